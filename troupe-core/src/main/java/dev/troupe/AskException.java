@@ -1,0 +1,46 @@
+package dev.troupe;
+
+import org.jspecify.annotations.Nullable;
+
+/** An ask ended without an answer (G4). {@link #getCause()} is what the handler threw or passed to {@code fail}. */
+public class AskException extends RuntimeException {
+    /** Why no answer came. */
+    public enum Reason {
+        /** The actor that held the ask stopped, or had stopped already, or the system is closed. */
+        STOPPED,
+        /** The actor crashed on the request, or restarted while it held the ask. */
+        CRASHED,
+        /** The actor called {@link Reply#fail}. */
+        FAILED,
+        /** The mailbox was full and rejects overflow, or it stayed full until the timeout. */
+        MAILBOX_FULL,
+        /** Actors were waiting for each other in a circle, which the message lists (G6). */
+        DEADLOCK,
+        /** The timeout passed. */
+        TIMEOUT,
+        /** The actor's node or store could not be reached. */
+        UNREACHABLE,
+        /** The asking thread was interrupted (its flag stays set), or the future was cancelled. */
+        INTERRUPTED
+    }
+
+    private final Reason reason;
+    private final boolean mayHaveRun;
+
+    /** Creates the exception. Applications need this only to imitate a failed ask in a test. */
+    public AskException(Reason reason, boolean mayHaveRun, String message, @Nullable Throwable cause) {
+        super(message, cause);
+        this.reason = reason;
+        this.mayHaveRun = mayHaveRun;
+    }
+
+    /** Returns why no answer came. */
+    public Reason reason() {
+        return reason;
+    }
+
+    /** Returns false only if no handler has seen the request or ever will, so that sending it again is always safe. */
+    public boolean mayHaveRun() {
+        return mayHaveRun;
+    }
+}

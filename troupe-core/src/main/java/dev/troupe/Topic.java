@@ -1,0 +1,17 @@
+package dev.troupe;
+
+/**
+ * Sends each published message to every subscriber. No method waits for room.
+ *
+ * @param <T> the messages
+ */
+public interface Topic<T> {
+    /** Adds a subscriber, once however often it is called. An actor that stops is removed. */
+    void subscribe(Pid<? super T> pid);
+
+    /** Removes a subscriber, if it is one. */
+    void unsubscribe(Pid<?> pid);
+
+    /** Sends to every subscriber. The copy for one whose mailbox is full is a dead letter. */
+    void publish(T message);
+}
