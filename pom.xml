@@ -19,6 +19,8 @@
   <modules>
     <module>troupe-bom</module>
     <module>troupe-core</module>
+    <module>fixtures</module>
+    <module>troupe-durable</module>
   </modules>
 
   <properties>
@@ -63,6 +65,11 @@
         <groupId>org.hdrhistogram</groupId>
         <artifactId>HdrHistogram</artifactId>
         <version>2.2.2</version>
+      </dependency>
+      <dependency>
+        <groupId>org.postgresql</groupId>
+        <artifactId>postgresql</artifactId>
+        <version>42.7.15</version>
       </dependency>
     </dependencies>
   </dependencyManagement>

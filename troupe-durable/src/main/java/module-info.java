@@ -1,0 +1,17 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Actors whose state, mail and timers survive a crash. Start at {@code Durable}. */
+@NullMarked
+@SuppressWarnings("module") // the sibling modules that get the internals are built after this one
+module dev.troupe.durable {
+    requires transitive dev.troupe;
+    requires transitive java.sql;
+    requires com.zaxxer.hikari;
+    requires org.postgresql.jdbc;
+    requires org.slf4j;
+    requires org.xerial.sqlitejdbc;
+    requires tools.jackson.databind;
+    requires tools.jackson.dataformat.cbor;
+
+    exports dev.troupe.durable;
+}
