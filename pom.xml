@@ -21,6 +21,7 @@
     <module>troupe-core</module>
     <module>fixtures</module>
     <module>troupe-durable</module>
+    <module>troupe-cluster</module>
   </modules>
 
   <properties>

@@ -1,0 +1,53 @@
+package dev.troupe.cluster.net;
+
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.net.UnixDomainSocketAddress;
+import java.net.UnknownHostException;
+
+/** The text form of a node's address: {@code host:port}, or the absolute path of a Unix socket after {@code unix:}. */
+public final class Addresses {
+    private static final String UNIX = "unix:";
+
+    private Addresses() {}
+
+    /** Returns the address's text. It throws {@link IllegalArgumentException} unless it is a TCP or Unix address. */
+    public static String format(SocketAddress address) {
+        return switch (address) {
+            case InetSocketAddress tcp -> tcp.getHostString() + ":" + tcp.getPort();
+            case UnixDomainSocketAddress unix -> UNIX + unix.getPath().toAbsolutePath();
+            default ->
+                throw new IllegalArgumentException(
+                        "A node's address is an InetSocketAddress or a UnixDomainSocketAddress, but got " + address);
+        };
+    }
+
+    /** Reverses {@link #format}. A host name stays unresolved, so that each dial looks it up afresh. */
+    public static SocketAddress parse(String text) {
+        if (text.startsWith(UNIX + "/")) {
+            return UnixDomainSocketAddress.of(text.substring(UNIX.length()));
+        }
+        int colon = text.lastIndexOf(':');
+        return InetSocketAddress.createUnresolved(
+                text.substring(0, colon), Integer.parseInt(text.substring(colon + 1)));
+    }
+
+    /** Fills in what a wanted address leaves open: the bound port for port 0, and this host for the wildcard. */
+    public static SocketAddress advertised(SocketAddress wanted, SocketAddress bound) throws UnknownHostException {
+        if (!(wanted instanceof InetSocketAddress tcp)) {
+            return wanted;
+        }
+        boolean wildcard = !tcp.isUnresolved() && tcp.getAddress().isAnyLocalAddress();
+        return InetSocketAddress.createUnresolved(
+                wildcard ? InetAddress.getLocalHost().getHostAddress() : tcp.getHostString(),
+                tcp.getPort() == 0 && bound instanceof InetSocketAddress actual ? actual.getPort() : tcp.getPort());
+    }
+
+    /** Looks up a host name, which may block. */
+    static SocketAddress resolve(SocketAddress address) throws UnknownHostException {
+        return address instanceof InetSocketAddress tcp && tcp.isUnresolved()
+                ? new InetSocketAddress(InetAddress.getByName(tcp.getHostString()), tcp.getPort())
+                : address;
+    }
+}

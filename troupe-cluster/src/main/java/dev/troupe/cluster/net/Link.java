@@ -1,0 +1,284 @@
+package dev.troupe.cluster.net;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.handler.codec.CorruptedFrameException;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The stream of packets between two node incarnations, which outlives any one connection.
+ *
+ * <pre>
+ * I1: until it is closed, the peer receives every packet once, in the order of the calls to send.
+ * I2: a frame is kept until the peer has processed it, and is written again on each new connection.
+ * I3: one thread at a time is in Receiver.receive.
+ * I4: the receiver is never called under the lock that send takes.
+ * </pre>
+ */
+public final class Link {
+    /** Senders that can wait do so while this much is queued. */
+    public static final long SOFT_LIMIT_BYTES = 16L << 20;
+
+    /** What cannot wait, which is answers and topic messages, is refused while this much is queued. */
+    public static final long HARD_LIMIT_BYTES = 64L << 20;
+
+    private static final long ACK_DELAY_MILLIS = 5; // long enough that an answer usually carries the acknowledgement
+    private static final int ACK_AT_ONCE_BYTES = 1 << 20;
+    private static final byte[] NOTHING = {};
+
+    /** Something that can be sent. */
+    public interface Outgoing {
+        /** Appends at most {@link Frames#MAX_PACKET_BYTES}, and does not throw. */
+        void writeTo(ByteBuf out);
+    }
+
+    /** The user of a link. It is called on a network thread, so it must not block. */
+    public interface Receiver {
+        /** Takes the packets of one frame, in an array that is its own. What it throws closes the connection. */
+        void receive(ByteBuffer packets);
+
+        /** Runs before each write, and within a few milliseconds of each frame: the time to send small reports. */
+        void beforeWrite();
+
+        /** A connection is up, for the first time or again. */
+        void connected();
+
+        /** The queue has fallen below the soft limit. */
+        void drained();
+
+        /** The peer is gone for good. */
+        void closed();
+    }
+
+    private final Peer peer;
+    private final Receiver receiver;
+    private final Runnable flush = this::flush;
+
+    // Guarded by this.
+    private ByteBuf batch = Unpooled.buffer();
+    private final ArrayDeque<byte[]> unwritten = new ArrayDeque<>();
+    private final ArrayDeque<byte[]> unacknowledged = new ArrayDeque<>();
+    private long acknowledged; // the number of the frame before the first in unacknowledged
+    private long reported; // the highest of the peer's frames that it has been told of
+    private boolean flushQueued;
+
+    // Written under this.
+    private volatile @Nullable Channel channel;
+    private volatile long queuedBytes;
+    private volatile boolean closed;
+
+    // Written under inbound.
+    private final Object inbound = new Object();
+    private volatile long received;
+    private long unreportedBytes;
+    private boolean ackQueued;
+
+    @SuppressWarnings("this-escape") // the receiver only stores the link
+    Link(Peer peer, Function<Link, Receiver> receivers) {
+        this.peer = peer;
+        this.receiver = receivers.apply(this);
+    }
+
+    /** Returns the node at the other end. */
+    public Peer peer() {
+        return peer;
+    }
+
+    /** Returns whether a connection is up. */
+    public boolean isConnected() {
+        return channel != null;
+    }
+
+    /** Returns whether the peer is gone for good. */
+    public boolean isClosed() {
+        return closed;
+    }
+
+    /** Returns how many bytes the peer has yet to acknowledge. */
+    public long queuedBytes() {
+        return queuedBytes;
+    }
+
+    /** Queues a packet and never blocks: callers keep to the limits. After the close it does nothing. */
+    public void send(Outgoing packet) {
+        Channel wake;
+        synchronized (this) {
+            if (closed) {
+                return;
+            }
+            int before = batch.writerIndex();
+            packet.writeTo(batch);
+            queuedBytes = queuedBytes + batch.writerIndex() - before;
+            if (batch.writerIndex() >= Frames.BATCH_BYTES) {
+                seal();
+            }
+            wake = flushQueued ? null : channel;
+            flushQueued = true;
+        }
+        if (wake != null) {
+            wake.eventLoop().execute(flush);
+        }
+    }
+
+    private void seal() {
+        if (batch.isReadable()) {
+            unwritten.add(ByteBufUtil.getBytes(batch));
+            batch = batch.capacity() > 2 * Frames.BATCH_BYTES ? Unpooled.buffer() : batch.clear();
+        }
+    }
+
+    /** Writes what the connection has room for. */
+    void flush() {
+        flush(false);
+    }
+
+    /** Like {@link #flush()}; with {@code evenIfEmpty} the peer hears from this node in any case. */
+    void flush(boolean evenIfEmpty) {
+        Channel out = channel;
+        if (out == null || !out.eventLoop().inEventLoop()) {
+            return; // a newer connection, which flushes as it attaches
+        }
+        receiver.beforeWrite();
+        boolean wrote = false;
+        for (ByteBuf frame; (frame = nextFrame(out, evenIfEmpty && !wrote)) != null; wrote = true) {
+            var _ = out.write(frame, out.voidPromise());
+        }
+        if (wrote) {
+            out.flush();
+        }
+    }
+
+    private synchronized @Nullable ByteBuf nextFrame(Channel out, boolean evenIfEmpty) {
+        if (!out.equals(channel) || !out.isWritable()) {
+            return null; // flushQueued may stay set: the change of writability flushes
+        }
+        if (unwritten.isEmpty()) {
+            seal();
+        }
+        byte[] packets = unwritten.poll();
+        long number = 0;
+        if (packets != null) {
+            unacknowledged.add(packets);
+            number = acknowledged + unacknowledged.size();
+        } else {
+            flushQueued = false;
+            if (!evenIfEmpty && reported == received) {
+                return null;
+            }
+            packets = NOTHING;
+        }
+        reported = received;
+        return Frames.write(out.alloc().heapBuffer(Frames.HEADER_BYTES + packets.length), number, reported, packets);
+    }
+
+    /** Takes a frame from a connection's thread. */
+    void read(Channel from, ByteBuf frame) {
+        long number = frame.readLong();
+        if (acknowledge(frame.readLong())) {
+            receiver.drained();
+        }
+        synchronized (inbound) {
+            if (number <= received || closed) {
+                return;
+            }
+            if (number != received + 1) {
+                throw new CorruptedFrameException("it sent frame " + number + " after frame " + received);
+            }
+            byte[] packets = ByteBufUtil.getBytes(frame);
+            try {
+                receiver.receive(ByteBuffer.wrap(packets));
+            } finally {
+                received = number; // also after a failure, or the same frame would break every new connection
+            }
+            unreportedBytes += packets.length;
+            if (unreportedBytes >= ACK_AT_ONCE_BYTES) {
+                unreportedBytes = 0;
+                from.eventLoop().execute(flush);
+            } else if (!ackQueued) {
+                ackQueued = true;
+                var _ = from.eventLoop().schedule(this::acknowledgeLate, ACK_DELAY_MILLIS, TimeUnit.MILLISECONDS);
+            }
+        }
+    }
+
+    private void acknowledgeLate() {
+        synchronized (inbound) {
+            ackQueued = false;
+        }
+        Channel out = channel;
+        if (out != null) {
+            out.eventLoop().execute(flush);
+        }
+    }
+
+    /** Drops the frames up to a number, and returns whether that made room. */
+    private synchronized boolean acknowledge(long number) {
+        if (closed || number <= acknowledged) {
+            return false;
+        }
+        if (number > acknowledged + unacknowledged.size() + unwritten.size()) {
+            throw new CorruptedFrameException("it acknowledged frame " + number + ", which was never sent");
+        }
+        long before = queuedBytes;
+        long left = before;
+        for (; acknowledged < number; acknowledged++) {
+            left -= (unacknowledged.isEmpty() ? unwritten : unacknowledged).remove().length;
+        }
+        queuedBytes = left;
+        return before >= SOFT_LIMIT_BYTES && left < SOFT_LIMIT_BYTES;
+    }
+
+    /** Makes a greeted connection the current one. Runs on that connection's thread. */
+    void attach(Channel next) {
+        Channel unwanted;
+        synchronized (this) {
+            unwanted = closed ? next : channel;
+            if (!closed) {
+                channel = next;
+                reported = 0;
+                while (!unacknowledged.isEmpty()) {
+                    unwritten.addFirst(unacknowledged.removeLast());
+                }
+            }
+        }
+        if (unwanted != null) {
+            var _ = unwanted.close();
+        }
+        if (!next.equals(unwanted)) {
+            flush();
+            receiver.connected();
+        }
+    }
+
+    synchronized void detach(Channel ended) {
+        if (ended.equals(channel)) {
+            channel = null;
+        }
+    }
+
+    /** Ends the link, and drops what is queued. No packet is received once the receiver is told. */
+    void close() {
+        Channel last;
+        synchronized (this) {
+            last = channel;
+            closed = true;
+            channel = null;
+            batch = Unpooled.EMPTY_BUFFER;
+            unwritten.clear();
+            unacknowledged.clear();
+            queuedBytes = 0;
+        }
+        if (last != null) {
+            var _ = last.close();
+        }
+        synchronized (inbound) {
+            receiver.closed();
+        }
+    }
+}

@@ -1,0 +1,35 @@
+package dev.troupe.cluster.shard;
+
+import java.util.Collection;
+
+/**
+ * Which node should own a shard, by rendezvous hashing. Every node computes the same answer from the same hosts, and
+ * when a node comes or goes only the shards that it wins or had won move.
+ */
+final class Placement {
+    /** No node. Incarnations start at 1. */
+    static final long NOBODY = 0;
+
+    private Placement() {}
+
+    static long choose(String type, int shard, Collection<Long> hosts) {
+        long key = mix(((long) type.hashCode() << 32) + shard);
+        long winner = NOBODY;
+        long best = Long.MIN_VALUE;
+        for (long host : hosts) {
+            long score = mix(key + mix(host)); // a bijection of the host, so there are no ties
+            if (score >= best) {
+                best = score;
+                winner = host;
+            }
+        }
+        return winner;
+    }
+
+    /** The finalizer of SplitMix64. */
+    private static long mix(long value) {
+        long z = (value ^ (value >>> 30)) * 0xbf58476d1ce4e5b9L;
+        z = (z ^ (z >>> 27)) * 0x94d049bb133111ebL;
+        return z ^ (z >>> 31);
+    }
+}

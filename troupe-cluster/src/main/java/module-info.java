@@ -1,0 +1,17 @@
+import org.jspecify.annotations.NullMarked;
+
+/** The same actors on many nodes, coordinated by PostgreSQL. Start at {@code Cluster}. */
+@NullMarked
+module dev.troupe.cluster {
+    requires transitive dev.troupe.durable;
+    requires io.netty.buffer;
+    requires io.netty.codec;
+    requires io.netty.common;
+    requires io.netty.handler;
+    requires io.netty.transport;
+    requires org.bouncycastle.pkix;
+    requires org.bouncycastle.provider;
+    requires org.slf4j;
+
+    exports dev.troupe.cluster;
+}
