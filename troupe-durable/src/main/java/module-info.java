@@ -14,4 +14,9 @@ module dev.troupe.durable {
     requires tools.jackson.dataformat.cbor;
 
     exports dev.troupe.durable;
+    exports dev.troupe.durable.records;
+    exports dev.troupe.durable.codec to
+            dev.troupe.cluster,
+            dev.troupe.testkit,
+            dev.troupe.workflow;
 }

@@ -1,0 +1,43 @@
+package dev.troupe.durable.codec;
+
+import java.util.List;
+import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.StreamWriteConstraints;
+import tools.jackson.core.TokenStreamFactory;
+import tools.jackson.core.sym.PropertyNameMatcher;
+import tools.jackson.core.util.Named;
+import tools.jackson.dataformat.cbor.CBORFactory;
+import tools.jackson.dataformat.cbor.CBORReadFeature;
+import tools.jackson.dataformat.cbor.CBORWriteFeature;
+
+/** Jackson's settings. They are all given here, since an application can change Jackson's defaults for the JVM. */
+final class Cbor {
+    // A record or a map is two levels of CBOR, and a scalar may be one more. Limits refuses first, with a better
+    // message.
+    private static final int MAX_NESTING = 2 * Codec.MAX_DEPTH + 4;
+    private static final int MAX_NAME_BYTES = 4096;
+
+    static final CBORFactory FACTORY = CBORFactory.builder()
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxNestingDepth(MAX_NESTING)
+                    .maxNameLength(MAX_NAME_BYTES)
+                    .maxStringLength(Integer.MAX_VALUE)
+                    .maxNumberLength(Integer.MAX_VALUE)
+                    .build())
+            .streamWriteConstraints(StreamWriteConstraints.builder()
+                    .maxNestingDepth(MAX_NESTING)
+                    .build())
+            .disable(TokenStreamFactory.Feature.CANONICALIZE_PROPERTY_NAMES)
+            .enable(CBORReadFeature.DECODE_USING_STANDARD_NEGATIVE_BIGINT_ENCODING)
+            .enable(CBORReadFeature.READ_UNDEFINED_AS_EMBEDDED_OBJECT)
+            .enable(CBORReadFeature.READ_SIMPLE_VALUE_AS_EMBEDDED_OBJECT)
+            .enable(CBORWriteFeature.ENCODE_USING_STANDARD_NEGATIVE_BIGINT_ENCODING)
+            .build();
+
+    private Cbor() {}
+
+    /** Returns a matcher that gives the index of a key in this list, without making a string of it. */
+    static PropertyNameMatcher matcher(List<String> keys) {
+        return FACTORY.constructNameMatcher(keys.stream().map(Named::fromString).toList(), false);
+    }
+}

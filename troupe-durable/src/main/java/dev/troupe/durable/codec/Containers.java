@@ -1,0 +1,254 @@
+package dev.troupe.durable.codec;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.LinkedList;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+import java.util.SequencedMap;
+import java.util.SequencedSet;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonToken;
+
+/**
+ * Collections, maps and optionals. They come back mutable and in the order written, because {@code apply} may change a
+ * state that was read from a snapshot just as it changes one that {@code initial} made.
+ */
+final class Containers {
+    private static final Set<Class<?>> LISTS = Set.of(List.class, ArrayList.class);
+    private static final Set<Class<?>> SETS = Set.of(Set.class, SequencedSet.class, HashSet.class, LinkedHashSet.class);
+    private static final Set<Class<?>> SORTED_SETS = Set.of(SortedSet.class, NavigableSet.class, TreeSet.class);
+    private static final Set<Class<?>> MAPS = Set.of(Map.class, SequencedMap.class, HashMap.class, LinkedHashMap.class);
+    private static final Set<Class<?>> SORTED_MAPS = Set.of(SortedMap.class, NavigableMap.class, TreeMap.class);
+
+    private Containers() {}
+
+    /** Returns null for a type that is no container. */
+    @SuppressWarnings("JdkObsolete") // a field may be declared as a LinkedList
+    static @Nullable Shape of(Declared type, Function<Declared, Shape> shapes) {
+        Class<?> raw = type.raw();
+        if (LISTS.contains(raw) || raw == LinkedList.class) {
+            return new Elements(
+                    shapes.apply(type.argument(0)),
+                    raw == LinkedList.class ? LinkedList::new : ArrayList::new,
+                    false,
+                    false);
+        }
+        if (SETS.contains(raw) || SORTED_SETS.contains(raw) || raw == EnumSet.class) {
+            boolean sorted = SORTED_SETS.contains(raw);
+            Shape element = key(type, sorted, shapes);
+            Supplier<Collection<@Nullable Object>> empty = raw == EnumSet.class
+                    ? () -> enumSet(type.argument(0).raw())
+                    : sorted ? TreeSet::new : LinkedHashSet::new;
+            return new Elements(element, empty, true, sorted);
+        }
+        if (MAPS.contains(raw) || SORTED_MAPS.contains(raw) || raw == EnumMap.class) {
+            boolean sorted = SORTED_MAPS.contains(raw);
+            Shape key = key(type, sorted, shapes);
+            Supplier<Map<@Nullable Object, @Nullable Object>> empty = raw == EnumMap.class
+                    ? () -> enumMap(type.argument(0).raw())
+                    : sorted ? TreeMap::new : LinkedHashMap::new;
+            return new Entries(key, shapes.apply(type.argument(1)), empty, sorted);
+        }
+        return optional(type, shapes);
+    }
+
+    private static @Nullable Shape optional(Declared type, Function<Declared, Shape> shapes) {
+        Class<?> raw = type.raw();
+        if (raw == Optional.class) {
+            return new Maybe(
+                    shapes.apply(type.argument(0)),
+                    Optional.empty(),
+                    Optional::of,
+                    v -> ((Optional<?>) v).orElseThrow());
+        }
+        if (raw == OptionalInt.class) {
+            return new Maybe(
+                    shapes.apply(Declared.of(int.class)),
+                    OptionalInt.empty(),
+                    v -> OptionalInt.of((int) v),
+                    v -> ((OptionalInt) v).orElseThrow());
+        }
+        if (raw == OptionalLong.class) {
+            return new Maybe(
+                    shapes.apply(Declared.of(long.class)),
+                    OptionalLong.empty(),
+                    v -> OptionalLong.of((long) v),
+                    v -> ((OptionalLong) v).orElseThrow());
+        }
+        if (raw == OptionalDouble.class) {
+            return new Maybe(
+                    shapes.apply(Declared.of(double.class)),
+                    OptionalDouble.empty(),
+                    v -> OptionalDouble.of((double) v),
+                    v -> ((OptionalDouble) v).orElseThrow());
+        }
+        return null;
+    }
+
+    private static Shape key(Declared container, boolean sorted, Function<Declared, Shape> shapes) {
+        Declared key = container.argument(0);
+        Shape shape = shapes.apply(key);
+        if (key.raw() == byte[].class) {
+            throw new CodecException(
+                    container + " could not find its keys again, since arrays are compared by identity");
+        }
+        if (sorted && !Comparable.class.isAssignableFrom(key.raw())) {
+            throw new CodecException(
+                    container + " needs a comparator, which cannot be stored; make " + key + " Comparable");
+        }
+        return shape;
+    }
+
+    @SuppressWarnings({"unchecked", "rawtypes"}) // the enum is known only at run time
+    private static Collection<@Nullable Object> enumSet(Class<?> type) {
+        return EnumSet.noneOf((Class) type);
+    }
+
+    @SuppressWarnings({"unchecked", "rawtypes"}) // the enum is known only at run time
+    private static Map<@Nullable Object, @Nullable Object> enumMap(Class<?> type) {
+        return new EnumMap(type);
+    }
+
+    private static void checkNaturalOrder(@Nullable Comparator<?> comparator) {
+        if (comparator != null && !comparator.equals(Comparator.naturalOrder())) {
+            throw new CodecException("a comparator cannot be stored; use the natural order");
+        }
+    }
+
+    /** {@code [a, b, c]} */
+    private record Elements(Shape element, Supplier<Collection<@Nullable Object>> empty, boolean set, boolean sorted)
+            implements Shape {
+        @Override
+        public void write(Output out, Object value) {
+            Collection<?> items = (Collection<?>) value;
+            if (sorted) {
+                checkNaturalOrder(((SortedSet<?>) value).comparator());
+            }
+            out.limits().enter();
+            out.cbor().writeStartArray(null, items.size());
+            if (set) {
+                out.writeUnordered(items, item -> out.write(element, item));
+            } else {
+                for (Object item : items) {
+                    out.write(element, item);
+                }
+            }
+            out.cbor().writeEndArray();
+            out.limits().leave();
+        }
+
+        @Override
+        public Object read(Input in) {
+            in.expect(JsonToken.START_ARRAY);
+            in.limits().enter();
+            Collection<@Nullable Object> items = empty.get();
+            while (in.nextElement()) {
+                if (!items.add(in.readCurrent(element))) {
+                    throw new CodecException("a set holds an element twice");
+                }
+            }
+            in.limits().leave();
+            return items;
+        }
+
+        @Override
+        public Object absent() {
+            return empty.get();
+        }
+    }
+
+    /** {@code [[key, value], [key, value]]}, since Jackson takes only text and integers as the keys of a CBOR map. */
+    private record Entries(
+            Shape key, Shape value, Supplier<Map<@Nullable Object, @Nullable Object>> empty, boolean sorted)
+            implements Shape {
+        @Override
+        public void write(Output out, Object whole) {
+            Map<?, ?> map = (Map<?, ?>) whole;
+            if (sorted) {
+                checkNaturalOrder(((SortedMap<?, ?>) map).comparator());
+            }
+            out.limits().enter();
+            out.cbor().writeStartArray(null, map.size());
+            out.writeUnordered(map.entrySet(), entry -> {
+                out.cbor().writeStartArray(null, 2);
+                out.write(key, entry.getKey());
+                out.write(value, entry.getValue());
+                out.cbor().writeEndArray();
+            });
+            out.cbor().writeEndArray();
+            out.limits().leave();
+        }
+
+        @Override
+        public Object read(Input in) {
+            in.expect(JsonToken.START_ARRAY);
+            in.limits().enter();
+            Map<@Nullable Object, @Nullable Object> map = empty.get();
+            for (int count = 1; in.nextElement(); count++) {
+                in.expect(JsonToken.START_ARRAY);
+                map.put(in.readNext(key), in.readNext(value));
+                in.expectNext(JsonToken.END_ARRAY);
+                if (map.size() != count) {
+                    throw new CodecException("a map holds a key twice");
+                }
+            }
+            in.limits().leave();
+            return map;
+        }
+
+        @Override
+        public Object absent() {
+            return empty.get();
+        }
+    }
+
+    /** {@code []} or {@code [a]}, so that an empty optional differs from null, and from one that holds an empty one. */
+    private record Maybe(Shape content, Object absent, Function<Object, Object> wrap, Function<Object, Object> unwrap)
+            implements Shape {
+        @Override
+        public void write(Output out, Object value) {
+            boolean present = !absent.equals(value);
+            out.limits().enter();
+            out.cbor().writeStartArray(null, present ? 1 : 0);
+            if (present) {
+                content.write(out, unwrap.apply(value));
+            }
+            out.cbor().writeEndArray();
+            out.limits().leave();
+        }
+
+        @Override
+        public Object read(Input in) {
+            in.expect(JsonToken.START_ARRAY);
+            in.limits().enter();
+            Object value = absent;
+            if (in.nextElement()) {
+                value = wrap.apply(content.read(in));
+                in.expectNext(JsonToken.END_ARRAY);
+            }
+            in.limits().leave();
+            return value;
+        }
+    }
+}

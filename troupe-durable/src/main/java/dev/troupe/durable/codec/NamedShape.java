@@ -1,0 +1,97 @@
+package dev.troupe.durable.codec;
+
+import java.lang.invoke.MethodHandle;
+import java.util.IdentityHashMap;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonToken;
+import tools.jackson.core.SerializableString;
+import tools.jackson.core.sym.PropertyNameMatcher;
+
+/**
+ * A record, an enum or a sealed type: {@code {"Name": body}}, or {@code {"Name@2": body}} from version 2 on. A value is
+ * written the same whichever of its types was declared, so a field can widen from a record to its sealed parent.
+ *
+ * <p>It exists before its forms do, since they may contain it. They are set once, before the codec is handed out.
+ */
+final class NamedShape implements Shape {
+    /**
+     * One thing that may be found in the input.
+     *
+     * @param upcaster of type {@code (Object)Object}, for an earlier form, which is only ever read
+     */
+    record Form(
+            Class<?> type,
+            String name,
+            SerializableString key,
+            Shape body,
+            @Nullable MethodHandle upcaster) {}
+
+    private final String label;
+    private final IdentityHashMap<Class<?>, Form> current = new IdentityHashMap<>();
+    private Form[] forms = {};
+    private PropertyNameMatcher keys = Cbor.matcher(List.of());
+
+    NamedShape(String label) {
+        this.label = label;
+    }
+
+    void define(List<Form> all) {
+        forms = all.toArray(Form[]::new);
+        keys = Cbor.matcher(all.stream().map(form -> form.key.getValue()).toList());
+        all.stream().filter(form -> form.upcaster == null).forEach(form -> current.put(form.type, form));
+    }
+
+    String nameOf(Object value) {
+        return formOf(value).name;
+    }
+
+    private Form formOf(Object value) {
+        Form form = current.get(value instanceof Enum<?> constant ? constant.getDeclaringClass() : value.getClass());
+        if (form == null) {
+            throw new CodecException(value.getClass().getName() + " is not a " + label);
+        }
+        return form;
+    }
+
+    @Override
+    public void write(Output out, Object value) {
+        Form form = formOf(value);
+        out.limits().enter();
+        out.cbor().writeStartObject(null, 1).writeName(form.key);
+        form.body.write(out, value);
+        out.cbor().writeEndObject();
+        out.limits().leave();
+    }
+
+    @Override
+    public Object read(Input in) {
+        in.expect(JsonToken.START_OBJECT);
+        in.limits().enter();
+        int index = in.cbor().nextNameMatch(keys);
+        if (index < 0) {
+            throw new CodecException(
+                    "no type of " + label + " is stored as " + in.quotedKey()
+                            + "; if it was renamed give it @StoredName, and if it was removed or has a new version add an @Upcaster");
+        }
+        Form form = forms[index];
+        in.cbor().nextToken();
+        Object value = form.body.read(in);
+        in.expectNext(JsonToken.END_OBJECT);
+        in.limits().leave();
+        return form.upcaster == null ? value : upcast(form.upcaster, value, form.key.getValue());
+    }
+
+    private static Object upcast(MethodHandle upcaster, Object old, String key) {
+        Object value;
+        try {
+            value = (Object) upcaster.invokeExact(old);
+        } catch (Throwable e) {
+            throw CodecException.during("the upcaster of " + key + " threw", e);
+        }
+        if (value == null) {
+            throw new CodecException("the upcaster of " + key + " returned null");
+        }
+        return value;
+    }
+}

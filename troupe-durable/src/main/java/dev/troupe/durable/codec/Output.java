@@ -1,0 +1,135 @@
+package dev.troupe.durable.codec;
+
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonGenerator;
+import tools.jackson.core.ObjectWriteContext;
+
+/**
+ * Where one value is being written. Making a generator costs more than writing a small record, so a few are kept.
+ *
+ * <p>I1: between {@link #open} and {@link #finish}, one thread owns every field. I2: an output is kept only by {@code
+ * finish}, so one that failed half-way is never used again.
+ */
+final class Output {
+    private static final int SLOTS = Integer.highestOneBit(Runtime.getRuntime().availableProcessors()) * 8;
+    private static final int SLOT_SPACING = 16; // a cache line each
+    private static final int MAX_KEPT_BYTES = 64 << 10;
+    private static final AtomicReferenceArray<@Nullable Output> IDLE = new AtomicReferenceArray<>(SLOTS * SLOT_SPACING);
+
+    private final Sink sink = new Sink();
+    private final JsonGenerator cbor = Cbor.FACTORY.createGenerator(ObjectWriteContext.empty(), sink);
+    private final Limits limits = new Limits();
+    private References references = References.NONE;
+    private boolean canonical;
+
+    private Output() {}
+
+    static Output open(References references, int maxBytes, boolean canonical) {
+        Output idle = IDLE.getAndSet(slot(), null);
+        Output out = idle == null ? new Output() : idle;
+        out.references = references;
+        out.canonical = canonical;
+        out.limits.reset(maxBytes);
+        out.sink.maxBytes = maxBytes;
+        out.sink.size = 0;
+        return out;
+    }
+
+    byte[] finish() {
+        int size = position();
+        byte[] bytes = Arrays.copyOf(sink.bytes, size);
+        if (sink.bytes.length <= MAX_KEPT_BYTES) {
+            references = References.NONE;
+            IDLE.setRelease(slot(), this); // pairs with getAndSet in open
+        }
+        return bytes;
+    }
+
+    private static int slot() {
+        return ((int) Thread.currentThread().threadId() & (SLOTS - 1)) * SLOT_SPACING;
+    }
+
+    JsonGenerator cbor() {
+        return cbor;
+    }
+
+    Limits limits() {
+        return limits;
+    }
+
+    References references() {
+        return references;
+    }
+
+    /** Returns whether this is the form for a digest, which is never read back. */
+    boolean canonical() {
+        return canonical;
+    }
+
+    void write(Shape shape, @Nullable Object value) {
+        if (value == null) {
+            cbor.writeNull();
+        } else {
+            shape.write(this, value);
+        }
+    }
+
+    /** Refuses something that is too large before it is copied. */
+    void checkFits(int bytes) {
+        Limits.checkSize(bytes, sink.maxBytes);
+    }
+
+    /** Writes items whose order does not count for equality. The canonical form sorts them by their bytes. */
+    <E extends @Nullable Object> void writeUnordered(Iterable<E> items, Consumer<E> writer) {
+        if (!canonical) {
+            items.forEach(writer);
+            return;
+        }
+        int start = position();
+        List<byte[]> written = new ArrayList<>();
+        for (E item : items) {
+            int from = sink.size;
+            writer.accept(item);
+            int to = position();
+            written.add(Arrays.copyOfRange(sink.bytes, from, to));
+        }
+        written.sort(Arrays::compareUnsigned);
+        sink.size = start;
+        for (byte[] item : written) {
+            sink.write(item, 0, item.length);
+        }
+    }
+
+    private int position() {
+        cbor.flush();
+        return sink.size;
+    }
+
+    private static final class Sink extends OutputStream {
+        byte[] bytes = new byte[512];
+        int size;
+        int maxBytes;
+
+        @Override
+        public void write(int b) {
+            write(new byte[] {(byte) b}, 0, 1);
+        }
+
+        @Override
+        public void write(byte[] source, int offset, int length) {
+            long needed = (long) size + length;
+            Limits.checkSize(needed, maxBytes);
+            if (needed > bytes.length) {
+                bytes = Arrays.copyOf(bytes, (int) Math.min(2 * needed, maxBytes));
+            }
+            System.arraycopy(source, offset, bytes, size, length);
+            size += length;
+        }
+    }
+}
