@@ -5,7 +5,9 @@ import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.StreamWriteConstraints;
 import tools.jackson.core.TokenStreamFactory;
 import tools.jackson.core.sym.PropertyNameMatcher;
+import tools.jackson.core.util.BufferRecycler;
 import tools.jackson.core.util.Named;
+import tools.jackson.core.util.RecyclerPool;
 import tools.jackson.dataformat.cbor.CBORFactory;
 import tools.jackson.dataformat.cbor.CBORReadFeature;
 import tools.jackson.dataformat.cbor.CBORWriteFeature;
@@ -27,6 +29,7 @@ final class Cbor {
             .streamWriteConstraints(StreamWriteConstraints.builder()
                     .maxNestingDepth(MAX_NESTING)
                     .build())
+            .recyclerPool(new Buffers())
             .disable(TokenStreamFactory.Feature.CANONICALIZE_PROPERTY_NAMES)
             .enable(CBORReadFeature.DECODE_USING_STANDARD_NEGATIVE_BIGINT_ENCODING)
             .enable(CBORReadFeature.READ_UNDEFINED_AS_EMBEDDED_OBJECT)
@@ -35,6 +38,20 @@ final class Cbor {
             .build();
 
     private Cbor() {}
+
+    private static final class Buffers implements RecyclerPool<BufferRecycler> {
+        private static final Spares<BufferRecycler> SPARES = new Spares<>(BufferRecycler::new);
+
+        @Override
+        public BufferRecycler acquirePooled() {
+            return SPARES.take();
+        }
+
+        @Override
+        public void releasePooled(BufferRecycler buffers) {
+            SPARES.keep(buffers);
+        }
+    }
 
     /** Returns a matcher that gives the index of a key in this list, without making a string of it. */
     static PropertyNameMatcher matcher(List<String> keys) {

@@ -19,6 +19,7 @@ final class Input implements AutoCloseable {
     private final CBORParser cbor;
     private final References references;
     private final int maxBytes;
+    private final boolean small;
     private final Limits limits = new Limits();
 
     Input(byte[] bytes, int offset, int length, References references, int maxBytes) {
@@ -26,6 +27,7 @@ final class Input implements AutoCloseable {
         this.cbor = (CBORParser) Cbor.FACTORY.createParser(ObjectReadContext.empty(), bytes, offset, length);
         this.references = references;
         this.maxBytes = maxBytes;
+        this.small = length <= Spares.MAX_KEPT_BYTES;
     }
 
     CBORParser cbor() {
@@ -133,6 +135,9 @@ final class Input implements AutoCloseable {
 
     @Override
     public void close() {
-        cbor.close();
+        // All that closing does is to keep the parser's buffers, which may have grown as large as the input.
+        if (small) {
+            cbor.close();
+        }
     }
 }

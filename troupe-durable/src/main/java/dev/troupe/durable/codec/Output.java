@@ -4,7 +4,6 @@ import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
@@ -17,10 +16,7 @@ import tools.jackson.core.ObjectWriteContext;
  * finish}, so one that failed half-way is never used again.
  */
 final class Output {
-    private static final int SLOTS = Integer.highestOneBit(Runtime.getRuntime().availableProcessors()) * 8;
-    private static final int SLOT_SPACING = 16; // a cache line each
-    private static final int MAX_KEPT_BYTES = 64 << 10;
-    private static final AtomicReferenceArray<@Nullable Output> IDLE = new AtomicReferenceArray<>(SLOTS * SLOT_SPACING);
+    private static final Spares<Output> SPARES = new Spares<>(Output::new);
 
     private final Sink sink = new Sink();
     private final JsonGenerator cbor = Cbor.FACTORY.createGenerator(ObjectWriteContext.empty(), sink);
@@ -31,8 +27,7 @@ final class Output {
     private Output() {}
 
     static Output open(References references, int maxBytes, boolean canonical) {
-        Output idle = IDLE.getAndSet(slot(), null);
-        Output out = idle == null ? new Output() : idle;
+        Output out = SPARES.take();
         out.references = references;
         out.canonical = canonical;
         out.limits.reset(maxBytes);
@@ -44,15 +39,11 @@ final class Output {
     byte[] finish() {
         int size = position();
         byte[] bytes = Arrays.copyOf(sink.bytes, size);
-        if (sink.bytes.length <= MAX_KEPT_BYTES) {
+        if (sink.bytes.length <= Spares.MAX_KEPT_BYTES) {
             references = References.NONE;
-            IDLE.setRelease(slot(), this); // pairs with getAndSet in open
+            SPARES.keep(this);
         }
         return bytes;
-    }
-
-    private static int slot() {
-        return ((int) Thread.currentThread().threadId() & (SLOTS - 1)) * SLOT_SPACING;
     }
 
     JsonGenerator cbor() {
