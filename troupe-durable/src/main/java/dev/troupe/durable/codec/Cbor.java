@@ -1,8 +1,13 @@
 package dev.troupe.durable.codec;
 
+import java.io.ByteArrayOutputStream;
 import java.util.List;
+import java.util.function.Consumer;
+import tools.jackson.core.JsonGenerator;
+import tools.jackson.core.ObjectWriteContext;
 import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.StreamWriteConstraints;
+import tools.jackson.core.StreamWriteFeature;
 import tools.jackson.core.TokenStreamFactory;
 import tools.jackson.core.sym.PropertyNameMatcher;
 import tools.jackson.core.util.BufferRecycler;
@@ -30,6 +35,7 @@ final class Cbor {
                     .maxNestingDepth(MAX_NESTING)
                     .build())
             .recyclerPool(new Buffers())
+            .disable(StreamWriteFeature.AUTO_CLOSE_CONTENT)
             .disable(TokenStreamFactory.Feature.CANONICALIZE_PROPERTY_NAMES)
             .enable(CBORReadFeature.DECODE_USING_STANDARD_NEGATIVE_BIGINT_ENCODING)
             .enable(CBORReadFeature.READ_UNDEFINED_AS_EMBEDDED_OBJECT)
@@ -51,6 +57,15 @@ final class Cbor {
         public void releasePooled(BufferRecycler buffers) {
             SPARES.keep(buffers);
         }
+    }
+
+    /** Returns the bytes of something that is written often, such as a name. */
+    static byte[] fragment(Consumer<JsonGenerator> writer) {
+        var bytes = new ByteArrayOutputStream();
+        try (JsonGenerator cbor = FACTORY.createGenerator(ObjectWriteContext.empty(), bytes)) {
+            writer.accept(cbor);
+        }
+        return bytes.toByteArray();
     }
 
     /** Returns a matcher that gives the index of a key in this list, without making a string of it. */

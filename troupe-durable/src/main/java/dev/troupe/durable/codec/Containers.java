@@ -7,6 +7,7 @@ import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.LinkedList;
@@ -146,7 +147,7 @@ final class Containers {
                 checkNaturalOrder(((SortedSet<?>) value).comparator());
             }
             out.limits().enter();
-            out.cbor().writeStartArray(null, items.size());
+            out.startArray();
             if (set) {
                 out.writeUnordered(items, item -> out.write(element, item));
             } else {
@@ -154,7 +155,7 @@ final class Containers {
                     out.write(element, item);
                 }
             }
-            out.cbor().writeEndArray();
+            out.end();
             out.limits().leave();
         }
 
@@ -185,18 +186,21 @@ final class Containers {
         @Override
         public void write(Output out, Object whole) {
             Map<?, ?> map = (Map<?, ?>) whole;
+            if (map instanceof IdentityHashMap) {
+                throw new CodecException("an IdentityHashMap would not come back equal");
+            }
             if (sorted) {
                 checkNaturalOrder(((SortedMap<?, ?>) map).comparator());
             }
             out.limits().enter();
-            out.cbor().writeStartArray(null, map.size());
+            out.startArray();
             out.writeUnordered(map.entrySet(), entry -> {
-                out.cbor().writeStartArray(null, 2);
+                out.startArray();
                 out.write(key, entry.getKey());
                 out.write(value, entry.getValue());
-                out.cbor().writeEndArray();
+                out.end();
             });
-            out.cbor().writeEndArray();
+            out.end();
             out.limits().leave();
         }
 
@@ -230,11 +234,11 @@ final class Containers {
         public void write(Output out, Object value) {
             boolean present = !absent.equals(value);
             out.limits().enter();
-            out.cbor().writeStartArray(null, present ? 1 : 0);
+            out.startArray();
             if (present) {
                 content.write(out, unwrap.apply(value));
             }
-            out.cbor().writeEndArray();
+            out.end();
             out.limits().leave();
         }
 

@@ -5,7 +5,6 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonToken;
-import tools.jackson.core.SerializableString;
 import tools.jackson.core.sym.PropertyNameMatcher;
 
 /**
@@ -20,12 +19,24 @@ final class NamedShape implements Shape {
      *
      * @param upcaster of type {@code (Object)Object}, for an earlier form, which is only ever read
      */
+    @SuppressWarnings("ArrayRecordComponent") // never compared or changed
     record Form(
             Class<?> type,
             String name,
-            SerializableString key,
+            String key,
+            byte[] head,
             Shape body,
-            @Nullable MethodHandle upcaster) {}
+            @Nullable MethodHandle upcaster) {
+        Form(Class<?> type, String key, Shape body, @Nullable MethodHandle upcaster) {
+            this(
+                    type,
+                    StoredNames.of(type),
+                    key,
+                    Cbor.fragment(cbor -> cbor.writeStartObject(null, 1).writeName(key)),
+                    body,
+                    upcaster);
+        }
+    }
 
     private final String label;
     private final IdentityHashMap<Class<?>, Form> current = new IdentityHashMap<>();
@@ -38,7 +49,7 @@ final class NamedShape implements Shape {
 
     void define(List<Form> all) {
         forms = all.toArray(Form[]::new);
-        keys = Cbor.matcher(all.stream().map(form -> form.key.getValue()).toList());
+        keys = Cbor.matcher(all.stream().map(form -> form.key).toList());
         all.stream().filter(form -> form.upcaster == null).forEach(form -> current.put(form.type, form));
     }
 
@@ -58,9 +69,8 @@ final class NamedShape implements Shape {
     public void write(Output out, Object value) {
         Form form = formOf(value);
         out.limits().enter();
-        out.cbor().writeStartObject(null, 1).writeName(form.key);
+        out.fragment(form.head);
         form.body.write(out, value);
-        out.cbor().writeEndObject();
         out.limits().leave();
     }
 
@@ -79,7 +89,7 @@ final class NamedShape implements Shape {
         Object value = form.body.read(in);
         in.expectNext(JsonToken.END_OBJECT);
         in.limits().leave();
-        return form.upcaster == null ? value : upcast(form.upcaster, value, form.key.getValue());
+        return form.upcaster == null ? value : upcast(form.upcaster, value, form.key);
     }
 
     private static Object upcast(MethodHandle upcaster, Object old, String key) {

@@ -6,11 +6,15 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.ObjectWriteContext;
+import tools.jackson.dataformat.cbor.CBORConstants;
+import tools.jackson.dataformat.cbor.CBORGenerator;
 
 /**
  * Where one value is being written. Making a generator costs more than writing a small record, so a few are kept.
+ *
+ * <p>The shapes write the framing of records and collections as ready bytes, past the generator's own tracking of where
+ * it is. To the generator, the scalars between them are a sequence of top-level values.
  *
  * <p>I1: between {@link #open} and {@link #finish}, one thread owns every field. I2: an output is kept only by {@code
  * finish}, so one that failed half-way is never used again.
@@ -19,7 +23,7 @@ final class Output {
     private static final Spares<Output> SPARES = new Spares<>(Output::new);
 
     private final Sink sink = new Sink();
-    private final JsonGenerator cbor = Cbor.FACTORY.createGenerator(ObjectWriteContext.empty(), sink);
+    private final CBORGenerator cbor = (CBORGenerator) Cbor.FACTORY.createGenerator(ObjectWriteContext.empty(), sink);
     private final Limits limits = new Limits();
     private References references = References.NONE;
     private boolean canonical;
@@ -46,7 +50,7 @@ final class Output {
         return bytes;
     }
 
-    JsonGenerator cbor() {
+    CBORGenerator cbor() {
         return cbor;
     }
 
@@ -69,6 +73,23 @@ final class Output {
         } else {
             shape.write(this, value);
         }
+    }
+
+    void fragment(byte[] bytes) {
+        cbor.writeBytes(bytes, 0, bytes.length);
+    }
+
+    void startArray() {
+        cbor.writeRaw(CBORConstants.BYTE_ARRAY_INDEFINITE);
+    }
+
+    void startMap() {
+        cbor.writeRaw(CBORConstants.BYTE_OBJECT_INDEFINITE);
+    }
+
+    /** Ends the array or the map that was started last. */
+    void end() {
+        cbor.writeRaw(CBORConstants.BYTE_BREAK);
     }
 
     /** Refuses something that is too large before it is copied. */

@@ -7,8 +7,6 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonToken;
-import tools.jackson.core.SerializableString;
-import tools.jackson.core.io.SerializedString;
 import tools.jackson.core.sym.PropertyNameMatcher;
 
 /**
@@ -24,9 +22,10 @@ final class RecordShape implements Shape {
      * @param label its name in the source, for messages
      * @param getter of type {@code (Object)Object}
      */
-    record Field(SerializableString key, String label, Shape shape, MethodHandle getter) {
+    @SuppressWarnings("ArrayRecordComponent") // never compared or changed
+    record Field(String name, byte[] key, String label, Shape shape, MethodHandle getter) {
         Field(String storedName, String label, Shape shape, MethodHandle getter) {
-            this(new SerializedString(storedName), label, shape, getter);
+            this(storedName, Cbor.fragment(cbor -> cbor.writeString(storedName)), label, shape, getter);
         }
     }
 
@@ -41,33 +40,28 @@ final class RecordShape implements Shape {
         this.fields = fields.toArray(Field[]::new);
         this.canonicalFields = fields.stream()
                 .filter(field -> !(field.shape instanceof ReferenceShapes.OfReply))
-                .sorted(Comparator.comparing(field -> field.key.getValue()))
+                .sorted(Comparator.comparing(field -> field.name))
                 .toArray(Field[]::new);
-        this.keys =
-                Cbor.matcher(fields.stream().map(field -> field.key.getValue()).toList());
+        this.keys = Cbor.matcher(fields.stream().map(field -> field.name).toList());
         this.constructor = constructor;
     }
 
     @Override
     public void write(Output out, Object record) {
         boolean canonical = out.canonical();
-        if (canonical) {
-            out.cbor().writeStartObject();
-        } else {
-            out.cbor().writeStartObject(null, fields.length);
-        }
+        out.startMap();
         for (Field field : canonical ? canonicalFields : fields) {
             try {
                 Object value = (Object) field.getter.invokeExact(record);
                 if (!canonical || !Objects.equals(field.shape.absent(), value)) {
-                    out.cbor().writeName(field.key);
+                    out.fragment(field.key);
                     out.write(field.shape, value);
                 }
             } catch (Throwable e) {
                 throw CodecException.inField(field.label, e);
             }
         }
-        out.cbor().writeEndObject();
+        out.end();
     }
 
     @Override

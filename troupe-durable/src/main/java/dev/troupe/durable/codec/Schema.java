@@ -23,7 +23,6 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.io.SerializedString;
 
 /**
  * One registration: walks a declared type, makes the shapes of all that it reaches, and refuses whatever would not come
@@ -180,7 +179,7 @@ final class Schema {
         Class<?> raw = type.raw();
         String key = keys.claim(StoredNames.versioned(raw), raw.getName());
         Shape body = raw.isEnum() ? constants(raw, key) : fields(type, key);
-        return new Form(raw, StoredNames.of(raw), new SerializedString(key), body, upcaster);
+        return new Form(raw, key, body, upcaster);
     }
 
     private Shape constants(Class<?> type, String key) {
