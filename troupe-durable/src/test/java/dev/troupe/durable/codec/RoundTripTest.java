@@ -65,7 +65,7 @@ class RoundTripTest {
         Codec<Event> codec = Codec.forMessages(Event.class);
         // {"Deposited": {"cents": 500, "note": "hi"}}
         assertThat(HexFormat.of().formatHex(codec.encode(new Deposited(500, "hi"), NONE)))
-                .isEqualTo("a1694465706f7369746564a26563656e74731901f4646e6f7465626869");
+                .isEqualTo("a1694465706f7369746564bf6563656e74731901f4646e6f7465626869ff");
         // {"Signal": "PLAIN"}
         assertThat(HexFormat.of().formatHex(codec.encode(Signal.PLAIN, NONE)))
                 .isEqualTo("a1665369676e616c65504c41494e");
