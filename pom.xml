@@ -148,6 +148,7 @@
               <configurationParameters>
                 junit.jupiter.execution.timeout.default = 120 s
                 junit.jupiter.execution.timeout.threaddump.enabled = true
+                jqwik.database = target/jqwik-database
               </configurationParameters>
             </properties>
           </configuration>
