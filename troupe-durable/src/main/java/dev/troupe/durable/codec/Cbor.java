@@ -17,12 +17,12 @@ import tools.jackson.dataformat.cbor.CBORFactory;
 import tools.jackson.dataformat.cbor.CBORReadFeature;
 import tools.jackson.dataformat.cbor.CBORWriteFeature;
 
-/** Jackson's settings. They are all given here, since an application can change Jackson's defaults for the JVM. */
+/** Jackson's settings. Its limits are given here, since an application can change their defaults for the whole JVM. */
 final class Cbor {
     // A record or a map is two levels of CBOR, and a scalar may be one more. Limits refuses first, with a better
     // message.
     private static final int MAX_NESTING = 2 * Codec.MAX_DEPTH + 4;
-    private static final int MAX_NAME_BYTES = 4096;
+    private static final int MAX_NAME_BYTES = 1100; // 255 characters of 4 bytes, and a version
 
     static final CBORFactory FACTORY = CBORFactory.builder()
             .streamReadConstraints(StreamReadConstraints.builder()
@@ -36,7 +36,8 @@ final class Cbor {
                     .build())
             .recyclerPool(new Buffers())
             .disable(StreamWriteFeature.AUTO_CLOSE_CONTENT)
-            .disable(TokenStreamFactory.Feature.CANONICALIZE_PROPERTY_NAMES)
+            // Without this, Jackson 3.1, which Spring Boot 4 brings, cannot say which name was unknown.
+            .enable(TokenStreamFactory.Feature.CANONICALIZE_PROPERTY_NAMES)
             .enable(CBORReadFeature.DECODE_USING_STANDARD_NEGATIVE_BIGINT_ENCODING)
             .enable(CBORReadFeature.READ_UNDEFINED_AS_EMBEDDED_OBJECT)
             .enable(CBORReadFeature.READ_SIMPLE_VALUE_AS_EMBEDDED_OBJECT)

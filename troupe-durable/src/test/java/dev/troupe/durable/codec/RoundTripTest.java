@@ -3,6 +3,7 @@ package dev.troupe.durable.codec;
 import static dev.troupe.durable.codec.References.NONE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.troupe.durable.records.StoredName;
 import java.io.ByteArrayOutputStream;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -185,6 +186,16 @@ class RoundTripTest {
         cart.counts().put("z", 0);
         assertThat(cart.items()).containsExactly("a", "b");
         assertThat(cart.counts().keySet()).containsExactly("c", "b", "a", "z");
+    }
+
+    @Test
+    void longAndNonAsciiNamesComeBack() {
+        @StoredName("注文が確定されました、ありがとう")
+        record Wordy(
+                int aFieldWhoseNameTakesMoreThanOneLengthByte,
+                @StoredName("größe") int size,
+                int exactlyTwentyThreeChars) {}
+        assertComesBack(Wordy.class, new Wordy(1, 2, 3));
     }
 
     record Card(String number) {
