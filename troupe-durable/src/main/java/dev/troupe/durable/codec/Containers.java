@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
@@ -84,27 +85,20 @@ final class Containers {
                     v -> ((Optional<?>) v).orElseThrow());
         }
         if (raw == OptionalInt.class) {
-            return new Maybe(
-                    shapes.apply(Declared.of(int.class)),
-                    OptionalInt.empty(),
-                    v -> OptionalInt.of((int) v),
-                    v -> ((OptionalInt) v).orElseThrow());
+            return primitive(int.class, OptionalInt.empty(), OptionalInt::of, OptionalInt::getAsInt);
         }
         if (raw == OptionalLong.class) {
-            return new Maybe(
-                    shapes.apply(Declared.of(long.class)),
-                    OptionalLong.empty(),
-                    v -> OptionalLong.of((long) v),
-                    v -> ((OptionalLong) v).orElseThrow());
+            return primitive(long.class, OptionalLong.empty(), OptionalLong::of, OptionalLong::getAsLong);
         }
-        if (raw == OptionalDouble.class) {
-            return new Maybe(
-                    shapes.apply(Declared.of(double.class)),
-                    OptionalDouble.empty(),
-                    v -> OptionalDouble.of((double) v),
-                    v -> ((OptionalDouble) v).orElseThrow());
-        }
-        return null;
+        return raw == OptionalDouble.class
+                ? primitive(double.class, OptionalDouble.empty(), OptionalDouble::of, OptionalDouble::getAsDouble)
+                : null;
+    }
+
+    @SuppressWarnings("unchecked") // a Maybe gives wrap only its content, and unwrap only its own type
+    private static <P, O> Shape primitive(Class<P> content, O empty, Function<P, O> wrap, Function<O, P> unwrap) {
+        return new Maybe(
+                Objects.requireNonNull(Scalars.of(content)), empty, v -> wrap.apply((P) v), v -> unwrap.apply((O) v));
     }
 
     private static Shape key(Declared container, boolean sorted, Function<Declared, Shape> shapes) {

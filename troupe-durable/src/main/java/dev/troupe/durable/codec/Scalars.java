@@ -216,7 +216,10 @@ final class Scalars {
     /** UTF-8 cannot hold half of a surrogate pair, which a cut at an arbitrary index leaves behind. */
     static void writeString(Output out, String text) {
         out.checkFits(text.length());
-        if (hasLoneSurrogate(text)) {
+        byte[] utf8 = text.getBytes(StandardCharsets.UTF_8);
+        if (text.equals(new String(utf8, StandardCharsets.UTF_8))) {
+            out.cbor().writeUTF8String(utf8, 0, utf8.length);
+        } else {
             ByteBuffer units = ByteBuffer.allocate(2 * text.length());
             units.asCharBuffer().put(text);
             out.cbor()
@@ -224,19 +227,7 @@ final class Scalars {
                     .writeName(UTF16)
                     .writeBinary(units.array())
                     .writeEndObject();
-        } else {
-            byte[] utf8 = text.getBytes(StandardCharsets.UTF_8);
-            out.cbor().writeUTF8String(utf8, 0, utf8.length);
         }
-    }
-
-    private static boolean hasLoneSurrogate(String text) {
-        for (int i = 0; i < text.length(); i++) {
-            if (Character.isSurrogate(text.charAt(i))) {
-                return text.codePoints().anyMatch(point -> Character.getType(point) == Character.SURROGATE);
-            }
-        }
-        return false;
     }
 
     private static String readString(Input in) {
