@@ -2,9 +2,32 @@ import org.jspecify.annotations.NullMarked;
 
 /** Typed, supervised actors whose handlers are plain blocking Java. Start at {@code ActorSystem}. */
 @NullMarked
+@SuppressWarnings("module") // the sibling modules are built after this one
 module dev.troupe {
     requires transitive org.jspecify;
+    requires jdk.management;
     requires org.slf4j;
 
     exports dev.troupe;
+    exports dev.troupe.core.cell to
+            dev.troupe.cluster,
+            dev.troupe.durable,
+            dev.troupe.inspector,
+            dev.troupe.telemetry,
+            dev.troupe.testkit,
+            dev.troupe.workflow;
+    exports dev.troupe.core.mail to
+            dev.troupe.cluster,
+            dev.troupe.durable,
+            dev.troupe.inspector,
+            dev.troupe.telemetry,
+            dev.troupe.testkit,
+            dev.troupe.workflow;
+    exports dev.troupe.core.schedule to
+            dev.troupe.cluster,
+            dev.troupe.durable,
+            dev.troupe.inspector,
+            dev.troupe.telemetry,
+            dev.troupe.testkit,
+            dev.troupe.workflow;
 }

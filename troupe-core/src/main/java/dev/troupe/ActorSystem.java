@@ -1,0 +1,231 @@
+package dev.troupe;
+
+import dev.troupe.core.cell.Stage;
+import dev.troupe.core.mail.Limits;
+import dev.troupe.core.mail.LocalTopic;
+import dev.troupe.core.mail.Paths;
+import dev.troupe.core.mail.Target;
+import dev.troupe.core.mail.Trace;
+import dev.troupe.core.mail.Turn;
+import dev.troupe.core.schedule.Scheduler;
+import dev.troupe.core.schedule.WorkerScheduler;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentMap;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs actors. Every method may be called from any thread, and only {@link #close} blocks. An open system keeps the JVM
+ * alive (G10).
+ */
+public final class ActorSystem implements AutoCloseable {
+    private final Stage stage; // sibling modules reach it through Stage.of
+    private final ConcurrentMap<String, LocalTopic<?>> topics = new ConcurrentHashMap<>();
+
+    private ActorSystem(Builder settings, Function<String, Scheduler> scheduler) {
+        var limits = new Limits(settings.askTimeout, settings.closeTimeout, settings.stuckAfter);
+        this.stage = new Stage(this, settings.name, limits, scheduler);
+    }
+
+    /** Starts a system with the default settings. Its name, which follows the rule for actors, shows in threads. */
+    public static ActorSystem create(String name) {
+        return builder(name).build();
+    }
+
+    /** Returns a builder for a system with other settings. */
+    public static Builder builder(String name) {
+        return new Builder(name);
+    }
+
+    /** Returns the system's name. */
+    public String name() {
+        return stage.name();
+    }
+
+    /** Starts a top-level actor with a generated name. */
+    public <T> Pid<T> spawn(Supplier<? extends Actor<T>> factory) {
+        return stage.root().spawn(null, Props.of(factory));
+    }
+
+    /** Starts a named top-level actor. See {@link #spawn(String, Props)}. */
+    public <T> Pid<T> spawn(String name, Supplier<? extends Actor<T>> factory) {
+        return spawn(name, Props.of(factory));
+    }
+
+    /** Starts a top-level actor with a generated name. */
+    public <T> Pid<T> spawn(Props<T> props) {
+        return stage.root().spawn(null, props);
+    }
+
+    /**
+     * Starts a named top-level actor, which takes mail at once. A factory that throws is a crash for the supervisor.
+     *
+     * @param name 1 to 255 letters, digits and {@code - _ . : @ + = ~}, not dots alone; free again once the actor stops
+     * @throws IllegalArgumentException if the name is malformed or a live sibling has it
+     * @throws IllegalStateException if the system is closed
+     */
+    public <T> Pid<T> spawn(String name, Props<T> props) {
+        return stage.root().spawn(Objects.requireNonNull(name, "The name is null"), props);
+    }
+
+    /** Starts a top-level pool. Stopping, poisoning or watching its address applies to the pool as a whole. */
+    public <T> Pid<T> pool(String name, Pool<T> pool) {
+        return stage.root().pool(name, pool);
+    }
+
+    /**
+     * Refuses new mail at once, and stops the actor after its running turn, ahead of queued mail (G4, G8).
+     *
+     * @return completes when the actor and its children have stopped
+     */
+    public CompletableFuture<Void> stop(Pid<?> pid) {
+        return Target.of(pid).stop(false);
+    }
+
+    /**
+     * Refuses new mail at once, and stops the actor after its queued mail.
+     *
+     * @return completes when the actor and its children have stopped
+     */
+    public CompletableFuture<Void> poison(Pid<?> pid) {
+        return Target.of(pid).stop(true);
+    }
+
+    /**
+     * Registers a type of entities, which live at {@code /user/<type>/<id>}.
+     *
+     * @param byId gives the props of an entity that is about to start; it runs on the sender's thread, so keep it quick
+     * @throws IllegalArgumentException if the name is malformed, or a type or a top-level actor has it
+     * @throws IllegalStateException if the system is closed
+     */
+    public <T> Entities<T> entities(String type, Function<String, Props<T>> byId) {
+        return stage.entities(type, byId);
+    }
+
+    /**
+     * Returns the topic with this name, which is made on first use.
+     *
+     * @throws IllegalArgumentException if the name is malformed, or the topic exists with another message class
+     */
+    public <T> Topic<T> topic(String name, Class<T> messages) {
+        Objects.requireNonNull(messages, "The message class is null");
+        return topics.computeIfAbsent(Paths.checkName(name), _ -> new LocalTopic<>(stage.post(), name, messages))
+                .as(messages);
+    }
+
+    /** Returns the messages that were not handled. */
+    public DeadLetters deadLetters() {
+        return stage.post().deadLetters();
+    }
+
+    /** Returns the counters. It visits every actor for the backlog, so poll it rather than call it per message. */
+    public Stats stats() {
+        return stage.stats();
+    }
+
+    /** Returns how many messages wait in one actor's mailbox, or in those of a pool's members. */
+    public int backlog(Pid<?> pid) {
+        return Target.of(pid).backlog();
+    }
+
+    /**
+     * Runs an action so that what it sends belongs to the caller's trace (G9).
+     *
+     * @param trace a W3C trace id (32 hex digits, not all zero) or a whole {@code traceparent} header
+     * @throws IllegalArgumentException if it is neither
+     */
+    public <R extends @Nullable Object> R traced(String trace, Supplier<R> action) {
+        return Turn.traced(Trace.parse(trace), action);
+    }
+
+    /** Like {@link #traced(String, Supplier)}, for an action with no result. */
+    public void traced(String trace, Runnable action) {
+        this.<@Nullable Void>traced(trace, () -> {
+            action.run();
+            return null;
+        });
+    }
+
+    /** Returns the trace of the calling turn, piped work or {@link #traced} action, if this thread is in one. */
+    public Optional<String> traceId() {
+        return Optional.ofNullable(Turn.current().traceIfAny()).map(Trace::id);
+    }
+
+    /**
+     * Shuts down in order (G10): refuses outside mail, lets accepted mail finish, stops all actors, and closes what was
+     * opened on this system. Actors that are late for the close timeout are interrupted and named in the log. It blocks
+     * until all that is done, except in one of this system's own actors, where it only starts the shutdown.
+     */
+    @Override
+    public void close() {
+        stage.close();
+    }
+
+    @Override
+    public String toString() {
+        return "ActorSystem[" + name() + "]";
+    }
+
+    /** The settings of a system. A duration that is not positive is an {@link IllegalArgumentException}. */
+    public static final class Builder {
+        private final String name;
+        private Duration askTimeout = Duration.ofSeconds(30);
+        private Duration closeTimeout = Duration.ofSeconds(10);
+        private Duration stuckAfter = Duration.ofSeconds(30);
+        private boolean addCarriers = true;
+
+        private Builder(String name) {
+            this.name = Paths.checkName(name);
+        }
+
+        /** Sets the timeout of asks that name none: 30 seconds by default. */
+        public Builder askTimeout(Duration timeout) {
+            askTimeout = positive(timeout, "askTimeout");
+            return this;
+        }
+
+        /** Sets how long {@link ActorSystem#close} lets accepted mail run: 10 seconds by default. */
+        public Builder closeTimeout(Duration timeout) {
+            closeTimeout = positive(timeout, "closeTimeout");
+            return this;
+        }
+
+        /** Sets how long a turn or a wait for room may last before a warning names the actor: 30 seconds by default. */
+        public Builder stuckAfter(Duration limit) {
+            stuckAfter = positive(limit, "stuckAfter");
+            return this;
+        }
+
+        /**
+         * Sets whether the system may raise the JVM's virtual-thread parallelism while actors occupy every carrier, so
+         * that other virtual threads still run (G7). On by default, unless the application has set the parallelism
+         * itself. When it is off, busy workers pause briefly every millisecond instead.
+         */
+        public Builder addCarriers(boolean allowed) {
+            addCarriers = allowed;
+            return this;
+        }
+
+        /** Starts the system. */
+        public ActorSystem build() {
+            return build(systemName -> new WorkerScheduler(systemName, addCarriers));
+        }
+
+        // Sibling modules reach this through Stage.create.
+        private ActorSystem build(Function<String, Scheduler> scheduler) {
+            return new ActorSystem(this, scheduler);
+        }
+
+        private static Duration positive(Duration value, String setting) {
+            if (!value.isPositive()) {
+                throw new IllegalArgumentException(setting + " must be positive, but got " + value);
+            }
+            return value;
+        }
+    }
+}

@@ -1,0 +1,98 @@
+package dev.troupe;
+
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an actor can do in its turn. No method blocks. Outside the actor's own turn, every method but {@link #self} and
+ * {@link #system} throws {@link IllegalStateException} (G1).
+ *
+ * <p>Timers, pipes, watches and children belong to the instance, and end with it at a restart (G8). Their messages never
+ * wait and are never refused for lack of room (G5). Timers and pipes share one set of keys.
+ *
+ * @param <T> the messages that the actor takes
+ */
+public interface Context<T> {
+    /** Returns this actor's address. */
+    Pid<T> self();
+
+    /** Returns the system that runs this actor. */
+    ActorSystem system();
+
+    /** Starts a child with a generated name. */
+    <U> Pid<U> spawn(Supplier<? extends Actor<U>> factory);
+
+    /** Starts a named child. See {@link ActorSystem#spawn(String, Props)} for names. */
+    <U> Pid<U> spawn(String name, Supplier<? extends Actor<U>> factory);
+
+    /** Starts a child with a generated name. */
+    <U> Pid<U> spawn(Props<U> props);
+
+    /** Starts a named child. See {@link ActorSystem#spawn(String, Props)} for names. */
+    <U> Pid<U> spawn(String name, Props<U> props);
+
+    /** Starts a pool as a child. */
+    <U> Pid<U> pool(String name, Pool<U> pool);
+
+    /**
+     * Stops this actor after the current message. Its queued mail becomes dead letters, unless it is an entity, whose
+     * next message starts a new instance.
+     */
+    void stop();
+
+    /** Has {@code next} receive the later messages. The lifecycle hooks stay those of the factory's instance. */
+    void become(Actor<T> next);
+
+    /**
+     * Sets the current message aside until {@link #unstashAll}. The stash holds as many messages as the mailbox.
+     *
+     * @throws IllegalStateException if the stash is full, or there is no current message, or it is stashed already
+     */
+    void stash();
+
+    /** Puts the stashed messages ahead of the mailbox, oldest first. */
+    void unstashAll();
+
+    /**
+     * Gets one message when {@code other} stops, also if it has stopped already. A restart is not a stop.
+     *
+     * @param whenStopped makes the message, in this actor's turn, from the crash that ended the other, if any
+     */
+    void watch(Pid<?> other, Function<Optional<Throwable>, T> whenStopped);
+
+    /** Ends a watch. Its message does not arrive, even if it is already queued. */
+    void unwatch(Pid<?> other);
+
+    /** Sends this actor a message after a delay. It replaces the timer or pipe that had the same key. */
+    void after(String key, Duration delay, T message);
+
+    /**
+     * Sends this actor a message every period, each in a new trace (G9). Ticks do not pile up: one that is due while the
+     * last is still queued is left out.
+     */
+    void every(String key, Duration period, T message);
+
+    /**
+     * Runs work on a virtual thread of its own while the actor goes on, and delivers its outcome as a message. It
+     * replaces the timer or pipe that had the same key.
+     *
+     * @param toMessage makes the message, in this actor's turn, from the result or from what the work threw; the other
+     *     argument is null
+     */
+    <R extends @Nullable Object> void pipe(
+            String key, Callable<R> work, BiFunction<@Nullable R, @Nullable Throwable, T> toMessage);
+
+    /**
+     * Cancels a timer, or interrupts piped work. Nothing of it arrives later: neither its message nor what the work tells
+     * this actor. An unknown key is ignored.
+     */
+    void cancel(String key);
+
+    /** Returns the current message's W3C trace id: 32 lower-case hex digits (G9). */
+    String traceId();
+}

@@ -1,0 +1,40 @@
+package dev.troupe;
+
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A message that was not handled (G3).
+ *
+ * @param message the message itself
+ * @param target the path that it was sent to
+ * @param reason why it was not handled
+ * @param traceId its trace
+ * @param cause the crash or error behind it, if any
+ * @param at when it was given up
+ */
+public record DeadLetter(
+        Object message,
+        String target,
+        Reason reason,
+        String traceId,
+        @Nullable Throwable cause,
+        Instant at) {
+    /** Why a message was not handled. */
+    public enum Reason {
+        /** The actor had stopped, or stopped with the message queued or stashed, or the system is closed. */
+        STOPPED,
+        /** The handler threw. */
+        CRASHED,
+        /** The mailbox was full, and the sender could not wait or wait any longer. */
+        MAILBOX_FULL,
+        /** It was a request whose ask ended, by a timeout for example, before a handler saw it. */
+        ABANDONED,
+        /** The sender was interrupted while it waited for room. */
+        INTERRUPTED,
+        /** Piped work told it to its actor, and the work was cancelled. */
+        CANCELLED,
+        /** The actor's node or store could not be reached, or could not read the message. */
+        UNREACHABLE
+    }
+}

@@ -1,0 +1,29 @@
+package dev.troupe;
+
+import java.util.List;
+import java.util.function.Consumer;
+
+/** The messages that a system did not handle (G3). No method blocks. */
+public interface DeadLetters {
+    /** Returns how many there have been. */
+    long count();
+
+    /** Returns the latest, up to 1,000, oldest first. */
+    List<DeadLetter> recent();
+
+    /**
+     * Passes each later dead letter to a listener, in order, on a thread of its own. A listener never slows an actor:
+     * when it is 100,000 letters behind, it misses further ones, and the subscription counts them.
+     */
+    Subscription subscribe(Consumer<? super DeadLetter> listener);
+
+    /** A listener's subscription. */
+    interface Subscription extends AutoCloseable {
+        /** Returns how many letters the listener missed by being too slow. */
+        long missed();
+
+        /** Ends the subscription. Letters from before this call are still passed on. */
+        @Override
+        void close();
+    }
+}

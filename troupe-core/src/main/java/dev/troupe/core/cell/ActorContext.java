@@ -1,0 +1,168 @@
+package dev.troupe.core.cell;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.troupe.Actor;
+import dev.troupe.ActorSystem;
+import dev.troupe.Context;
+import dev.troupe.Pid;
+import dev.troupe.Pool;
+import dev.troupe.Props;
+import dev.troupe.core.mail.Envelope;
+import dev.troupe.core.mail.Signal;
+import dev.troupe.core.mail.Target;
+import dev.troupe.core.mail.Trace;
+import dev.troupe.core.mail.Turn;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A cell as its actor sees it. It checks arguments, and that the caller is in that actor's turn (G1). */
+record ActorContext<T>(Cell<T> cell) implements Context<T> {
+    @Override
+    public Pid<T> self() {
+        return cell.self();
+    }
+
+    @Override
+    public ActorSystem system() {
+        return cell.family.stage.system();
+    }
+
+    @Override
+    public <U> Pid<U> spawn(Supplier<? extends Actor<U>> factory) {
+        return spawn(Props.of(factory));
+    }
+
+    @Override
+    public <U> Pid<U> spawn(String name, Supplier<? extends Actor<U>> factory) {
+        return spawn(name, Props.of(factory));
+    }
+
+    @Override
+    public <U> Pid<U> spawn(Props<U> props) {
+        return living("spawn").children().spawn(null, props);
+    }
+
+    @Override
+    public <U> Pid<U> spawn(String name, Props<U> props) {
+        return living("spawn").children().spawn(requireNonNull(name, "The name is null"), props);
+    }
+
+    @Override
+    public <U> Pid<U> pool(String name, Pool<U> pool) {
+        return living("pool").children().pool(name, pool);
+    }
+
+    @Override
+    public void stop() {
+        turn("stop");
+        cell.lifecycle().quit();
+    }
+
+    @Override
+    public void become(Actor<T> next) {
+        turn("become");
+        cell.behavior = requireNonNull(next, "The next behaviour is null");
+    }
+
+    @Override
+    public void stash() {
+        Envelope current = turn("stash").envelope();
+        if (current == null || current instanceof Signal) {
+            throw new IllegalStateException(cell.path() + " has no message to stash in started() or stopped()");
+        }
+        cell.extras().stash().stash(current);
+    }
+
+    @Override
+    public void unstashAll() {
+        turn("unstashAll");
+        if (cell.extrasIfAny() != null && cell.extras().stash().unstashAll()) {
+            cell.nudge();
+        }
+    }
+
+    @Override
+    public void watch(Pid<?> other, Function<Optional<Throwable>, T> whenStopped) {
+        living("watch").watches().watch(Target.of(other), requireNonNull(whenStopped, "The function is null"));
+    }
+
+    @Override
+    public void unwatch(Pid<?> other) {
+        turn("unwatch");
+        cell.extras().watches().unwatch(Target.of(other));
+    }
+
+    @Override
+    public void after(String key, Duration delay, T message) {
+        living("after").errands().after(key(key), Target.nanos(delay, "delay"), message(message), trace("after"));
+    }
+
+    @Override
+    public void every(String key, Duration period, T message) {
+        long periodNanos = Target.nanos(period, "period");
+        if (periodNanos == 0) {
+            throw new IllegalArgumentException("The period must be positive, but got " + period);
+        }
+        living("every").errands().every(key(key), periodNanos, message(message));
+    }
+
+    @Override
+    public <R extends @Nullable Object> void pipe(
+            String key, Callable<R> work, BiFunction<@Nullable R, @Nullable Throwable, T> toMessage) {
+        requireNonNull(work, "The work is null");
+        requireNonNull(toMessage, "The function is null");
+        living("pipe").errands().<R>pipe(key(key), work, toMessage, trace("pipe"));
+    }
+
+    @Override
+    public void cancel(String key) {
+        turn("cancel");
+        cell.extras().errands().cancel(key(key));
+    }
+
+    @Override
+    public String traceId() {
+        return trace("traceId").id();
+    }
+
+    private static String key(String key) {
+        return requireNonNull(key, "The key is null");
+    }
+
+    private T message(T message) {
+        return requireNonNull(message, "The timer's message is null");
+    }
+
+    private Trace trace(String method) {
+        return turn(method).trace(cell.post());
+    }
+
+    private Turn turn(String method) {
+        Turn turn = Turn.current();
+        if (!cell.equals(turn.actor())) {
+            throw new IllegalStateException("Context." + method + " of " + cell.path() + " was called outside its turn."
+                    + " From another thread or actor, send it a message instead.");
+        }
+        return turn;
+    }
+
+    /** Returns the extras, for something that must not outlive the instance. */
+    private Extras<T> living(String method) {
+        turn(method);
+        if (cell.lifecycle().isEnding()) {
+            throw new IllegalStateException(cell.path() + " cannot " + method + " in stopped()");
+        }
+        return cell.extras();
+    }
+
+    @Override
+    public String toString() {
+        return "Context[" + cell.path() + "]";
+    }
+}

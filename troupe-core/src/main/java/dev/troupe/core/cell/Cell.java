@@ -1,0 +1,370 @@
+package dev.troupe.core.cell;
+
+import dev.troupe.Actor;
+import dev.troupe.DeadLetter;
+import dev.troupe.core.mail.Carrier;
+import dev.troupe.core.mail.Envelope;
+import dev.troupe.core.mail.Mailbox;
+import dev.troupe.core.mail.Observer;
+import dev.troupe.core.mail.Paths;
+import dev.troupe.core.mail.Settings;
+import dev.troupe.core.mail.Signal;
+import dev.troupe.core.mail.Target;
+import dev.troupe.core.mail.Trace;
+import dev.troupe.core.mail.Turn;
+import dev.troupe.core.schedule.Handles;
+import dev.troupe.core.schedule.Runner;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One actor: its mailbox, its instance and its turns. Whatever an idle actor does not need is in {@link Extras}, and
+ * whatever is not an ordinary turn is in {@link Lifecycle}.
+ *
+ * @param <T> the messages
+ */
+public final class Cell<T> extends Mailbox<T> {
+    // I1: at most one thread is in a turn: the one whose activation owns the mailbox (G1).
+    // I2: an actor with mail or a raised signal is queued, running or suspended, or is about to be queued by the
+    //     sender. A raiser sets its bit and then looks for an idle mailbox; the owner rests and then looks for bits.
+    // I3: the owner reads `signals` before every turn, so control goes ahead of mail (G8).
+    // I4: a suspended actor keeps its mailbox but has no activation. Whoever clears SUSPENDED makes one.
+    private static final VarHandle SIGNALS = Handles.field(MethodHandles.lookup(), "signals", int.class);
+    private static final VarHandle EXTRAS = Handles.field(MethodHandles.lookup(), "extras", Extras.class);
+    private static final int START = 1;
+    private static final int STOP = 2;
+    private static final int ATTEND = 4; // something in the extras needs the owner
+    private static final int SUSPENDED = 8;
+    private static final int TURNS_THAT_MAKE_A_STREAM = 16;
+
+    final Family family;
+    final Supplier<? extends Actor<T>> factory;
+
+    // Guarded by the family.
+    @Nullable
+    Cell<?> previous;
+
+    @Nullable
+    Cell<?> next;
+
+    // Turn owner only.
+    @Nullable
+    Actor<T> instance;
+
+    @Nullable
+    Actor<T> behavior;
+
+    private final @Nullable String name;
+    private final long ordinal; // stands in for a missing name
+    private volatile int signals = START;
+    private volatile @Nullable Extras<T> extras;
+
+    /** An actor's instance may implement this to put off its passivation. */
+    public interface Busy {
+        /** Returns whether work is outstanding that the cell does not know of. Runs between turns. */
+        boolean isBusy();
+    }
+
+    Cell(Family family, @Nullable String name, long ordinal, Supplier<? extends Actor<T>> factory, Settings settings) {
+        super(settings);
+        this.family = family;
+        this.name = name;
+        this.ordinal = ordinal;
+        this.factory = factory;
+    }
+
+    // ---- Turns
+
+    @Override
+    protected void run(Envelope first, Runner runner) {
+        Turn turn = Turn.of(runner, post());
+        if (first instanceof Signal signal) {
+            if (signal instanceof Signal.End) {
+                raise(STOP);
+            }
+            carryOn(signal.position(), 0, turn, runner);
+        } else if (signals != 0) {
+            extras().stash().putBehindUnstashed(first);
+            raise(ATTEND);
+            carryOn(first, 0, turn, runner);
+        } else {
+            handle(first, turn);
+            if (signals != 0 || first.nextAcquire() != null || !rest(first, turn)) {
+                carryOn(first, 1, turn, runner);
+            }
+        }
+    }
+
+    /** Takes turns from behind a position until the actor rests, is suspended, ends, or has to make way. */
+    private void carryOn(Envelope start, int turnsTaken, Turn turn, Runner runner) {
+        Envelope position = start;
+        int turns = turnsTaken;
+        for (int streak = turns; turns == 0 || !runner.isSpent(turns); turns++, streak++) {
+            if (signals != 0) {
+                if (!attend(position, turn, runner)) {
+                    return;
+                }
+                continue;
+            }
+            Envelope successor = position.nextAcquire();
+            if (successor == null) {
+                if (streak >= TURNS_THAT_MAKE_A_STREAM && !hasWaitingSenders() && runner.linger()) {
+                    streak = 0;
+                    continue;
+                } else if (rest(position, turn)) {
+                    return;
+                }
+                successor = position.awaitNext();
+            }
+            take(position, successor);
+            position = successor;
+            if (turns == 0) {
+                wakeSenders();
+            }
+            runner.flush();
+            handle(successor, turn);
+        }
+        if (signals != 0 || position.nextAcquire() != null || !rest(position, turn)) {
+            wakeSenders();
+            runner.requeue(new Signal.Bookmark(position));
+        }
+    }
+
+    private boolean rest(Envelope position, Turn turn) {
+        turn.countRest();
+        if (!tryRest(position)) {
+            return false;
+        }
+        wakeSenders();
+        if (signals != 0) {
+            wake(null);
+        }
+        return true;
+    }
+
+    @SuppressWarnings("unchecked") // Pid<T> admits only a T
+    private void handle(Envelope envelope, Turn turn) {
+        Observer observer = null;
+        turn.begin(envelope);
+        try {
+            T message = (T) envelope.open();
+            if (message == null) {
+                turn.end();
+                if (envelope instanceof Signal.End) {
+                    raise(STOP);
+                }
+                return;
+            }
+            observer = post().observer();
+            if (observer != null) {
+                observer.turnStarting(envelope, turn);
+            }
+            Objects.requireNonNull(behavior).receive(new ActorContext<>(this), message);
+        } catch (Throwable crash) {
+            crashedOn(envelope, crash, observer, turn);
+            return;
+        }
+        if (observer != null) {
+            observer.turnEnded(envelope, turn, null);
+        }
+        turn.end();
+        Extras<T> more = extras;
+        if (more == null || more.afterTurn(envelope)) {
+            turn.countHandled();
+            if (envelope instanceof Carrier carrier && carrier.holdsAny()) {
+                carrier.keepIn(extras().heldAsks());
+            }
+        }
+    }
+
+    private void crashedOn(Envelope envelope, Throwable crash, @Nullable Observer observer, Turn turn) {
+        if (observer != null) {
+            observer.turnEnded(envelope, turn, crash);
+        }
+        turn.holdOutputs(null);
+        turn.end();
+        extras().forget(envelope);
+        lifecycle().crashed(crash, envelope.trace(post()), false);
+        envelope.discard(this, DeadLetter.Reason.CRASHED, crash);
+    }
+
+    /** Does one step of whatever the signals ask for. Returns false if this activation is over. */
+    private boolean attend(Envelope position, Turn turn, Runner runner) {
+        int raised = (int) SIGNALS.getAndSet(this, 0);
+        runner.flush();
+        if ((raised & START) != 0) {
+            Lifecycle.start(this, position.traceIfAny(), turn);
+            if (raised == START) {
+                return true;
+            }
+        }
+        switch (lifecycle().advance((raised & STOP) != 0, position, turn)) {
+            case RUN -> {
+                Envelope unstashed = extras().nextUnstashed();
+                if (unstashed != null) {
+                    raise(ATTEND);
+                    handle(unstashed, turn);
+                }
+            }
+            case AGAIN -> raise(ATTEND);
+            case SUSPEND -> {
+                wakeSenders();
+                extras().bookmark = new Signal.Bookmark(position);
+                turn.countRest();
+                return !SIGNALS.compareAndSet(this, 0, SUSPENDED);
+            }
+            case DONE -> {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    // ---- Control, from any thread
+
+    private void raise(int signal) {
+        int before = signals;
+        while (!SIGNALS.compareAndSet(this, before, (before | signal) & ~SUSPENDED)) {
+            before = signals;
+        }
+        if ((before & SUSPENDED) != 0) {
+            activate(Objects.requireNonNull(extras().bookmark), Turn.current());
+        } else {
+            wake(null);
+        }
+    }
+
+    /** Makes the first instance, in the spawner's trace. */
+    void begin(@Nullable Trace trace) {
+        wake(trace);
+    }
+
+    /** Has the owner look at the lifecycle and the stash before its next message. */
+    void nudge() {
+        raise(ATTEND);
+    }
+
+    boolean isSuspended() {
+        return (signals & SUSPENDED) != 0;
+    }
+
+    void order(Lifecycle.Order order) {
+        extras().orders().add(order);
+        nudge();
+    }
+
+    /** Passivates this entity now, unless it is not idle. */
+    public void passivate() {
+        order(new Lifecycle.Order.Passivate());
+    }
+
+    /** Refuses new mail, and stops the actor ahead of its queued mail or after it. */
+    public void requestStop(boolean afterMail) {
+        close();
+        raise(afterMail ? ATTEND : STOP);
+    }
+
+    @Override
+    public void stop(boolean afterMail, Watcher watcher) {
+        requestStop(afterMail);
+        watch(watcher);
+    }
+
+    @Override
+    public Runnable watch(Watcher watcher) {
+        Watchers watchers = extras().watchers();
+        if (!watchers.add(watcher)) {
+            watcher.stopped(trouble());
+        }
+        return () -> watchers.remove(watcher);
+    }
+
+    // ---- For the turn owner
+
+    /** Puts envelopes that this actor has had before ahead of its other mail, in this order. Turn owner only. */
+    public void pushFront(List<Envelope> envelopes) {
+        envelopes.forEach(extras()::forget);
+        extras().stash().putInFront(envelopes);
+        nudge();
+    }
+
+    /** Notes that the actor is gone, and frees its name. */
+    void leave() {
+        retire();
+        family.freeName(this);
+    }
+
+    @SuppressWarnings("unchecked") // the field's own type
+    Extras<T> extras() {
+        Extras<T> known = extras;
+        if (known != null) {
+            return known;
+        }
+        var made = new Extras<>(this);
+        known = (Extras<T>) EXTRAS.compareAndExchange(this, (Extras<T>) null, made);
+        return known == null ? made : known;
+    }
+
+    @Nullable
+    Extras<T> extrasIfAny() {
+        return extras;
+    }
+
+    Lifecycle<T> lifecycle() {
+        return extras().lifecycle;
+    }
+
+    // ---- What it is
+
+    /** Returns the address that users know: for an entity, one that outlives this cell. */
+    @SuppressWarnings("unchecked") // an entity's family holds cells of one type
+    public Target<T> self() {
+        EntityTable<?> table = family.table;
+        return table == null ? this : (Target<T>) table.address(name());
+    }
+
+    /** Returns the name, the entity's id, or a generated name. */
+    public String name() {
+        return name != null ? name : "$" + ordinal;
+    }
+
+    @Nullable
+    String givenName() {
+        return name;
+    }
+
+    /** Returns the children, if the actor has ever had any. */
+    public @Nullable Family children() {
+        Extras<T> more = extras;
+        return more == null ? null : more.childrenIfAny();
+    }
+
+    @Override
+    public String path() {
+        var segments = new ArrayDeque<String>();
+        Cell<?> cell = this;
+        for (; cell.family.owner != null; cell = cell.family.owner) {
+            segments.addFirst(cell.name());
+        }
+        segments.addFirst(cell.family.table == null ? cell.name() : Paths.segment(cell.name()));
+        segments.addFirst(cell.family.path());
+        return String.join("/", segments);
+    }
+
+    @Override
+    public Class<?> actorType() {
+        Actor<T> current = instance;
+        return (current != null ? current : factory).getClass();
+    }
+
+    @Override
+    protected @Nullable Throwable trouble() {
+        Extras<T> more = extras;
+        return more == null ? null : more.lifecycle.trouble();
+    }
+}

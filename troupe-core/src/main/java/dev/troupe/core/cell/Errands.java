@@ -1,0 +1,164 @@
+package dev.troupe.core.cell;
+
+import dev.troupe.core.mail.Errand;
+import dev.troupe.core.mail.Notice;
+import dev.troupe.core.mail.Target;
+import dev.troupe.core.mail.Trace;
+import dev.troupe.core.mail.Turn;
+import dev.troupe.core.schedule.Clock;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One instance's timers and piped work, by key. Turn owner only. An outcome is checked against its key when it arrives,
+ * in the actor's turn, so nothing that was cancelled can slip through a race.
+ */
+final class Errands<T> {
+    private final Cell<T> cell;
+    private final Clock clock;
+    private final Map<String, Job> jobs = new LinkedHashMap<>();
+
+    private interface Job {
+        void cancel();
+    }
+
+    Errands(Cell<T> cell) {
+        this.cell = cell;
+        clock = cell.post().scheduler().clock();
+    }
+
+    void after(String key, long delayNanos, T message, Trace trace) {
+        cancel(key);
+        jobs.put(key, new Timer(key, message, trace, 0, 0).set(delayNanos));
+    }
+
+    void every(String key, long periodNanos, T message) {
+        cancel(key);
+        jobs.put(key, new Timer(key, message, null, periodNanos, clock.nanoTime()).set(periodNanos));
+    }
+
+    <R extends @Nullable Object> void pipe(
+            String key, Callable<R> work, BiFunction<@Nullable R, @Nullable Throwable, T> toMessage, Trace trace) {
+        cancel(key);
+        var pipe = new Pipe<R>(key, toMessage, trace);
+        jobs.put(key, pipe);
+        pipe.thread = cell.post().fork(() -> pipe.run(work, trace));
+    }
+
+    void cancel(String key) {
+        Job job = jobs.remove(key);
+        if (job != null) {
+            job.cancel();
+        }
+    }
+
+    void cancelAll() {
+        jobs.values().forEach(Job::cancel);
+        jobs.clear();
+    }
+
+    boolean isEmpty() {
+        return jobs.isEmpty();
+    }
+
+    /** One ring. A periodic timer sets its next ring when this one arrives, so ticks cannot pile up. */
+    private final class Timer extends Notice implements Job, Runnable {
+        private final String key;
+        private final T message;
+        private final long periodNanos; // 0 for a one-shot timer
+        private final long originNanos; // ticks are whole periods from here
+        private Clock.@Nullable Alarm alarm;
+
+        Timer(String key, T message, @Nullable Trace trace, long periodNanos, long originNanos) {
+            super(trace);
+            this.key = key;
+            this.message = message;
+            this.periodNanos = periodNanos;
+            this.originNanos = originNanos;
+        }
+
+        Timer set(long delayNanos) {
+            alarm = clock.schedule(delayNanos, this);
+            return this;
+        }
+
+        @Override
+        public void run() {
+            if (!cell.post().isClosing()) {
+                post(cell);
+            }
+        }
+
+        @Override
+        protected @Nullable Object arrive() {
+            if (!jobs.remove(key, this)) {
+                return null;
+            }
+            if (periodNanos > 0) {
+                long delay = periodNanos - (clock.nanoTime() - originNanos) % periodNanos;
+                jobs.put(key, new Timer(key, message, null, periodNanos, originNanos).set(delay));
+            }
+            return message;
+        }
+
+        @Override
+        public void cancel() {
+            Objects.requireNonNull(alarm).cancel();
+        }
+    }
+
+    private final class Pipe<R extends @Nullable Object> extends Notice implements Job, Errand {
+        private final String key;
+        private final BiFunction<@Nullable R, @Nullable Throwable, T> toMessage;
+        private final Target<T> owner = cell.self();
+        private @Nullable Thread thread;
+        private boolean cancelled;
+
+        // Written by the pipe's thread, and published by the mailbox.
+        private @Nullable R result;
+        private @Nullable Throwable error;
+
+        Pipe(String key, BiFunction<@Nullable R, @Nullable Throwable, T> toMessage, Trace trace) {
+            super(trace);
+            this.key = key;
+            this.toMessage = toMessage;
+        }
+
+        void run(Callable<R> work, Trace trace) {
+            Turn.current().runErrand(this, trace);
+            try {
+                result = work.call();
+            } catch (Throwable e) {
+                error = e;
+            }
+            post(cell);
+        }
+
+        @Override
+        protected @Nullable Object arrive() {
+            return jobs.remove(key, this)
+                    ? Objects.requireNonNull(toMessage.apply(result, error), "A pipe's function returned null")
+                    : null;
+        }
+
+        @Override
+        public void cancel() {
+            cancelled = true;
+            cell.post().scheduler().interrupt(Objects.requireNonNull(thread));
+        }
+
+        @Override
+        public Target<?> owner() {
+            return owner;
+        }
+
+        @Override
+        public boolean isCancelled() {
+            return cancelled;
+        }
+    }
+}

@@ -1,0 +1,162 @@
+package dev.troupe.core.cell;
+
+import dev.troupe.AskException;
+import dev.troupe.core.mail.Carrier;
+import dev.troupe.core.mail.Envelope;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jspecify.annotations.Nullable;
+
+/** The parts of an actor that most actors never use, each made when it is first needed. */
+final class Extras<T> {
+    final Lifecycle<T> lifecycle;
+
+    /** Where a suspended actor goes on. The signal word publishes it. */
+    @Nullable
+    Envelope bookmark;
+
+    private final Cell<T> cell;
+
+    // Any thread; made under this object's lock.
+    private volatile @Nullable Family children;
+    private volatile @Nullable Queue<Lifecycle.Order> orders;
+    private volatile @Nullable Watchers watchers;
+
+    // Turn owner only.
+    private @Nullable Stash stash;
+    private @Nullable Errands<T> errands;
+    private @Nullable Watches<T> watches;
+    private @Nullable Set<Carrier> heldAsks; // but an ask that ends removes itself, from any thread
+
+    Extras(Cell<T> cell) {
+        this.cell = cell;
+        lifecycle = new Lifecycle<>(cell);
+    }
+
+    Family children() {
+        Family known = children;
+        return known != null ? known : makeChildren();
+    }
+
+    private synchronized Family makeChildren() {
+        if (children == null) {
+            children = new Family(cell);
+        }
+        return children;
+    }
+
+    @Nullable
+    Family childrenIfAny() {
+        return children;
+    }
+
+    synchronized Queue<Lifecycle.Order> orders() {
+        if (orders == null) {
+            orders = new ConcurrentLinkedQueue<>();
+        }
+        return orders;
+    }
+
+    Lifecycle.@Nullable Order nextOrder() {
+        Queue<Lifecycle.Order> known = orders;
+        return known == null ? null : known.poll();
+    }
+
+    synchronized Watchers watchers() {
+        if (watchers == null) {
+            watchers = new Watchers();
+        }
+        return watchers;
+    }
+
+    Stash stash() {
+        if (stash == null) {
+            stash = new Stash(cell);
+        }
+        return stash;
+    }
+
+    @Nullable
+    Envelope nextUnstashed() {
+        return stash == null ? null : stash.nextUnstashed();
+    }
+
+    boolean hasUnstashed() {
+        return stash != null && stash.hasUnstashed();
+    }
+
+    Errands<T> errands() {
+        if (errands == null) {
+            errands = new Errands<>(cell);
+        }
+        return errands;
+    }
+
+    Watches<T> watches() {
+        if (watches == null) {
+            watches = new Watches<>(cell);
+        }
+        return watches;
+    }
+
+    Set<Carrier> heldAsks() {
+        if (heldAsks == null) {
+            heldAsks = Collections.synchronizedSet(new LinkedHashSet<>());
+        }
+        return heldAsks;
+    }
+
+    /** Notes that a handler has returned. Returns whether its message is handled, rather than stashed. */
+    boolean afterTurn(Envelope envelope) {
+        lifecycle.afterTurn();
+        return stash == null || !stash.tookInThisTurn(envelope);
+    }
+
+    /** Lets go of an envelope that is settled some other way. */
+    void forget(Envelope envelope) {
+        if (stash != null) {
+            stash.takeBack(envelope);
+        }
+        if (heldAsks != null && envelope instanceof Carrier carrier) {
+            heldAsks.remove(carrier);
+        }
+    }
+
+    /** Ends what belongs to the instance, apart from its children: open asks (G4), timers, pipes and watches (G8). */
+    void endInstance(AskException.Reason reason, String what, @Nullable Throwable cause) {
+        if (heldAsks != null) {
+            for (Carrier carrier : heldAsks.toArray(new Carrier[0])) {
+                carrier.release(reason, cell.path() + " " + what + " before it answered", cause);
+            }
+            heldAsks = null;
+        }
+        if (errands != null) {
+            errands.cancelAll();
+        }
+        if (watches != null) {
+            watches.cancelAll();
+        }
+    }
+
+    /** Makes dead letters of the stash, and of the unstashed messages too if the actor will not be back. */
+    void discardStash(boolean unstashedToo, @Nullable Throwable cause) {
+        if (stash != null) {
+            stash.discard(unstashedToo, cause);
+        }
+    }
+
+    /** Returns whether anything keeps an entity from being passivated. */
+    boolean hasTies() {
+        Family family = children;
+        Watchers watching = watchers;
+        return (stash != null && !stash.isEmpty())
+                || (heldAsks != null && !heldAsks.isEmpty())
+                || (errands != null && !errands.isEmpty())
+                || (watches != null && !watches.isEmpty())
+                || (watching != null && !watching.isEmpty())
+                || (family != null && !family.isEmpty());
+    }
+}

@@ -1,0 +1,245 @@
+package dev.troupe.core.cell;
+
+import dev.troupe.Decision;
+import dev.troupe.Pid;
+import dev.troupe.Pool;
+import dev.troupe.Props;
+import dev.troupe.core.mail.Paths;
+import dev.troupe.core.mail.Trace;
+import dev.troupe.core.mail.Turn;
+import dev.troupe.core.mail.Wait;
+import dev.troupe.core.schedule.Lane;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Siblings: the children of one actor, the top-level actors, or the live entities of one type. They are linked through
+ * their own cells, so joining and leaving take constant time and no memory. While a parent waits for its children to
+ * stop, its family is its edge in the wait graph (G6).
+ */
+public final class Family implements Wait {
+    final Stage stage;
+    final @Nullable Cell<?> owner;
+    final @Nullable EntityTable<?> table;
+
+    private final @Nullable String rootPath; // if there is no owner
+    private volatile @Nullable Map<String, Cell<?>> named; // written under the lock
+
+    // Guarded by this.
+    private @Nullable Cell<?> newest;
+    private int size;
+    private long anonymous;
+    private boolean closed;
+    private boolean pool;
+
+    Family(Cell<?> owner) {
+        this.stage = owner.family.stage;
+        this.owner = owner;
+        this.table = null;
+        this.rootPath = null;
+    }
+
+    Family(Stage stage, String path, @Nullable EntityTable<?> table) {
+        this.stage = stage;
+        this.owner = null;
+        this.table = table;
+        this.rootPath = path;
+    }
+
+    /** Returns the path that the members' paths continue. */
+    public String path() {
+        return owner != null ? owner.path() : Objects.requireNonNull(rootPath);
+    }
+
+    /** Starts a member, under a generated name if it has none. */
+    public <T> Cell<T> spawn(@Nullable String name, Props<T> props) {
+        if (Objects.requireNonNull(props, "The props are null").passivateAfter().isPresent()) {
+            throw new IllegalArgumentException("passivateAfter is for entities, which a message can start again."
+                    + " Use ActorSystem.entities, or leave it out.");
+        }
+        if (name != null) {
+            Paths.checkName(name);
+        }
+        Turn turn = Turn.current();
+        Cell<T> cell;
+        synchronized (this) {
+            if (closed || (owner == null && stage.isClosedTo(turn))) {
+                throw new IllegalStateException(
+                        owner == null ? "The actor system " + stage.name() + " is closed" : path() + " is stopping");
+            }
+            if (name != null && isTaken(name)) {
+                throw new IllegalArgumentException("The name " + Paths.quote(name) + " is taken under " + path());
+            }
+            cell = add(name, props);
+        }
+        cell.begin(turn.traceIfAny());
+        return cell;
+    }
+
+    /** Starts a pool as a member. */
+    public <T> Pid<T> pool(String name, Pool<T> description) {
+        return PoolTarget.start(this, Objects.requireNonNull(name, "The name is null"), description);
+    }
+
+    /** Returns an entity's live cell, which it starts if need be, or null if the system has stopped its actors. */
+    <T> @Nullable Cell<?> startEntity(String id, Props<T> props, @Nullable Trace trace) {
+        Cell<T> cell;
+        synchronized (this) {
+            Cell<?> live = find(id);
+            if (live != null || closed) {
+                return live;
+            }
+            cell = add(id, props);
+        }
+        cell.begin(trace);
+        return cell;
+    }
+
+    private <T> Cell<T> add(@Nullable String name, Props<T> props) {
+        Lane lane = props.hasPlatformThread()
+                ? stage.post().scheduler().dedicate(name == null ? "actor" : Paths.segment(name))
+                : null;
+        var settings = stage.kind(props.factory()).settings(props, stage.post(), lane);
+        var cell = new Cell<T>(this, name, name == null ? ++anonymous : 0, props.factory(), settings);
+        if (name != null) {
+            if (named == null) {
+                named = new ConcurrentHashMap<>();
+            }
+            named.put(name, cell);
+        }
+        cell.next = newest;
+        if (newest != null) {
+            newest.previous = cell;
+        }
+        newest = cell;
+        size++;
+        return cell;
+    }
+
+    /** Returns whether a live member has the name, or at the top level, an entity type. */
+    boolean isTaken(String name) {
+        return find(name) != null || (owner == null && stage.hasEntityType(name));
+    }
+
+    /** Returns the member with this name or id, unless it is gone. */
+    public @Nullable Cell<?> find(String name) {
+        Map<String, Cell<?>> known = named;
+        Cell<?> cell = known == null ? null : known.get(name);
+        return cell == null || cell.isRetired() ? null : cell;
+    }
+
+    void freeName(Cell<?> cell) {
+        Map<String, Cell<?>> known = named;
+        String name = cell.givenName();
+        if (known != null && name != null) {
+            known.remove(name, cell);
+        }
+    }
+
+    /** Removes a member that has stopped, and tells whoever waits for the last to go. */
+    void remove(Cell<?> cell, @Nullable Throwable cause) {
+        boolean awaited;
+        boolean poolIsOver;
+        synchronized (this) {
+            if (cell.previous == null) {
+                newest = cell.next;
+            } else {
+                cell.previous.next = cell.next;
+            }
+            if (cell.next != null) {
+                cell.next.previous = cell.previous;
+            }
+            cell.previous = null;
+            cell.next = null;
+            size--;
+            awaited = size == 0 && closed;
+            poolIsOver = size == 0 && pool && !closed;
+        }
+        if (owner == null) {
+            if (awaited) {
+                stage.familyEnded();
+            }
+        } else if (awaited) {
+            owner.nudge();
+        } else if (poolIsOver) {
+            owner.lifecycle().blame(cause);
+            owner.requestStop(true); // after the member's escalation, if there is one
+        }
+    }
+
+    /** Takes no more members, and stops those that it has. */
+    void close(boolean afterMail) {
+        List<Cell<?>> members;
+        synchronized (this) {
+            closed = true;
+            members = members();
+        }
+        members.forEach(member -> member.requestStop(afterMail));
+    }
+
+    synchronized void reopen() {
+        closed = false;
+    }
+
+    /** Makes the owner stop with the last member. Returns false if that one has gone already. */
+    synchronized boolean becomePool() {
+        pool = true;
+        return size > 0;
+    }
+
+    synchronized boolean isPool() {
+        return pool;
+    }
+
+    /** Returns the siblings to which a member's supervisor has extended its decision. */
+    List<Cell<?>> siblings(Cell<?> member, Decision decision) {
+        if (!decision.siblingsToo()) {
+            return List.of();
+        }
+        List<Cell<?>> others = members();
+        others.remove(member);
+        return others;
+    }
+
+    /** Returns the members, newest first. */
+    public List<Cell<?>> members() {
+        return members(Integer.MAX_VALUE);
+    }
+
+    /** Returns the newest members, up to a limit. */
+    public synchronized List<Cell<?>> members(int limit) {
+        var members = new ArrayList<Cell<?>>(Math.min(size, limit));
+        for (Cell<?> cell = newest; cell != null && members.size() < limit; cell = cell.next) {
+            members.add(cell);
+        }
+        return members;
+    }
+
+    /** Returns the number of members. */
+    public synchronized int size() {
+        return size;
+    }
+
+    boolean isEmpty() {
+        return size() == 0;
+    }
+
+    @Override
+    public boolean getAsBoolean() {
+        return isEmpty();
+    }
+
+    @Override
+    public List<Cell<?>> blockers() {
+        return members();
+    }
+
+    @Override
+    public String describe() {
+        return "its children to stop";
+    }
+}

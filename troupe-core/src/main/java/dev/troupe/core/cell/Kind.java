@@ -1,0 +1,60 @@
+package dev.troupe.core.cell;
+
+import dev.troupe.Props;
+import dev.troupe.core.mail.Post;
+import dev.troupe.core.mail.Settings;
+import dev.troupe.core.mail.Target;
+import dev.troupe.core.schedule.Habit;
+import dev.troupe.core.schedule.Lane;
+import java.lang.reflect.Modifier;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** What the actors from one class of factory have in common. For a lambda, that is one place in the source. */
+final class Kind {
+    private static final ClassValue<Boolean> HAS_FIELDS = new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> type) {
+            return Arrays.stream(type.getDeclaredFields()).anyMatch(field -> !Modifier.isStatic(field.getModifiers()))
+                    || (type.getSuperclass() != null && get(type.getSuperclass()));
+        }
+    };
+
+    private final Habit habit = new Habit();
+
+    // Both are racy on purpose: a miss costs a few bytes, or one chance to report a mistake.
+    private @Nullable Settings lastSettings;
+    private @Nullable Object lastInstance;
+
+    /** Returns the settings for an actor, shared with the last one if they are the same. */
+    Settings settings(Props<?> props, Post post, @Nullable Lane lane) {
+        long idleNanos = props.passivateAfter()
+                .map(idle -> Target.nanos(idle, "idle time"))
+                .orElse(0L);
+        var settings =
+                new Settings(post, props.mailbox(), props.overflow(), props.supervisor(), idleNanos, habit, lane);
+        Settings last = lastSettings;
+        if (last != null && last.equals(settings)) {
+            return last;
+        }
+        lastSettings = settings;
+        return settings;
+    }
+
+    /** Returns false if the object has state, and is the actor's previous instance or the last one made for another. */
+    @SuppressWarnings("ReferenceEquality")
+    boolean isNew(Object instance, @Nullable Object previous) {
+        if (instance == previous || instance == lastInstance) {
+            return !HAS_FIELDS.get(instance.getClass());
+        }
+        lastInstance = instance;
+        return true;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    void forget(Object instance) {
+        if (lastInstance == instance) {
+            lastInstance = null;
+        }
+    }
+}

@@ -1,0 +1,185 @@
+package dev.troupe.core.cell;
+
+import dev.troupe.ActorSystem;
+import dev.troupe.core.mail.Post;
+import dev.troupe.core.mail.Target;
+import dev.troupe.core.mail.Turn;
+import dev.troupe.core.mail.Wait;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Closes a system (G10): drain, stop, and past the deadline, interrupt. */
+final class Shutdown {
+    private static final Logger log = LoggerFactory.getLogger(ActorSystem.class);
+    private static final long GRACE_NANOS = 2_000_000_000; // for interrupted actors, and again for other threads
+    private static final int INTERRUPTS = 10;
+    private static final int LATE_ACTORS_NAMED = 20;
+
+    private final Stage stage;
+    private final Post post;
+    private final List<Attachment> attachments = new ArrayList<>(); // guarded by this
+    private final AtomicReference<@Nullable Thread> closer = new AtomicReference<>();
+    private volatile boolean done;
+    private boolean interrupted; // the closer only
+
+    private record Condition(BooleanSupplier holds) implements Wait {
+        @Override
+        public boolean getAsBoolean() {
+            return holds.getAsBoolean();
+        }
+
+        @Override
+        public String describe() {
+            return "the system to close";
+        }
+    }
+
+    Shutdown(Stage stage) {
+        this.stage = stage;
+        this.post = stage.post();
+    }
+
+    synchronized void attach(Attachment attachment) {
+        if (closer.get() != null) {
+            throw new IllegalStateException("The actor system " + stage.name() + " is closed");
+        }
+        attachments.add(attachment);
+    }
+
+    synchronized void detach(Attachment attachment) {
+        attachments.remove(attachment);
+    }
+
+    synchronized List<Attachment> attachments() {
+        return List.copyOf(attachments);
+    }
+
+    void close() {
+        Turn turn = Turn.current();
+        if (turn.isInside(post)) {
+            if (closer.get() == null) {
+                post.scheduler().forkPlatform("closer", stage::close); // an actor cannot wait for its own end
+            }
+        } else if (closer.compareAndSet(null, Thread.currentThread())) {
+            try {
+                run();
+            } finally {
+                done = true;
+            }
+        } else if (!Thread.currentThread().equals(closer.get())) {
+            turn.await(post, new Condition(() -> done), now(), Target.FOREVER);
+        }
+    }
+
+    /** Has the closer look again. */
+    void wake() {
+        Thread thread = closer.get();
+        if (thread != null && !done) {
+            post.unpark(thread);
+        }
+    }
+
+    private void run() {
+        interrupted = Thread.interrupted();
+        List<Attachment> attached = attachments().reversed();
+        step(attached, Attachment::leave);
+        post.refuseOutsiders();
+        stage.visit(cell -> {
+            if (cell.isSuspended()) {
+                cell.nudge(); // cuts a backoff short
+            }
+            return true;
+        });
+        long start = now();
+        long limit = Target.nanos(post.limits().close(), "limit");
+        BooleanSupplier drained = () -> attached.stream().allMatch(Attachment::isDrained);
+        boolean onTime =
+                await(() -> drained.getAsBoolean() && stage.isAtRest() && drained.getAsBoolean(), start, limit);
+        if (!onTime) {
+            nameLateActors();
+        }
+        step(attached, Attachment::beforeActorsStop);
+        List<Family> families = stage.families();
+        BooleanSupplier stopped = () -> families.stream().allMatch(Family::isEmpty);
+        families.forEach(family -> family.close(onTime));
+        if (!onTime || !await(stopped, start, limit)) {
+            if (onTime) {
+                nameLateActors();
+            }
+            force(stopped);
+        }
+        step(attached, Attachment::afterActorsStop);
+        post.scheduler().close(stopped.getAsBoolean() ? GRACE_NANOS : GRACE_NANOS / INTERRUPTS);
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void force(BooleanSupplier stopped) {
+        for (int round = 0; round < INTERRUPTS; round++) {
+            stage.visit(cell -> {
+                cell.requestStop(false);
+                return true;
+            });
+            for (Turn turn : post.turns()) {
+                if (turn.actor() != null) {
+                    post.scheduler().interrupt(turn.thread());
+                }
+            }
+            if (await(stopped, now(), GRACE_NANOS / INTERRUPTS)) {
+                return;
+            }
+        }
+        log.error("Closing {}: these actors ignore interrupts and are left running: {}", stage.name(), busyActors());
+    }
+
+    private void nameLateActors() {
+        log.warn(
+                "Closing {}: these actors did not finish within {} and are interrupted: {}",
+                stage.name(),
+                post.limits().close(),
+                busyActors());
+    }
+
+    private String busyActors() {
+        var paths = new ArrayList<String>();
+        boolean all = stage.visit(cell -> {
+            if (!cell.isIdle() && !cell.isSuspended()) {
+                paths.add(cell.path());
+            }
+            return paths.size() < LATE_ACTORS_NAMED;
+        });
+        return String.join(", ", paths) + (all ? "" : ", ...");
+    }
+
+    /** An interrupt does not cut the shutdown short, since that would lose accepted mail. */
+    private boolean await(BooleanSupplier condition, long start, long limit) {
+        while (true) {
+            Wait.Outcome outcome = Turn.current().await(post, new Condition(condition), start, limit);
+            if (outcome != Wait.Outcome.INTERRUPTED) {
+                return outcome == Wait.Outcome.OVER;
+            }
+            interrupted |= Thread.interrupted();
+        }
+    }
+
+    private void step(List<Attachment> attached, Consumer<Attachment> step) {
+        for (Attachment attachment : attached) {
+            try {
+                step.accept(attachment);
+            } catch (Throwable e) {
+                log.error("Closing {}: {} failed to close", stage.name(), attachment, e);
+            }
+        }
+    }
+
+    private long now() {
+        return post.scheduler().timeouts().nanoTime();
+    }
+}

@@ -1,0 +1,251 @@
+package dev.troupe.core.cell;
+
+import dev.troupe.ActorSystem;
+import dev.troupe.Props;
+import dev.troupe.Stats;
+import dev.troupe.core.mail.Limits;
+import dev.troupe.core.mail.LogLimit;
+import dev.troupe.core.mail.Observer;
+import dev.troupe.core.mail.Paths;
+import dev.troupe.core.mail.Post;
+import dev.troupe.core.mail.Trace;
+import dev.troupe.core.mail.Turn;
+import dev.troupe.core.schedule.Scheduler;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The inside of an {@link ActorSystem}: the tree of actors and their counters. Sibling modules start here. */
+public final class Stage {
+    private static final Logger log = LoggerFactory.getLogger(ActorSystem.class);
+
+    private final ActorSystem system;
+    private final String name;
+    private final Post post;
+    private final Family root;
+    private final Map<String, EntityTable<?>> entityTypes = new ConcurrentHashMap<>(); // written under root's lock
+    private final Map<Class<?>, Kind> kinds = new ConcurrentHashMap<>();
+    private final LongAdder failed = new LongAdder();
+    private final LongAdder restarted = new LongAdder();
+    private final LogLimit crashLog;
+    private final Shutdown shutdown;
+
+    /** Starts the inside of a system. */
+    public Stage(ActorSystem system, String name, Limits limits, Function<String, Scheduler> scheduler) {
+        this.system = system;
+        this.name = name;
+        post = new Post(scheduler.apply(name), limits);
+        root = new Family(this, "/user", null);
+        crashLog = new LogLimit(log, "crashes", post.scheduler().timeouts());
+        shutdown = new Shutdown(this);
+        new Watchdog(post).start();
+    }
+
+    /** Returns the inside of a system, which its public API does not show. */
+    public static Stage of(ActorSystem system) {
+        Objects.requireNonNull(system, "The system is null");
+        try {
+            return (Stage) MethodHandles.privateLookupIn(ActorSystem.class, MethodHandles.lookup())
+                    .findVarHandle(ActorSystem.class, "stage", Stage.class)
+                    .get(system);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError(e.getMessage(), e);
+        }
+    }
+
+    /** Starts a system on another scheduler, which is made from the system's name. */
+    public static ActorSystem create(ActorSystem.Builder settings, Function<String, Scheduler> scheduler) {
+        try {
+            return (ActorSystem) MethodHandles.privateLookupIn(ActorSystem.Builder.class, MethodHandles.lookup())
+                    .findVirtual(
+                            ActorSystem.Builder.class,
+                            "build",
+                            MethodType.methodType(ActorSystem.class, Function.class))
+                    .invokeExact(settings, scheduler);
+        } catch (RuntimeException | Error e) {
+            throw e;
+        } catch (Throwable e) {
+            throw new LinkageError(e.getMessage(), e);
+        }
+    }
+
+    /** Returns the public face. */
+    public ActorSystem system() {
+        return system;
+    }
+
+    /** Returns the system's name. */
+    public String name() {
+        return name;
+    }
+
+    /** Returns what the system's mail shares. */
+    public Post post() {
+        return post;
+    }
+
+    /** Returns the top-level actors. */
+    public Family root() {
+        return root;
+    }
+
+    /** Registers a type of entities. */
+    public <T> EntityTable<T> entities(String type, Function<String, Props<T>> byId) {
+        var table = new EntityTable<>(this, Paths.checkName(type), Objects.requireNonNull(byId, "byId is null"));
+        synchronized (root) {
+            if (post.isClosing()) {
+                throw new IllegalStateException("The actor system " + name + " is closed");
+            } else if (root.isTaken(type)) {
+                throw new IllegalArgumentException("The name " + Paths.quote(type) + " is taken under " + root.path());
+            }
+            entityTypes.put(type, table);
+        }
+        return table;
+    }
+
+    /** Frees the name of an entity type that has no live entity and will get no more mail. */
+    public void removeEntities(String type) {
+        EntityTable<?> table = entityTypes.remove(type);
+        if (table != null) {
+            table.live().close(false);
+        }
+    }
+
+    boolean hasEntityType(String type) {
+        return entityTypes.containsKey(type);
+    }
+
+    /** Returns the families that have no parent: the top-level actors, and each type of entities. */
+    public List<Family> families() {
+        var families = new ArrayList<Family>(List.of(root));
+        synchronized (root) {
+            entityTypes.values().forEach(table -> families.add(table.live()));
+        }
+        return families;
+    }
+
+    /** Visits each actor, parents first, until the visitor returns false. Returns whether it never did. */
+    public boolean visit(Predicate<Cell<?>> visitor) {
+        var open = new ArrayDeque<Family>(families());
+        for (Family family = open.pollLast(); family != null; family = open.pollLast()) {
+            for (Cell<?> cell : family.members()) {
+                if (!visitor.test(cell)) {
+                    return false;
+                }
+                Family children = cell.children();
+                if (children != null) {
+                    open.add(children);
+                }
+            }
+        }
+        return true;
+    }
+
+    /** Returns whether there was a moment during this call at which every actor was idle or suspended. */
+    public boolean isAtRest() {
+        long rests = post.rests();
+        return visit(cell -> cell.isIdle() || cell.isSuspended()) && post.rests() == rests;
+    }
+
+    /** Returns the counters. */
+    public Stats stats() {
+        var backlogs = new LongSummaryStatistics();
+        visit(cell -> {
+            if (!cell.isRetired()) {
+                backlogs.accept(cell.backlog());
+            }
+            return true;
+        });
+        return new Stats(
+                backlogs.getCount(),
+                post.handled(),
+                failed.sum(),
+                restarted.sum(),
+                post.deadLetters().count(),
+                backlogs.getSum());
+    }
+
+    /** Has something closed with the system. Throws if the system is closing already. */
+    public void attach(Attachment attachment) {
+        shutdown.attach(attachment);
+    }
+
+    /** Undoes {@link #attach}, for something that was closed on its own. */
+    public void detach(Attachment attachment) {
+        shutdown.detach(attachment);
+    }
+
+    /** Returns what is attached, oldest first. */
+    public List<Attachment> attachments() {
+        return shutdown.attachments();
+    }
+
+    /** See {@link ActorSystem#close}. */
+    public void close() {
+        shutdown.close();
+        crashLog.endPeriod();
+        post.deadLetters().flushLog();
+    }
+
+    boolean isClosedTo(Turn turn) {
+        return post.isClosing() && !turn.isInside(post);
+    }
+
+    void familyEnded() {
+        shutdown.wake();
+    }
+
+    Kind kind(Supplier<?> factory) {
+        Kind kind = kinds.get(factory.getClass());
+        return kind != null ? kind : kinds.computeIfAbsent(factory.getClass(), _ -> new Kind());
+    }
+
+    void crashed(Cell<?> cell, Throwable cause, Trace trace) {
+        failed.increment();
+        Observer observer = post.observer();
+        if (observer != null) {
+            observer.crashed(cell, cause, trace);
+        }
+        if (crashLog.allows()) {
+            logSafely(cell.path() + " crashed, in trace " + trace.id(), cause);
+        }
+    }
+
+    void restarted(Cell<?> cell) {
+        restarted.increment();
+        Observer observer = post.observer();
+        if (observer != null) {
+            observer.restarted(cell);
+        }
+    }
+
+    void logFailure(String what, Throwable cause) {
+        if (crashLog.allows()) {
+            logSafely(what, cause);
+        }
+    }
+
+    /** Logging an exception calls its methods, which are user code too. */
+    private static void logSafely(String what, Throwable cause) {
+        try {
+            log.error("{}", what, cause);
+        } catch (Throwable unprintable) {
+            log.error(
+                    "{}, with a {} that cannot be printed",
+                    what,
+                    cause.getClass().getName());
+        }
+    }
+}

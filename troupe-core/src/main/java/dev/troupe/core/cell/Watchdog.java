@@ -1,0 +1,73 @@
+package dev.troupe.core.cell;
+
+import dev.troupe.ActorSystem;
+import dev.troupe.core.mail.Envelope;
+import dev.troupe.core.mail.LogLimit;
+import dev.troupe.core.mail.Mailbox;
+import dev.troupe.core.mail.Post;
+import dev.troupe.core.mail.Target;
+import dev.troupe.core.mail.Turn;
+import dev.troupe.core.mail.Wait;
+import dev.troupe.core.schedule.Clock;
+import java.util.HashMap;
+import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Warns, once per turn, of an actor that has been in one turn for too long, with what it waits for and its stack. */
+final class Watchdog implements Runnable {
+    private static final Logger log = LoggerFactory.getLogger(ActorSystem.class);
+    private static final long LONGEST_PERIOD_NANOS = 2_000_000_000;
+    private static final long SHORTEST_PERIOD_NANOS = 1_000_000;
+
+    private record Sighting(long sinceNanos, boolean warned) {}
+
+    private final Post post;
+    private final Clock clock;
+    private final LogLimit logLimit;
+    private final long limitNanos;
+    private Map<Envelope, Sighting> running = Map.of(); // the clock's thread only
+
+    Watchdog(Post post) {
+        this.post = post;
+        clock = post.scheduler().timeouts();
+        logLimit = new LogLimit(log, "stuck actors", clock);
+        limitNanos = Target.nanos(post.limits().stuck(), "limit");
+    }
+
+    void start() {
+        clock.schedule(Math.clamp(limitNanos / 4, SHORTEST_PERIOD_NANOS, LONGEST_PERIOD_NANOS), this);
+    }
+
+    @Override
+    public void run() {
+        start();
+        long now = clock.nanoTime();
+        var seen = new HashMap<Envelope, Sighting>();
+        for (Turn turn : post.turns()) {
+            Envelope envelope = turn.envelope();
+            Mailbox<?> actor = turn.actor();
+            if (envelope != null && actor != null) {
+                Sighting sighting = running.getOrDefault(envelope, new Sighting(now, false));
+                boolean overdue = now - sighting.sinceNanos() >= limitNanos;
+                if (overdue && !sighting.warned() && logLimit.allows()) {
+                    warn(actor, turn.thread(), now - sighting.sinceNanos());
+                }
+                seen.put(envelope, new Sighting(sighting.sinceNanos(), overdue));
+            }
+        }
+        running = seen;
+    }
+
+    private static void warn(Mailbox<?> actor, Thread thread, long nanos) {
+        Wait wait = actor.waitingOn();
+        var where = new Throwable("where it is now");
+        where.setStackTrace(thread.getStackTrace());
+        log.warn(
+                "{} is stuck: it has been in one turn for {} ms{}",
+                actor.path(),
+                nanos / 1_000_000,
+                wait == null ? "" : ", and waits for " + wait.describe(),
+                where);
+    }
+}

@@ -1,0 +1,71 @@
+package dev.troupe.core.cell;
+
+import dev.troupe.core.mail.Notice;
+import dev.troupe.core.mail.Target;
+import dev.troupe.core.mail.Turn;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The actors that one instance watches. Turn owner only. */
+final class Watches<T> {
+    private final Cell<T> cell;
+    private final Map<Target<?>, Watch> watches = new LinkedHashMap<>();
+
+    Watches(Cell<T> cell) {
+        this.cell = cell;
+    }
+
+    void watch(Target<?> other, Function<Optional<Throwable>, T> whenStopped) {
+        unwatch(other);
+        var watch = new Watch(other, whenStopped);
+        watches.put(other, watch);
+        watch.undo = other.watch(watch);
+    }
+
+    void unwatch(Target<?> other) {
+        Watch watch = watches.remove(other);
+        if (watch != null) {
+            watch.undo.run();
+        }
+    }
+
+    void cancelAll() {
+        watches.values().forEach(watch -> watch.undo.run());
+        watches.clear();
+    }
+
+    boolean isEmpty() {
+        return watches.isEmpty();
+    }
+
+    private final class Watch extends Notice implements Target.Watcher {
+        private final Target<?> other;
+        private final Function<Optional<Throwable>, T> whenStopped;
+        private Runnable undo = () -> {};
+        private @Nullable Throwable cause; // published by the mailbox
+
+        Watch(Target<?> other, Function<Optional<Throwable>, T> whenStopped) {
+            super(Turn.current().traceIfAny());
+            this.other = other;
+            this.whenStopped = whenStopped;
+        }
+
+        @Override
+        public void stopped(@Nullable Throwable crash) {
+            cause = crash;
+            post(cell);
+        }
+
+        @Override
+        protected @Nullable Object arrive() {
+            return watches.remove(other, this)
+                    ? Objects.requireNonNull(
+                            whenStopped.apply(Optional.ofNullable(cause)), "A watch's function returned null")
+                    : null;
+        }
+    }
+}

@@ -1,0 +1,241 @@
+package dev.troupe.core.mail;
+
+import dev.troupe.AskException;
+import dev.troupe.Reply;
+import dev.troupe.core.schedule.Handles;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A request, its {@link Reply} and its outcome, in one object. Subclasses decide who learns the outcome.
+ *
+ * @param <R> the answer
+ */
+public abstract class Ask<R extends @Nullable Object> extends Carrier implements Reply<R> {
+    // I1: `state` goes from QUEUED to SEEN to an outcome, or straight to an outcome, and then never changes.
+    // I2: a handler gets the request only after markSeen() returned true, and "did not run" is reported only by
+    //     winning the step from QUEUED. So mayHaveRun() is truthful (G4).
+    // I3: an ask that has not ended has at least one holder.
+    private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", Object.class);
+    private static final Object SEEN = new Object();
+    private static final Object NULL_ANSWER = new Object();
+
+    private volatile @Nullable Object state; // null is QUEUED
+    private volatile @Nullable List<Carrier> holders; // null: this envelope alone; written under this ask's lock
+
+    /**
+     * How an ask failed. The exception is made on the asker's thread, for its stack trace.
+     *
+     * @param reason why
+     * @param mayHaveRun whether a handler may have seen the request
+     * @param text what happened, to which actor
+     * @param cause what the handler threw or passed to fail
+     */
+    public record Failed(
+            AskException.Reason reason,
+            boolean mayHaveRun,
+            String text,
+            @Nullable Throwable cause) {
+        /** Returns the exception for the asker. */
+        public AskException exception() {
+            return new AskException(
+                    reason, mayHaveRun, reason + ": " + text + (mayHaveRun ? "" : " (the request did not run)"), cause);
+        }
+    }
+
+    /** Creates an ask that has no message yet; see {@link #setRequest}. */
+    protected Ask(@Nullable Trace trace) {
+        super(null, trace);
+    }
+
+    /** Sets the message that was built around this ask, and takes over any other ask that it carries. */
+    public final void setRequest(Object message, @Nullable Mailbox<?> sender) {
+        setMessage(Objects.requireNonNull(message, "The request function returned null"));
+        List<Ask<?>> others = Replies.in(message, this);
+        if (!others.isEmpty()) {
+            takeOver(others, sender);
+        }
+    }
+
+    /** Runs once, on the thread that ended the ask. It must not block or run user code. */
+    protected abstract void ended();
+
+    @Override
+    public final void send(R value) {
+        Outputs outputs = Turn.current().outputs;
+        if (outputs == null) {
+            answer(value);
+        } else {
+            outputs.holdAnswer(this, value);
+        }
+    }
+
+    @Override
+    public final void fail(Throwable cause) {
+        Objects.requireNonNull(cause, "The cause is null");
+        Outputs outputs = Turn.current().outputs;
+        if (outputs == null) {
+            refuse(cause);
+        } else {
+            outputs.holdRefusal(this, cause);
+        }
+    }
+
+    @Override
+    public final boolean isDone() {
+        return isOutcome(state);
+    }
+
+    /** Does what {@link #send} does, even in a turn whose outputs are held. */
+    public final boolean answer(R value) {
+        return end(value == null ? NULL_ANSWER : value);
+    }
+
+    /** Does what {@link #fail} does, even in a turn whose outputs are held. */
+    public final boolean refuse(Throwable cause) {
+        Mailbox<?> holder = holder();
+        String who = holder == null ? "The actor" : holder.path();
+        return abort(new Failed(AskException.Reason.FAILED, true, who + " failed the request: " + cause, cause));
+    }
+
+    /** Ends the ask with a failure whose {@code mayHaveRun} the caller knows better than this ask does. */
+    public final boolean abort(Failed failure) {
+        return end(failure);
+    }
+
+    /** Ends the ask without an answer. Returns false if it had ended already. */
+    public final boolean abort(AskException.Reason reason, String text, @Nullable Throwable cause) {
+        if (STATE.compareAndSet(this, null, new Failed(reason, false, text, cause))) {
+            finish();
+            return true;
+        }
+        return end(new Failed(reason, true, text, cause));
+    }
+
+    private boolean end(Object outcome) {
+        for (Object before = state; !isOutcome(before); before = state) {
+            if (STATE.compareAndSet(this, before, outcome)) {
+                finish();
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void finish() {
+        List<Carrier> current = holders;
+        if (current == null) {
+            leaveIfEmpty();
+        } else {
+            current.forEach(Carrier::leaveIfEmpty);
+        }
+        ended();
+    }
+
+    @SuppressWarnings("ReferenceEquality") // a marker
+    private static boolean isOutcome(@Nullable Object state) {
+        return state != null && state != SEEN;
+    }
+
+    /** Returns how the ask failed, or null if it has not. */
+    public final @Nullable Failed failure() {
+        return state instanceof Failed failed ? failed : null;
+    }
+
+    /** Returns the answer of an ask that has ended, or throws its {@link AskException}. */
+    @SuppressWarnings({"unchecked", "NullAway", "ReferenceEquality"}) // only answer(R) stores anything but a Failed
+    public final R result() {
+        Object outcome = state;
+        if (outcome instanceof Failed failed) {
+            throw failed.exception();
+        }
+        return outcome == NULL_ANSWER ? null : (R) outcome;
+    }
+
+    /** Notes that a handler may see the request. Returns false if the asker has been told that none ever will. */
+    public final boolean markSeen() {
+        return STATE.compareAndSet(this, null, SEEN) || !(state instanceof Failed failed) || failed.mayHaveRun();
+    }
+
+    @Override
+    public final boolean markAllSeen() {
+        return markSeen() && super.markAllSeen();
+    }
+
+    @Override
+    public final boolean holdsAny() {
+        return isHeldBy(this) || super.holdsAny();
+    }
+
+    @Override
+    public final List<Ask<?>> asks() {
+        var asks = new ArrayList<Ask<?>>(passed());
+        asks.add(this);
+        return asks;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    final boolean isHeldBy(Carrier carrier) {
+        List<Carrier> current = holders;
+        return !isDone() && (current == null ? carrier == this : current.contains(carrier));
+    }
+
+    /** Returns the mailbox of the one actor that holds this ask. Null if there are several, or none in this process. */
+    public final @Nullable Mailbox<?> holder() {
+        List<Carrier> current = holders;
+        return current == null ? mailbox : current.size() == 1 ? current.getFirst().mailbox : null;
+    }
+
+    /** Adds a holder. The sender, or whoever has seen the ask if the sender is no actor, holds it no longer. */
+    final void passTo(Carrier successor, @Nullable Mailbox<?> sender) {
+        List<Carrier> before;
+        synchronized (this) {
+            before = currentHolders();
+            var after = new ArrayList<Carrier>(before.size());
+            for (Carrier holder : before) {
+                if (!holder.wasOpened() || (sender != null && !sender.equals(holder.mailbox))) {
+                    after.add(holder);
+                }
+            }
+            after.add(successor);
+            holders = after;
+        }
+        before.forEach(Carrier::leaveIfEmpty);
+    }
+
+    /** Puts others in one holder's place. Returns whether that took away the last holder. */
+    final synchronized boolean replaceHolder(Carrier holder, List<Carrier> others) {
+        var after = new ArrayList<Carrier>(currentHolders());
+        if (!after.remove(holder)) {
+            return false;
+        }
+        after.addAll(others);
+        holders = after;
+        return after.isEmpty();
+    }
+
+    private List<Carrier> currentHolders() {
+        List<Carrier> current = holders;
+        return current == null ? List.of(this) : current;
+    }
+
+    /** Fails the ask for its timeout, saying where it was. */
+    final void timeOut(Target<?> target, long timeoutNanos) {
+        Mailbox<?> holder = holder();
+        Throwable trouble = holder == null ? null : holder.trouble();
+        abort(
+                AskException.Reason.TIMEOUT,
+                (holder == null ? target : holder).path() + " did not answer within " + timeoutNanos / 1_000_000 + " ms"
+                        + (trouble == null ? "" : "; it is restarting after " + trouble),
+                trouble);
+    }
+
+    @Override
+    public String toString() {
+        return isDone() ? "Reply[done]" : "Reply[open]";
+    }
+}

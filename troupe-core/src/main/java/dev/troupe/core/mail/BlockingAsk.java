@@ -1,0 +1,56 @@
+package dev.troupe.core.mail;
+
+import dev.troupe.AskException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** An ask for which a thread waits. While an actor does, it is that actor's edge in the {@link WaitGraph}. */
+final class BlockingAsk<R extends @Nullable Object> extends Ask<R> implements Wait {
+    private final Post post;
+    private volatile @Nullable Thread waiter; // written before the waiter's last look at the state
+
+    BlockingAsk(Post post, @Nullable Trace trace) {
+        super(trace);
+        this.post = post;
+    }
+
+    R await(Target<?> target, Turn turn, long startNanos, long timeoutNanos) {
+        switch (turn.await(post, this, startNanos, timeoutNanos)) {
+            case OVER -> {}
+            case TIMEOUT -> timeOut(target, timeoutNanos);
+            case INTERRUPTED ->
+                abort(AskException.Reason.INTERRUPTED, "Interrupted while waiting for " + target.path(), null);
+        }
+        return result();
+    }
+
+    @Override
+    protected void ended() {
+        Thread thread = waiter;
+        if (thread != null) {
+            post.unpark(thread);
+        }
+    }
+
+    @Override
+    public void beforePark() {
+        waiter = Thread.currentThread();
+    }
+
+    @Override
+    public boolean getAsBoolean() {
+        return isDone();
+    }
+
+    @Override
+    public List<? extends Mailbox<?>> blockers() {
+        Mailbox<?> holder = holder();
+        return holder == null || isDone() ? List.of() : List.of(holder);
+    }
+
+    @Override
+    public String describe() {
+        Mailbox<?> holder = holder();
+        return holder == null ? "an answer" : "an answer from " + holder.path();
+    }
+}

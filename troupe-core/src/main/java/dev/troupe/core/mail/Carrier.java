@@ -1,0 +1,126 @@
+package dev.troupe.core.mail;
+
+import dev.troupe.AskException;
+import dev.troupe.DeadLetter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** An envelope whose message carries asks. Whoever has the envelope holds them, until they end or are passed on (G4). */
+public class Carrier extends Envelope {
+    private List<Ask<?>> passed = List.of(); // set before the envelope is sent
+    private boolean opened; // the receiver's turn writes it; see Ask.passTo
+    private volatile @Nullable Set<Carrier> keptIn;
+
+    Carrier(@Nullable Object message, @Nullable Trace trace) {
+        super(message, trace);
+    }
+
+    /** Makes this the holder of the asks, in place of the sender. */
+    final void takeOver(List<Ask<?>> asks, @Nullable Mailbox<?> sender) {
+        passed = asks;
+        for (Ask<?> ask : asks) {
+            ask.passTo(this, sender);
+        }
+    }
+
+    /** Returns the asks in the message, whoever holds them now. */
+    public List<Ask<?>> asks() {
+        return passed;
+    }
+
+    final List<Ask<?>> passed() {
+        return passed;
+    }
+
+    final boolean wasOpened() {
+        return opened;
+    }
+
+    @Override
+    public @Nullable Object open() {
+        if (!markAllSeen()) {
+            discard(mailbox(), DeadLetter.Reason.ABANDONED, null);
+            return null;
+        }
+        opened = true;
+        return message();
+    }
+
+    /** Notes that a handler may see the message. Returns false if an asker has been told that none ever will. */
+    public boolean markAllSeen() {
+        for (int i = 0; i < passed.size(); i++) {
+            if (!passed.get(i).markSeen()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Returns whether this still holds an ask that has not ended. */
+    public boolean holdsAny() {
+        for (int i = 0; i < passed.size(); i++) {
+            if (passed.get(i).isHeldBy(this)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Stays in the thread-safe set for as long as {@link #holdsAny}. */
+    public final void keepIn(Set<Carrier> held) {
+        held.add(this);
+        keptIn = held;
+        leaveIfEmpty();
+    }
+
+    final void leaveIfEmpty() {
+        Set<Carrier> held = keptIn;
+        if (held != null && !holdsAny()) {
+            held.remove(this);
+        }
+    }
+
+    @Override
+    public final List<Envelope> copies(int count, Post post) {
+        var copies = new ArrayList<Envelope>(count);
+        for (int i = 0; i < count; i++) {
+            var copy = new Carrier(message(), trace(post));
+            copy.passed = asks();
+            copies.add(copy);
+        }
+        for (Ask<?> ask : asks()) {
+            ask.replaceHolder(this, copies.stream().map(Carrier.class::cast).toList());
+        }
+        return copies;
+    }
+
+    @Override
+    public final void discard(Target<?> target, DeadLetter.Reason reason, @Nullable Throwable cause) {
+        super.discard(target, reason, cause);
+        String path = target.path();
+        Runnable fail = switch (reason) {
+            case STOPPED -> () -> release(AskException.Reason.STOPPED, path + " has stopped", cause);
+            case CRASHED -> () -> release(AskException.Reason.CRASHED, path + " crashed on the request", cause);
+            case MAILBOX_FULL ->
+                () -> release(AskException.Reason.MAILBOX_FULL, "The mailbox of " + path + " is full", cause);
+            case UNREACHABLE -> () -> release(AskException.Reason.UNREACHABLE, path + " could not be reached", cause);
+            case INTERRUPTED, CANCELLED, ABANDONED ->
+                () -> release(AskException.Reason.INTERRUPTED, "The request to " + path + " was given up", cause);
+        };
+        // A turn whose tell was refused may still answer, or try another actor.
+        if (this instanceof Ask<?> || !Turn.current().deferIfSending(fail)) {
+            fail.run();
+        }
+    }
+
+    /** Gives up the asks that this holds. Each fails, unless another copy still holds it. */
+    public final void release(AskException.Reason reason, String text, @Nullable Throwable cause) {
+        for (Ask<?> ask : asks()) {
+            if (ask.replaceHolder(this, List.of())) {
+                ask.abort(reason, text, cause);
+            }
+        }
+    }
+}

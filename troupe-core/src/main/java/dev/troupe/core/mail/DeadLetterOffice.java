@@ -1,0 +1,139 @@
+package dev.troupe.core.mail;
+
+import dev.troupe.DeadLetter;
+import dev.troupe.DeadLetters;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Counts, keeps, logs and passes on a system's dead letters (G3). The log shows a message's type, never its contents. */
+public final class DeadLetterOffice implements DeadLetters {
+    private static final Logger log = LoggerFactory.getLogger(DeadLetters.class);
+    private static final int RECENT = 1000;
+    private static final int LISTENER_BACKLOG = 100_000;
+
+    private final Post post;
+    private final LogLimit logLimit;
+
+    // Guarded by this.
+    private final Deque<DeadLetter> recent = new ArrayDeque<>();
+    private final List<Listener> listeners = new ArrayList<>();
+    private long count;
+
+    DeadLetterOffice(Post post) {
+        this.post = post;
+        logLimit = new LogLimit(log, "dead letters", post.scheduler().timeouts());
+    }
+
+    /** Adds a dead letter. */
+    public void record(DeadLetter letter) {
+        Observer observer = post.observer();
+        if (observer != null) {
+            observer.deadLetter(letter);
+        }
+        synchronized (this) {
+            count++;
+            if (recent.size() == RECENT) {
+                recent.removeFirst();
+            }
+            recent.addLast(letter);
+            // A listener that forwards letters to a stopped actor would otherwise feed itself for ever.
+            if (!(letter.message() instanceof DeadLetter)) {
+                listeners.forEach(listener -> listener.add(letter));
+            }
+        }
+        if (logLimit.allows()) {
+            log.warn(
+                    "Dead letter ({}): {} to {}, trace {}",
+                    letter.reason(),
+                    letter.message().getClass().getName(),
+                    letter.target(),
+                    letter.traceId());
+        }
+    }
+
+    /** Logs how many letters went unlogged. */
+    public void flushLog() {
+        logLimit.endPeriod();
+    }
+
+    @Override
+    public synchronized long count() {
+        return count;
+    }
+
+    @Override
+    public synchronized List<DeadLetter> recent() {
+        return List.copyOf(recent);
+    }
+
+    @Override
+    public synchronized Subscription subscribe(Consumer<? super DeadLetter> listener) {
+        var subscription = new Listener(Objects.requireNonNull(listener, "The listener is null"));
+        listeners.add(subscription);
+        return subscription;
+    }
+
+    /** It has a thread exactly while {@code draining}. Its fields are guarded by the office. */
+    private final class Listener implements Subscription {
+        private final Consumer<? super DeadLetter> consumer;
+        private final Deque<DeadLetter> backlog = new ArrayDeque<>();
+        private boolean draining;
+        private long missed;
+
+        Listener(Consumer<? super DeadLetter> consumer) {
+            this.consumer = consumer;
+        }
+
+        void add(DeadLetter letter) {
+            if (backlog.size() == LISTENER_BACKLOG) {
+                missed++;
+                return;
+            }
+            backlog.addLast(letter);
+            if (!draining) {
+                draining = true;
+                post.fork(this::drain);
+            }
+        }
+
+        private void drain() {
+            for (DeadLetter letter = next(); letter != null; letter = next()) {
+                try {
+                    consumer.accept(letter);
+                } catch (Throwable e) {
+                    if (logLimit.allows()) {
+                        log.error("A dead letter listener failed", e);
+                    }
+                }
+            }
+        }
+
+        private @Nullable DeadLetter next() {
+            synchronized (DeadLetterOffice.this) {
+                draining = !backlog.isEmpty();
+                return backlog.pollFirst();
+            }
+        }
+
+        @Override
+        public long missed() {
+            synchronized (DeadLetterOffice.this) {
+                return missed;
+            }
+        }
+
+        @Override
+        public void close() {
+            synchronized (DeadLetterOffice.this) {
+                listeners.remove(this);
+            }
+        }
+    }
+}

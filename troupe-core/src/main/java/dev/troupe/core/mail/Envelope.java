@@ -1,0 +1,175 @@
+package dev.troupe.core.mail;
+
+import dev.troupe.DeadLetter;
+import dev.troupe.core.schedule.Habit;
+import dev.troupe.core.schedule.Handles;
+import dev.troupe.core.schedule.Runner;
+import dev.troupe.core.schedule.Task;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A message on its way. It is also the mailbox's list node, and, when it finds the mailbox idle, the task that the
+ * scheduler runs, so a plain tell allocates one object of 32 bytes.
+ *
+ * <p>An envelope has one owner at a time, who either hands it on or settles it: by a turn, or by {@link #discard}. That
+ * is G3. It enters at most one mailbox; to send it further, {@link #copies copy} it.
+ */
+public class Envelope extends Task {
+    private static final VarHandle NEXT = Handles.field(MethodHandles.lookup(), "next", Envelope.class);
+    private static final int SPINS_BEFORE_PARKING = 200;
+    private static final long LINK_PARK_NANOS = 20_000;
+
+    // Written by the owner. The mailbox's compare-and-set publishes them.
+    @Nullable
+    Mailbox<?> mailbox;
+
+    int sequence;
+    private @Nullable Object message;
+    private @Nullable Trace trace; // null: it starts a trace that nobody has needed yet
+
+    @SuppressWarnings("UnusedVariable") // through NEXT
+    private @Nullable Envelope next;
+
+    /** A message that a sibling module has wrapped in its own. Dead letters and observers show the inner one. */
+    public interface Wrapped {
+        /** Returns the user's message. */
+        Object payload();
+    }
+
+    /** Creates an envelope that carries no ask. For a user's message, see {@link #of}. */
+    public Envelope(@Nullable Object message, @Nullable Trace trace) {
+        this.message = message;
+        this.trace = trace;
+    }
+
+    /** Wraps a message, and passes on the asks whose {@code Reply} it carries (G4). */
+    public static Envelope of(Object message, @Nullable Trace trace, @Nullable Mailbox<?> sender) {
+        List<Ask<?>> asks = Replies.in(message, null);
+        if (asks.isEmpty()) {
+            return new Envelope(message, trace);
+        }
+        var carrier = new Carrier(message, trace);
+        carrier.takeOver(asks, sender);
+        return carrier;
+    }
+
+    /** Returns the message. */
+    public final Object message() {
+        return Objects.requireNonNull(message);
+    }
+
+    /** Returns the user's message, even if it is {@link Wrapped}. */
+    public final Object payload() {
+        return message instanceof Wrapped wrapped ? wrapped.payload() : message();
+    }
+
+    /** Replaces the message, for example by a {@link Wrapped} one. */
+    public final void setMessage(Object message) {
+        this.message = message;
+    }
+
+    /** Returns the trace, which starts here if there was none. */
+    public final Trace trace(Post post) {
+        if (trace == null) {
+            trace = Trace.random(post.scheduler().random());
+        }
+        return trace;
+    }
+
+    /** Returns the trace, if it has been made. */
+    public final @Nullable Trace traceIfAny() {
+        return trace;
+    }
+
+    /** Replaces the trace. */
+    public final void setTrace(Trace trace) {
+        this.trace = trace;
+    }
+
+    /** Returns the mailbox that this was put in. */
+    public final Mailbox<?> mailbox() {
+        return Objects.requireNonNull(mailbox);
+    }
+
+    /**
+     * Returns the message for a handler that is about to see it, or null if it is no longer wanted and has been settled.
+     * It runs in the receiver's turn, and what it throws is the receiver's crash.
+     */
+    public @Nullable Object open() {
+        return message;
+    }
+
+    /** Returns envelopes that together replace this one, in one trace, each holding its asks. */
+    public List<Envelope> copies(int count, Post post) {
+        var copies = new Envelope[count];
+        for (int i = 0; i < count; i++) {
+            copies[i] = new Envelope(message, trace(post));
+        }
+        return List.of(copies);
+    }
+
+    /** Settles this as a dead letter, and fails the asks that it holds. */
+    public void discard(Target<?> target, DeadLetter.Reason reason, @Nullable Throwable cause) {
+        if (message != null) {
+            Post post = target.post();
+            post.deadLetters()
+                    .record(new DeadLetter(
+                            payload(),
+                            target.path(),
+                            reason,
+                            trace(post).id(),
+                            cause,
+                            post.scheduler().clock().now()));
+        }
+    }
+
+    @Override
+    public final void run(Runner runner) {
+        mailbox().run(this, runner);
+    }
+
+    @Override
+    public final Habit habit() {
+        return mailbox().settings().habit();
+    }
+
+    /** Partner: {@link #nextAcquire}. */
+    final void linkRelease(Envelope successor) {
+        NEXT.setRelease(this, successor);
+    }
+
+    /** Returns the envelope behind this one, if it has been linked. Partner: {@link #linkRelease}. */
+    public final @Nullable Envelope nextAcquire() {
+        return (Envelope) NEXT.getAcquire(this);
+    }
+
+    /** Returns the successor, which a sender has queued and is an instruction away from linking. */
+    public final Envelope awaitNext() {
+        for (int spins = 0; ; spins++) {
+            Envelope successor = nextAcquire();
+            if (successor != null) {
+                return successor;
+            }
+            backOff(spins);
+        }
+    }
+
+    /** Waits a moment for a thread that is between two instructions, and may have lost its core there. */
+    static void backOff(int spins) {
+        if (spins < SPINS_BEFORE_PARKING) {
+            Thread.onSpinWait();
+        } else {
+            LockSupport.parkNanos(LINK_PARK_NANOS);
+        }
+    }
+
+    /** Drops the link, so that a kept envelope does not keep all later ones. */
+    final void unlink() {
+        next = null;
+    }
+}

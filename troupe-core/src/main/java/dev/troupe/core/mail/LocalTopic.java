@@ -1,0 +1,101 @@
+package dev.troupe.core.mail;
+
+import dev.troupe.Pid;
+import dev.troupe.Topic;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A topic within one process.
+ *
+ * @param <T> the messages
+ */
+public final class LocalTopic<T> implements Topic<T> {
+    private static final int FIRST_PRUNE = 16;
+
+    private final Post post;
+    private final String name;
+    private final Class<T> messages;
+    private final Set<Target<? super T>> subscribers = new LinkedHashSet<>(); // guarded by this
+    private int pruneAt = FIRST_PRUNE; // guarded by this
+    private volatile @Nullable List<Target<? super T>> snapshot; // null after a change
+
+    /** Creates a topic with no subscribers. */
+    public LocalTopic(Post post, String name, Class<T> messages) {
+        this.post = post;
+        this.name = name;
+        this.messages = messages;
+    }
+
+    /** Returns this as a topic of the given class, which must be its own. */
+    @SuppressWarnings("unchecked") // the classes are equal
+    public <U> LocalTopic<U> as(Class<U> wanted) {
+        if (!messages.equals(wanted)) {
+            throw new IllegalArgumentException(
+                    "The topic " + name + " carries " + messages.getName() + ", not " + wanted.getName());
+        }
+        return (LocalTopic<U>) this;
+    }
+
+    @Override
+    public synchronized void subscribe(Pid<? super T> pid) {
+        if (subscribers.size() >= pruneAt) {
+            prune();
+        }
+        subscribers.add(Target.of(pid));
+        snapshot = null;
+    }
+
+    @Override
+    public synchronized void unsubscribe(Pid<?> pid) {
+        subscribers.remove(Target.of(pid));
+        snapshot = null;
+    }
+
+    @Override
+    public void publish(T message) {
+        Objects.requireNonNull(message, () -> "The message to the topic " + name + " is null");
+        Turn turn = Turn.current();
+        Outputs outputs = turn.outputs();
+        List<Target<? super T>> targets = targets();
+        if (outputs != null) {
+            targets.forEach(target -> outputs.holdTell(target, message, 0));
+        } else if (!targets.isEmpty()) {
+            List<Envelope> copies =
+                    Envelope.of(message, turn.traceIfAny(), turn.actor()).copies(targets.size(), post);
+            for (int i = 0; i < targets.size(); i++) {
+                targets.get(i).send(copies.get(i), 0, turn);
+            }
+        }
+    }
+
+    /** Returns the subscribers that have not stopped. */
+    public List<Target<? super T>> targets() {
+        List<Target<? super T>> known = snapshot;
+        if (known == null) {
+            return prune();
+        }
+        for (int i = 0; i < known.size(); i++) {
+            if (known.get(i).isClosed()) {
+                return prune();
+            }
+        }
+        return known;
+    }
+
+    private synchronized List<Target<? super T>> prune() {
+        subscribers.removeIf(Target::isClosed);
+        pruneAt = Math.max(FIRST_PRUNE, 2 * subscribers.size());
+        List<Target<? super T>> live = List.copyOf(subscribers);
+        snapshot = live;
+        return live;
+    }
+
+    @Override
+    public String toString() {
+        return "Topic[" + name + "]";
+    }
+}

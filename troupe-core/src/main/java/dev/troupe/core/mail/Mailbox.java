@@ -1,0 +1,315 @@
+package dev.troupe.core.mail;
+
+import dev.troupe.DeadLetter;
+import dev.troupe.Overflow;
+import dev.troupe.core.schedule.Handles;
+import dev.troupe.core.schedule.Lane;
+import dev.troupe.core.schedule.Runner;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A bounded queue with many senders and one owner, which also decides who runs the actor.
+ *
+ * <p>It is a linked list of which only the tail is stored. An empty tail means idle, so one compare-and-set queues a
+ * message, checks the bound and tells the sender whether to start an activation. The head travels with that activation.
+ * The first envelope after idleness goes straight to the actor's hand, and the capacity counts those behind it.
+ *
+ * <p>The actor's cell extends this class, so that an idle actor is one object.
+ *
+ * @param <T> the messages
+ */
+public abstract class Mailbox<T> extends Target<T> {
+    // I1: whoever moves the tail away from null has made the one activation that owns the mailbox, until it rests.
+    // I2: envelopes are numbered from 0 in each such busy period; tail.sequence - taken of them wait.
+    // I3: `taken` is 0 while the tail is null. The owner resets it while the tail is RESTING, which senders wait out.
+    // I4: an End tail is final.
+    private static final VarHandle TAIL = Handles.field(MethodHandles.lookup(), "tail", Envelope.class);
+    private static final VarHandle TAKEN = Handles.field(MethodHandles.lookup(), "taken", int.class);
+    private static final VarHandle ROOM = Handles.field(MethodHandles.lookup(), "room", Room.class);
+    private static final Envelope RESTING = new Signal(null, null);
+
+    /** What became of an offered envelope. */
+    public enum Offer {
+        /** It found the mailbox idle, and the caller must activate it. */
+        FIRST,
+        /** It is queued. */
+        QUEUED,
+        /** There is no room. */
+        FULL,
+        /** The actor is stopping. */
+        CLOSED,
+        /** The actor is gone. */
+        RETIRED
+    }
+
+    private final Settings settings;
+    private volatile @Nullable Envelope tail;
+    private volatile int taken; // written by the owner
+    private volatile @Nullable Room room;
+    private volatile @Nullable Wait waitingOn; // written by the owner
+
+    /** Creates an idle mailbox. */
+    protected Mailbox(Settings settings) {
+        this.settings = settings;
+    }
+
+    /** Runs an activation that starts from this envelope, and owns the mailbox meanwhile. */
+    protected abstract void run(Envelope first, Runner runner);
+
+    /** Returns the class of the actor's instance, or before there is one, of its factory. */
+    public abstract Class<?> actorType();
+
+    /** Returns the crash from which the actor has yet to restart, if any. */
+    protected abstract @Nullable Throwable trouble();
+
+    /** Returns how the actor runs. */
+    public final Settings settings() {
+        return settings;
+    }
+
+    @Override
+    public final Post post() {
+        return settings.post();
+    }
+
+    /** Returns what the actor is waiting for, if the runtime knows of it. */
+    public final @Nullable Wait waitingOn() {
+        return waitingOn;
+    }
+
+    /** Publishes or withdraws the actor's edge in the wait graph. Owner only. */
+    public final void waitOn(@Nullable Wait wait) {
+        waitingOn = wait;
+    }
+
+    // ---- Senders
+
+    /** Queues an envelope unless {@code limit} wait already. It never waits for room. */
+    @SuppressWarnings("ReferenceEquality")
+    public final Offer offer(Envelope envelope, int limit) {
+        envelope.mailbox = this;
+        for (int spins = 0; ; ) {
+            Envelope last = tail;
+            if (last == null) {
+                envelope.sequence = 0;
+                if (TAIL.compareAndSet(this, (Envelope) null, envelope)) {
+                    return Offer.FIRST;
+                }
+            } else if (last instanceof Signal.End end) {
+                return end.retired ? Offer.RETIRED : Offer.CLOSED;
+            } else if (last == RESTING) {
+                Envelope.backOff(spins++);
+            } else {
+                int sequence = last.sequence + 1;
+                if (sequence - taken <= limit) {
+                    envelope.sequence = sequence;
+                    if (TAIL.compareAndSet(this, last, envelope)) {
+                        last.linkRelease(envelope);
+                        return Offer.QUEUED;
+                    }
+                } else if (tail == last) {
+                    return Offer.FULL;
+                }
+            }
+        }
+    }
+
+    @Override
+    public final boolean deliver(Envelope envelope, long maxWaitNanos, Turn turn) {
+        Offer offer = put(envelope, maxWaitNanos, turn);
+        return offer == Offer.QUEUED || refuse(envelope, offer);
+    }
+
+    /** Queues an envelope, waiting for room if need be. Unless it returns QUEUED, the caller still owns the envelope. */
+    public final Offer put(Envelope envelope, long maxWaitNanos, Turn turn) {
+        Offer offer = offer(envelope, maxWaitNanos == NEVER_FULL ? Integer.MAX_VALUE : settings.capacity());
+        if (offer == Offer.FULL && maxWaitNanos > 0 && settings.overflow() == Overflow.WAIT) {
+            offer = awaitRoom(envelope, maxWaitNanos, turn);
+        }
+        if (offer == Offer.FIRST) {
+            activate(envelope, turn);
+            return Offer.QUEUED;
+        }
+        return offer;
+    }
+
+    /** Settles an envelope that was not queued, and returns false. */
+    public final boolean refuse(Envelope envelope, Offer offer) {
+        if (offer != Offer.FULL) {
+            envelope.discard(this, DeadLetter.Reason.STOPPED, trouble());
+        } else if (Thread.currentThread().isInterrupted() && settings.overflow() == Overflow.WAIT) {
+            envelope.discard(this, DeadLetter.Reason.INTERRUPTED, null);
+        } else {
+            envelope.discard(this, DeadLetter.Reason.MAILBOX_FULL, null);
+        }
+        return false;
+    }
+
+    private Offer awaitRoom(Envelope envelope, long maxWaitNanos, Turn turn) {
+        long start = post().scheduler().timeouts().nanoTime();
+        ROOM.compareAndSet(this, (Room) null, new Room());
+        Room line = Objects.requireNonNull(room);
+        Room.Sender sender = line.join();
+        try {
+            while (true) {
+                var ticket = new Room.Ticket(this);
+                if (turn.await(post(), ticket, start, maxWaitNanos) != Wait.Outcome.OVER) {
+                    return Offer.FULL;
+                }
+                Supplier<String> cycle = ticket.cycle();
+                Offer offer = offer(envelope, cycle == null ? settings.capacity() : settings.hardLimit());
+                if (offer != Offer.FULL || (cycle != null && envelope instanceof Ask<?>)) {
+                    return offer;
+                } else if (cycle != null) {
+                    var overflow = new IllegalStateException("The mailbox of " + path() + " is at its hard limit of "
+                            + settings.hardLimit() + ", and waiting for room would deadlock: " + cycle.get()
+                            + ". Send less in one turn, or raise the capacity.");
+                    envelope.discard(this, DeadLetter.Reason.MAILBOX_FULL, overflow);
+                    throw overflow;
+                }
+            }
+        } finally {
+            line.leave(sender);
+        }
+    }
+
+    /** Starts the activation that owns this mailbox. */
+    protected final void activate(Envelope first, Turn turn) {
+        Lane lane = settings.lane();
+        Runner runner = turn.runnerOf(settings.post());
+        if (lane != null) {
+            lane.activate(first);
+        } else if (runner != null) {
+            runner.activate(first);
+        } else {
+            settings.post().scheduler().activate(first);
+        }
+    }
+
+    /** Starts an activation with no message, if the mailbox is idle. */
+    protected final void wake(@Nullable Trace trace) {
+        if (tail == null) {
+            var signal = new Signal(this, trace);
+            if (TAIL.compareAndSet(this, (Envelope) null, (Envelope) signal)) {
+                activate(signal, Turn.current());
+            }
+        }
+    }
+
+    /** Refuses all later mail. The owner finds a {@link Signal.End} after the mail that was accepted. */
+    @SuppressWarnings("ReferenceEquality")
+    public final void close() {
+        for (int spins = 0; ; ) {
+            Envelope last = tail;
+            if (last instanceof Signal.End) {
+                return;
+            } else if (last == RESTING) {
+                Envelope.backOff(spins++);
+                continue;
+            }
+            Envelope end = new Signal.End(this);
+            end.sequence = last == null ? 0 : last.sequence;
+            if (TAIL.compareAndSet(this, last, end)) {
+                if (last == null) {
+                    activate(end, Turn.current());
+                } else {
+                    last.linkRelease(end);
+                }
+                wakeSenders();
+                return;
+            }
+        }
+    }
+
+    @Override
+    public boolean isClosed() {
+        return tail instanceof Signal.End;
+    }
+
+    /** Returns whether the actor is gone. */
+    public final boolean isRetired() {
+        return tail instanceof Signal.End end && end.retired;
+    }
+
+    /** Returns whether the actor has neither mail nor a turn. */
+    public final boolean isIdle() {
+        return tail == null;
+    }
+
+    @Override
+    @SuppressWarnings("ReferenceEquality")
+    public final int backlog() {
+        while (true) {
+            Envelope last = tail;
+            if (last == null || last == RESTING) {
+                return 0;
+            }
+            int waiting = last.sequence - taken;
+            if (tail == last) {
+                return waiting;
+            }
+        }
+    }
+
+    /** Returns how many more senders need not wait. All need not, once the mailbox is closed. */
+    final int freeRoom() {
+        return isClosed() ? Integer.MAX_VALUE : settings.capacity() - backlog() + (isIdle() ? 1 : 0);
+    }
+
+    // ---- The owner
+
+    /** Moves from one envelope to its successor, which leaves room for one more. */
+    public final void take(Envelope position, Envelope successor) {
+        position.unlink();
+        TAKEN.setRelease(this, successor.sequence); // partner: the volatile reads of `taken`; see also wakeSenders
+    }
+
+    /** Gives up the mailbox if nothing is behind this position. Otherwise {@link Envelope#awaitNext} will return. */
+    public final boolean tryRest(Envelope position) {
+        if (position.sequence == 0) {
+            return TAIL.compareAndSet(this, position, (Envelope) null);
+        }
+        if (!TAIL.compareAndSet(this, position, RESTING)) {
+            return false;
+        }
+        TAKEN.setRelease(this, 0); // published by the write of `tail`
+        tail = null;
+        return true;
+    }
+
+    /** Closes and retires the mailbox if nothing is behind this position. */
+    public final boolean tryRetire(Envelope position) {
+        var end = new Signal.End(this);
+        end.sequence = position.sequence;
+        end.retired = true;
+        return TAIL.compareAndSet(this, position, (Envelope) end);
+    }
+
+    /** Notes that the actor behind this closed mailbox is gone. */
+    protected final void retire() {
+        if (tail instanceof Signal.End end) {
+            end.retired = true;
+        }
+    }
+
+    /** Returns whether a sender seems to wait for room. */
+    protected final boolean hasWaitingSenders() {
+        Room line = room;
+        return line != null && line.isOccupied();
+    }
+
+    /** Wakes as many waiting senders as there is room for. */
+    protected final void wakeSenders() {
+        Room line = room;
+        if (line != null) {
+            VarHandle.fullFence(); // orders take() before the look at the line
+            if (line.isOccupied()) {
+                line.wake(freeRoom(), post());
+            }
+        }
+    }
+}

@@ -1,0 +1,28 @@
+package dev.troupe.core.mail;
+
+import dev.troupe.DeadLetter;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sees what happens in a system, on the thread where it happens. Its methods must be quick and must not throw. A system
+ * with no observer pays one null check per message.
+ */
+public interface Observer {
+    /** A user's message is about to be delivered. The observer may still replace the envelope's trace. */
+    default void sending(Target<?> target, Envelope envelope, Turn turn) {}
+
+    /** A handler is about to get the envelope's message. What the turn sends takes the envelope's trace. */
+    default void turnStarting(Envelope envelope, Turn turn) {}
+
+    /** That handler has returned or thrown. */
+    default void turnEnded(Envelope envelope, Turn turn, @Nullable Throwable crash) {}
+
+    /** An actor's handler, hook or factory threw, or its child escalated. */
+    default void crashed(Mailbox<?> actor, Throwable cause, Trace trace) {}
+
+    /** An actor is about to get a new instance after a crash. */
+    default void restarted(Mailbox<?> actor) {}
+
+    /** A message was not handled. */
+    default void deadLetter(DeadLetter letter) {}
+}

@@ -1,0 +1,18 @@
+package dev.troupe.core.mail;
+
+import org.jspecify.annotations.Nullable;
+
+/** Takes what a turn sends, so that it can leave later or never. See {@link Turn#holdOutputs}. */
+public interface Outputs {
+    /** Takes a tell, and returns its result. To let it go, give {@link Envelope#of} it to {@link Target#deliver}. */
+    <T> boolean holdTell(Target<T> target, T message, long maxWaitNanos);
+
+    /** Takes an answer. To let it go, call {@link Ask#answer}. */
+    <R extends @Nullable Object> void holdAnswer(Ask<R> ask, R value);
+
+    /** Takes a {@code Reply.fail}. To let it go, call {@link Ask#refuse}. */
+    void holdRefusal(Ask<?> ask, Throwable cause);
+
+    /** Runs before the turn asks, and may throw to forbid it. */
+    void beforeAsk(Target<?> target);
+}

@@ -1,0 +1,133 @@
+package dev.troupe.core.mail;
+
+import dev.troupe.core.schedule.Scheduler;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What all mail in one system shares: the scheduler, the dead letters, the observers, and whether it is closing. */
+public final class Post {
+    private final Scheduler scheduler;
+    private final Limits limits;
+    private final DeadLetterOffice deadLetters;
+    private volatile @Nullable Observer observer;
+    private volatile boolean closing;
+    private volatile boolean gate; // observer != null || closing, so that a sender checks one field
+
+    // Guarded by this.
+    private final List<Observer> observers = new ArrayList<>();
+    private final Set<Turn> turns = new LinkedHashSet<>();
+    private long handledBefore; // by runners that have ended
+    private long restsBefore;
+
+    /** Creates the post of a system. */
+    public Post(Scheduler scheduler, Limits limits) {
+        this.scheduler = scheduler;
+        this.limits = limits;
+        deadLetters = new DeadLetterOffice(this);
+    }
+
+    /** Returns the source of threads, waits, time and chance. */
+    public Scheduler scheduler() {
+        return scheduler;
+    }
+
+    /** Returns the time limits. */
+    public Limits limits() {
+        return limits;
+    }
+
+    /** Returns the dead letters. */
+    public DeadLetterOffice deadLetters() {
+        return deadLetters;
+    }
+
+    /** Returns all observers as one, or null if there is none. */
+    public @Nullable Observer observer() {
+        return observer;
+    }
+
+    /** Adds an observer. */
+    public synchronized void observe(Observer added) {
+        observers.add(added);
+        observersChanged();
+    }
+
+    /** Removes an observer. A turn whose start it saw still tells it of the end. */
+    public synchronized void unobserve(Observer removed) {
+        observers.remove(removed);
+        observersChanged();
+    }
+
+    private void observersChanged() {
+        observer = observers.stream().reduce(Observers::new).orElse(null);
+        gate = closing || observer != null;
+    }
+
+    /** Refuses mail from outside the system from now on (G10). */
+    public synchronized void refuseOutsiders() {
+        closing = true;
+        gate = true;
+    }
+
+    /** Returns whether outside mail is refused. */
+    public boolean isClosing() {
+        return closing;
+    }
+
+    boolean hasGate() {
+        return gate;
+    }
+
+    boolean admit(Target<?> target, Envelope envelope, Turn turn) {
+        Observer current = observer;
+        if (current != null) {
+            current.sending(target, envelope, turn);
+        }
+        return !closing || turn.isInside(this);
+    }
+
+    /** Wakes a thread that is in {@link Turn#await}. */
+    public void unpark(Thread thread) {
+        Turn.current().woke(thread);
+        scheduler.unpark(thread);
+    }
+
+    /** Runs user code on a fresh virtual thread. */
+    public Thread fork(Runnable work) {
+        Thread thread = scheduler.fork(work);
+        Turn.current().woke(thread);
+        return thread;
+    }
+
+    synchronized void enrol(Turn turn) {
+        turns.add(turn);
+    }
+
+    synchronized void withdraw(Turn turn) {
+        if (turns.remove(turn)) {
+            handledBefore += turn.handled();
+            restsBefore += turn.rests();
+        }
+    }
+
+    /** Returns the threads that run this system's actors, whether or not they are in a turn now. */
+    public synchronized List<Turn> turns() {
+        return List.copyOf(turns);
+    }
+
+    /** Returns how many messages have been handled. */
+    public synchronized long handled() {
+        return handledBefore + turns.stream().mapToLong(Turn::handled).sum();
+    }
+
+    /**
+     * Returns a number that changes before any actor goes idle. If it is the same before and after a visit that finds
+     * each actor idle, then all were idle at once.
+     */
+    public synchronized long rests() {
+        return restsBefore + turns.stream().mapToLong(Turn::rests).sum();
+    }
+}

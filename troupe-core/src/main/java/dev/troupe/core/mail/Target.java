@@ -1,0 +1,164 @@
+package dev.troupe.core.mail;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.troupe.DeadLetter;
+import dev.troupe.Pid;
+import dev.troupe.Reply;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Every {@link Pid}. Telling and asking are written here once; a subclass only decides where an envelope goes.
+ *
+ * @param <T> the messages
+ */
+public abstract class Target<T> implements Pid<T> {
+    /** As a longest wait: for as long as it takes. */
+    public static final long FOREVER = Long.MAX_VALUE;
+
+    /** As a longest wait: the envelope is queued beyond the capacity, as timer, pipe and watch messages are (G5). */
+    public static final long NEVER_FULL = -1;
+
+    /** Learns that an actor has stopped. It must not block or run user code. */
+    public interface Watcher {
+        /** Runs once, with the crash that ended the actor, if any. */
+        void stopped(@Nullable Throwable cause);
+    }
+
+    /** Creates a target. */
+    protected Target() {}
+
+    /** Returns the target behind a pid. */
+    public static <T> Target<T> of(Pid<T> pid) {
+        if (Objects.requireNonNull(pid, "The pid is null") instanceof Target<T> target) {
+            return target;
+        }
+        throw new IllegalArgumentException(
+                "Not a pid that Troupe made: " + pid.getClass().getName());
+    }
+
+    /** Returns the system that this belongs to. */
+    public abstract Post post();
+
+    /**
+     * Takes over an envelope. Callers other than {@code tell} and {@code ask} count as inside the system, so they are
+     * not refused while it drains.
+     *
+     * @param maxWaitNanos how long to wait for room: 0 for not at all, {@link #FOREVER} or {@link #NEVER_FULL}
+     * @param turn the calling thread's
+     * @return false if the envelope was {@link Envelope#discard discarded} instead
+     */
+    public abstract boolean deliver(Envelope envelope, long maxWaitNanos, Turn turn);
+
+    /** Refuses new mail, and stops the actor ahead of its queued mail or after it. The watcher learns when. */
+    public abstract void stop(boolean afterMail, Watcher watcher);
+
+    /** Has the watcher called when the actor stops, at once if it has. Returns what undoes that. */
+    public abstract Runnable watch(Watcher watcher);
+
+    /** Returns how many messages wait. */
+    public abstract int backlog();
+
+    /** Returns whether this address will never take mail again. */
+    public abstract boolean isClosed();
+
+    /** Like {@link #stop(boolean, Watcher)}, with a future for users. */
+    public final CompletableFuture<Void> stop(boolean afterMail) {
+        var stopped = new CompletableFuture<Void>();
+        stop(afterMail, _ -> post().fork(() -> stopped.complete(null)));
+        return stopped;
+    }
+
+    @Override
+    public final boolean tell(T message) {
+        return tell(message, FOREVER, Turn.current());
+    }
+
+    @Override
+    public final boolean tell(T message, Duration maxWait) {
+        return tell(message, nanos(maxWait, "maxWait"), Turn.current());
+    }
+
+    private boolean tell(T message, long maxWaitNanos, Turn turn) {
+        if (message == null) {
+            throw new NullPointerException("The message to " + path() + " is null");
+        }
+        Outputs outputs = turn.outputs;
+        if (outputs != null) {
+            return outputs.holdTell(this, message, maxWaitNanos);
+        }
+        return send(turn.wrap(this, message), maxWaitNanos, turn);
+    }
+
+    /** Sends a user's envelope: observers see it, and it is refused if it comes from outside a closing system. */
+    public final boolean send(Envelope envelope, long maxWaitNanos, Turn turn) {
+        Post post = post();
+        if (post.hasGate() && !post.admit(this, envelope, turn)) {
+            envelope.discard(this, DeadLetter.Reason.STOPPED, null);
+            return false;
+        }
+        return envelope instanceof Carrier
+                ? turn.sendCarrier(this, envelope, maxWaitNanos)
+                : deliver(envelope, maxWaitNanos, turn);
+    }
+
+    @Override
+    public final <R extends @Nullable Object> R ask(Function<Reply<R>, T> request) {
+        return ask(request, post().limits().ask());
+    }
+
+    @Override
+    public final <R extends @Nullable Object> R ask(Function<Reply<R>, T> request, Duration timeout) {
+        long timeoutNanos = nanos(timeout, "timeout");
+        Turn turn = Turn.current();
+        var ask = new BlockingAsk<R>(post(), turn.traceIfAny());
+        return ask.await(this, turn, begin(ask, request, timeoutNanos, turn), timeoutNanos);
+    }
+
+    @Override
+    public final void call(Function<Reply<@Nullable Void>, T> request) {
+        this.<@Nullable Void>ask(request);
+    }
+
+    @Override
+    public final <R extends @Nullable Object> CompletableFuture<R> askAsync(
+            Function<Reply<R>, T> request, Duration timeout) {
+        long timeoutNanos = nanos(timeout, "timeout");
+        Turn turn = Turn.current();
+        var ask = new FutureAsk<R>(post(), turn.traceIfAny());
+        ask.expire(this, begin(ask, request, timeoutNanos, turn), timeoutNanos);
+        return ask.future;
+    }
+
+    /** Builds and sends the request, and returns when its timeout began. */
+    private <R extends @Nullable Object> long begin(
+            Ask<R> ask, Function<Reply<R>, T> request, long timeoutNanos, Turn turn) {
+        Objects.requireNonNull(request, "The request function is null");
+        if (turn.outputs != null) {
+            turn.outputs.beforeAsk(this);
+        }
+        ask.setRequest(request.apply(ask), turn.actor());
+        long start = post().scheduler().timeouts().nanoTime();
+        send(ask, timeoutNanos, turn);
+        return start;
+    }
+
+    /** Returns a user's duration in nanoseconds, or {@link #FOREVER} if it has more. It refuses a negative one. */
+    public static long nanos(Duration duration, String what) {
+        if (duration == null) {
+            throw new NullPointerException("The " + what + " is null");
+        } else if (duration.isNegative()) {
+            throw new IllegalArgumentException("The " + what + " must not be negative, but got " + duration);
+        }
+        return NANOSECONDS.convert(duration);
+    }
+
+    @Override
+    public String toString() {
+        return path();
+    }
+}

@@ -1,0 +1,271 @@
+package dev.troupe.core.mail;
+
+import dev.troupe.core.schedule.Clock;
+import dev.troupe.core.schedule.Habit;
+import dev.troupe.core.schedule.Runner;
+import dev.troupe.core.schedule.Scheduler;
+import dev.troupe.core.schedule.Sleeper;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What one thread is doing: an actor's turn, an errand for an actor, or neither. Only that thread changes it. Monitors
+ * and counters read it from other threads, and accept stale values.
+ */
+public final class Turn implements Runner.Occupant {
+    private static final Logger log = LoggerFactory.getLogger(Turn.class);
+    private static final ThreadLocal<Turn> CURRENT = ThreadLocal.withInitial(Turn::new);
+    private static final long DOZE_NANOS = 10_000_000; // a doze may last this long on a busy machine
+    private static final long FIRST_PAUSE_NANOS = 1_000_000;
+    private static final long LONGEST_PAUSE_NANOS = 250_000_000;
+
+    @Nullable
+    Outputs outputs;
+
+    private final Thread thread = Thread.currentThread();
+    private @Nullable Runner runner;
+    private @Nullable Post post; // the runner's
+    private @Nullable Envelope envelope;
+    private @Nullable Trace supplied;
+    private @Nullable Errand errand;
+    private @Nullable Sleeper sleeper;
+    private @Nullable List<Runnable> deferred;
+    private boolean sendingCarrier;
+    private long handled;
+    private long rests;
+
+    private Turn() {}
+
+    /** Returns the calling thread's. */
+    public static Turn current() {
+        return CURRENT.get();
+    }
+
+    /** Returns the calling thread's, which the runner runs for this system. */
+    public static Turn of(Runner runner, Post post) {
+        if (runner.occupant instanceof Turn turn) {
+            return turn;
+        }
+        Turn turn = current();
+        turn.runner = runner;
+        turn.post = post;
+        runner.occupant = turn;
+        post.enrol(turn);
+        return turn;
+    }
+
+    /** Runs an action in a trace. */
+    public static <R extends @Nullable Object> R traced(Trace trace, Supplier<R> action) {
+        Turn turn = current();
+        Trace before = turn.supplied;
+        turn.supplied = trace;
+        try {
+            return action.get();
+        } finally {
+            turn.supplied = before;
+        }
+    }
+
+    /** Makes the rest of this thread's life an errand in the given trace. */
+    public void runErrand(Errand errand, Trace trace) {
+        this.errand = errand;
+        supplied = trace;
+    }
+
+    /** Returns the thread. */
+    public Thread thread() {
+        return thread;
+    }
+
+    /** Returns the envelope of the running turn, which is a {@link Signal} in a hook. */
+    public @Nullable Envelope envelope() {
+        return envelope;
+    }
+
+    /** Returns the actor whose turn this is. */
+    public @Nullable Mailbox<?> actor() {
+        Envelope running = envelope;
+        return running == null ? null : running.mailbox;
+    }
+
+    /** Returns the trace that a message sent now continues, or null if it starts one. */
+    public @Nullable Trace traceIfAny() {
+        if (supplied != null || envelope == null || post == null) {
+            return supplied;
+        }
+        return envelope.trace(post);
+    }
+
+    /** Returns the trace that a message sent now belongs to. */
+    public Trace trace(Post system) {
+        Trace trace = traceIfAny();
+        return trace != null ? trace : Trace.random(system.scheduler().random());
+    }
+
+    /** Diverts what this thread sends and answers, until this is called with null. */
+    public void holdOutputs(@Nullable Outputs holder) {
+        outputs = holder;
+    }
+
+    /** Returns what holds this thread's outputs, if anything does. */
+    public @Nullable Outputs outputs() {
+        return outputs;
+    }
+
+    /** Returns whether this thread works for one of the system's actors. */
+    public boolean isInside(Post system) {
+        return (envelope != null && system.equals(post))
+                || (errand != null && system.equals(errand.owner().post()));
+    }
+
+    /** Begins a turn. */
+    public void begin(Envelope opened) {
+        envelope = opened;
+    }
+
+    /** Ends a turn, and leaves nothing of it for the next. */
+    public void end() {
+        if (deferred != null) {
+            List<Runnable> actions = deferred;
+            deferred = null;
+            actions.forEach(Runnable::run);
+        }
+        envelope = null;
+        Thread.interrupted();
+    }
+
+    /** Counts a handled message. */
+    public void countHandled() {
+        handled++;
+    }
+
+    /** Counts an attempt to give up a mailbox; see {@link Post#rests}. */
+    public void countRest() {
+        rests++;
+    }
+
+    long handled() {
+        return handled;
+    }
+
+    long rests() {
+        return rests;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    @Nullable
+    Runner runnerOf(Post system) {
+        return post == system ? runner : null;
+    }
+
+    void woke(Thread other) {
+        if (runner != null) {
+            runner.woke(other);
+        }
+    }
+
+    Envelope wrap(Target<?> target, Object message) {
+        if (errand == null || !errand.owner().equals(target)) {
+            return Envelope.of(message, traceIfAny(), actor());
+        }
+        var report = new Errand.Report(message, supplied, errand);
+        report.takeOver(Replies.in(message, null), null);
+        return report;
+    }
+
+    boolean sendCarrier(Target<?> target, Envelope carrier, long maxWaitNanos) {
+        sendingCarrier = true;
+        try {
+            return target.deliver(carrier, maxWaitNanos, this);
+        } finally {
+            sendingCarrier = false;
+        }
+    }
+
+    /** Puts an action off to the end of the turn, if the turn is in the middle of passing on an ask. */
+    boolean deferIfSending(Runnable action) {
+        if (!sendingCarrier || envelope == null) {
+            return false;
+        }
+        if (deferred == null) {
+            deferred = new ArrayList<>();
+        }
+        return deferred.add(action);
+    }
+
+    /**
+     * Blocks until the wait is over. A worker hands on its place first, and an actor's wait joins the wait graph (G6).
+     * Whoever ends the wait calls {@link Post#unpark}; the wait is also looked at now and then without that.
+     *
+     * @param startNanos when the timeout began, by {@link Scheduler#timeouts}
+     */
+    public Wait.Outcome await(Post system, Wait wait, long startNanos, long timeoutNanos) {
+        if (wait.getAsBoolean()) {
+            return Wait.Outcome.OVER;
+        }
+        Mailbox<?> actor = actor();
+        if (actor == null) {
+            return block(system, wait, null, startNanos, timeoutNanos);
+        }
+        actor.waitOn(wait);
+        try {
+            WaitGraph.check(actor, wait);
+            return wait.getAsBoolean() ? Wait.Outcome.OVER : block(system, wait, actor, startNanos, timeoutNanos);
+        } finally {
+            actor.waitOn(null);
+        }
+    }
+
+    private Wait.Outcome block(Post system, Wait wait, @Nullable Mailbox<?> actor, long start, long timeout) {
+        Scheduler scheduler = system.scheduler();
+        if (runner != null) {
+            runner.stepAside();
+        }
+        if (scheduler.spin(wait)) {
+            return Wait.Outcome.OVER;
+        }
+        wait.beforePark();
+        if (timeout > DOZE_NANOS) {
+            if (sleeper == null) {
+                sleeper = new Sleeper();
+            }
+            scheduler.doze(sleeper, wait);
+        }
+        Clock clock = scheduler.timeouts();
+        boolean warned = actor != null || wait instanceof Ask<?>; // the watchdog, or the timeout, tells of those
+        for (long pause = FIRST_PAUSE_NANOS; !wait.getAsBoolean(); pause = Math.min(2 * pause, LONGEST_PAUSE_NANOS)) {
+            long waited = clock.nanoTime() - start;
+            if (thread.isInterrupted()) {
+                return Wait.Outcome.INTERRUPTED;
+            } else if (waited >= timeout) {
+                return Wait.Outcome.TIMEOUT;
+            } else if (actor != null) {
+                WaitGraph.check(actor, wait);
+            } else if (!warned && waited > Target.nanos(system.limits().stuck(), "limit")) {
+                warned = true;
+                log.warn("{} is stuck: it has waited {} ms for {}", thread, waited / 1_000_000, wait.describe());
+            }
+            if (!wait.getAsBoolean()) {
+                scheduler.park(Math.min(pause, timeout - waited));
+            }
+        }
+        return Wait.Outcome.OVER;
+    }
+
+    @Override
+    public @Nullable Habit habit() {
+        Mailbox<?> actor = actor();
+        return actor == null ? null : actor.settings().habit();
+    }
+
+    @Override
+    public void vacate() {
+        if (post != null) {
+            post.withdraw(this);
+        }
+    }
+}

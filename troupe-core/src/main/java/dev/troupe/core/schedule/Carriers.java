@@ -1,0 +1,69 @@
+package dev.troupe.core.schedule;
+
+import java.lang.management.ManagementFactory;
+import java.util.concurrent.atomic.AtomicBoolean;
+import jdk.management.VirtualThreadSchedulerMXBean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The JVM's pool of carriers for virtual threads, which all systems share. Virtual threads are never preempted, so
+ * workers that do not park would starve all others. This keeps one carrier more than such workers occupy. It never goes
+ * below the parallelism that it found, and leaves alone a value that the application has set.
+ */
+final class Carriers {
+    private static final int MAX_PARALLELISM = 256; // the JDK's own default limit
+
+    private static final AtomicBoolean loading = new AtomicBoolean();
+    private static volatile @Nullable VirtualThreadSchedulerMXBean pool;
+
+    // All guarded by the class.
+    private static boolean adjustable = System.getProperty("jdk.virtualThreadScheduler.parallelism") == null;
+    private static int base = Runtime.getRuntime().availableProcessors();
+    private static int current = base;
+    private static int occupied;
+
+    private Carriers() {}
+
+    /** Starts loading the management classes, which takes too long to do on a monitor's thread. */
+    static void prepare(Threads threads) {
+        if (pool == null && loading.compareAndSet(false, true)) {
+            threads.platform("carriers", true, () -> {
+                        pool = ManagementFactory.getPlatformMXBean(VirtualThreadSchedulerMXBean.class);
+                    })
+                    .start();
+        }
+    }
+
+    /** Returns whether a virtual thread may be waiting for a carrier. */
+    static boolean haveQueue() {
+        VirtualThreadSchedulerMXBean known = pool;
+        return known == null || known.getQueuedVirtualThreadCount() > 0;
+    }
+
+    /** Returns the parallelism as last seen. */
+    static synchronized int count() {
+        return current;
+    }
+
+    /** Changes how many carriers are taken by workers that do not park, and adjusts the pool if it may. */
+    static synchronized void occupy(int change) {
+        occupied += change;
+        VirtualThreadSchedulerMXBean known = pool;
+        if (known == null) {
+            return;
+        }
+        if (known.getParallelism() != current) {
+            base = current = known.getParallelism();
+            adjustable = false;
+        }
+        int wanted = Math.max(base, Math.min(occupied + 1, MAX_PARALLELISM));
+        if (adjustable && wanted != current) {
+            try {
+                known.setParallelism(wanted);
+                current = wanted;
+            } catch (IllegalArgumentException overTheApplicationsMaximum) {
+                // Stay at the highest value that was accepted.
+            }
+        }
+    }
+}

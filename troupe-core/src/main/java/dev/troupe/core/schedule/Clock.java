@@ -1,0 +1,21 @@
+package dev.troupe.core.schedule;
+
+import java.time.Instant;
+
+/** Time, and alarms in it. */
+public interface Clock {
+    /** Returns nanoseconds since an arbitrary origin. They never go backwards. */
+    long nanoTime();
+
+    /** Returns the date. */
+    Instant now();
+
+    /** Runs an action after a delay, on a shared thread: it must not block or run user code. */
+    Alarm schedule(long delayNanos, Runnable action);
+
+    /** A scheduled action. */
+    interface Alarm {
+        /** Drops the action, unless it has begun. */
+        void cancel();
+    }
+}

@@ -1,0 +1,63 @@
+package dev.troupe.core.schedule;
+
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.locks.LockSupport;
+
+/** One platform thread that runs one actor. */
+final class DedicatedLane implements Lane {
+    private final Queue<Task> tasks = new ConcurrentLinkedQueue<>();
+    private final Thread thread;
+    private volatile boolean released;
+
+    DedicatedLane(String name, Threads threads, Lane others) {
+        thread = threads.platform(name, true, new OwnRunner(others));
+        thread.start();
+    }
+
+    @Override
+    public void activate(Task task) {
+        tasks.add(task);
+        LockSupport.unpark(thread);
+    }
+
+    @Override
+    public void release() {
+        released = true;
+        LockSupport.unpark(thread);
+    }
+
+    private final class OwnRunner extends Runner implements Runnable {
+        private static final int TURNS_BETWEEN_WAKING_SENDERS = 64;
+
+        private final Lane others;
+
+        OwnRunner(Lane others) {
+            this.others = others;
+            budget = TURNS_BETWEEN_WAKING_SENDERS;
+        }
+
+        @Override
+        public void run() {
+            while (!released) {
+                Task task = tasks.poll();
+                if (task != null) {
+                    task.run(this);
+                } else if (!Thread.interrupted()) {
+                    LockSupport.park(this);
+                }
+            }
+            vacate();
+        }
+
+        @Override
+        public void activate(Task task) {
+            others.activate(task);
+        }
+
+        @Override
+        public void requeue(Task rest) {
+            tasks.add(rest);
+        }
+    }
+}

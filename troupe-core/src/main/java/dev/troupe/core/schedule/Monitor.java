@@ -1,0 +1,278 @@
+package dev.troupe.core.schedule;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks at the workers every millisecond, so that no turn has to read a clock. It ends long activations, takes the
+ * place of a worker that blocks or computes for long, keeps carriers free for other virtual threads (G7), and wakes
+ * {@link Sleeper}s. It parks while the system is idle, and its thread keeps the JVM alive (G10).
+ */
+final class Monitor implements Consumer<Sleeper> {
+    // I1: the monitor parks for good only while every place is free. It writes `resting` and then looks; whoever takes
+    //     a place or lists a sleeper does that first and then calls wake().
+    private static final long TICK_NANOS = 1_000_000;
+    private static final long SLOW_TICK_NANOS = 20_000_000; // while only workers without a place have tasks
+    private static final int IDLE_TICKS = 20;
+    private static final int LONG_TURN_TICKS = 2;
+    private static final int WORKERS_SURVEYED_PER_TICK = 32;
+    private static final int TICKS_TO_KEEP_CARRIERS = 500;
+    private static final int TICKS_BETWEEN_TRIMS = 2000;
+    private static final int SPARES_KEPT_WHILE_BUSY = 1024;
+    private static final int MAX_LONG_TURNS = 256;
+
+    /** What the monitor remembers of one worker. Monitor thread only. */
+    static final class Sighting {
+        private int sameTurn; // looks in a row that found it in one turn
+        private int running; // looks in a row that found it running, with no park in between
+        private int parks;
+        private long lookedAt;
+    }
+
+    private final WorkerScheduler scheduler;
+    private final boolean addCarriers;
+    private final Thread thread;
+    private final Queue<Sleeper> arrivals = new ConcurrentLinkedQueue<>();
+    private volatile boolean resting;
+    private volatile boolean ended;
+
+    // Monitor thread only.
+    private final List<Sleeper> sleepers = new ArrayList<>();
+    private long ticks;
+    private long nextSurvey;
+    private boolean anyInTurn;
+    private int longTurns;
+    private int carriersClaimed;
+    private long carriersNeededAt;
+    private int busyTicks;
+    private int starvedTicks;
+
+    Monitor(WorkerScheduler scheduler, boolean addCarriers) {
+        this.scheduler = scheduler;
+        this.addCarriers = addCarriers;
+        thread = scheduler.threads.platform("monitor", false, this::run);
+    }
+
+    void start() {
+        thread.start();
+    }
+
+    void wake() {
+        if (resting) {
+            resting = false;
+            LockSupport.unpark(thread);
+        }
+    }
+
+    void close() {
+        LockSupport.unpark(thread);
+    }
+
+    @Override
+    public void accept(Sleeper sleeper) {
+        arrivals.add(sleeper);
+        wake();
+        if (ended) {
+            releaseArrivals();
+        }
+    }
+
+    private void run() {
+        int idleTicks = 0;
+        while (!scheduler.closed) {
+            Thread.interrupted();
+            LockSupport.parkNanos(this, TICK_NANOS);
+            ticks++;
+            watchSleepers();
+            watchPlaces();
+            if (ticks >= nextSurvey) {
+                survey();
+            }
+            if (ticks % TICKS_BETWEEN_TRIMS == 0) {
+                tidy(SPARES_KEPT_WHILE_BUSY);
+            }
+            idleTicks = isIdle() ? idleTicks + 1 : 0;
+            if (idleTicks >= IDLE_TICKS) {
+                rest();
+                idleTicks = 0;
+            }
+        }
+        claimCarriers(0);
+        ended = true;
+        sleepers.forEach(Sleeper::delist);
+        releaseArrivals();
+    }
+
+    private boolean isIdle() {
+        return scheduler.allPlacesFree() && sleepers.isEmpty() && arrivals.isEmpty();
+    }
+
+    private void rest() {
+        resting = true;
+        while (resting && isIdle() && !scheduler.closed) {
+            ticks += SLOW_TICK_NANOS / TICK_NANOS;
+            survey();
+            if (anyInTurn) {
+                LockSupport.parkNanos(this, SLOW_TICK_NANOS * (1 + scheduler.workers.size() / 256));
+            } else {
+                claimCarriers(0);
+                tidy(scheduler.places.length);
+                LockSupport.park(this);
+            }
+            Thread.interrupted();
+        }
+        resting = false;
+    }
+
+    private void tidy(int spares) {
+        scheduler.trimSpares(spares);
+        scheduler.threads.prune();
+    }
+
+    private void releaseArrivals() {
+        for (Sleeper sleeper = arrivals.poll(); sleeper != null; sleeper = arrivals.poll()) {
+            sleeper.delist();
+        }
+    }
+
+    private void watchSleepers() {
+        for (Sleeper sleeper = arrivals.poll(); sleeper != null; sleeper = arrivals.poll()) {
+            sleepers.add(sleeper);
+        }
+        sleepers.removeIf(sleeper -> {
+            boolean still = sleeper.isStill();
+            if (still) {
+                sleeper.delist();
+            }
+            return still;
+        });
+    }
+
+    private void watchPlaces() {
+        busyTicks = scheduler.allPlacesFree() ? 0 : busyTicks + 1;
+        if (busyTicks > LONG_TURN_TICKS) {
+            Carriers.prepare(scheduler.threads);
+        }
+        starvedTicks = busyTicks > 1 && Carriers.haveQueue() ? starvedTicks + 1 : 0;
+        boolean breathe = starvedTicks > 0 && starvedTicks % 2 == 0;
+        for (Place place : scheduler.places) {
+            Worker worker = place.holder.get();
+            if (worker != null) {
+                worker.breathe = breathe;
+                watch(place, worker);
+            }
+        }
+    }
+
+    private void watch(Place place, Worker worker) {
+        Habit habit = look(worker);
+        if (habit == null) {
+            return;
+        }
+        boolean blocked = worker.sighting.running == 0;
+        if (blocked || worker.sighting.sameTurn > 0) {
+            passOnSlot(worker);
+        }
+        if (blocked) {
+            habit.sawBlocking();
+        }
+        // The more long turns share the cores, the longer any turn takes, so the more patience.
+        boolean overdue = worker.sighting.sameTurn >= LONG_TURN_TICKS + longTurns / scheduler.places.length;
+        if (blocked || (overdue && longTurns < MAX_LONG_TURNS && scheduler.hasWork())) {
+            scheduler.free(place, worker);
+            scheduler.signalIfWork();
+        }
+    }
+
+    /** Updates a worker's sighting, and returns the habit of its task, or null if it is between tasks. */
+    private @Nullable Habit look(Worker worker) {
+        Sighting seen = worker.sighting;
+        Runner.Occupant occupant = worker.occupant;
+        Habit habit = occupant == null ? null : occupant.habit();
+        if (seen.lookedAt != ticks) {
+            seen.lookedAt = ticks;
+            seen.sameTurn = worker.callTime() && habit != null ? seen.sameTurn + 1 : 0;
+            int parks = worker.parks;
+            boolean runnable = worker.thread.getState() == Thread.State.RUNNABLE;
+            seen.running = !runnable ? 0 : parks == seen.parks ? seen.running + 1 : 1;
+            seen.parks = parks;
+        }
+        return habit;
+    }
+
+    private void passOnSlot(Worker worker) {
+        Task task = worker.takeSlot();
+        if (task != null) {
+            scheduler.activate(task);
+        }
+    }
+
+    /** Visits all workers, also those without a place, to learn how many carriers they keep to themselves. */
+    private void survey() {
+        int surveyed = 0;
+        int inLongTurn = 0;
+        int hogs = 0;
+        anyInTurn = false;
+        for (Worker worker : scheduler.workers) {
+            surveyed++;
+            Habit habit = look(worker);
+            anyInTurn |= habit != null || worker.sighting.running > 0;
+            if (worker.sighting.sameTurn > 0) {
+                passOnSlot(worker); // it may have filled the slot just after it lost its place
+            }
+            if (worker.sighting.running > 1 && worker.thread.isVirtual()) {
+                boolean longTurn = worker.sighting.sameTurn > 0;
+                inLongTurn += longTurn ? 1 : 0;
+                hogs += longTurn || holdsPlace(worker) ? 1 : 0;
+            }
+        }
+        nextSurvey = ticks + 1 + surveyed / WORKERS_SURVEYED_PER_TICK;
+        longTurns = inLongTurn;
+        if (hogs > 0) {
+            Carriers.prepare(scheduler.threads);
+        }
+        if (hogs >= carriersClaimed || ticks - carriersNeededAt > TICKS_TO_KEEP_CARRIERS) {
+            carriersNeededAt = ticks;
+            claimCarriers(hogs);
+        }
+        if (longTurns >= Carriers.count() && scheduler.hasWork()) {
+            rescue();
+        }
+    }
+
+    private boolean holdsPlace(Worker worker) {
+        for (Place place : scheduler.places) {
+            if (place.holder.get() == worker) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void claimCarriers(int count) {
+        if (addCarriers && (count > 0 || carriersClaimed > 0)) {
+            Carriers.occupy(count - carriersClaimed);
+            carriersClaimed = count;
+        }
+    }
+
+    /** Long turns have every carrier, and there can be no more. A platform thread keeps the other actors going. */
+    private void rescue() {
+        int rescuers = 0;
+        for (Worker worker : scheduler.workers) {
+            if (!worker.thread.isVirtual()) {
+                if (worker.sighting.sameTurn < LONG_TURN_TICKS + rescuers++) {
+                    return;
+                }
+            }
+        }
+        if (rescuers < MAX_LONG_TURNS) {
+            new Worker(scheduler, true).thread.start();
+        }
+    }
+}

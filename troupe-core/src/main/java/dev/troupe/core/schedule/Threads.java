@@ -1,0 +1,73 @@
+package dev.troupe.core.schedule;
+
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Makes a system's threads and knows which are alive, so that none outlives it unnoticed (G10). */
+final class Threads {
+    private static final Duration INTERRUPT_EVERY = Duration.ofMillis(50);
+
+    private final String prefix;
+    private final Set<Thread> alive = ConcurrentHashMap.newKeySet();
+
+    Threads(String system) {
+        prefix = "troupe-" + system;
+    }
+
+    /** Returns an unstarted virtual thread. */
+    Thread virtual(Runnable work) {
+        Thread thread = Thread.ofVirtual()
+                .name(prefix)
+                .inheritInheritableThreadLocals(false)
+                .unstarted(() -> {
+                    try {
+                        work.run();
+                    } finally {
+                        alive.remove(Thread.currentThread());
+                    }
+                });
+        alive.add(thread);
+        return thread;
+    }
+
+    /** Returns an unstarted platform thread. It stays known until it is really gone, since thread lists show it. */
+    Thread platform(String name, boolean daemon, Runnable work) {
+        Thread thread = Thread.ofPlatform()
+                .name(prefix + "-" + name)
+                .daemon(daemon)
+                .inheritInheritableThreadLocals(false)
+                .unstarted(work);
+        alive.add(thread);
+        return thread;
+    }
+
+    /** Forgets the platform threads that have ended. */
+    void prune() {
+        alive.removeIf(thread -> thread.getState() == Thread.State.TERMINATED);
+    }
+
+    /** Waits for all other threads to end, and interrupts those that take over half of the time. */
+    void join(long graceNanos) {
+        long start = System.nanoTime();
+        boolean interrupted = Thread.interrupted();
+        for (Thread thread : alive) {
+            while (!thread.equals(Thread.currentThread())
+                    && thread.isAlive()
+                    && System.nanoTime() - start < graceNanos) {
+                try {
+                    if (!thread.join(INTERRUPT_EVERY) && System.nanoTime() - start > graceNanos / 2) {
+                        alive.stream()
+                                .filter(other -> !other.equals(Thread.currentThread()))
+                                .forEach(Thread::interrupt);
+                    }
+                } catch (InterruptedException e) {
+                    interrupted = true;
+                }
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,358 @@
+package dev.troupe.core.schedule;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A thread that takes tasks while it holds a {@link Place}. See {@link WorkerScheduler}. */
+final class Worker extends Runner {
+    // I1: only this worker fills `slot`. It or the monitor empties it, by exchange, so a task runs once.
+    // I2: the slot is emptied before this worker waits or gives up its place.
+    // I3: `searching` is true exactly while the scheduler counts this worker as a searcher.
+    private static final Logger log = LoggerFactory.getLogger(Worker.class);
+    private static final VarHandle SLOT = Handles.field(MethodHandles.lookup(), "slot", Task.class);
+
+    private static final int TURNS_PER_TASK = 4096;
+    private static final int TURNS_PER_BLOCKING_TASK = 16;
+    private static final int SLOT_RUNS_IN_A_ROW = 256;
+    private static final int SAMPLE_MASK = 63;
+    private static final long LINGERING_NANOS = 10_000;
+    private static final long BLOCKING_NANOS = 20_000;
+    private static final long SEARCH_SPIN_NANOS = 20_000;
+    private static final long CATCH_UP_NANOS = 20_000;
+    private static final long BREATH_NANOS = 20_000;
+
+    final Thread thread;
+
+    /** Asks this worker to park briefly, so that other virtual threads get its carrier. */
+    volatile boolean breathe;
+
+    /** Counts this worker's parks between tasks. The monitor reads it, and accepts a stale value. */
+    int parks;
+
+    /** What the monitor has noted of this worker. */
+    final Monitor.Sighting sighting = new Monitor.Sighting();
+
+    private final WorkerScheduler scheduler;
+    private final boolean rescuer;
+    private volatile @Nullable Place calledTo;
+    private volatile boolean dismissed;
+
+    @SuppressWarnings("UnusedVariable") // through SLOT
+    private @Nullable Task slot;
+
+    // This worker's thread only.
+    private @Nullable Place place;
+    private boolean searching;
+    private boolean inboxFirst;
+    private boolean wokeVirtual;
+    private boolean eager;
+    private int slotRuns;
+    private int activations;
+    private long sampledAt;
+
+    /** A rescuer is a platform thread that works without a place until the queues are empty. */
+    Worker(WorkerScheduler scheduler, boolean rescuer) {
+        this.scheduler = scheduler;
+        this.rescuer = rescuer;
+        thread = rescuer
+                ? scheduler.threads.platform("rescuer", true, this::live)
+                : scheduler.threads.virtual(this::live);
+    }
+
+    /** Starts or wakes this spare worker, which now holds the place and counts as a searcher. */
+    void callTo(Place held) {
+        calledTo = held;
+        if (thread.getState() == Thread.State.NEW) {
+            thread.start();
+        } else {
+            LockSupport.unpark(thread);
+        }
+    }
+
+    /** Ends this spare worker. */
+    void dismiss() {
+        dismissed = true;
+        LockSupport.unpark(thread);
+    }
+
+    private void live() {
+        scheduler.workers.add(this);
+        try {
+            if (rescuer) {
+                rescue();
+            } else {
+                while (awaitCall()) {
+                    work();
+                    scheduler.addSpare(this);
+                    if (scheduler.closed) {
+                        scheduler.trimSpares(0);
+                    }
+                }
+            }
+        } finally {
+            scheduler.workers.remove(this);
+            vacate();
+        }
+    }
+
+    private void rescue() {
+        budget = TURNS_PER_BLOCKING_TASK;
+        for (Task task = poll(); task != null; task = poll()) {
+            timeUp = false;
+            run(task);
+        }
+    }
+
+    private boolean awaitCall() {
+        while (calledTo == null) {
+            if (dismissed) {
+                return false;
+            }
+            parks++;
+            LockSupport.park(this);
+            Thread.interrupted();
+        }
+        place = calledTo;
+        calledTo = null;
+        searching = true;
+        wokeVirtual = false;
+        return true;
+    }
+
+    /** Runs tasks until there are none, or no place to run them from. */
+    private void work() {
+        while (true) {
+            Task task = next();
+            if (task == null) {
+                if (search()) {
+                    continue;
+                }
+                leave();
+                return;
+            }
+            if (searching) {
+                searching = false;
+                scheduler.searching.decrementAndGet();
+                scheduler.signalIfWork();
+            }
+            Habit habit = task.habit();
+            if (habit.blocks()) {
+                runAside(task, habit);
+            } else {
+                runInPlace(task, habit);
+            }
+            if (!hasPlace()) {
+                flush();
+                place = scheduler.takePlace(this);
+                if (place == null) {
+                    return;
+                }
+            }
+        }
+    }
+
+    private void runInPlace(Task task, Habit habit) {
+        budget = TURNS_PER_TASK;
+        eager = habit.lingers;
+        run(task);
+        if (sampledAt != 0) {
+            boolean lingers = System.nanoTime() - sampledAt > LINGERING_NANOS;
+            if (habit.lingers != lingers) {
+                habit.lingers = lingers;
+            }
+            sampledAt = 0;
+        }
+    }
+
+    private void runAside(Task task, Habit habit) {
+        budget = TURNS_PER_BLOCKING_TASK;
+        stepAside();
+        long start = System.nanoTime();
+        run(task);
+        if (System.nanoTime() - start > BLOCKING_NANOS) {
+            habit.sawBlocking();
+        } else {
+            habit.sawQuickRun();
+        }
+    }
+
+    private void run(Task task) {
+        try {
+            task.run(this);
+        } catch (Throwable e) {
+            log.error("The runtime itself failed while it ran an actor", e);
+        }
+    }
+
+    private boolean hasPlace() {
+        return place != null && place.holder.get() == this;
+    }
+
+    private @Nullable Task next() {
+        Task own = takeSlot();
+        if (own != null && ++slotRuns < SLOT_RUNS_IN_A_ROW && !timeUp) {
+            return own;
+        }
+        slotRuns = 0;
+        if (timeUp) {
+            if (breathe) {
+                giveWay();
+            }
+            timeUp = false;
+        }
+        Task queued = own == null ? poll() : pollOwn();
+        if (queued == null) {
+            return own;
+        }
+        if (own != null) {
+            queue(own);
+        }
+        return queued;
+    }
+
+    /** Parks for real, since Thread.yield() never lets in a thread that was woken from outside the carriers. */
+    private void giveWay() {
+        breathe = false;
+        parks++;
+        LockSupport.parkNanos(BREATH_NANOS);
+    }
+
+    private @Nullable Task pollOwn() {
+        inboxFirst = !inboxFirst;
+        Task task = inboxFirst ? scheduler.pollInbox() : null;
+        if (task == null && place != null) {
+            task = place.tasks.poll();
+        }
+        return task == null && !inboxFirst ? scheduler.pollInbox() : task;
+    }
+
+    private @Nullable Task poll() {
+        Task task = pollOwn();
+        return task != null ? task : scheduler.steal();
+    }
+
+    /** Spins for a moment in case more work comes, unless a thread that this one woke needs the carrier. */
+    private boolean search() {
+        if (wokeVirtual || !scheduler.maySpin()) {
+            return false;
+        }
+        if (!searching) {
+            if (!scheduler.searching.compareAndSet(0, 1)) {
+                return false;
+            }
+            searching = true;
+        }
+        long start = System.nanoTime();
+        do {
+            if (scheduler.hasWork()) {
+                return true;
+            }
+            Thread.onSpinWait();
+        } while (System.nanoTime() - start < SEARCH_SPIN_NANOS);
+        return false;
+    }
+
+    private void leave() {
+        if (place != null) {
+            scheduler.free(place, this);
+            place = null;
+        }
+        if (searching) {
+            searching = false;
+            scheduler.searching.decrementAndGet();
+        }
+        scheduler.signalIfWork();
+    }
+
+    @Override
+    public void activate(Task task) {
+        if (place == null) {
+            scheduler.activate(task);
+            return;
+        }
+        if ((++activations & SAMPLE_MASK) == 0 && sampledAt == 0) {
+            sampledAt = System.nanoTime();
+        }
+        if (eager) {
+            queue(task);
+        } else {
+            flush();
+            SLOT.setRelease(this, task); // partner: takeSlot
+        }
+    }
+
+    @Override
+    public void requeue(Task rest) {
+        flush();
+        SLOT.setRelease(this, rest); // partner: takeSlot
+        slotRuns = SLOT_RUNS_IN_A_ROW;
+    }
+
+    @Override
+    public void flush() {
+        Task task = takeSlot();
+        if (task != null) {
+            queue(task);
+        }
+    }
+
+    @Override
+    public void stepAside() {
+        Task task = takeSlot();
+        if (place != null) {
+            if (task != null) {
+                place.tasks.add(task);
+            }
+            leave();
+        }
+    }
+
+    @Override
+    public void woke(Thread other) {
+        wokeVirtual |= other.isVirtual();
+    }
+
+    @Override
+    public boolean linger() {
+        if (wokeVirtual
+                || place == null
+                || SLOT.getAcquire(this) != null
+                || !scheduler.maySpin()
+                || scheduler.hasWork()) {
+            return false;
+        }
+        long start = System.nanoTime();
+        while (System.nanoTime() - start < CATCH_UP_NANOS) {
+            Thread.onSpinWait();
+        }
+        return true;
+    }
+
+    private void queue(Task task) {
+        if (place == null) {
+            scheduler.activate(task);
+        } else {
+            place.tasks.add(task);
+            scheduler.signal();
+        }
+    }
+
+    /** Empties the slot. The monitor may call this too. */
+    @Nullable
+    Task takeSlot() {
+        return SLOT.getAcquire(this) == null ? null : (Task) SLOT.getAndSet(this, (Task) null);
+    }
+
+    /** Asks the running task to make way, and returns whether it has yet to heed the last such request. */
+    boolean callTime() {
+        if (timeUp) {
+            return true;
+        }
+        timeUp = true;
+        return false;
+    }
+}

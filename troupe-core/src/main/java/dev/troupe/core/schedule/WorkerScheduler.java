@@ -1,0 +1,249 @@
+package dev.troupe.core.schedule;
+
+import java.util.Deque;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs tasks at the speed of an event loop although they may block.
+ *
+ * <p>There is one {@link Place} per core, and only a {@link Worker} that holds one takes tasks. A worker is a virtual
+ * thread, so it can simply block; what matters is that its place goes to another worker first. It hands the place on
+ * itself before a wait that the runtime knows of, and before a task whose {@link Habit} is to block. The first time
+ * that a task blocks or computes for long unannounced, the {@link Monitor} takes the place away within a few
+ * milliseconds and notes the habit. A worker without a place finishes its task, and then becomes a spare.
+ */
+public final class WorkerScheduler implements Scheduler {
+    // I1: a queued task is seen by a worker. Whoever queues a task or frees a place then calls signal(), which does
+    //     nothing only if a worker is searching or no place is free. A searcher stops counting itself before it looks
+    //     at the queues for the last time.
+    // I2: `freePlaces` is at most the number of places without a holder.
+    private static final long ASKER_SPIN_NANOS = 20_000; // about what a park and unpark of a platform thread cost
+
+    final Place[] places = new Place[Runtime.getRuntime().availableProcessors()];
+    final Set<Worker> workers = ConcurrentHashMap.newKeySet();
+    final Threads threads;
+    final AtomicInteger searching = new AtomicInteger();
+    volatile boolean closed;
+
+    private final Queue<Task> inbox = new ConcurrentLinkedQueue<>(); // tasks from threads that have no place
+    private final AtomicInteger freePlaces = new AtomicInteger(places.length);
+    private final Deque<Worker> spares = new ConcurrentLinkedDeque<>();
+    private final SystemClock clock;
+    private final Monitor monitor;
+
+    /** Starts a scheduler for the named system. */
+    public WorkerScheduler(String system, boolean addCarriers) {
+        for (int i = 0; i < places.length; i++) {
+            places[i] = new Place();
+        }
+        threads = new Threads(system);
+        clock = new SystemClock(threads);
+        monitor = new Monitor(this, addCarriers);
+        monitor.start();
+    }
+
+    @Override
+    public void activate(Task task) {
+        inbox.add(task);
+        signal();
+    }
+
+    /** Gives a free place to a worker, unless one is already looking for work. */
+    void signal() {
+        while (searching.get() == 0 && freePlaces.get() > 0 && searching.compareAndSet(0, 1)) {
+            if (reservePlace()) {
+                Worker worker = spares.pollFirst();
+                if (worker == null) {
+                    worker = new Worker(this, false);
+                }
+                worker.callTo(seat(worker));
+                monitor.wake();
+                return;
+            }
+            searching.decrementAndGet();
+        }
+    }
+
+    /** Returns a free place, now held by the worker, or null. */
+    @Nullable
+    Place takePlace(Worker worker) {
+        if (!reservePlace()) {
+            return null;
+        }
+        Place place = seat(worker);
+        monitor.wake();
+        return place;
+    }
+
+    private boolean reservePlace() {
+        for (int free = freePlaces.get(); free > 0; free = freePlaces.get()) {
+            if (freePlaces.compareAndSet(free, free - 1)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private Place seat(Worker worker) {
+        for (int i = 0; ; i = (i + 1) % places.length) {
+            if (places[i].holder.get() == null && places[i].holder.compareAndSet(null, worker)) {
+                return places[i];
+            }
+        }
+    }
+
+    /** Frees a place, unless the worker has lost it already. */
+    void free(Place place, Worker worker) {
+        if (place.holder.compareAndSet(worker, null)) {
+            freePlaces.incrementAndGet();
+        }
+    }
+
+    boolean allPlacesFree() {
+        return freePlaces.get() == places.length;
+    }
+
+    void addSpare(Worker worker) {
+        spares.addFirst(worker);
+    }
+
+    /** Ends the spare workers that have waited longest, down to this many. */
+    void trimSpares(int keep) {
+        for (int extra = spares.size() - keep; extra > 0; extra--) {
+            Worker spare = spares.pollLast();
+            if (spare != null) {
+                spare.dismiss();
+            }
+        }
+    }
+
+    @Nullable
+    Task pollInbox() {
+        return inbox.poll();
+    }
+
+    /** Takes a task from any place's queue. */
+    @Nullable
+    Task steal() {
+        int first = places.length > 2 ? ThreadLocalRandom.current().nextInt(places.length) : 0;
+        for (int i = 0; i < places.length; i++) {
+            Task task = places[(first + i) % places.length].tasks.poll();
+            if (task != null) {
+                return task;
+            }
+        }
+        return null;
+    }
+
+    boolean hasWork() {
+        if (!inbox.isEmpty()) {
+            return true;
+        }
+        for (Place place : places) {
+            if (!place.tasks.isEmpty()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    void signalIfWork() {
+        if (searching.get() == 0 && freePlaces.get() > 0 && hasWork()) {
+            signal();
+        }
+    }
+
+    /** Returns whether waiting by spinning can work at all. */
+    boolean maySpin() {
+        return places.length > 1;
+    }
+
+    @Override
+    public Clock clock() {
+        return clock;
+    }
+
+    @Override
+    public Clock timeouts() {
+        return clock;
+    }
+
+    @Override
+    public RandomGenerator random() {
+        return ThreadLocalRandom.current();
+    }
+
+    @Override
+    public Lane dedicate(String name) {
+        monitor.wake(); // which prunes the threads of earlier lanes
+        return new DedicatedLane(name, threads, this);
+    }
+
+    @Override
+    public Thread fork(Runnable work) {
+        Thread thread = threads.virtual(work);
+        thread.start();
+        return thread;
+    }
+
+    @Override
+    public Thread forkPlatform(String name, Runnable work) {
+        Thread thread = threads.platform(name, true, work);
+        thread.start();
+        return thread;
+    }
+
+    @Override
+    public boolean spin(BooleanSupplier over) {
+        if (Thread.currentThread().isVirtual() || !maySpin()) {
+            return false;
+        }
+        long start = System.nanoTime();
+        do {
+            if (over.getAsBoolean()) {
+                return true;
+            }
+            Thread.onSpinWait();
+        } while (System.nanoTime() - start < ASKER_SPIN_NANOS);
+        return false;
+    }
+
+    @Override
+    public void doze(Sleeper self, BooleanSupplier over) {
+        self.doze(monitor, over);
+    }
+
+    @Override
+    public void park(long nanos) {
+        LockSupport.parkNanos(nanos);
+    }
+
+    @Override
+    public void unpark(Thread thread) {
+        LockSupport.unpark(thread);
+    }
+
+    @Override
+    public void interrupt(Thread thread) {
+        thread.interrupt();
+    }
+
+    @Override
+    public void close(long graceNanos) {
+        closed = true;
+        clock.close();
+        monitor.close();
+        trimSpares(0);
+        threads.join(graceNanos);
+    }
+}
