@@ -104,6 +104,7 @@ final class Worker extends Runner {
         for (Task task = poll(); task != null; task = poll()) {
             timeUp = false;
             run(task);
+            flush();
         }
     }
 
