@@ -64,7 +64,7 @@ public final class EntityTable<T> implements Entities<T> {
     }
 
     /** An entity's pid. It outlives any one cell. */
-    private static final class Address<T> extends Target<T> {
+    public static final class Address<T> extends Target<T> {
         private final EntityTable<T> table;
         private final String id;
         private volatile @Nullable Cell<?> lastCell;
@@ -72,6 +72,22 @@ public final class EntityTable<T> implements Entities<T> {
         Address(EntityTable<T> table, String id) {
             this.table = table;
             this.id = id;
+        }
+
+        /** Returns the entities of its type. */
+        public EntityTable<T> table() {
+            return table;
+        }
+
+        /** Returns the entity's id. */
+        public String id() {
+            return id;
+        }
+
+        @Override
+        public boolean isFull() {
+            Cell<?> cell = lastCell;
+            return cell != null && cell.isFull();
         }
 
         @Override

@@ -158,6 +158,13 @@ final class PoolTarget<T> extends Target<T> {
     }
 
     @Override
+    public boolean isFull() {
+        return pool.routing() == Pool.Routing.LEAST_LOADED
+                ? members.stream().allMatch(Cell::isFull)
+                : members.stream().anyMatch(Cell::isFull);
+    }
+
+    @Override
     public boolean isClosed() {
         return members.stream().allMatch(Cell::isClosed);
     }

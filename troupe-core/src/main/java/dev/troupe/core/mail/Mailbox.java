@@ -127,8 +127,8 @@ public abstract class Mailbox<T> extends Target<T> {
     /** Queues an envelope, waiting for room if need be. Unless it returns QUEUED, the caller still owns the envelope. */
     public final Offer put(Envelope envelope, long maxWaitNanos, Turn turn) {
         Offer offer = offer(envelope, maxWaitNanos == NEVER_FULL ? Integer.MAX_VALUE : settings.capacity());
-        if (offer == Offer.FULL && maxWaitNanos > 0 && settings.overflow() == Overflow.WAIT) {
-            offer = awaitRoom(envelope, maxWaitNanos, turn);
+        if (offer == Offer.FULL && maxWaitNanos != 0 && settings.overflow() == Overflow.WAIT) {
+            offer = maxWaitNanos > 0 ? awaitRoom(envelope, maxWaitNanos, turn) : offer(envelope, Integer.MAX_VALUE);
         }
         if (offer == Offer.FIRST) {
             activate(envelope, turn);
@@ -253,6 +253,11 @@ public abstract class Mailbox<T> extends Target<T> {
                 return waiting;
             }
         }
+    }
+
+    @Override
+    public final boolean isFull() {
+        return freeRoom() <= 0 && settings.overflow() == Overflow.WAIT;
     }
 
     /** Returns how many more senders need not wait. All need not, once the mailbox is closed. */

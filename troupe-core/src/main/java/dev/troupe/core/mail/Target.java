@@ -23,6 +23,12 @@ public abstract class Target<T> implements Pid<T> {
     /** As a longest wait: the envelope is queued beyond the capacity, as timer, pipe and watch messages are (G5). */
     public static final long NEVER_FULL = -1;
 
+    /**
+     * As a longest wait: the envelope is queued beyond the capacity, unless the mailbox rejects overflow. It is for mail
+     * from another node, whose sender is slowed afterwards; see {@link #isFull}.
+     */
+    public static final long WITHOUT_WAITING = -2;
+
     /** Learns that an actor has stopped. It must not block or run user code. */
     public interface Watcher {
         /** Runs once, with the crash that ended the actor, if any. */
@@ -62,6 +68,11 @@ public abstract class Target<T> implements Pid<T> {
 
     /** Returns how many messages wait. */
     public abstract int backlog();
+
+    /** Returns whether a sender would have to wait for room in a mailbox of this process. */
+    public boolean isFull() {
+        return false;
+    }
 
     /** Returns whether this address will never take mail again. */
     public abstract boolean isClosed();
