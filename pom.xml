@@ -24,6 +24,7 @@
     <module>troupe-cluster</module>
     <module>examples</module>
     <module>benchmarks</module>
+    <module>checks</module>
   </modules>
 
   <properties>

@@ -1,0 +1,134 @@
+package dev.troupe.checks;
+
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.io.IOException;
+import java.lang.module.ModuleDescriptor;
+import java.lang.module.ModuleDescriptor.Requires;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** The boundaries between modules and packages. The rules hold for every module on this one's class path. */
+class BoundariesTest {
+    private static final String CORE = "dev.troupe";
+    private static final String DURABLE = "dev.troupe.durable";
+
+    /** The modules that may need {@code durable}. Any other sibling but core must be optional. */
+    private static final Set<String> ON_DURABLE = Set.of("dev.troupe.cluster", "dev.troupe.workflow");
+
+    private static final JavaClasses CLASSES = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("dev.troupe");
+    private static final DescribedPredicate<JavaClass> API =
+            resideInAnyPackage(Project.API_PACKAGES.toArray(String[]::new));
+    private static final DescribedPredicate<JavaClass> EXAMPLES = resideInAPackage("dev.troupe.examples..");
+
+    @Test
+    void everyPublishedModuleIsChecked() throws IOException {
+        List<String> published = Pattern.compile("<module>(troupe-(?!bom<).+?)</module>")
+                .matcher(Files.readString(Project.ROOT.resolve("pom.xml")))
+                .results()
+                .map(match -> match.group(1))
+                .toList();
+
+        assertThat(published)
+                .isNotEmpty()
+                .allSatisfy(module -> assertThat(Project.CLASS_PATH)
+                        .withFailMessage("Add %s to checks/pom.xml", module)
+                        .contains(module));
+        assertThat(Project.MODULES)
+                .as("named modules, one for each of %s", published)
+                .hasSameSizeAs(published);
+    }
+
+    @Test
+    void aModuleExportsItsApiToAllAndItsInternalsOnlyToSiblings() {
+        for (ModuleDescriptor module : Project.MODULES) {
+            assertThat(Project.apiOf(module))
+                    .as("what %s exports to all", module.name())
+                    .contains(module.name())
+                    .noneMatch(api -> api.startsWith("dev.troupe.core"));
+            assertThat(module.exports().stream().flatMap(export -> export.targets().stream()))
+                    .as("who sees the internals of %s", module.name())
+                    .allMatch(target -> target.startsWith("dev.troupe."));
+        }
+    }
+
+    @Test
+    void aModuleNeedsOnlyTheLayersBelowIt() {
+        for (ModuleDescriptor module : Project.MODULES) {
+            Stream<String> siblings = module.requires().stream()
+                    .filter(requires -> !requires.modifiers().contains(Requires.Modifier.STATIC))
+                    .map(Requires::name)
+                    .filter(name -> name.startsWith(CORE));
+            assertThat(siblings)
+                    .as("what %s needs", module.name())
+                    .isSubsetOf(ON_DURABLE.contains(module.name()) ? Set.of(CORE, DURABLE) : Set.of(CORE));
+        }
+    }
+
+    /** An API package is left out: its entry class uses the internals that implement its interfaces. */
+    @Test
+    void internalPackagesHaveNoCycles() {
+        slices().matching("dev.troupe.(**)").should().beFreeOfCycles().check(CLASSES.that(not(API)));
+    }
+
+    @Test
+    void examplesUseOnlyThePublicApi() {
+        noClasses()
+                .that(EXAMPLES)
+                .should()
+                .dependOnClassesThat(resideInAPackage("dev.troupe..").and(not(API.or(EXAMPLES))))
+                .check(CLASSES);
+    }
+
+    @Test
+    void coreStandsOnTheJdkSlf4jAndJSpecify() {
+        classes()
+                .that()
+                .resideInAnyPackage(CORE, "dev.troupe.core..")
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage(
+                        CORE,
+                        "dev.troupe.core..",
+                        "java..",
+                        "javax.management..",
+                        "jdk.management..",
+                        "org.slf4j..",
+                        "org.jspecify..")
+                .check(CLASSES);
+    }
+
+    @Test
+    void nothingUsesUnsafeOrOtherJdkInternals() {
+        noClasses()
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("sun..", "jdk.internal..")
+                .check(CLASSES);
+    }
+
+    @Test
+    void namesSayWhatAThingDoes() {
+        noClasses()
+                .should()
+                .haveNameMatching(".*((Utils?|Manager|Impl)|\\.(utils?|impl)\\..*)")
+                .check(CLASSES);
+    }
+}

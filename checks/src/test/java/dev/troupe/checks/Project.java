@@ -1,0 +1,43 @@
+package dev.troupe.checks;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.lang.module.ModuleDescriptor;
+import java.net.URL;
+import java.nio.file.Path;
+import java.util.List;
+
+/** The repository, and the published modules as this module's class path has them. */
+final class Project {
+    static final Path ROOT = Path.of("..").toAbsolutePath().normalize();
+    static final String CLASS_PATH = System.getProperty("java.class.path");
+
+    static final List<ModuleDescriptor> MODULES = Project.class
+            .getClassLoader()
+            .resources("module-info.class")
+            .map(Project::read)
+            .filter(module -> module.name().startsWith("dev.troupe"))
+            .toList();
+
+    /** The packages that are exported to everyone. */
+    static final List<String> API_PACKAGES =
+            MODULES.stream().flatMap(module -> apiOf(module).stream()).toList();
+
+    private Project() {}
+
+    static List<String> apiOf(ModuleDescriptor module) {
+        return module.exports().stream()
+                .filter(export -> !export.isQualified())
+                .map(ModuleDescriptor.Exports::source)
+                .toList();
+    }
+
+    private static ModuleDescriptor read(URL url) {
+        try (InputStream in = url.openStream()) {
+            return ModuleDescriptor.read(in);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
