@@ -23,4 +23,47 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- The scheduler sizes itself by the processor count. -Dtest=... leaves these runs out. -->
+    <profile>
+      <id>processor-counts</id>
+      <activation>
+        <property>
+          <name>!test</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>1-processor</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <test>StressTest,BlockingTest</test>
+                  <argLine>@{argLine} -XX:ActiveProcessorCount=1</argLine>
+                  <reportNameSuffix>1-processor</reportNameSuffix>
+                </configuration>
+              </execution>
+              <execution>
+                <id>16-processors</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <test>StressTest</test>
+                  <argLine>@{argLine} -XX:ActiveProcessorCount=16</argLine>
+                  <reportNameSuffix>16-processors</reportNameSuffix>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
