@@ -40,6 +40,20 @@ final class Carriers {
         return known == null || known.getQueuedVirtualThreadCount() > 0;
     }
 
+    /**
+     * Gets a free carrier to take the virtual threads that were queued while none was free. Raising the parallelism
+     * wakes no carrier. Only a submission to an empty queue does, and a new thread most likely submits to one.
+     */
+    static void rouse(Threads threads) {
+        VirtualThreadSchedulerMXBean known = pool;
+        if (known != null
+                && known.getQueuedVirtualThreadCount() > 0
+                && known.getMountedVirtualThreadCount() < known.getParallelism()) {
+            threads.platform("carriers", true, () -> threads.virtual(() -> {}).start())
+                    .start();
+        }
+    }
+
     /** Returns the parallelism as last seen. */
     static synchronized int count() {
         return current;

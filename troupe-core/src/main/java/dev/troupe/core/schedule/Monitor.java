@@ -240,6 +240,9 @@ final class Monitor implements Consumer<Sleeper> {
             carriersNeededAt = ticks;
             claimCarriers(hogs);
         }
+        if (longTurns > 0) {
+            Carriers.rouse(scheduler.threads);
+        }
         if (longTurns >= Carriers.count() && scheduler.hasWork()) {
             rescue();
         }
