@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One actor's failures, in bounded space. Turn owner only. It keeps the latest 128, and of older ones a share that
@@ -20,12 +21,17 @@ final class FailureHistory {
     private record Entry(long number, long nanos) {}
 
     private final List<Entry> entries = new ArrayList<>();
+    private @Nullable Instant origin; // the date at nanoTime 0, read once, since the wall clock may be set back
     private long failures;
     private long restarts;
     private int inARow;
 
     Failure add(Throwable cause, Scheduler scheduler) {
-        entries.add(new Entry(++failures, scheduler.clock().nanoTime()));
+        long nanos = scheduler.clock().nanoTime();
+        if (origin == null) {
+            origin = scheduler.clock().now().minusNanos(nanos);
+        }
+        entries.add(new Entry(++failures, nanos));
         if (failures % KEPT_PER_DOUBLING == 0) {
             entries.removeIf(entry -> {
                 long age = failures - entry.number();
@@ -37,7 +43,7 @@ final class FailureHistory {
                 cause,
                 restarts,
                 inARow,
-                scheduler.clock().now(),
+                origin.plusNanos(nanos),
                 scheduler.random().nextDouble(),
                 new ArrayList<>(entries));
     }

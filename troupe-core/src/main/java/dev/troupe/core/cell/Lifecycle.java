@@ -105,7 +105,7 @@ final class Lifecycle<T> {
             turn.holdOutputs(null);
             cell.lifecycle().crashed(e, hook.trace(cell.post()), true);
             if (hopeless) {
-                cell.requestStop(false);
+                cell.requestStop(true); // the supervisor hears of it, but cannot restart an actor that is closed
             }
         } finally {
             turn.end();

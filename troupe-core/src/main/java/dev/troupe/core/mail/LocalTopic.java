@@ -2,10 +2,10 @@ package dev.troupe.core.mail;
 
 import dev.troupe.Pid;
 import dev.troupe.Topic;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +19,8 @@ public final class LocalTopic<T> implements Topic<T> {
     private final Post post;
     private final String name;
     private final Class<T> messages;
-    private final Set<Target<? super T>> subscribers = new LinkedHashSet<>(); // guarded by this
+    // Each with what ends the topic's watch on it. Guarded by this.
+    private final Map<Target<? super T>, Runnable> subscribers = new LinkedHashMap<>();
     private int pruneAt = FIRST_PRUNE; // guarded by this
     private volatile @Nullable List<Target<? super T>> snapshot; // null after a change
 
@@ -45,13 +46,20 @@ public final class LocalTopic<T> implements Topic<T> {
         if (subscribers.size() >= pruneAt) {
             prune();
         }
-        subscribers.add(Target.of(pid));
+        Target<? super T> target = Target.of(pid);
+        // Only a plain actor is watched, since a watch would keep an entity running. The others go at the next prune.
+        if (subscribers.putIfAbsent(target, () -> {}) == null && target instanceof Mailbox<?>) {
+            subscribers.replace(target, target.watch(_ -> unsubscribe(target)));
+        }
         snapshot = null;
     }
 
     @Override
     public synchronized void unsubscribe(Pid<?> pid) {
-        subscribers.remove(Target.of(pid));
+        Runnable unwatch = subscribers.remove(Target.of(pid));
+        if (unwatch != null) {
+            unwatch.run();
+        }
         snapshot = null;
     }
 
@@ -87,9 +95,9 @@ public final class LocalTopic<T> implements Topic<T> {
     }
 
     private synchronized List<Target<? super T>> prune() {
-        subscribers.removeIf(Target::isClosed);
+        subscribers.keySet().removeIf(Target::isClosed);
         pruneAt = Math.max(FIRST_PRUNE, 2 * subscribers.size());
-        List<Target<? super T>> live = List.copyOf(subscribers);
+        List<Target<? super T>> live = List.copyOf(subscribers.keySet());
         snapshot = live;
         return live;
     }
