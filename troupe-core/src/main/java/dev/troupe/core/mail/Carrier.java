@@ -5,12 +5,15 @@ import dev.troupe.DeadLetter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** An envelope whose message carries asks. Whoever has the envelope holds them, until they end or are passed on (G4). */
 public class Carrier extends Envelope {
     private List<Ask<?>> passed = List.of(); // set before the envelope is sent
     private boolean opened; // the receiver's turn writes it; see Ask.passTo
+    private boolean copyOfAsk; // set before the envelope is sent
+    private int givenUp; // so many of `passed`, from the first, are held no longer; a stale value is only slower
     private volatile @Nullable Set<Carrier> keptIn;
 
     Carrier(@Nullable Object message, @Nullable Trace trace) {
@@ -60,10 +63,11 @@ public class Carrier extends Envelope {
 
     /** Returns whether this still holds an ask that has not ended. */
     public boolean holdsAny() {
-        for (int i = 0; i < passed.size(); i++) {
+        for (int i = givenUp; i < passed.size(); i++) {
             if (passed.get(i).isHeldBy(this)) {
                 return true;
             }
+            givenUp = i + 1;
         }
         return false;
     }
@@ -88,6 +92,7 @@ public class Carrier extends Envelope {
         for (int i = 0; i < count; i++) {
             var copy = new Carrier(message(), trace(post));
             copy.passed = asks();
+            copy.copyOfAsk = isRequest();
             copies.add(copy);
         }
         for (Ask<?> ask : asks()) {
@@ -100,27 +105,46 @@ public class Carrier extends Envelope {
     public final void discard(Target<?> target, DeadLetter.Reason reason, @Nullable Throwable cause) {
         super.discard(target, reason, cause);
         String path = target.path();
-        Runnable fail = switch (reason) {
-            case STOPPED -> () -> release(AskException.Reason.STOPPED, path + " has stopped", cause);
-            case CRASHED -> () -> release(AskException.Reason.CRASHED, path + " crashed on the request", cause);
+        Consumer<List<Ask<?>>> fail = switch (reason) {
+            case STOPPED -> releasing(AskException.Reason.STOPPED, path + " has stopped", cause);
+            case CRASHED -> releasing(AskException.Reason.CRASHED, path + " crashed on the request", cause);
             case MAILBOX_FULL ->
-                () -> release(AskException.Reason.MAILBOX_FULL, "The mailbox of " + path + " is full", cause);
-            case UNREACHABLE -> () -> release(AskException.Reason.UNREACHABLE, path + " could not be reached", cause);
+                releasing(AskException.Reason.MAILBOX_FULL, "The mailbox of " + path + " is full", cause);
+            case UNREACHABLE -> releasing(AskException.Reason.UNREACHABLE, path + " could not be reached", cause);
             case INTERRUPTED, CANCELLED, ABANDONED ->
-                () -> release(AskException.Reason.INTERRUPTED, "The request to " + path + " was given up", cause);
+                releasing(AskException.Reason.INTERRUPTED, "The request to " + path + " was given up", cause);
         };
-        // A turn whose tell was refused may still answer, or try another actor.
-        if (this instanceof Ask<?> || !Turn.current().deferIfSending(fail)) {
-            fail.run();
+        // A turn that could not pass on an ask holds it until the turn ends, since it may still answer or try another
+        // actor. The turn's own request fails now, since the turn is about to wait for it.
+        Turn turn = Turn.current();
+        List<Ask<?>> asks = asks();
+        int handedOn = isRequest() ? asks.size() - 1 : asks.size();
+        if (handedOn > 0 && turn.deferIfSending(() -> fail.accept(asks))) {
+            mailbox = turn.actor();
+            opened = true;
+            fail.accept(asks.subList(handedOn, asks.size()));
+        } else {
+            fail.accept(asks);
         }
+    }
+
+    /** Returns whether the message was built for the last of {@link #asks}. */
+    private boolean isRequest() {
+        return copyOfAsk || this instanceof Ask<?>;
     }
 
     /** Gives up the asks that this holds. Each fails, unless another copy still holds it. */
     public final void release(AskException.Reason reason, String text, @Nullable Throwable cause) {
-        for (Ask<?> ask : asks()) {
-            if (ask.replaceHolder(this, List.of())) {
-                ask.abort(reason, text, cause);
+        releasing(reason, text, cause).accept(asks());
+    }
+
+    private Consumer<List<Ask<?>>> releasing(AskException.Reason reason, String text, @Nullable Throwable cause) {
+        return asks -> {
+            for (Ask<?> ask : asks) {
+                if (ask.replaceHolder(this, List.of())) {
+                    ask.abort(reason, text, cause);
+                }
             }
-        }
+        };
     }
 }

@@ -1,5 +1,6 @@
 package dev.troupe.core.mail;
 
+import dev.troupe.DeadLetter;
 import dev.troupe.Pid;
 import dev.troupe.Reply;
 import java.lang.invoke.MethodHandle;
@@ -44,12 +45,19 @@ final class Replies {
     /** The components to read, and whether the module system hides one that is declared to lead to a reply. */
     private record Plan(List<Component> components, boolean hidden) {}
 
+    /** The types met so far. One counts for less inside a container, so meeting it there does not settle it outside. */
+    private record Visited(Set<Type> here, Set<Type> inContainers) {
+        Visited enterContainer() {
+            return new Visited(inContainers, inContainers);
+        }
+    }
+
     private static final Plan NOTHING = new Plan(List.of(), false);
 
     private static final ClassValue<Plan> PLANS = new ClassValue<>() {
         @Override
         protected Plan computeValue(Class<?> type) {
-            return plan(type);
+            return type == DeadLetter.class ? NOTHING : plan(type); // a report on a message does not take over its asks
         }
     };
 
@@ -118,7 +126,7 @@ final class Replies {
         var components = new ArrayList<Component>();
         boolean hidden = false;
         for (var component : type.getRecordComponents()) {
-            Leads leads = leads(component.getGenericType(), new HashSet<>());
+            Leads leads = leads(component.getGenericType(), new Visited(new HashSet<>(), new HashSet<>()));
             if (leads == Leads.NO) {
                 continue;
             }
@@ -134,8 +142,8 @@ final class Replies {
         return components.isEmpty() && !hidden ? NOTHING : new Plan(List.copyOf(components), hidden);
     }
 
-    private static Leads leads(Type type, Set<Type> visited) {
-        if (!visited.add(type)) {
+    private static Leads leads(Type type, Visited visited) {
+        if (!visited.here().add(type)) {
             return Leads.NO;
         }
         return switch (type) {
@@ -143,7 +151,9 @@ final class Replies {
             case ParameterizedType p
             when p.getRawType() instanceof Class<?> raw && isContainer(raw) ->
                 // Walking every List<Object> would make a tell as slow as its message is large.
-                most(Arrays.stream(p.getActualTypeArguments()), visited) == Leads.YES ? Leads.YES : Leads.NO;
+                most(Arrays.stream(p.getActualTypeArguments()), visited.enterContainer()) == Leads.YES
+                        ? Leads.YES
+                        : Leads.NO;
             case ParameterizedType p -> leads(p.getRawType(), visited);
             case TypeVariable<?> variable -> most(Arrays.stream(variable.getBounds()), visited);
             case WildcardType wildcard -> most(Arrays.stream(wildcard.getUpperBounds()), visited);
@@ -151,7 +161,7 @@ final class Replies {
         };
     }
 
-    private static Leads leadsFromClass(Class<?> type, Set<Type> visited) {
+    private static Leads leadsFromClass(Class<?> type, Visited visited) {
         if (Reply.class.isAssignableFrom(type)) {
             return Leads.YES;
         } else if (type.isRecord()) {
@@ -169,7 +179,7 @@ final class Replies {
         return Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type) || type == Optional.class;
     }
 
-    private static Leads most(Stream<? extends Type> types, Set<Type> visited) {
+    private static Leads most(Stream<? extends Type> types, Visited visited) {
         return types.map(type -> leads(type, visited))
                 .max(Comparator.naturalOrder())
                 .orElse(Leads.NO);
