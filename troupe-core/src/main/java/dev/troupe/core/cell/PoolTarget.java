@@ -6,6 +6,7 @@ import dev.troupe.Decision;
 import dev.troupe.Pool;
 import dev.troupe.Props;
 import dev.troupe.core.mail.Envelope;
+import dev.troupe.core.mail.FanOut;
 import dev.troupe.core.mail.Mailbox;
 import dev.troupe.core.mail.Post;
 import dev.troupe.core.mail.Target;
@@ -46,6 +47,9 @@ final class PoolTarget<T> extends Target<T> {
             if (!children.becomePool() || members.size() < pool.size()) {
                 parent.requestStop(false);
             }
+            if (parent.isClosed()) {
+                children.close(false); // it may have stopped before it had any
+            }
         }
         return new PoolTarget<>(pool, parent, List.copyOf(members));
     }
@@ -77,16 +81,13 @@ final class PoolTarget<T> extends Target<T> {
         List<Cell<T>> open = members.stream()
                 .filter(member -> member.equals(first) || !member.isClosed())
                 .toList();
-        List<Envelope> copies = envelope.copies(open.size(), post());
         long start = post().scheduler().timeouts().nanoTime();
-        boolean all = true;
-        for (int i = 0; i < open.size(); i++) {
+        return FanOut.send(envelope, open, post(), (member, copy) -> {
             long left = maxWaitNanos <= 0 || maxWaitNanos == FOREVER
                     ? maxWaitNanos
                     : Math.max(0, maxWaitNanos - (post().scheduler().timeouts().nanoTime() - start));
-            all &= open.get(i).deliver(copies.get(i), left, turn);
-        }
-        return all;
+            return member.deliver(copy, left, turn);
+        });
     }
 
     /** Returns a member that takes mail, or null if there is none. */

@@ -72,11 +72,8 @@ public final class LocalTopic<T> implements Topic<T> {
         if (outputs != null) {
             targets.forEach(target -> outputs.holdTell(target, message, 0));
         } else if (!targets.isEmpty()) {
-            List<Envelope> copies =
-                    Envelope.of(message, turn.traceIfAny(), turn.actor()).copies(targets.size(), post);
-            for (int i = 0; i < targets.size(); i++) {
-                targets.get(i).send(copies.get(i), 0, turn);
-            }
+            Envelope envelope = Envelope.of(message, turn.traceIfAny(), turn.actor());
+            FanOut.send(envelope, targets, post, (target, copy) -> target.send(copy, 0, turn));
         }
     }
 
