@@ -4,6 +4,7 @@ import dev.troupe.Decision;
 import dev.troupe.Pid;
 import dev.troupe.Pool;
 import dev.troupe.Props;
+import dev.troupe.core.mail.Mailbox;
 import dev.troupe.core.mail.Paths;
 import dev.troupe.core.mail.Trace;
 import dev.troupe.core.mail.Turn;
@@ -236,6 +237,11 @@ public final class Family implements Wait {
     @Override
     public List<Cell<?>> blockers() {
         return members();
+    }
+
+    @Override
+    public boolean isBlockedBy(Mailbox<?> actor) {
+        return actor instanceof Cell<?> cell && equals(cell.family) && !cell.isRetired();
     }
 
     @Override

@@ -23,6 +23,11 @@ public interface Wait extends BooleanSupplier {
         return List.of();
     }
 
+    /** Returns whether an actor is among the {@link #blockers}. */
+    default boolean isBlockedBy(Mailbox<?> actor) {
+        return blockers().contains(actor);
+    }
+
     /** Completes the sentence "It waits for ...". */
     String describe();
 }

@@ -42,17 +42,17 @@ final class WaitGraph {
     }
 
     private static List<Step> findCycle(Step start) {
-        var visited = new HashSet<Mailbox<?>>();
+        var visited = new HashSet<Mailbox<?>>(List.of(start.actor()));
         var open = new ArrayDeque<Step>(List.of(start));
         for (Step step = open.poll(); step != null; step = open.poll()) {
-            for (Mailbox<?> blocker : step.pending().blockers()) {
-                if (blocker.equals(start.actor())) {
-                    var cycle = new ArrayList<Step>();
-                    for (Step back = step; back != null; back = back.previous()) {
-                        cycle.add(back);
-                    }
-                    return cycle.reversed();
+            if (step.pending().isBlockedBy(start.actor())) {
+                var cycle = new ArrayList<Step>();
+                for (Step back = step; back != null; back = back.previous()) {
+                    cycle.add(back);
                 }
+                return cycle.reversed();
+            }
+            for (Mailbox<?> blocker : step.pending().blockers()) {
                 Wait pending = blocker.waitingOn();
                 if (pending != null && visited.add(blocker)) {
                     open.add(new Step(blocker, pending, step));
@@ -67,7 +67,7 @@ final class WaitGraph {
             for (int i = 0; i < cycle.size(); i++) {
                 Step step = cycle.get(i);
                 Mailbox<?> blocker = cycle.get((i + 1) % cycle.size()).actor();
-                if (!step.pending().blockers().contains(blocker)) {
+                if (!step.pending().isBlockedBy(blocker)) {
                     return;
                 }
             }
