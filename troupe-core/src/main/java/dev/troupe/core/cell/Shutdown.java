@@ -1,12 +1,17 @@
 package dev.troupe.core.cell;
 
 import dev.troupe.ActorSystem;
+import dev.troupe.core.mail.Envelope;
 import dev.troupe.core.mail.Post;
+import dev.troupe.core.mail.Signal;
 import dev.troupe.core.mail.Target;
 import dev.troupe.core.mail.Turn;
 import dev.troupe.core.mail.Wait;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -26,7 +31,10 @@ final class Shutdown {
     private final List<Attachment> attachments = new ArrayList<>(); // guarded by this
     private final AtomicReference<@Nullable Thread> closer = new AtomicReference<>();
     private volatile boolean done;
-    private boolean interrupted; // the closer only
+
+    // The closer only.
+    private final Set<Envelope> lateTurns = new HashSet<>();
+    private boolean interrupted;
 
     private record Condition(BooleanSupplier holds) implements Wait {
         @Override
@@ -91,8 +99,8 @@ final class Shutdown {
         step(attached, Attachment::leave);
         post.refuseOutsiders();
         stage.visit(cell -> {
-            if (cell.isSuspended()) {
-                cell.nudge(); // cuts a backoff short
+            if (!cell.isIdle()) {
+                cell.nudge(); // cuts a backoff short, even one that is just beginning
             }
             return true;
         });
@@ -127,8 +135,12 @@ final class Shutdown {
                 cell.requestStop(false);
                 return true;
             });
+            if (round == INTERRUPTS / 2 && post.turns().stream().anyMatch(turn -> isSpared(turn.envelope()))) {
+                nameLateActors();
+            }
             for (Turn turn : post.turns()) {
-                if (turn.actor() != null) {
+                Envelope running = turn.envelope();
+                if (running != null && (round > INTERRUPTS / 2 || !isSpared(running))) {
                     post.scheduler().interrupt(turn.thread());
                 }
             }
@@ -139,7 +151,13 @@ final class Shutdown {
         log.error("Closing {}: these actors ignore interrupts and are left running: {}", stage.name(), busyActors());
     }
 
+    /** A hook that began after the deadline is not to blame for it, and gets half of the grace to clean up in. */
+    private boolean isSpared(@Nullable Envelope running) {
+        return running instanceof Signal && !lateTurns.contains(running);
+    }
+
     private void nameLateActors() {
+        post.turns().stream().map(Turn::envelope).filter(Objects::nonNull).forEach(lateTurns::add);
         log.warn(
                 "Closing {}: these actors did not finish within {} and are interrupted: {}",
                 stage.name(),

@@ -153,10 +153,12 @@ public final class Stage {
         return true;
     }
 
-    /** Returns whether there was a moment during this call at which every actor was idle or suspended. */
+    /** Returns whether there was a moment during this call at which every actor was idle or backing off. */
     public boolean isAtRest() {
         long rests = post.rests();
-        return visit(cell -> cell.isIdle() || cell.isSuspended()) && post.rests() == rests;
+        // A parent that waits for its children is about to go on, even if the last of them has just left.
+        return visit(cell -> cell.isIdle() || (cell.isSuspended() && cell.waitingOn() == null))
+                && post.rests() == rests;
     }
 
     /** Returns the counters. */
