@@ -41,7 +41,8 @@ public interface Context<T> {
 
     /**
      * Stops this actor after the current message. Its queued mail becomes dead letters, unless it is an entity, whose
-     * next message starts a new instance.
+     * next message starts a new instance. An entity that stops in {@link Actor#started} does make dead letters of its
+     * queued mail, since another instance would only do the same.
      */
     void stop();
 

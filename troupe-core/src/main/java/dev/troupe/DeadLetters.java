@@ -14,6 +14,9 @@ public interface DeadLetters {
     /**
      * Passes each later dead letter to a listener, in order, on a thread of its own. A listener never slows an actor:
      * when it is 100,000 letters behind, it misses further ones, and the subscription counts them.
+     *
+     * <p>So that a listener cannot feed itself, two kinds of letter are counted and kept but not passed on: a listener's
+     * own send that is refused, and one whose message is a {@link DeadLetter}.
      */
     Subscription subscribe(Consumer<? super DeadLetter> listener);
 

@@ -98,7 +98,7 @@ final class Lifecycle<T> {
             cell.behavior = made;
             made.started(new ActorContext<>(cell));
             if (cell.settings().idleNanos() > 0) {
-                cell.lifecycle().afterTurn();
+                cell.lifecycle().sinceNanos = cell.lifecycle().clock().nanoTime();
                 cell.lifecycle().setIdleAlarm(cell.settings().idleNanos());
             }
         } catch (Throwable e) {
@@ -124,8 +124,8 @@ final class Lifecycle<T> {
     void quit() {
         if (phase != Phase.RUNNING) {
             return;
-        } else if (cell.family.table == null) {
-            cell.requestStop(false);
+        } else if (cell.family.table == null || Turn.current().envelope() instanceof Signal) {
+            cell.requestStop(false); // if an entity quits in started(), its mail would start instances without end
         } else {
             quitting = true;
             cell.nudge();

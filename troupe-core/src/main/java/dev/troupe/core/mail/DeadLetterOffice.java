@@ -15,6 +15,7 @@ import org.slf4j.LoggerFactory;
 /** Counts, keeps, logs and passes on a system's dead letters (G3). The log shows a message's type, never its contents. */
 public final class DeadLetterOffice implements DeadLetters {
     private static final Logger log = LoggerFactory.getLogger(DeadLetters.class);
+    private static final ScopedValue<Boolean> IN_LISTENER = ScopedValue.newInstance();
     private static final int RECENT = 1000;
     private static final int LISTENER_BACKLOG = 100_000;
 
@@ -44,7 +45,7 @@ public final class DeadLetterOffice implements DeadLetters {
             }
             recent.addLast(letter);
             // A listener that forwards letters to a stopped actor would otherwise feed itself for ever.
-            if (!(letter.message() instanceof DeadLetter)) {
+            if (!(letter.message() instanceof DeadLetter) && !IN_LISTENER.isBound()) {
                 listeners.forEach(listener -> listener.add(letter));
             }
         }
@@ -99,7 +100,7 @@ public final class DeadLetterOffice implements DeadLetters {
             backlog.addLast(letter);
             if (!draining) {
                 draining = true;
-                post.fork(this::drain);
+                post.fork(() -> ScopedValue.where(IN_LISTENER, true).run(this::drain));
             }
         }
 
