@@ -68,6 +68,7 @@ record ActorContext<T>(Cell<T> cell) implements Context<T> {
     public void become(Actor<T> next) {
         turn("become");
         cell.behavior = requireNonNull(next, "The next behaviour is null");
+        cell.breakStride();
     }
 
     @Override

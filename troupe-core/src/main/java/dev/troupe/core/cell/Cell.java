@@ -3,10 +3,12 @@ package dev.troupe.core.cell;
 import dev.troupe.Actor;
 import dev.troupe.DeadLetter;
 import dev.troupe.core.mail.Carrier;
+import dev.troupe.core.mail.Cursor;
 import dev.troupe.core.mail.Envelope;
 import dev.troupe.core.mail.Mailbox;
 import dev.troupe.core.mail.Observer;
 import dev.troupe.core.mail.Paths;
+import dev.troupe.core.mail.Post;
 import dev.troupe.core.mail.Settings;
 import dev.troupe.core.mail.Signal;
 import dev.troupe.core.mail.Target;
@@ -40,6 +42,9 @@ public final class Cell<T> extends Mailbox<T> {
     private static final int STOP = 2;
     private static final int ATTEND = 4; // something in the extras needs the owner
     private static final int SUSPENDED = 8;
+    private static final int TURNS_BEFORE_A_STRIDE = 4;
+    private static final int TURNS_PER_STRIDE = 512;
+    private static final int TURNS_PER_UNSTASHING = 64;
     private static final int TURNS_THAT_MAKE_A_STREAM = 16;
 
     final Family family;
@@ -128,11 +133,41 @@ public final class Cell<T> extends Mailbox<T> {
             }
             runner.flush();
             handle(successor, turn);
+            if (streak >= TURNS_BEFORE_A_STRIDE && position.nextAcquire() != null) {
+                Envelope from = position;
+                position = stride(position, turns, turn, runner);
+                turns += position.distanceFrom(from);
+                streak += position.distanceFrom(from);
+            }
         }
         if (signals != 0 || position.nextAcquire() != null || !rest(position, turn)) {
             wakeSenders();
             runner.requeue(new Signal.Bookmark(position));
         }
+    }
+
+    /** Takes turns without touching this object, until the backlog ends or anything changes. Returns the position. */
+    private Envelope stride(Envelope start, int turnsTaken, Turn turn, Runner runner) {
+        Cursor cursor = openCursor();
+        Post post = post();
+        Actor<T> receiver = behavior;
+        boolean plain = extras == null;
+        Envelope position = start;
+        int limit = signals == 0 ? TURNS_PER_STRIDE : 0;
+        for (int turns = 0; turns < limit && !cursor.isStale() && !runner.isSpent(turnsTaken + turns); turns++) {
+            Envelope successor = position.nextAcquire();
+            if (successor == null) {
+                break;
+            }
+            cursor.take(position, successor);
+            position = successor;
+            runner.flush();
+            if (receive(successor, receiver, post, turn)) {
+                settle(successor, plain && !cursor.isStale() ? null : extras, turn);
+            }
+        }
+        closeCursor(cursor);
+        return position;
     }
 
     private boolean rest(Envelope position, Turn turn) {
@@ -147,8 +182,15 @@ public final class Cell<T> extends Mailbox<T> {
         return true;
     }
 
-    @SuppressWarnings("unchecked") // Pid<T> admits only a T
     private void handle(Envelope envelope, Turn turn) {
+        if (receive(envelope, behavior, post(), turn)) {
+            settle(envelope, extras, turn);
+        }
+    }
+
+    /** Runs one turn. Returns true if a handler got the message and returned; otherwise the envelope is settled. */
+    @SuppressWarnings("unchecked") // Pid<T> admits only a T
+    private boolean receive(Envelope envelope, @Nullable Actor<T> receiver, Post post, Turn turn) {
         Observer observer = null;
         turn.begin(envelope);
         try {
@@ -158,22 +200,25 @@ public final class Cell<T> extends Mailbox<T> {
                 if (envelope instanceof Signal.End) {
                     raise(STOP);
                 }
-                return;
+                return false;
             }
-            observer = post().observer();
+            observer = post.observer();
             if (observer != null) {
                 observer.turnStarting(envelope, turn);
             }
-            Objects.requireNonNull(behavior).receive(new ActorContext<>(this), message);
+            Objects.requireNonNull(receiver).receive(new ActorContext<>(this), message);
         } catch (Throwable crash) {
             crashedOn(envelope, crash, observer, turn);
-            return;
+            return false;
         }
         if (observer != null) {
             observer.turnEnded(envelope, turn, null);
         }
         turn.end();
-        Extras<T> more = extras;
+        return true;
+    }
+
+    private void settle(Envelope envelope, @Nullable Extras<T> more, Turn turn) {
         if (more == null || more.afterTurn(envelope)) {
             turn.countHandled();
             if (envelope instanceof Carrier carrier && carrier.holdsAny()) {
@@ -188,6 +233,9 @@ public final class Cell<T> extends Mailbox<T> {
         }
         turn.holdOutputs(null);
         turn.end();
+        if (crash instanceof VirtualMachineError) {
+            post().payDebts();
+        }
         extras().forget(envelope);
         lifecycle().crashed(crash, envelope.trace(post()), false);
         envelope.discard(this, DeadLetter.Reason.CRASHED, crash);
@@ -205,10 +253,14 @@ public final class Cell<T> extends Mailbox<T> {
         }
         switch (lifecycle().advance((raised & STOP) != 0, position, turn)) {
             case RUN -> {
-                Envelope unstashed = extras().nextUnstashed();
-                if (unstashed != null) {
-                    raise(ATTEND);
-                    handle(unstashed, turn);
+                Extras<T> more = extras();
+                for (int turns = 0; more.hasUnstashed(); turns++) {
+                    if (signals != 0 || turns == TURNS_PER_UNSTASHING || (turns > 0 && runner.isSpent(turns))) {
+                        raise(ATTEND);
+                        break;
+                    }
+                    runner.flush();
+                    handle(Objects.requireNonNull(more.nextUnstashed()), turn);
                 }
             }
             case AGAIN -> raise(ATTEND);
@@ -235,6 +287,7 @@ public final class Cell<T> extends Mailbox<T> {
         if ((before & SUSPENDED) != 0) {
             activate(Objects.requireNonNull(extras().bookmark), Turn.current());
         } else {
+            breakStride();
             wake(null);
         }
     }
@@ -307,6 +360,7 @@ public final class Cell<T> extends Mailbox<T> {
         }
         var made = new Extras<>(this);
         known = (Extras<T>) EXTRAS.compareAndExchange(this, (Extras<T>) null, made);
+        breakStride();
         return known == null ? made : known;
     }
 

@@ -8,6 +8,7 @@ import dev.troupe.core.schedule.Habit;
 import dev.troupe.core.schedule.Lane;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** What the actors from one class of factory have in common. For a lambda, that is one place in the source. */
@@ -20,11 +21,16 @@ final class Kind {
         }
     };
 
+    // A factory that shares its object does so from the start, and a write per spawn halves the rate of spawns.
+    private static final int CHECKED_INSTANCES = 1000;
+
     private final Habit habit = new Habit();
 
-    // Both are racy on purpose: a miss costs a few bytes, or one chance to report a mistake.
+    private final AtomicReference<@Nullable Object> lastInstance = new AtomicReference<>();
+
+    // Both are racy on purpose: a miss costs a few bytes, or one more check.
     private @Nullable Settings lastSettings;
-    private @Nullable Object lastInstance;
+    private int checksLeft = CHECKED_INSTANCES;
 
     /** Returns the settings for an actor, shared with the last one if they are the same. */
     Settings settings(Props<?> props, Post post, @Nullable Lane lane) {
@@ -44,17 +50,18 @@ final class Kind {
     /** Returns false if the object has state, and is the actor's previous instance or the last one made for another. */
     @SuppressWarnings("ReferenceEquality")
     boolean isNew(Object instance, @Nullable Object previous) {
-        if (instance == previous || instance == lastInstance) {
-            return !HAS_FIELDS.get(instance.getClass());
+        boolean repeated = instance == previous || instance == lastInstance.get();
+        if (!repeated && checksLeft > 0) {
+            checksLeft--;
+            repeated = instance == lastInstance.getAndSet(instance);
         }
-        lastInstance = instance;
-        return true;
+        return !repeated || !HAS_FIELDS.get(instance.getClass());
     }
 
     @SuppressWarnings("ReferenceEquality")
     void forget(Object instance) {
-        if (lastInstance == instance) {
-            lastInstance = null;
+        if (lastInstance.get() == instance) {
+            lastInstance.compareAndSet(instance, null);
         }
     }
 }

@@ -42,6 +42,7 @@ final class Watchdog implements Runnable {
     @Override
     public void run() {
         start();
+        post.payDebts();
         long now = clock.nanoTime();
         var seen = new HashMap<Envelope, Sighting>();
         for (Turn turn : post.turns()) {

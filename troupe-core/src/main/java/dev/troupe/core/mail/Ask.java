@@ -6,8 +6,10 @@ import dev.troupe.core.schedule.Handles;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,11 +23,12 @@ public abstract class Ask<R extends @Nullable Object> extends Carrier implements
     //     winning the step from QUEUED. So mayHaveRun() is truthful (G4).
     // I3: an ask that has not ended has at least one holder.
     private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", Object.class);
+    private static final VarHandle HOLDERS = Handles.field(MethodHandles.lookup(), "holders", Set.class);
     private static final Object SEEN = new Object();
     private static final Object NULL_ANSWER = new Object();
 
     private volatile @Nullable Object state; // null is QUEUED
-    private volatile @Nullable List<Carrier> holders; // null: this envelope alone; written under this ask's lock
+    private volatile @Nullable Set<Carrier> holders; // null: this envelope alone; its contents are guarded by itself
 
     /**
      * How an ask failed. The exception is made on the asker's thread, for its stack trace.
@@ -99,7 +102,16 @@ public abstract class Ask<R extends @Nullable Object> extends Carrier implements
     public final boolean refuse(Throwable cause) {
         Mailbox<?> holder = holder();
         String who = holder == null ? "The actor" : holder.path();
-        return abort(new Failed(AskException.Reason.FAILED, true, who + " failed the request: " + cause, cause));
+        return abort(
+                new Failed(AskException.Reason.FAILED, true, who + " failed the request: " + describe(cause), cause));
+    }
+
+    private static String describe(Throwable cause) {
+        try {
+            return cause.toString();
+        } catch (RuntimeException unprintable) {
+            return cause.getClass().getName();
+        }
     }
 
     /** Ends the ask with a failure whose {@code mayHaveRun} the caller knows better than this ask does. */
@@ -127,11 +139,15 @@ public abstract class Ask<R extends @Nullable Object> extends Carrier implements
     }
 
     private void finish() {
-        List<Carrier> current = holders;
+        Set<Carrier> current = holders;
         if (current == null) {
             leaveIfEmpty();
         } else {
-            current.forEach(Carrier::leaveIfEmpty);
+            List<Carrier> last;
+            synchronized (current) {
+                last = new ArrayList<>(current);
+            }
+            last.forEach(Carrier::leaveIfEmpty);
         }
         ended();
     }
@@ -180,47 +196,64 @@ public abstract class Ask<R extends @Nullable Object> extends Carrier implements
 
     @SuppressWarnings("ReferenceEquality")
     final boolean isHeldBy(Carrier carrier) {
-        List<Carrier> current = holders;
-        return !isDone() && (current == null ? carrier == this : current.contains(carrier));
+        Set<Carrier> current = holders;
+        if (current == null || isDone()) {
+            return carrier == this && !isDone();
+        }
+        synchronized (current) {
+            return current.contains(carrier);
+        }
     }
 
     /** Returns the mailbox of the one actor that holds this ask. Null if there are several, or none in this process. */
     public final @Nullable Mailbox<?> holder() {
-        List<Carrier> current = holders;
-        return current == null ? mailbox : current.size() == 1 ? current.getFirst().mailbox : null;
+        Set<Carrier> current = holders;
+        if (current == null) {
+            return mailbox;
+        }
+        synchronized (current) {
+            return current.size() == 1 ? current.iterator().next().mailbox : null;
+        }
     }
 
-    /** Adds a holder. The sender, or whoever has seen the ask if the sender is no actor, holds it no longer. */
+    /** Adds a holder, in place of the sender, or of the first that has seen the ask if the sender is no actor. */
     final void passTo(Carrier successor, @Nullable Mailbox<?> sender) {
-        List<Carrier> before;
-        synchronized (this) {
-            before = currentHolders();
-            var after = new ArrayList<Carrier>(before.size());
-            for (Carrier holder : before) {
-                if (!holder.wasOpened() || (sender != null && !sender.equals(holder.mailbox))) {
-                    after.add(holder);
+        Set<Carrier> current = holders();
+        Carrier relieved = null;
+        synchronized (current) {
+            for (Carrier holder : current) {
+                if (holder.wasOpened() && (sender == null || sender.equals(holder.mailbox))) {
+                    relieved = holder;
+                    break;
                 }
             }
-            after.add(successor);
-            holders = after;
+            current.add(successor);
+            current.remove(relieved);
         }
-        before.forEach(Carrier::leaveIfEmpty);
+        if (relieved != null) {
+            relieved.leaveIfEmpty();
+        }
     }
 
     /** Puts others in one holder's place. Returns whether that took away the last holder. */
-    final synchronized boolean replaceHolder(Carrier holder, List<Carrier> others) {
-        var after = new ArrayList<Carrier>(currentHolders());
-        if (!after.remove(holder)) {
-            return false;
+    final boolean replaceHolder(Carrier holder, List<Carrier> others) {
+        Set<Carrier> current = holders();
+        synchronized (current) {
+            if (!current.remove(holder)) {
+                return false;
+            }
+            current.addAll(others);
+            return current.isEmpty();
         }
-        after.addAll(others);
-        holders = after;
-        return after.isEmpty();
     }
 
-    private List<Carrier> currentHolders() {
-        List<Carrier> current = holders;
-        return current == null ? List.of(this) : current;
+    private Set<Carrier> holders() {
+        if (holders == null) {
+            Set<Carrier> first = LinkedHashSet.newLinkedHashSet(2);
+            first.add(this);
+            HOLDERS.compareAndSet(this, (Set<Carrier>) null, first);
+        }
+        return Objects.requireNonNull(holders);
     }
 
     /** Fails the ask for its timeout, saying where it was. */
@@ -230,7 +263,10 @@ public abstract class Ask<R extends @Nullable Object> extends Carrier implements
         abort(
                 AskException.Reason.TIMEOUT,
                 (holder == null ? target : holder).path() + " did not answer within " + timeoutNanos / 1_000_000 + " ms"
-                        + (trouble == null ? "" : "; it is restarting after " + trouble),
+                        + (trouble == null
+                                ? ""
+                                : "; it is restarting after "
+                                        + trouble.getClass().getName()),
                 trouble);
     }
 

@@ -32,8 +32,7 @@ public class Envelope extends Task {
     private @Nullable Object message;
     private @Nullable Trace trace; // null: it starts a trace that nobody has needed yet
 
-    @SuppressWarnings("UnusedVariable") // through NEXT
-    private @Nullable Envelope next;
+    volatile @Nullable Envelope next;
 
     /** A message that a sibling module has wrapped in its own. Dead letters and observers show the inner one. */
     public interface Wrapped {
@@ -138,6 +137,11 @@ public class Envelope extends Task {
         return mailbox().settings().habit();
     }
 
+    /** Returns how many envelopes came after an earlier one in the same mailbox, up to and including this one. */
+    public final int distanceFrom(Envelope earlier) {
+        return sequence - earlier.sequence;
+    }
+
     /** Partner: {@link #nextAcquire}. */
     final void linkRelease(Envelope successor) {
         NEXT.setRelease(this, successor);
@@ -170,6 +174,6 @@ public class Envelope extends Task {
 
     /** Drops the link, so that a kept envelope does not keep all later ones. */
     final void unlink() {
-        next = null;
+        NEXT.set(this, (Envelope) null); // no other thread looks at it again
     }
 }

@@ -5,7 +5,7 @@ import dev.troupe.core.schedule.Clock;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** An ask whose outcome completes a future, on a fresh thread, since the future's callbacks are user code. */
+/** An ask whose outcome completes a future, on a thread of its own, since the future's callbacks are user code. */
 final class FutureAsk<R extends @Nullable Object> extends Ask<R> {
     final CompletableFuture<R> future = new CompletableFuture<>() {
         @Override
@@ -28,8 +28,17 @@ final class FutureAsk<R extends @Nullable Object> extends Ask<R> {
     void expire(Target<?> target, long startNanos, long timeoutNanos) {
         if (!isDone()) {
             Clock clock = post.scheduler().timeouts();
-            timeout =
-                    clock.schedule(timeoutNanos - (clock.nanoTime() - startNanos), () -> timeOut(target, timeoutNanos));
+            timeout = clock.schedule(timeoutNanos - (clock.nanoTime() - startNanos), new Clock.Deadline() {
+                @Override
+                public void run() {
+                    timeOut(target, timeoutNanos);
+                }
+
+                @Override
+                public void abandon() {
+                    abort(AskException.Reason.STOPPED, "The system closed before " + target.path() + " answered", null);
+                }
+            });
         }
         if (isDone()) {
             cancelTimeout();
@@ -40,7 +49,7 @@ final class FutureAsk<R extends @Nullable Object> extends Ask<R> {
     @Override
     protected void ended() {
         cancelTimeout();
-        post.fork(this::complete);
+        post.callBack(this::complete);
     }
 
     private void cancelTimeout() {

@@ -2,6 +2,7 @@ package dev.troupe.core.mail;
 
 import dev.troupe.DeadLetter;
 import dev.troupe.Overflow;
+import dev.troupe.core.schedule.Clock;
 import dev.troupe.core.schedule.Handles;
 import dev.troupe.core.schedule.Lane;
 import dev.troupe.core.schedule.Runner;
@@ -27,6 +28,8 @@ public abstract class Mailbox<T> extends Target<T> {
     // I2: envelopes are numbered from 0 in each such busy period; tail.sequence - taken of them wait.
     // I3: `taken` is 0 while the tail is null. The owner resets it while the tail is RESTING, which senders wait out.
     // I4: an End tail is final.
+    // I5: a sender's stack may overflow at any call. The catch blocks after a compare-and-set therefore finish its job,
+    //     or leave it to Post.payDebts, without calling anything.
     private static final VarHandle TAIL = Handles.field(MethodHandles.lookup(), "tail", Envelope.class);
     private static final VarHandle TAKEN = Handles.field(MethodHandles.lookup(), "taken", int.class);
     private static final VarHandle ROOM = Handles.field(MethodHandles.lookup(), "room", Room.class);
@@ -49,6 +52,7 @@ public abstract class Mailbox<T> extends Target<T> {
     private final Settings settings;
     private volatile @Nullable Envelope tail;
     private volatile int taken; // written by the owner
+    private volatile @Nullable Cursor cursor; // written by the owner; while there is one, `taken` lags behind it
     private volatile @Nullable Room room;
     private volatile @Nullable Wait waitingOn; // written by the owner
 
@@ -92,7 +96,7 @@ public abstract class Mailbox<T> extends Target<T> {
     @SuppressWarnings("ReferenceEquality")
     public final Offer offer(Envelope envelope, int limit) {
         envelope.mailbox = this;
-        for (int spins = 0; ; ) {
+        for (int spins = 0, collisions = 0; ; ) {
             Envelope last = tail;
             if (last == null) {
                 envelope.sequence = 0;
@@ -105,17 +109,35 @@ public abstract class Mailbox<T> extends Target<T> {
                 Envelope.backOff(spins++);
             } else {
                 int sequence = last.sequence + 1;
-                if (sequence - taken <= limit) {
+                if (sequence - taken <= limit || sequence - takenExactly() <= limit) {
                     envelope.sequence = sequence;
                     if (TAIL.compareAndSet(this, last, envelope)) {
-                        last.linkRelease(envelope);
+                        try {
+                            last.linkRelease(envelope);
+                        } catch (StackOverflowError e) {
+                            last.next = envelope;
+                        }
                         return Offer.QUEUED;
                     }
+                    giveWay(++collisions);
                 } else if (tail == last) {
                     return Offer.FULL;
                 }
             }
         }
+    }
+
+    /** Senders that take turns on the tail each pay for a cache miss, so one that keeps losing lets the other go on. */
+    private static void giveWay(int collisions) {
+        for (int i = 4 << Math.min(2 * collisions, 8); i > 0; i--) {
+            Thread.onSpinWait();
+        }
+    }
+
+    private int takenExactly() {
+        Cursor open = cursor;
+        int published = taken;
+        return open == null ? published : published + Math.max(0, open.taken - published);
     }
 
     @Override
@@ -126,12 +148,20 @@ public abstract class Mailbox<T> extends Target<T> {
 
     /** Queues an envelope, waiting for room if need be. Unless it returns QUEUED, the caller still owns the envelope. */
     public final Offer put(Envelope envelope, long maxWaitNanos, Turn turn) {
+        Post post = post();
         Offer offer = offer(envelope, maxWaitNanos == NEVER_FULL ? Integer.MAX_VALUE : settings.capacity());
         if (offer == Offer.FULL && maxWaitNanos != 0 && settings.overflow() == Overflow.WAIT) {
             offer = maxWaitNanos > 0 ? awaitRoom(envelope, maxWaitNanos, turn) : offer(envelope, Integer.MAX_VALUE);
         }
         if (offer == Offer.FIRST) {
-            activate(envelope, turn);
+            try {
+                activate(envelope, turn);
+            } catch (VirtualMachineError e) {
+                synchronized (post) {
+                    post.debts = new Object[] {envelope, post.debts};
+                }
+                throw e;
+            }
             return Offer.QUEUED;
         }
         return offer;
@@ -150,7 +180,8 @@ public abstract class Mailbox<T> extends Target<T> {
     }
 
     private Offer awaitRoom(Envelope envelope, long maxWaitNanos, Turn turn) {
-        long start = post().scheduler().timeouts().nanoTime();
+        Clock clock = post().scheduler().timeouts();
+        long start = clock.nanoTime();
         ROOM.compareAndSet(this, (Room) null, new Room());
         Room line = Objects.requireNonNull(room);
         Room.Sender sender = line.join();
@@ -170,6 +201,8 @@ public abstract class Mailbox<T> extends Target<T> {
                             + ". Send less in one turn, or raise the capacity.");
                     envelope.discard(this, DeadLetter.Reason.MAILBOX_FULL, overflow);
                     throw overflow;
+                } else if (Thread.currentThread().isInterrupted() || clock.nanoTime() - start >= maxWaitNanos) {
+                    return Offer.FULL; // others keep taking the room first
                 }
             }
         } finally {
@@ -177,7 +210,7 @@ public abstract class Mailbox<T> extends Target<T> {
         }
     }
 
-    /** Starts the activation that owns this mailbox. */
+    /** Starts the activation that owns this mailbox. If it throws, it has not. */
     protected final void activate(Envelope first, Turn turn) {
         Lane lane = settings.lane();
         Runner runner = turn.runnerOf(settings.post());
@@ -193,9 +226,17 @@ public abstract class Mailbox<T> extends Target<T> {
     /** Starts an activation with no message, if the mailbox is idle. */
     protected final void wake(@Nullable Trace trace) {
         if (tail == null) {
-            var signal = new Signal(this, trace);
-            if (TAIL.compareAndSet(this, (Envelope) null, (Envelope) signal)) {
-                activate(signal, Turn.current());
+            Post post = post();
+            Envelope signal = new Signal(this, trace);
+            if (TAIL.compareAndSet(this, (Envelope) null, signal)) {
+                try {
+                    activate(signal, Turn.current());
+                } catch (VirtualMachineError e) {
+                    synchronized (post) {
+                        post.debts = new Object[] {signal, post.debts};
+                    }
+                    throw e;
+                }
             }
         }
     }
@@ -248,7 +289,7 @@ public abstract class Mailbox<T> extends Target<T> {
             if (last == null || last == RESTING) {
                 return 0;
             }
-            int waiting = last.sequence - taken;
+            int waiting = last.sequence - takenExactly();
             if (tail == last) {
                 return waiting;
             }
@@ -271,6 +312,27 @@ public abstract class Mailbox<T> extends Target<T> {
     public final void take(Envelope position, Envelope successor) {
         position.unlink();
         TAKEN.setRelease(this, successor.sequence); // partner: the volatile reads of `taken`; see also wakeSenders
+    }
+
+    /** Begins a stretch in which the owner takes envelopes through the cursor, and touches nothing here. */
+    public final Cursor openCursor() {
+        var opened = new Cursor(taken);
+        cursor = opened;
+        return opened;
+    }
+
+    /** Ends that stretch. */
+    public final void closeCursor(Cursor open) {
+        TAKEN.setRelease(this, open.taken); // published by the write of `cursor`
+        cursor = null;
+    }
+
+    /** Ends the stretch, if there is one, after its running turn. Any thread, after it has changed the actor's fields. */
+    public final void breakStride() {
+        Cursor open = cursor;
+        if (open != null) {
+            open.stale = true;
+        }
     }
 
     /** Gives up the mailbox if nothing is behind this position. Otherwise {@link Envelope#awaitNext} will return. */

@@ -12,9 +12,13 @@ public final class Post {
     private final Scheduler scheduler;
     private final Limits limits;
     private final DeadLetterOffice deadLetters;
+    private final Callbacks callbacks = new Callbacks(this);
     private volatile @Nullable Observer observer;
     private volatile boolean closing;
     private volatile boolean gate; // observer != null || closing, so that a sender checks one field
+
+    /** Activations that a sender had no stack or memory left to start, as {envelope, more}. Guarded by this. */
+    Object @Nullable [] debts;
 
     // Guarded by this.
     private final List<Observer> observers = new ArrayList<>();
@@ -100,6 +104,24 @@ public final class Post {
         Thread thread = scheduler.fork(work);
         Turn.current().woke(thread);
         return thread;
+    }
+
+    /** Completes a user's future, on a thread where its callbacks may block. */
+    public void callBack(Runnable completion) {
+        callbacks.add(completion);
+    }
+
+    /** Starts the activations that senders owe. It runs after such a crash, and now and then. */
+    public void payDebts() {
+        Object[] debt;
+        synchronized (this) {
+            debt = debts;
+            debts = null;
+        }
+        for (; debt != null; debt = (Object[]) debt[1]) {
+            var first = (Envelope) debt[0];
+            first.mailbox().activate(first, Turn.current());
+        }
     }
 
     synchronized void enrol(Turn turn) {

@@ -6,7 +6,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The senders that wait for room in one mailbox, in the order in which they came (G5). */
+/** The senders that wait for room in one mailbox, who are woken in the order in which they came (G5). */
 final class Room {
     // I1: a sender joins and then looks for room; the actor makes room and then looks for senders.
     // I2: the actor wakes senders between runs of turns rather than after each, so that a fast sender refills in bulk.

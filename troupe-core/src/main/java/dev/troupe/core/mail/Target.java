@@ -80,7 +80,7 @@ public abstract class Target<T> implements Pid<T> {
     /** Like {@link #stop(boolean, Watcher)}, with a future for users. */
     public final CompletableFuture<Void> stop(boolean afterMail) {
         var stopped = new CompletableFuture<Void>();
-        stop(afterMail, _ -> post().fork(() -> stopped.complete(null)));
+        stop(afterMail, _ -> post().callBack(() -> stopped.complete(null)));
         return stopped;
     }
 

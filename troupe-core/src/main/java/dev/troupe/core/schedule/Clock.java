@@ -13,6 +13,12 @@ public interface Clock {
     /** Runs an action after a delay, on a shared thread: it must not block or run user code. */
     Alarm schedule(long delayNanos, Runnable action);
 
+    /** An action on which somebody's wait depends, so that it cannot just be dropped when the system closes. */
+    interface Deadline extends Runnable {
+        /** Runs instead of {@link #run} if the clock stops first. */
+        void abandon();
+    }
+
     /** A scheduled action. */
     interface Alarm {
         /** Drops the action, unless it has begun. */

@@ -1,12 +1,10 @@
 package dev.troupe.core.schedule;
 
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
 
 /** One platform thread that runs one actor. */
 final class DedicatedLane implements Lane {
-    private final Queue<Task> tasks = new ConcurrentLinkedQueue<>();
+    private final TaskQueue tasks = new TaskQueue();
     private final Thread thread;
     private volatile boolean released;
 
@@ -17,6 +15,7 @@ final class DedicatedLane implements Lane {
 
     @Override
     public void activate(Task task) {
+        Headroom.check();
         tasks.add(task);
         LockSupport.unpark(thread);
     }
@@ -42,7 +41,7 @@ final class DedicatedLane implements Lane {
             while (!released) {
                 Task task = tasks.poll();
                 if (task != null) {
-                    task.run(this);
+                    runGuarded(task);
                 } else if (!Thread.interrupted()) {
                     LockSupport.park(this);
                 }

@@ -14,10 +14,11 @@ import org.jspecify.annotations.Nullable;
  * {@link Sleeper}s. It parks while the system is idle, and its thread keeps the JVM alive (G10).
  */
 final class Monitor implements Consumer<Sleeper> {
-    // I1: the monitor parks for good only while every place is free. It writes `resting` and then looks; whoever takes
+    // I1: the monitor rests only while every place is free. It writes `resting` and then looks; whoever takes
     //     a place or lists a sleeper does that first and then calls wake().
     private static final long TICK_NANOS = 1_000_000;
     private static final long SLOW_TICK_NANOS = 20_000_000; // while only workers without a place have tasks
+    private static final long REST_NANOS = 2_000_000_000;
     private static final int IDLE_TICKS = 20;
     private static final int LONG_TURN_TICKS = 2;
     private static final int WORKERS_SURVEYED_PER_TICK = 32;
@@ -49,6 +50,7 @@ final class Monitor implements Consumer<Sleeper> {
     private int longTurns;
     private int carriersClaimed;
     private long carriersNeededAt;
+    private int idleTicks;
     private int busyTicks;
     private int starvedTicks;
 
@@ -83,23 +85,13 @@ final class Monitor implements Consumer<Sleeper> {
     }
 
     private void run() {
-        int idleTicks = 0;
         while (!scheduler.closed) {
             Thread.interrupted();
             LockSupport.parkNanos(this, TICK_NANOS);
-            ticks++;
-            watchSleepers();
-            watchPlaces();
-            if (ticks >= nextSurvey) {
-                survey();
-            }
-            if (ticks % TICKS_BETWEEN_TRIMS == 0) {
-                tidy(SPARES_KEPT_WHILE_BUSY);
-            }
-            idleTicks = isIdle() ? idleTicks + 1 : 0;
-            if (idleTicks >= IDLE_TICKS) {
-                rest();
-                idleTicks = 0;
+            try {
+                tick();
+            } catch (OutOfMemoryError e) {
+                // It is some actor's crash. Everything here is done again at the next tick.
             }
         }
         claimCarriers(0);
@@ -108,8 +100,27 @@ final class Monitor implements Consumer<Sleeper> {
         releaseArrivals();
     }
 
+    private void tick() {
+        resting = false;
+        ticks++;
+        watchSleepers();
+        watchPlaces();
+        if (ticks >= nextSurvey) {
+            survey();
+        }
+        if (ticks % TICKS_BETWEEN_TRIMS == 0) {
+            tidy(SPARES_KEPT_WHILE_BUSY);
+        }
+        scheduler.signalIfWork(); // in case a sender had no stack left to do so
+        idleTicks = isIdle() ? idleTicks + 1 : 0;
+        if (idleTicks >= IDLE_TICKS) {
+            idleTicks = 0;
+            rest();
+        }
+    }
+
     private boolean isIdle() {
-        return scheduler.allPlacesFree() && sleepers.isEmpty() && arrivals.isEmpty();
+        return scheduler.allPlacesFree() && !scheduler.hasWork() && sleepers.isEmpty() && arrivals.isEmpty();
     }
 
     private void rest() {
@@ -122,7 +133,7 @@ final class Monitor implements Consumer<Sleeper> {
             } else {
                 claimCarriers(0);
                 tidy(scheduler.places.length);
-                LockSupport.park(this);
+                LockSupport.parkNanos(this, REST_NANOS);
             }
             Thread.interrupted();
         }

@@ -1,6 +1,7 @@
 package dev.troupe.core.schedule;
 
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** The thread that runs a task, as the task sees it. Only that thread calls its methods. */
 public abstract class Runner {
@@ -49,6 +50,15 @@ public abstract class Runner {
     /** The running task has caught up with a stream of mail. Returns true after giving the sender time to get ahead. */
     public boolean linger() {
         return false;
+    }
+
+    /** Runs a task, and survives a fault in the runtime itself. */
+    protected final void runGuarded(Task task) {
+        try {
+            task.run(this);
+        } catch (Throwable e) {
+            LoggerFactory.getLogger(Runner.class).error("The runtime itself failed while it ran an actor", e);
+        }
     }
 
     /** Tells the occupant that this runner has ended. */

@@ -1,29 +1,65 @@
 package dev.troupe.core.schedule;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
 import java.time.Instant;
-import java.util.concurrent.ScheduledFuture;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.ThreadPoolExecutor;
+import java.util.PriorityQueue;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Real time, with alarms on one platform thread. Alarms set after {@link #close} never ring. */
+/**
+ * Real time, with alarms on one platform thread. Most alarms are timeouts that are cancelled within microseconds, so
+ * setting one is a push and cancelling one is a write; only those that outlive the next intake are ever sorted. A
+ * scheduled executor takes a lock for both, and halved the rate of {@code askAsync}.
+ */
 final class SystemClock implements Clock {
+    // I1: the thread wakes by `wakeAt`. It publishes that and then looks at the intake; a setter pushes and then reads
+    //     it. While alarms keep coming it wakes every INTAKE_NANOS, which bounds what cancelled ones can pile up.
     private static final Logger log = LoggerFactory.getLogger(SystemClock.class);
+    private static final long INTAKE_NANOS = 5_000_000;
+    private static final long LONGEST_DELAY_NANOS = Long.MAX_VALUE / 2; // 146 years; keeps sums from overflowing
+    private static final int FIRST_PURGE = 1024;
 
-    private final ScheduledThreadPoolExecutor alarms;
+    private final long origin = System.nanoTime();
+    private final AtomicReference<@Nullable Entry> intake = new AtomicReference<>();
+    private final Thread thread;
+    private volatile long wakeAt;
+    private volatile boolean closed;
+
+    // The clock's thread only.
+    private final PriorityQueue<Entry> sorted = new PriorityQueue<>();
+    private int purgeAt = FIRST_PURGE;
+
+    private static final class Entry implements Alarm, Comparable<Entry> {
+        private final long due;
+        private volatile @Nullable Runnable action;
+        private @Nullable Entry below; // in the intake
+
+        Entry(long due, Runnable action) {
+            this.due = due;
+            this.action = action;
+        }
+
+        @Override
+        public void cancel() {
+            action = null;
+        }
+
+        @Override
+        public int compareTo(Entry other) {
+            return Long.compare(due, other.due);
+        }
+    }
 
     SystemClock(Threads threads) {
-        alarms = new ScheduledThreadPoolExecutor(
-                1, work -> threads.platform("clock", true, work), new ThreadPoolExecutor.DiscardPolicy());
-        alarms.setRemoveOnCancelPolicy(true);
+        thread = threads.platform("clock", true, this::run);
+        thread.start();
     }
 
     @Override
     public long nanoTime() {
-        return System.nanoTime();
+        return System.nanoTime() - origin;
     }
 
     @Override
@@ -33,19 +69,91 @@ final class SystemClock implements Clock {
 
     @Override
     public Alarm schedule(long delayNanos, Runnable action) {
-        ScheduledFuture<?> alarm = alarms.schedule(() -> ring(action), delayNanos, NANOSECONDS);
-        return () -> alarm.cancel(false);
+        long now = nanoTime();
+        var entry = new Entry(now + Math.clamp(delayNanos, 0, LONGEST_DELAY_NANOS), action);
+        Entry top;
+        do {
+            top = intake.get();
+            entry.below = top;
+        } while (!intake.compareAndSet(top, entry));
+        if (closed) {
+            abandon(intake.getAndSet(null));
+        } else if (wakeAt > Math.min(entry.due, now + 2 * INTAKE_NANOS)) {
+            LockSupport.unpark(thread);
+        }
+        return entry;
     }
 
-    private static void ring(Runnable action) {
-        try {
-            action.run();
-        } catch (Throwable e) {
-            log.error("An alarm failed", e);
+    private void run() {
+        while (!closed) {
+            try {
+                tick();
+            } catch (Throwable e) {
+                log.error("An alarm failed", e);
+            }
+        }
+        abandon(intake.getAndSet(null));
+        sorted.forEach(SystemClock::abandon);
+        sorted.clear();
+    }
+
+    private void tick() {
+        boolean busy = takeIn();
+        ringDue();
+        long planned = Math.min(nextDue(), busy ? nanoTime() + INTAKE_NANOS : Long.MAX_VALUE);
+        wakeAt = planned;
+        boolean more = takeIn();
+        if ((busy || !more) && !closed) {
+            Thread.interrupted();
+            LockSupport.parkNanos(this, Math.min(planned, nextDue()) - nanoTime());
+        }
+    }
+
+    /** Sorts in the new alarms that are still wanted, and returns whether there were any new ones. */
+    private boolean takeIn() {
+        Entry top = intake.getAndSet(null);
+        for (Entry entry = top; entry != null; ) {
+            Entry below = entry.below;
+            entry.below = null;
+            if (entry.action != null) {
+                sorted.add(entry);
+            }
+            entry = below;
+        }
+        if (sorted.size() >= purgeAt) {
+            sorted.removeIf(entry -> entry.action == null);
+            purgeAt = Math.max(FIRST_PURGE, 2 * sorted.size());
+        }
+        return top != null;
+    }
+
+    private void ringDue() {
+        for (long now = nanoTime(); nextDue() <= now; ) {
+            Entry entry = sorted.remove();
+            Runnable action = entry.action;
+            entry.action = null;
+            if (action != null) {
+                action.run();
+            }
+        }
+    }
+
+    private long nextDue() {
+        Entry first = sorted.peek();
+        return first == null ? Long.MAX_VALUE : first.due;
+    }
+
+    private static void abandon(@Nullable Entry top) {
+        for (Entry entry = top; entry != null; entry = entry.below) {
+            if (entry.action instanceof Deadline deadline) {
+                deadline.abandon();
+            }
+            entry.action = null;
         }
     }
 
     void close() {
-        alarms.shutdownNow();
+        closed = true;
+        LockSupport.unpark(thread);
     }
 }

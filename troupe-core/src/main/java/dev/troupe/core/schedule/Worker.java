@@ -4,15 +4,12 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** A thread that takes tasks while it holds a {@link Place}. See {@link WorkerScheduler}. */
 final class Worker extends Runner {
     // I1: only this worker fills `slot`. It or the monitor empties it, by exchange, so a task runs once.
     // I2: the slot is emptied before this worker waits or gives up its place.
     // I3: `searching` is true exactly while the scheduler counts this worker as a searcher.
-    private static final Logger log = LoggerFactory.getLogger(Worker.class);
     private static final VarHandle SLOT = Handles.field(MethodHandles.lookup(), "slot", Task.class);
 
     private static final int TURNS_PER_TASK = 4096;
@@ -21,8 +18,12 @@ final class Worker extends Runner {
     private static final int SAMPLE_MASK = 63;
     private static final long LINGERING_NANOS = 10_000;
     private static final long BLOCKING_NANOS = 20_000;
-    private static final long SEARCH_SPIN_NANOS = 20_000;
-    private static final long CATCH_UP_NANOS = 20_000;
+    private static final long SEARCH_SPIN_NANOS = 4_000; // enough for a spinning asker; more only burns a core
+    private static final long RETURN_SPIN_NANOS = 50_000; // for a woken platform thread to come back with its next ask
+    private static final long CATCH_UP_NANOS = 20_000; // 50 µs measured no better
+    private static final int TASKS_THAT_MAKE_A_BURST = 32;
+    private static final long NAP_NANOS_PER_TASK = 300;
+    private static final long LONGEST_NAP_NANOS = 300_000; // 1 ms measured no better
     private static final long BREATH_NANOS = 20_000;
 
     final Thread thread;
@@ -41,15 +42,17 @@ final class Worker extends Runner {
     private volatile @Nullable Place calledTo;
     private volatile boolean dismissed;
 
-    @SuppressWarnings("UnusedVariable") // through SLOT
-    private @Nullable Task slot;
+    @SuppressWarnings("UnusedVariable") // read through SLOT
+    private volatile @Nullable Task slot;
 
     // This worker's thread only.
     private @Nullable Place place;
     private boolean searching;
     private boolean inboxFirst;
     private boolean wokeVirtual;
+    private boolean wokePlatform;
     private boolean eager;
+    private long burst; // tasks from the inbox since this worker last ran dry
     private int slotRuns;
     private int activations;
     private long sampledAt;
@@ -63,14 +66,10 @@ final class Worker extends Runner {
                 : scheduler.threads.virtual(this::live);
     }
 
-    /** Starts or wakes this spare worker, which now holds the place and counts as a searcher. */
+    /** Wakes this spare worker, which now holds the place and counts as a searcher. */
     void callTo(Place held) {
         calledTo = held;
-        if (thread.getState() == Thread.State.NEW) {
-            thread.start();
-        } else {
-            LockSupport.unpark(thread);
-        }
+        LockSupport.unpark(thread);
     }
 
     /** Ends this spare worker. */
@@ -88,9 +87,6 @@ final class Worker extends Runner {
                 while (awaitCall()) {
                     work();
                     scheduler.addSpare(this);
-                    if (scheduler.closed) {
-                        scheduler.trimSpares(0);
-                    }
                 }
             }
         } finally {
@@ -103,7 +99,7 @@ final class Worker extends Runner {
         budget = TURNS_PER_BLOCKING_TASK;
         for (Task task = poll(); task != null; task = poll()) {
             timeUp = false;
-            run(task);
+            runGuarded(task);
             flush();
         }
     }
@@ -159,7 +155,7 @@ final class Worker extends Runner {
     private void runInPlace(Task task, Habit habit) {
         budget = TURNS_PER_TASK;
         eager = habit.lingers;
-        run(task);
+        runGuarded(task);
         if (sampledAt != 0) {
             boolean lingers = System.nanoTime() - sampledAt > LINGERING_NANOS;
             if (habit.lingers != lingers) {
@@ -173,19 +169,11 @@ final class Worker extends Runner {
         budget = TURNS_PER_BLOCKING_TASK;
         stepAside();
         long start = System.nanoTime();
-        run(task);
+        runGuarded(task);
         if (System.nanoTime() - start > BLOCKING_NANOS) {
             habit.sawBlocking();
         } else {
             habit.sawQuickRun();
-        }
-    }
-
-    private void run(Task task) {
-        try {
-            task.run(this);
-        } catch (Throwable e) {
-            log.error("The runtime itself failed while it ran an actor", e);
         }
     }
 
@@ -224,16 +212,30 @@ final class Worker extends Runner {
 
     private @Nullable Task pollOwn() {
         inboxFirst = !inboxFirst;
-        Task task = inboxFirst ? scheduler.pollInbox() : null;
+        Task task = inboxFirst ? pollInbox() : null;
         if (task == null && place != null) {
             task = place.tasks.poll();
         }
-        return task == null && !inboxFirst ? scheduler.pollInbox() : task;
+        return task == null && !inboxFirst ? pollInbox() : task;
+    }
+
+    private @Nullable Task pollInbox() {
+        Task task = scheduler.pollInbox();
+        if (task != null) {
+            burst++;
+        }
+        return task;
     }
 
     private @Nullable Task poll() {
         Task task = pollOwn();
-        return task != null ? task : scheduler.steal();
+        if (task == null) {
+            task = scheduler.steal(place);
+            if (task != null && !searching) {
+                scheduler.signalIfWork(); // for the tasks that were in neither queue for a moment
+            }
+        }
+        return task;
     }
 
     /** Spins for a moment in case more work comes, unless a thread that this one woke needs the carrier. */
@@ -247,17 +249,40 @@ final class Worker extends Runner {
             }
             searching = true;
         }
+        if (burst >= TASKS_THAT_MAKE_A_BURST) {
+            nap(Math.min(burst * NAP_NANOS_PER_TASK, LONGEST_NAP_NANOS));
+        }
+        burst = 0;
+        long limit = wokePlatform ? RETURN_SPIN_NANOS : SEARCH_SPIN_NANOS;
+        wokePlatform = false;
         long start = System.nanoTime();
         do {
             if (scheduler.hasWork()) {
                 return true;
             }
             Thread.onSpinWait();
-        } while (System.nanoTime() - start < SEARCH_SPIN_NANOS);
+        } while (System.nanoTime() - start < limit);
         return false;
     }
 
+    /** Lets an outside thread that is still sending get ahead, so that each actor then finds several messages. */
+    private void nap(long nanos) {
+        scheduler.napping = true;
+        spinFor(CATCH_UP_NANOS / 4);
+        if (scheduler.hasWork()) {
+            spinFor(nanos);
+        }
+    }
+
+    private void spinFor(long nanos) {
+        long start = System.nanoTime();
+        while (System.nanoTime() - start < nanos && scheduler.napping) {
+            Thread.onSpinWait();
+        }
+    }
+
     private void leave() {
+        burst = 0;
         if (place != null) {
             scheduler.free(place, this);
             place = null;
@@ -297,24 +322,33 @@ final class Worker extends Runner {
     public void flush() {
         Task task = takeSlot();
         if (task != null) {
-            queue(task);
+            try {
+                queue(task);
+            } catch (VirtualMachineError e) {
+                slot = task;
+                throw e;
+            }
         }
     }
 
     @Override
     public void stepAside() {
-        Task task = takeSlot();
-        if (place != null) {
-            if (task != null) {
-                place.tasks.add(task);
-            }
-            leave();
+        if (place == null) {
+            flush();
+            return;
         }
+        Headroom.check();
+        Task task = takeSlot();
+        if (task != null) {
+            place.tasks.add(task); // with no signal yet, so that one successor gets both the task and the place
+        }
+        leave();
     }
 
     @Override
     public void woke(Thread other) {
         wokeVirtual |= other.isVirtual();
+        wokePlatform |= !other.isVirtual();
     }
 
     @Override
@@ -326,10 +360,8 @@ final class Worker extends Runner {
                 || scheduler.hasWork()) {
             return false;
         }
-        long start = System.nanoTime();
-        while (System.nanoTime() - start < CATCH_UP_NANOS) {
-            Thread.onSpinWait();
-        }
+        scheduler.napping = true;
+        spinFor(CATCH_UP_NANOS);
         return true;
     }
 
@@ -337,8 +369,7 @@ final class Worker extends Runner {
         if (place == null) {
             scheduler.activate(task);
         } else {
-            place.tasks.add(task);
-            scheduler.signal();
+            scheduler.add(place.tasks, task);
         }
     }
 

@@ -1,11 +1,10 @@
 package dev.troupe.core.schedule;
 
 import java.util.Deque;
-import java.util.Queue;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
@@ -27,6 +26,7 @@ public final class WorkerScheduler implements Scheduler {
     //     nothing only if a worker is searching or no place is free. A searcher stops counting itself before it looks
     //     at the queues for the last time.
     // I2: `freePlaces` is at most the number of places without a holder.
+    private static final int MOST_TASKS_STOLEN = 256;
     private static final long ASKER_SPIN_NANOS = 20_000; // about what a park and unpark of a platform thread cost
 
     final Place[] places = new Place[Runtime.getRuntime().availableProcessors()];
@@ -35,7 +35,10 @@ public final class WorkerScheduler implements Scheduler {
     final AtomicInteger searching = new AtomicInteger();
     volatile boolean closed;
 
-    private final Queue<Task> inbox = new ConcurrentLinkedQueue<>(); // tasks from threads that have no place
+    /** Set by a worker that holds back to let mail gather, and cleared by any thread that starts to wait. */
+    volatile boolean napping;
+
+    private final TaskQueue inbox = new TaskQueue(); // tasks from threads that have no place
     private final AtomicInteger freePlaces = new AtomicInteger(places.length);
     private final Deque<Worker> spares = new ConcurrentLinkedDeque<>();
     private final SystemClock clock;
@@ -54,24 +57,48 @@ public final class WorkerScheduler implements Scheduler {
 
     @Override
     public void activate(Task task) {
-        inbox.add(task);
-        signal();
+        add(inbox, task);
+    }
+
+    /** Queues a task. If this throws, it has not. */
+    void add(TaskQueue queue, Task task) {
+        queue.add(task);
+        try {
+            signal();
+        } catch (VirtualMachineError e) {
+            // The task is queued, and the monitor will see it.
+        }
     }
 
     /** Gives a free place to a worker, unless one is already looking for work. */
     void signal() {
-        while (searching.get() == 0 && freePlaces.get() > 0 && searching.compareAndSet(0, 1)) {
-            if (reservePlace()) {
-                Worker worker = spares.pollFirst();
-                if (worker == null) {
-                    worker = new Worker(this, false);
-                }
+        while (searching.get() == 0 && freePlaces.get() > 0) {
+            Headroom.check();
+            if (!searching.compareAndSet(0, 1)) {
+                return;
+            }
+            Worker worker;
+            try {
+                worker = freePlaces.get() == 0 ? null : Objects.requireNonNullElseGet(spares.pollFirst(), this::hire);
+            } catch (OutOfMemoryError e) {
+                searching.decrementAndGet();
+                throw e;
+            }
+            if (worker != null && reservePlace()) {
                 worker.callTo(seat(worker));
                 monitor.wake();
                 return;
+            } else if (worker != null) {
+                addSpare(worker);
             }
             searching.decrementAndGet();
         }
+    }
+
+    private Worker hire() {
+        var worker = new Worker(this, false);
+        worker.thread.start();
+        return worker;
     }
 
     /** Returns a free place, now held by the worker, or null. */
@@ -115,6 +142,9 @@ public final class WorkerScheduler implements Scheduler {
 
     void addSpare(Worker worker) {
         spares.addFirst(worker);
+        if (closed) {
+            trimSpares(0);
+        }
     }
 
     /** Ends the spare workers that have waited longest, down to this many. */
@@ -132,17 +162,33 @@ public final class WorkerScheduler implements Scheduler {
         return inbox.poll();
     }
 
-    /** Takes a task from any place's queue. */
+    /**
+     * Takes a task from any place's queue. A thief that has a place moves half of the rest there: tasks that were queued
+     * together tend to touch the same actors, and sharing those between cores is what costs.
+     */
     @Nullable
-    Task steal() {
+    Task steal(@Nullable Place into) {
         int first = places.length > 2 ? ThreadLocalRandom.current().nextInt(places.length) : 0;
         for (int i = 0; i < places.length; i++) {
-            Task task = places[(first + i) % places.length].tasks.poll();
+            TaskQueue victim = places[(first + i) % places.length].tasks;
+            Task task = victim.poll();
             if (task != null) {
+                if (into != null) {
+                    moveHalf(victim, into.tasks);
+                }
                 return task;
             }
         }
         return null;
+    }
+
+    private static void moveHalf(TaskQueue from, TaskQueue to) {
+        for (int left = from.count(2 * MOST_TASKS_STOLEN) / 2; left > 0; left--) {
+            Task task = from.poll();
+            if (task != null) {
+                to.add(task);
+            }
+        }
     }
 
     boolean hasWork() {
@@ -205,6 +251,9 @@ public final class WorkerScheduler implements Scheduler {
 
     @Override
     public boolean spin(BooleanSupplier over) {
+        if (napping) {
+            napping = false;
+        }
         if (Thread.currentThread().isVirtual() || !maySpin()) {
             return false;
         }

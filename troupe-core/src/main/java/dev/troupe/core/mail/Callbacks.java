@@ -1,0 +1,48 @@
+package dev.troupe.core.mail;
+
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * Completes users' futures away from the runtime's threads, since their callbacks may block. It is as if each had a
+ * fresh virtual thread, but a thread that is free takes more than one.
+ */
+final class Callbacks implements Runnable {
+    // I1: while an action is queued, a thread that is not yet in any user's code is on its way to the queue.
+    private final Post post;
+    private final Queue<Runnable> queue = new ConcurrentLinkedQueue<>();
+    private final AtomicBoolean onItsWay = new AtomicBoolean();
+
+    Callbacks(Post post) {
+        this.post = post;
+    }
+
+    void add(Runnable action) {
+        queue.add(action);
+        summon();
+    }
+
+    private void summon() {
+        if (!onItsWay.get() && onItsWay.compareAndSet(false, true)) {
+            try {
+                post.fork(this);
+            } catch (Throwable e) {
+                onItsWay.set(false);
+                throw e;
+            }
+        }
+    }
+
+    @Override
+    public void run() {
+        onItsWay.set(false);
+        for (Runnable action = queue.poll(); action != null; action = queue.poll()) {
+            if (!queue.isEmpty()) {
+                summon();
+            }
+            action.run();
+            Thread.interrupted();
+        }
+    }
+}
