@@ -46,7 +46,8 @@ class HostileCodeTest extends WithSystem {
                 IntStream.range(0, 5000).mapToObj(_ -> system.spawn(Step.PROPS)).toList();
         Pid<Step> diver = system.spawn(Step.PROPS.supervisor(_ -> Decision.resume()));
         for (int i = 0; i < OVERFLOWS; i++) {
-            diver.tell(_ -> descend(0, depth -> bystanders.get(depth % bystanders.size()).tell(Step.NOTHING)));
+            diver.tell(_ -> descend(
+                    0, depth -> bystanders.get(depth % bystanders.size()).tell(Step.NOTHING)));
         }
         eventually(() -> system.stats().failed() == OVERFLOWS);
         assertThat(bystanders.stream().map(pid -> ping(pid)).toList())
