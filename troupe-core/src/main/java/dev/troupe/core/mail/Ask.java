@@ -28,6 +28,7 @@ public abstract class Ask<R extends @Nullable Object> extends Carrier implements
     private static final Object NULL_ANSWER = new Object();
 
     private volatile @Nullable Object state; // null is QUEUED
+    private volatile @Nullable Outputs diversion;
     private volatile @Nullable Set<Carrier> holders; // null: this envelope alone; its contents are guarded by itself
 
     /**
@@ -69,7 +70,7 @@ public abstract class Ask<R extends @Nullable Object> extends Carrier implements
 
     @Override
     public final void send(R value) {
-        Outputs outputs = Turn.current().outputs;
+        Outputs outputs = outputs();
         if (outputs == null) {
             answer(value);
         } else {
@@ -80,12 +81,27 @@ public abstract class Ask<R extends @Nullable Object> extends Carrier implements
     @Override
     public final void fail(Throwable cause) {
         Objects.requireNonNull(cause, "The cause is null");
-        Outputs outputs = Turn.current().outputs;
+        Outputs outputs = outputs();
         if (outputs == null) {
             refuse(cause);
         } else {
             outputs.holdRefusal(this, cause);
         }
+    }
+
+    private @Nullable Outputs outputs() {
+        Outputs held = Turn.current().outputs;
+        return held != null ? held : diversion;
+    }
+
+    /** Has something else take what is sent to this reply, even once it is done, from turns that hold no outputs. */
+    public final void divert(Outputs taker) {
+        diversion = taker;
+    }
+
+    /** Returns what {@link #divert} was given. */
+    public final @Nullable Outputs diversion() {
+        return diversion;
     }
 
     @Override

@@ -73,7 +73,7 @@ public final class LocalTopic<T> implements Topic<T> {
             targets.forEach(target -> outputs.holdTell(target, message, 0));
         } else if (!targets.isEmpty()) {
             Envelope envelope = Envelope.of(message, turn.traceIfAny(), turn.actor());
-            FanOut.send(envelope, targets, post, (target, copy) -> target.send(copy, 0, turn));
+            FanOut.send(envelope, targets, post, (target, copy) -> target.send(copy, target.noWait(), turn));
         }
     }
 

@@ -308,6 +308,11 @@ public abstract class Mailbox<T> extends Target<T> {
 
     // ---- The owner
 
+    /** Makes this the mailbox of an envelope that reaches the actor some other way than through it. */
+    public final void adopt(Envelope envelope) {
+        envelope.mailbox = this;
+    }
+
     /** Moves from one envelope to its successor, which leaves room for one more. */
     public final void take(Envelope position, Envelope successor) {
         position.unlink();

@@ -74,6 +74,11 @@ public abstract class Target<T> implements Pid<T> {
         return false;
     }
 
+    /** Returns the longest wait with which {@link #deliver} neither blocks nor overfills a mailbox. */
+    public long noWait() {
+        return 0;
+    }
+
     /** Returns whether this address will never take mail again. */
     public abstract boolean isClosed();
 
