@@ -204,7 +204,7 @@ public final class ActorSystem implements AutoCloseable {
         /**
          * Sets whether the system may raise the JVM's virtual-thread parallelism while actors occupy every carrier, so
          * that other virtual threads still run (G7). On by default, unless the application has set the parallelism
-         * itself. When it is off, busy workers pause briefly every millisecond instead.
+         * itself. When it is off, they wait behind turns that compute for long.
          */
         public Builder addCarriers(boolean allowed) {
             addCarriers = allowed;
