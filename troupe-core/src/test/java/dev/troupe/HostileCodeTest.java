@@ -1,5 +1,6 @@
 package dev.troupe;
 
+import static dev.troupe.AskException.Reason.CRASHED;
 import static dev.troupe.AskException.Reason.FAILED;
 import static dev.troupe.AskException.Reason.STOPPED;
 import static dev.troupe.AskException.Reason.TIMEOUT;
@@ -62,6 +63,21 @@ class HostileCodeTest extends WithSystem {
         actor.tell(new Step.Crash(new Unprintable()));
         eventually(() -> system.stats().failed() == 1);
         assertThat(reasonOf(actor.askAsync(Step.Ping::new, SOON))).isEqualTo(TIMEOUT);
+    }
+
+    private record Botch(Reply<String> reply) implements Step {
+        @Override
+        public void run(Context<Step> ctx) {
+            throw new IllegalStateException("a planned crash");
+        }
+    }
+
+    @Test
+    void g4_aCrashOnAPipesOutcomeFailsTheAskInItEvenIfTheActorResumes() {
+        Pid<Step> actor = system.spawn(Step.PROPS.supervisor(_ -> Decision.resume()));
+        CompletableFuture<String> ask =
+                actor.askAsync(reply -> ctx -> ctx.pipe("work", () -> 1, (_, _) -> new Botch(reply)), NEVER);
+        assertThat(reasonOf(ask)).isEqualTo(CRASHED);
     }
 
     @Test

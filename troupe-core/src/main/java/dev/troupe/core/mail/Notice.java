@@ -1,5 +1,6 @@
 package dev.troupe.core.mail;
 
+import dev.troupe.DeadLetter;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +21,20 @@ public abstract class Notice extends Envelope {
     /** Queues this, whether or not there is room (G5). */
     public final void post(Mailbox<?> receiver) {
         receiver.deliver(this, Target.NEVER_FULL, Turn.current());
+    }
+
+    /** A message that has arrived may carry an ask that the actor holds, and that ends with the message (G4). */
+    @Override
+    public final void discard(Target<?> target, DeadLetter.Reason reason, @Nullable Throwable cause) {
+        if (arrived) {
+            var carrier = new Carrier(message(), trace(target.post()));
+            try {
+                carrier.takeOver(Replies.in(message(), null), mailbox);
+            } catch (IllegalArgumentException unreadable) {
+                // Its asks stay with the actor, like any that it keeps out of sight.
+            }
+            carrier.discard(target, reason, cause);
+        }
     }
 
     @Override
