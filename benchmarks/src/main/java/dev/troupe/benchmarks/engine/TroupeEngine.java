@@ -7,6 +7,7 @@ import dev.troupe.Entities;
 import dev.troupe.Pid;
 import dev.troupe.Pool;
 import dev.troupe.Props;
+import dev.troupe.Reply;
 import dev.troupe.Topic;
 import dev.troupe.benchmarks.harness.Tally;
 import java.time.Duration;
@@ -96,12 +97,20 @@ public final class TroupeEngine implements Engine {
 
         @Override
         public <R> R ask(Function<Answer<R>, T> request) {
-            return pid.<R>ask(reply -> request.apply(reply::send));
+            return pid.<R>ask(reply -> request.apply(new Replying<>(reply)));
         }
 
         @Override
         public <R> CompletableFuture<R> askAsync(Function<Answer<R>, T> request) {
-            return pid.<R>askAsync(reply -> request.apply(reply::send), ASK_TIMEOUT);
+            return pid.<R>askAsync(reply -> request.apply(new Replying<>(reply)), ASK_TIMEOUT);
+        }
+    }
+
+    /** A record, so that the runtime finds the reply in a message and pays for that, as it does in an application. */
+    private record Replying<R>(Reply<R> reply) implements Answer<R> {
+        @Override
+        public void send(R value) {
+            reply.send(value);
         }
     }
 
