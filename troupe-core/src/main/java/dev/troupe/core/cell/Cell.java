@@ -400,13 +400,15 @@ public final class Cell<T> extends Mailbox<T> {
 
     @Override
     public String path() {
-        var segments = new ArrayDeque<String>();
+        if (family.owner == null) {
+            return family.path() + "/" + (family.table == null ? name() : Paths.segment(name()));
+        }
+        var segments = new ArrayDeque<String>(); // no recursion, since a tree may be of any depth
         Cell<?> cell = this;
         for (; cell.family.owner != null; cell = cell.family.owner) {
             segments.addFirst(cell.name());
         }
-        segments.addFirst(cell.family.table == null ? cell.name() : Paths.segment(cell.name()));
-        segments.addFirst(cell.family.path());
+        segments.addFirst(cell.path());
         return String.join("/", segments);
     }
 

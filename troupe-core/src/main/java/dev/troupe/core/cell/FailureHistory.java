@@ -5,7 +5,7 @@ import dev.troupe.core.mail.Target;
 import dev.troupe.core.schedule.Scheduler;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +20,8 @@ final class FailureHistory {
 
     private record Entry(long number, long nanos) {}
 
-    private final List<Entry> entries = new ArrayList<>();
+    private Entry[] entries = new Entry[2]; // only appended to, and replaced when full, so snapshots can share it
+    private int size;
     private @Nullable Instant origin; // the date at nanoTime 0, read once, since the wall clock may be set back
     private long failures;
     private long restarts;
@@ -31,13 +32,10 @@ final class FailureHistory {
         if (origin == null) {
             origin = scheduler.clock().now().minusNanos(nanos);
         }
-        entries.add(new Entry(++failures, nanos));
-        if (failures % KEPT_PER_DOUBLING == 0) {
-            entries.removeIf(entry -> {
-                long age = failures - entry.number();
-                return age >= EXACT && entry.number() % Long.highestOneBit(age / KEPT_PER_DOUBLING) != 0;
-            });
+        if (size == entries.length) {
+            thinOut();
         }
+        entries[size++] = new Entry(++failures, nanos);
         inARow = Math.clamp(inARow + 1L, 1, Integer.MAX_VALUE);
         return new Snapshot(
                 cause,
@@ -45,7 +43,20 @@ final class FailureHistory {
                 inARow,
                 origin.plusNanos(nanos),
                 scheduler.random().nextDouble(),
-                new ArrayList<>(entries));
+                Arrays.asList(entries).subList(0, size));
+    }
+
+    private void thinOut() {
+        var kept = new Entry[size];
+        int count = 0;
+        for (Entry entry : entries) {
+            long age = failures - entry.number();
+            if (age < EXACT || (entry.number() & (Long.highestOneBit(age / KEPT_PER_DOUBLING) - 1)) == 0) {
+                kept[count++] = entry;
+            }
+        }
+        entries = Arrays.copyOf(kept, count + Math.min(count, EXACT));
+        size = count;
     }
 
     void restarted() {

@@ -8,6 +8,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,7 +24,7 @@ public final class DeadLetterOffice implements DeadLetters {
     private final LogLimit logLimit;
 
     // Guarded by this.
-    private final Deque<DeadLetter> recent = new ArrayDeque<>();
+    private final DeadLetter[] recent = new DeadLetter[RECENT]; // letter n is at n % RECENT
     private final List<Listener> listeners = new ArrayList<>();
     private long count;
 
@@ -39,13 +40,9 @@ public final class DeadLetterOffice implements DeadLetters {
             observer.deadLetter(letter);
         }
         synchronized (this) {
-            count++;
-            if (recent.size() == RECENT) {
-                recent.removeFirst();
-            }
-            recent.addLast(letter);
+            recent[(int) (count++ % RECENT)] = letter;
             // A listener that forwards letters to a stopped actor would otherwise feed itself for ever.
-            if (!(letter.message() instanceof DeadLetter) && !IN_LISTENER.isBound()) {
+            if (!listeners.isEmpty() && !(letter.message() instanceof DeadLetter) && !IN_LISTENER.isBound()) {
                 listeners.forEach(listener -> listener.add(letter));
             }
         }
@@ -71,7 +68,9 @@ public final class DeadLetterOffice implements DeadLetters {
 
     @Override
     public synchronized List<DeadLetter> recent() {
-        return List.copyOf(recent);
+        return LongStream.range(Math.max(0, count - RECENT), count)
+                .mapToObj(n -> recent[(int) (n % RECENT)])
+                .toList();
     }
 
     @Override

@@ -3,30 +3,33 @@ package dev.troupe.core.schedule;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadFactory;
 
 /** Makes a system's threads and knows which are alive, so that none outlives it unnoticed (G10). */
 final class Threads {
     private static final Duration INTERRUPT_EVERY = Duration.ofMillis(50);
 
     private final String prefix;
+    private final ThreadFactory virtualThreads;
     private final Set<Thread> alive = ConcurrentHashMap.newKeySet();
 
     Threads(String system) {
         prefix = "troupe-" + system;
+        virtualThreads = Thread.ofVirtual()
+                .name(prefix)
+                .inheritInheritableThreadLocals(false)
+                .factory();
     }
 
     /** Returns an unstarted virtual thread. */
     Thread virtual(Runnable work) {
-        Thread thread = Thread.ofVirtual()
-                .name(prefix)
-                .inheritInheritableThreadLocals(false)
-                .unstarted(() -> {
-                    try {
-                        work.run();
-                    } finally {
-                        alive.remove(Thread.currentThread());
-                    }
-                });
+        Thread thread = virtualThreads.newThread(() -> {
+            try {
+                work.run();
+            } finally {
+                alive.remove(Thread.currentThread());
+            }
+        });
         alive.add(thread);
         return thread;
     }

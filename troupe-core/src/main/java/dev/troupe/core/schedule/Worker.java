@@ -22,7 +22,8 @@ final class Worker extends Runner {
     private static final long RETURN_SPIN_NANOS = 50_000; // for a woken platform thread to come back with its next ask
     private static final long CATCH_UP_NANOS = 20_000; // 50 µs measured no better
     private static final int TASKS_THAT_MAKE_A_BURST = 32;
-    private static final long NAP_NANOS_PER_TASK = 300;
+    private static final long BURST_NANOS_PER_TASK = 2_000;
+    private static final long NAP_NANOS_PER_TASK = 500;
     private static final long LONGEST_NAP_NANOS = 300_000; // 1 ms measured no better
     private static final long BREATH_NANOS = 20_000;
 
@@ -52,7 +53,8 @@ final class Worker extends Runner {
     private boolean wokeVirtual;
     private boolean wokePlatform;
     private boolean eager;
-    private long burst; // tasks from the inbox since this worker last ran dry
+    private long burst; // tasks from the inbox since this worker last napped or parked
+    private long burstStart;
     private int slotRuns;
     private int activations;
     private long sampledAt;
@@ -221,8 +223,8 @@ final class Worker extends Runner {
 
     private @Nullable Task pollInbox() {
         Task task = scheduler.pollInbox();
-        if (task != null) {
-            burst++;
+        if (task != null && burst++ == 0) {
+            burstStart = System.nanoTime();
         }
         return task;
     }
@@ -250,9 +252,8 @@ final class Worker extends Runner {
             searching = true;
         }
         if (burst >= TASKS_THAT_MAKE_A_BURST) {
-            nap(Math.min(burst * NAP_NANOS_PER_TASK, LONGEST_NAP_NANOS));
+            nap();
         }
-        burst = 0;
         long limit = wokePlatform ? RETURN_SPIN_NANOS : SEARCH_SPIN_NANOS;
         wokePlatform = false;
         long start = System.nanoTime();
@@ -265,18 +266,23 @@ final class Worker extends Runner {
         return false;
     }
 
-    /** Lets an outside thread that is still sending get ahead, so that each actor then finds several messages. */
-    private void nap(long nanos) {
-        scheduler.napping = true;
-        spinFor(CATCH_UP_NANOS / 4);
-        if (scheduler.hasWork()) {
-            spinFor(nanos);
+    /** Lets an outside thread that sends fast, and waits for nothing, get ahead, so that each actor finds a batch. */
+    private void nap() {
+        boolean fast = System.nanoTime() - burstStart < burst * BURST_NANOS_PER_TASK;
+        if (scheduler.someoneWaits) {
+            scheduler.someoneWaits = false;
+        } else if (fast) {
+            spinFor(CATCH_UP_NANOS / 4);
+            if (scheduler.hasWork()) {
+                spinFor(Math.min(burst * NAP_NANOS_PER_TASK, LONGEST_NAP_NANOS));
+            }
         }
+        burst = 0;
     }
 
     private void spinFor(long nanos) {
         long start = System.nanoTime();
-        while (System.nanoTime() - start < nanos && scheduler.napping) {
+        while (System.nanoTime() - start < nanos && !scheduler.someoneWaits) {
             Thread.onSpinWait();
         }
     }
@@ -360,7 +366,7 @@ final class Worker extends Runner {
                 || scheduler.hasWork()) {
             return false;
         }
-        scheduler.napping = true;
+        scheduler.someoneWaits = false;
         spinFor(CATCH_UP_NANOS);
         return true;
     }

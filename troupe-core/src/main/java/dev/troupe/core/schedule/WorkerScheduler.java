@@ -35,8 +35,8 @@ public final class WorkerScheduler implements Scheduler {
     final AtomicInteger searching = new AtomicInteger();
     volatile boolean closed;
 
-    /** Set by a worker that holds back to let mail gather, and cleared by any thread that starts to wait. */
-    volatile boolean napping;
+    /** Set by any thread that starts to wait, which ends a worker's nap. Workers clear it now and then. */
+    volatile boolean someoneWaits;
 
     private final TaskQueue inbox = new TaskQueue(); // tasks from threads that have no place
     private final AtomicInteger freePlaces = new AtomicInteger(places.length);
@@ -251,8 +251,8 @@ public final class WorkerScheduler implements Scheduler {
 
     @Override
     public boolean spin(BooleanSupplier over) {
-        if (napping) {
-            napping = false;
+        if (!someoneWaits) {
+            someoneWaits = true;
         }
         if (Thread.currentThread().isVirtual() || !maySpin()) {
             return false;
