@@ -302,7 +302,8 @@ public final class Cell<T> extends Mailbox<T> {
         raise(ATTEND);
     }
 
-    boolean isSuspended() {
+    /** Returns whether the actor waits out a backoff, or for its children to stop. */
+    public boolean isSuspended() {
         return (signals & SUSPENDED) != 0;
     }
 

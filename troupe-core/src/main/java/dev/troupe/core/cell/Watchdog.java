@@ -36,7 +36,9 @@ final class Watchdog implements Runnable {
     }
 
     void start() {
-        clock.schedule(Math.clamp(limitNanos / 4, SHORTEST_PERIOD_NANOS, LONGEST_PERIOD_NANOS), this);
+        if (!clock.isSimulated()) {
+            clock.schedule(Math.clamp(limitNanos / 4, SHORTEST_PERIOD_NANOS, LONGEST_PERIOD_NANOS), this);
+        }
     }
 
     @Override

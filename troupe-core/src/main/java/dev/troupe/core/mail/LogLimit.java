@@ -22,7 +22,9 @@ public final class LogLimit {
 
     /** Returns whether one more line may be logged. */
     public synchronized boolean allows() {
-        if (count == 0) {
+        if (clock.isSimulated()) {
+            return false;
+        } else if (count == 0) {
             clock.schedule(PERIOD_NANOS, this::endPeriod);
         }
         return ++count <= LINES;

@@ -250,7 +250,7 @@ public final class Turn implements Runner.Occupant {
                 log.warn("{} is stuck: it has waited {} ms for {}", thread, waited / 1_000_000, wait.describe());
             }
             if (!wait.getAsBoolean()) {
-                scheduler.park(Math.min(pause, timeout - waited));
+                scheduler.poll(pause, timeout - waited);
             }
         }
         return Wait.Outcome.OVER;

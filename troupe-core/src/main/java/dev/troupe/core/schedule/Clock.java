@@ -19,6 +19,11 @@ public interface Clock {
         void abandon();
     }
 
+    /** Returns whether this is a simulation's time, in which days pass at once and failures are reported, not logged. */
+    default boolean isSimulated() {
+        return false;
+    }
+
     /** A scheduled action. */
     interface Alarm {
         /** Drops the action, unless it has begun. */

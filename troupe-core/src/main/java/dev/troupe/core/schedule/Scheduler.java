@@ -38,6 +38,14 @@ public interface Scheduler extends Lane {
     /** Parks until an {@link #unpark}, an interrupt or the time is up. It may return early. */
     void park(long nanos);
 
+    /**
+     * Parks for a pause between two looks at a condition, but not beyond a limit. A simulation knows when nothing can
+     * have changed, and then leaves the looks out.
+     */
+    default void poll(long pauseNanos, long limitNanos) {
+        park(Math.min(pauseNanos, limitNanos));
+    }
+
     /** Ends a thread's current or next park. */
     void unpark(Thread thread);
 

@@ -1,0 +1,186 @@
+package dev.troupe.testkit;
+
+import dev.troupe.ActorSystem;
+import dev.troupe.DeadLetter;
+import dev.troupe.Pid;
+import dev.troupe.core.cell.Stage;
+import dev.troupe.core.mail.Post;
+import dev.troupe.core.mail.Target;
+import dev.troupe.testkit.check.Audit;
+import dev.troupe.testkit.check.Inbox;
+import dev.troupe.testkit.time.Timetable;
+import dev.troupe.testkit.time.WatchedScheduler;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An actor system for one test. {@link #close} fails the test if an actor crashed or a message became a dead letter
+ * without the test expecting it (G3, G8), or if a message changed after it was sent (G1). With JUnit, an {@link ActorTest}
+ * makes and closes it.
+ *
+ * <p>The {@code expect} methods wait for 10 seconds, and then throw an {@link AssertionError}.
+ */
+public sealed class TestKit implements AutoCloseable permits Simulation {
+    static final Duration PATIENCE = Duration.ofSeconds(10);
+
+    final Audit audit;
+    private final Stage stage;
+    private final @Nullable Timetable manualTime;
+    private final AtomicInteger probes = new AtomicInteger();
+    private final AtomicBoolean closed = new AtomicBoolean();
+
+    TestKit(ActorSystem system, @Nullable Timetable manualTime) {
+        this.manualTime = manualTime;
+        stage = Stage.of(system);
+        audit = new Audit(stage.post());
+        audit.watch(stage);
+        audit.allowChangesIn(TestKit.class);
+        audit.allowChangesIn(Probe.class);
+    }
+
+    /** Starts a system with the default settings. */
+    public static TestKit create() {
+        return create(ActorSystem.builder("test"));
+    }
+
+    /** Starts a system with these settings. */
+    public static TestKit create(ActorSystem.Builder settings) {
+        return start(settings, null);
+    }
+
+    /**
+     * Starts a system whose timers, backoffs, idle times and dates move only with {@link #advance}, from the first moment
+     * of 2030. Timeouts stay on the real clock, so that a test which waits in vain still ends.
+     */
+    public static TestKit withManualClock() {
+        return withManualClock(ActorSystem.builder("test"));
+    }
+
+    /** Like {@link #withManualClock()}, with these settings. */
+    public static TestKit withManualClock(ActorSystem.Builder settings) {
+        return start(settings, new Timetable());
+    }
+
+    private static TestKit start(ActorSystem.Builder settings, @Nullable Timetable time) {
+        return new TestKit(Stage.create(settings, name -> new WatchedScheduler(name, time)), time);
+    }
+
+    /** Returns the system. */
+    public final ActorSystem system() {
+        return stage.system();
+    }
+
+    /** Starts a probe. */
+    public final <T> Probe<T> probe() {
+        return probe("probe-" + probes.incrementAndGet());
+    }
+
+    /** Starts a probe under a name, which shows in failures. */
+    public final <T> Probe<T> probe(String name) {
+        return new Probe<>(this, name);
+    }
+
+    /** Returns the system's clock, for code under test that reads the time. */
+    public final InstantSource clock() {
+        return post().scheduler().clock()::now;
+    }
+
+    /**
+     * Blocks until nothing more happens unless time passes or the test acts: each actor is idle or waits for another, and
+     * piped work has ended or is blocked.
+     *
+     * @throws AssertionError if something is still at work after 10 seconds
+     */
+    public void settle() {
+        var scheduler = (WatchedScheduler) post().scheduler();
+        long start = System.nanoTime();
+        for (List<String> busy = scheduler.atWork(stage); !busy.isEmpty(); busy = scheduler.atWork(stage)) {
+            long waited = System.nanoTime() - start;
+            if (waited > PATIENCE.toNanos() || Thread.currentThread().isInterrupted()) {
+                throw new AssertionError("The system did not settle. Still at work: " + String.join(", ", busy));
+            }
+            scheduler.park(1 + waited / 4);
+        }
+    }
+
+    /**
+     * Moves the clock. Each timer fires at its own time, and the actors {@link #settle} before the first and after each,
+     * so a timer that one of them sets on the way fires too.
+     *
+     * @throws IllegalStateException if the system is on the real clock
+     */
+    public void advance(Duration time) {
+        if (manualTime == null) {
+            throw new IllegalStateException("This system is on the real clock. Use @ActorTest(manualClock = true) or"
+                    + " TestKit.withManualClock().");
+        }
+        long end = manualTime.after(Target.nanos(time, "time"));
+        do {
+            settle();
+        } while (manualTime.runNext(end));
+        manualTime.moveTo(end);
+    }
+
+    /** Waits for an actor to crash with this type, and returns what it threw. That crash no longer fails the test. */
+    public final <E extends Throwable> E expectCrash(Class<E> type) {
+        return audit.claimCrash(type, PATIENCE);
+    }
+
+    /**
+     * Waits for a dead letter with this reason, which then no longer fails the test. A message that crashed its handler
+     * counts as a crash instead.
+     */
+    public final DeadLetter expectDeadLetter(DeadLetter.Reason reason) {
+        return audit.claimDeadLetter(reason, PATIENCE);
+    }
+
+    /** Waits for an actor to stop, and returns the crash that ended it, if any. */
+    public final Optional<Throwable> expectStop(Pid<?> pid) {
+        var stops = new Inbox<Optional<Throwable>>(post());
+        Runnable unwatch = Target.of(pid).watch(cause -> stops.add(Optional.ofNullable(cause)));
+        try {
+            return stops.claim(_ -> true, PATIENCE)
+                    .orElseThrow(() -> new AssertionError(pid.path() + " did not stop within " + PATIENCE));
+        } finally {
+            unwatch.run();
+        }
+    }
+
+    /** Lets any number of crashes that match pass, whether they come before or after this call. */
+    public final void allowCrashes(Predicate<? super Throwable> which) {
+        audit.allowCrashes(which);
+    }
+
+    /** Lets any number of dead letters that match pass, whether they come before or after this call. */
+    public final void allowDeadLetters(Predicate<? super DeadLetter> which) {
+        audit.allowDeadLetters(which);
+    }
+
+    /** Lets objects of this type change inside later messages, for one that is thread-safe or only fills a cache. */
+    public final void allowChangesIn(Class<?> type) {
+        audit.allowChangesIn(type);
+    }
+
+    /**
+     * Closes the system, which lets its mail finish (G10), and gives the verdict. A second call does nothing.
+     *
+     * @throws AssertionError that lists the unexpected crashes and dead letters, and the messages that changed
+     */
+    @Override
+    public void close() {
+        if (closed.compareAndSet(false, true)) {
+            system().close();
+            audit.verify();
+        }
+    }
+
+    final Post post() {
+        return stage.post();
+    }
+}

@@ -1,0 +1,152 @@
+package dev.troupe.testkit.simulate;
+
+import dev.troupe.core.schedule.Clock;
+import dev.troupe.core.schedule.Lane;
+import dev.troupe.core.schedule.Scheduler;
+import dev.troupe.core.schedule.Sleeper;
+import dev.troupe.core.schedule.Task;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+import java.util.random.RandomGenerator;
+
+/** One system's threads, waits, time and chance, all from the {@link Baton}. */
+public final class SimulatedScheduler implements Scheduler, Clock {
+    private static final long CLOSE_PAUSE_NANOS = 1_000_000;
+
+    private final Baton baton;
+    private final Machine machine;
+    private final Set<Thread> forks = Collections.synchronizedSet(new LinkedHashSet<>());
+    private volatile boolean closed;
+
+    /** Creates the scheduler of a system on this machine. */
+    public SimulatedScheduler(Baton baton, Machine machine) {
+        this.baton = baton;
+        this.machine = machine;
+    }
+
+    @Override
+    public Clock clock() {
+        return this;
+    }
+
+    @Override
+    public Clock timeouts() {
+        return this;
+    }
+
+    @Override
+    public boolean isSimulated() {
+        return true;
+    }
+
+    @Override
+    public long nanoTime() {
+        baton.enter();
+        return baton.time().nanoTime();
+    }
+
+    @Override
+    public Instant now() {
+        baton.enter();
+        return baton.time().now();
+    }
+
+    @Override
+    public Alarm schedule(long delayNanos, Runnable action) {
+        var wanted = new AtomicBoolean(true); // it may be cancelled while it is due and waits for a worker
+        Alarm alarm = baton.schedule(machine, delayNanos, () -> {
+            if (wanted.get() && !closed) {
+                action.run();
+            }
+        });
+        return () -> {
+            baton.enter();
+            wanted.set(false);
+            alarm.cancel();
+        };
+    }
+
+    @Override
+    public RandomGenerator random() {
+        baton.enter();
+        return baton.chance();
+    }
+
+    @Override
+    public void activate(Task task) {
+        baton.submit(OneTurnRunner.job(machine, task));
+    }
+
+    @Override
+    public Lane dedicate(String name) {
+        return this;
+    }
+
+    @Override
+    public Thread fork(Runnable work) {
+        return forkPlatform("piped work", work);
+    }
+
+    @Override
+    public Thread forkPlatform(String name, Runnable work) {
+        Thread thread = baton.fork(machine, name, () -> {
+            work.run();
+            baton.enter();
+            return forks.remove(Thread.currentThread());
+        });
+        forks.add(thread);
+        return thread;
+    }
+
+    @Override
+    public boolean spin(BooleanSupplier over) {
+        baton.progress(); // each wait begins here
+        return false;
+    }
+
+    @Override
+    public void doze(Sleeper self, BooleanSupplier over) {}
+
+    @Override
+    public void park(long nanos) {
+        baton.park(nanos);
+    }
+
+    @Override
+    public void poll(long pauseNanos, long limitNanos) {
+        baton.poll(Math.min(pauseNanos, limitNanos), limitNanos);
+    }
+
+    @Override
+    public void unpark(Thread thread) {
+        baton.unpark(thread);
+    }
+
+    @Override
+    public void interrupt(Thread thread) {
+        baton.interrupt(thread);
+    }
+
+    @Override
+    public void close(long graceNanos) {
+        closed = true;
+        if (!awaitForks(graceNanos / 2)) {
+            List.copyOf(forks).forEach(this::interrupt);
+            awaitForks(graceNanos / 2);
+        }
+    }
+
+    private boolean awaitForks(long nanos) {
+        forks.remove(Thread.currentThread());
+        long end = baton.time().after(nanos);
+        while (!forks.isEmpty() && nanoTime() < end && !Thread.currentThread().isInterrupted()) {
+            poll(CLOSE_PAUSE_NANOS, end - nanoTime());
+        }
+        return forks.isEmpty();
+    }
+}

@@ -1,0 +1,163 @@
+package dev.troupe.testkit.time;
+
+import dev.troupe.core.cell.Stage;
+import dev.troupe.core.mail.Wait;
+import dev.troupe.core.schedule.Clock;
+import dev.troupe.core.schedule.Lane;
+import dev.troupe.core.schedule.Scheduler;
+import dev.troupe.core.schedule.Sleeper;
+import dev.troupe.core.schedule.Task;
+import dev.troupe.core.schedule.WorkerScheduler;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/** The real scheduler, which also knows when its system has come to rest, and may have a clock that is moved by hand. */
+public final class WatchedScheduler implements Scheduler {
+    private final Scheduler real;
+    private final Clock clock;
+    private final Set<Thread> forks = ConcurrentHashMap.newKeySet();
+    private final AtomicLong forksEnded = new AtomicLong();
+
+    /** Starts a scheduler on a manual clock, or with none, on the real one. */
+    public WatchedScheduler(String system, @Nullable Timetable manual) {
+        real = new WorkerScheduler(system, true);
+        clock = manual == null ? real.clock() : new ManualClock(manual);
+    }
+
+    /** An alarm with no delay is due already, so it rings without waiting for the clock to be moved. */
+    private record ManualClock(Timetable time) implements Clock {
+        @Override
+        public long nanoTime() {
+            return time.nanoTime();
+        }
+
+        @Override
+        public Instant now() {
+            return time.now();
+        }
+
+        @Override
+        public Alarm schedule(long delayNanos, Runnable action) {
+            if (delayNanos > 0) {
+                return time.schedule(delayNanos, action);
+            }
+            action.run();
+            return () -> {};
+        }
+    }
+
+    /**
+     * Returns what is still at work, or nothing if there was a moment at which each actor was idle or waited for another,
+     * and all piped work was blocked. Two looks that see the same waits, with no actor going idle in between, prove that
+     * moment, since a wait is never reused.
+     */
+    public List<String> atWork(Stage stage) {
+        long progress = stage.post().rests() + forksEnded.get();
+        var busy = new ArrayList<String>();
+        List<Wait> waits = look(stage, busy);
+        if (busy.isEmpty()
+                && (!look(stage, busy).equals(waits) || stage.post().rests() + forksEnded.get() != progress)) {
+            busy.add("actors that keep sending each other mail");
+        }
+        return busy;
+    }
+
+    private List<Wait> look(Stage stage, List<String> busy) {
+        forks.removeIf(thread -> !thread.isAlive());
+        if (forks.stream().map(Thread::getState).anyMatch(state -> state == Thread.State.RUNNABLE)) {
+            busy.add("piped work");
+        }
+        stage.attachments().stream().filter(other -> !other.isDrained()).forEach(other -> busy.add(other.toString()));
+        var waits = new ArrayList<Wait>();
+        stage.visit(cell -> {
+            Wait wait = cell.waitingOn();
+            if (wait != null && !wait.getAsBoolean()) {
+                waits.add(wait);
+            } else if (!cell.isIdle() && !cell.isSuspended()) {
+                busy.add(cell.path());
+            }
+            return busy.isEmpty();
+        });
+        return waits;
+    }
+
+    @Override
+    public Thread fork(Runnable work) {
+        Thread thread = real.fork(() -> {
+            try {
+                work.run();
+            } finally {
+                forksEnded.incrementAndGet();
+            }
+        });
+        forks.add(thread);
+        return thread;
+    }
+
+    @Override
+    public Clock clock() {
+        return clock;
+    }
+
+    @Override
+    public Clock timeouts() {
+        return real.timeouts();
+    }
+
+    @Override
+    public RandomGenerator random() {
+        return real.random();
+    }
+
+    @Override
+    public void activate(Task task) {
+        real.activate(task);
+    }
+
+    @Override
+    public Lane dedicate(String name) {
+        return real.dedicate(name);
+    }
+
+    @Override
+    public Thread forkPlatform(String name, Runnable work) {
+        return real.forkPlatform(name, work);
+    }
+
+    @Override
+    public boolean spin(BooleanSupplier over) {
+        return real.spin(over);
+    }
+
+    @Override
+    public void doze(Sleeper self, BooleanSupplier over) {
+        real.doze(self, over);
+    }
+
+    @Override
+    public void park(long nanos) {
+        real.park(nanos);
+    }
+
+    @Override
+    public void unpark(Thread thread) {
+        real.unpark(thread);
+    }
+
+    @Override
+    public void interrupt(Thread thread) {
+        real.interrupt(thread);
+    }
+
+    @Override
+    public void close(long graceNanos) {
+        real.close(graceNanos);
+    }
+}
