@@ -183,6 +183,7 @@ public final class Cell<T> extends Mailbox<T> {
     }
 
     private void handle(Envelope envelope, Turn turn) {
+        turn.forgetType(); // a stride always follows a turn that came through here
         if (receive(envelope, behavior, post(), turn)) {
             settle(envelope, extras, turn);
         }
@@ -417,6 +418,16 @@ public final class Cell<T> extends Mailbox<T> {
     public Class<?> actorType() {
         Actor<T> current = instance;
         return (current != null ? current : factory).getClass();
+    }
+
+    @Override
+    public Object typeKey() {
+        EntityTable<?> table = family.table;
+        if (table != null) {
+            return table.type;
+        }
+        Actor<T> current = instance;
+        return current != null ? current.getClass() : family.stage.kind(factory).lastClass(factory);
     }
 
     @Override

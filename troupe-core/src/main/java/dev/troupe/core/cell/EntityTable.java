@@ -23,11 +23,14 @@ public final class EntityTable<T> implements Entities<T> {
     // I1: an id has at most one cell that is not retired, and a cell retires only after its stopped() has returned.
     // I2: a passivating cell retires only with an empty mailbox. A sender that finds it retired starts the next, so
     //     nothing is lost or reordered (G2).
+    final String type;
+
     private final Function<String, Props<T>> byId;
     private final Family live;
     private volatile Function<String, ? extends Target<?>> addresses = this::get;
 
     EntityTable(Stage stage, String type, Function<String, Props<T>> byId) {
+        this.type = type;
         this.byId = byId;
         live = new Family(stage, "/user/" + type, this);
     }
@@ -140,6 +143,11 @@ public final class EntityTable<T> implements Entities<T> {
         public int backlog() {
             Cell<?> cell = table.live.find(id);
             return cell == null ? 0 : cell.backlog();
+        }
+
+        @Override
+        public Object typeKey() {
+            return table.type;
         }
 
         @Override

@@ -9,6 +9,7 @@ import dev.troupe.core.schedule.Lane;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What the actors from one class of factory have in common. For a lambda, that is one place in the source. */
@@ -28,8 +29,9 @@ final class Kind {
 
     private final AtomicReference<@Nullable Object> lastInstance = new AtomicReference<>();
 
-    // Both are racy on purpose: a miss costs a few bytes, or one more check.
+    // All are racy on purpose: a miss costs a few bytes, or one more check.
     private @Nullable Settings lastSettings;
+    private @Nullable Class<?> lastClass;
     private int checksLeft = CHECKED_INSTANCES;
 
     /** Returns the settings for an actor, shared with the last one if they are the same. */
@@ -50,12 +52,21 @@ final class Kind {
     /** Returns false if the object has state, and is the actor's previous instance or the last one made for another. */
     @SuppressWarnings("ReferenceEquality")
     boolean isNew(Object instance, @Nullable Object previous) {
+        if (lastClass != instance.getClass()) {
+            lastClass = instance.getClass();
+        }
         boolean repeated = instance == previous || instance == lastInstance.get();
         if (!repeated && checksLeft > 0) {
             checksLeft--;
             repeated = instance == lastInstance.getAndSet(instance);
         }
         return !repeated || !HAS_FIELDS.get(instance.getClass());
+    }
+
+    /** Returns the class that stands for an actor that has no instance now: the last one made, or else the factory's. */
+    Class<?> lastClass(Supplier<?> factory) {
+        Class<?> last = lastClass;
+        return last != null ? last : factory.getClass();
     }
 
     @SuppressWarnings("ReferenceEquality")

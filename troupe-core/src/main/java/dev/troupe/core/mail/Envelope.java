@@ -30,7 +30,7 @@ public class Envelope extends Task {
 
     int sequence;
     private @Nullable Object message;
-    private @Nullable Trace trace; // null: it starts a trace that nobody has needed yet
+    private @Nullable Object trace; // a Trace or a Meter.Stamp; null starts a trace that nobody has needed yet
 
     volatile @Nullable Envelope next;
 
@@ -74,20 +74,39 @@ public class Envelope extends Task {
 
     /** Returns the trace, which starts here if there was none. */
     public final Trace trace(Post post) {
-        if (trace == null) {
-            trace = Trace.random(post.scheduler().random());
+        Trace known = traceIfAny();
+        if (known == null) {
+            known = Trace.random(post.scheduler().random());
+            setTrace(known);
         }
-        return trace;
+        return known;
     }
 
     /** Returns the trace, if it has been made. */
     public final @Nullable Trace traceIfAny() {
-        return trace;
+        return trace instanceof Meter.Stamp stamp ? stamp.trace() : (Trace) trace;
     }
 
     /** Replaces the trace. */
     public final void setTrace(Trace trace) {
-        this.trace = trace;
+        this.trace = this.trace instanceof Meter.Stamp stamp
+                ? new Meter.Stamp(trace, stamp.queuedNanos(), stamp.weight())
+                : trace;
+    }
+
+    /** Notes when this was queued. It borrows the trace's field, since one more would make every envelope larger. */
+    final void stamp(long nowNanos, int weight) {
+        trace = new Meter.Stamp(traceIfAny(), nowNanos, weight);
+    }
+
+    final boolean isStamped() {
+        return trace instanceof Meter.Stamp;
+    }
+
+    final Meter.Stamp removeStamp() {
+        var stamp = (Meter.Stamp) Objects.requireNonNull(trace);
+        trace = stamp.trace();
+        return stamp;
     }
 
     /** Returns the mailbox that this was put in. */
@@ -116,14 +135,17 @@ public class Envelope extends Task {
     public void discard(Target<?> target, DeadLetter.Reason reason, @Nullable Throwable cause) {
         if (message != null) {
             Post post = target.post();
-            post.deadLetters()
-                    .record(new DeadLetter(
-                            payload(),
-                            target.path(),
-                            reason,
-                            trace(post).id(),
-                            cause,
-                            post.scheduler().clock().now()));
+            var letter = new DeadLetter(
+                    payload(),
+                    target.path(),
+                    reason,
+                    trace(post).id(),
+                    cause,
+                    post.scheduler().clock().now());
+            if (post.metering) {
+                post.meter().deadLetter(target, letter);
+            }
+            post.deadLetters().record(letter);
         }
     }
 

@@ -150,6 +150,9 @@ public abstract class Mailbox<T> extends Target<T> {
     /** Queues an envelope, waiting for room if need be. Unless it returns QUEUED, the caller still owns the envelope. */
     public final Offer put(Envelope envelope, long maxWaitNanos, Turn turn) {
         Post post = post();
+        if (post.metering) {
+            post.meter().queuing(envelope, turn);
+        }
         Offer offer = offer(envelope, maxWaitNanos == NEVER_FULL ? Integer.MAX_VALUE : settings.capacity());
         if (offer == Offer.FULL && maxWaitNanos != 0 && settings.overflow() == Overflow.WAIT) {
             offer = maxWaitNanos > 0 ? awaitRoom(envelope, maxWaitNanos, turn) : offer(envelope, Integer.MAX_VALUE);

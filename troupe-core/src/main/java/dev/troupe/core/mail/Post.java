@@ -12,10 +12,14 @@ public final class Post {
     private final Scheduler scheduler;
     private final Limits limits;
     private final DeadLetterOffice deadLetters;
+    private final Meter meter;
     private final Callbacks callbacks = new Callbacks(this);
     private volatile @Nullable Observer observer;
     private volatile boolean closing;
     private volatile boolean gate; // observer != null || closing, so that a sender checks one field
+
+    /** Whether the meter is on. */
+    volatile boolean metering;
 
     /** Activations that a sender had no stack or memory left to start, as {envelope, more}. Guarded by this. */
     Object @Nullable [] debts;
@@ -31,6 +35,7 @@ public final class Post {
         this.scheduler = scheduler;
         this.limits = limits;
         deadLetters = new DeadLetterOffice(this);
+        meter = new Meter(this);
     }
 
     /** Returns the source of threads, waits, time and chance. */
@@ -46,6 +51,11 @@ public final class Post {
     /** Returns the dead letters. */
     public DeadLetterOffice deadLetters() {
         return deadLetters;
+    }
+
+    /** Returns the counts and timings by type of actor. */
+    public Meter meter() {
+        return meter;
     }
 
     /** Returns all observers as one, or null if there is none. */
@@ -132,6 +142,7 @@ public final class Post {
         if (turns.remove(turn)) {
             handledBefore += turn.handled();
             restsBefore += turn.rests();
+            turn.tallies().forEach(tally -> tally.type.handledBefore += tally.handled);
         }
     }
 
@@ -143,6 +154,11 @@ public final class Post {
     /** Returns how many messages have been handled. */
     public synchronized long handled() {
         return handledBefore + turns.stream().mapToLong(Turn::handled).sum();
+    }
+
+    synchronized long handled(ActorType type) {
+        return type.handledBefore
+                + turns.stream().mapToLong(turn -> turn.handled(type)).sum();
     }
 
     /**

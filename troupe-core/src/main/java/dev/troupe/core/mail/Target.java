@@ -79,6 +79,11 @@ public abstract class Target<T> implements Pid<T> {
         return 0;
     }
 
+    /** Returns what {@link Meter} names the actor's type after: its class, or always the same string for its entities. */
+    public Object typeKey() {
+        return Meter.OTHER;
+    }
+
     /** Returns whether this address will never take mail again. */
     public abstract boolean isClosed();
 

@@ -6,8 +6,11 @@ import dev.troupe.core.schedule.Runner;
 import dev.troupe.core.schedule.Scheduler;
 import dev.troupe.core.schedule.Sleeper;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,6 +25,8 @@ public final class Turn implements Runner.Occupant {
     private static final long DOZE_NANOS = 10_000_000; // a doze may last this long on a busy machine
     private static final long FIRST_PAUSE_NANOS = 1_000_000;
     private static final long LONGEST_PAUSE_NANOS = 250_000_000;
+    private static final @Nullable Tally[] NO_TALLIES = {};
+    private static final int NO_TYPE = -1;
 
     @Nullable
     Outputs outputs;
@@ -37,6 +42,9 @@ public final class Turn implements Runner.Occupant {
     private boolean sendingCarrier;
     private long handled;
     private long rests;
+    private @Nullable Sampler sends;
+    private volatile @Nullable Tally[] tallies = NO_TALLIES; // by the index of the type
+    private int type = NO_TYPE; // an index, since storing a reference for each message costs a collector's barrier
 
     private Turn() {}
 
@@ -141,6 +149,45 @@ public final class Turn implements Runner.Occupant {
     /** Counts a handled message. */
     public void countHandled() {
         handled++;
+        Tally tally = tally();
+        if (tally != null) {
+            tally.handled++;
+        }
+    }
+
+    /** The next turn may be another actor's, so the {@link Meter} must look up its type. */
+    public void forgetType() {
+        type = NO_TYPE;
+    }
+
+    /** Returns where the running turn is counted, if the meter has seen it. */
+    @Nullable
+    Tally tally() {
+        return type == NO_TYPE ? null : tallies[type];
+    }
+
+    Tally countAs(ActorType actorType) {
+        int index = actorType.index;
+        Tally tally = index < tallies.length ? tallies[index] : null;
+        if (tally == null) {
+            tally = new Tally(actorType);
+            @Nullable Tally[] more = Arrays.copyOf(tallies, Math.max(tallies.length, index + 1));
+            more[index] = tally;
+            tallies = more;
+        }
+        type = index;
+        return tally;
+    }
+
+    Stream<Tally> tallies() {
+        return Arrays.stream(tallies).filter(Objects::nonNull);
+    }
+
+    Sampler sends() {
+        if (sends == null) {
+            sends = new Sampler();
+        }
+        return sends;
     }
 
     /** Counts an attempt to give up a mailbox; see {@link Post#rests}. */
@@ -150,6 +197,11 @@ public final class Turn implements Runner.Occupant {
 
     long handled() {
         return handled;
+    }
+
+    long handled(ActorType actorType) {
+        Tally tally = actorType.index < tallies.length ? tallies[actorType.index] : null;
+        return tally == null ? 0 : tally.handled;
     }
 
     long rests() {

@@ -1,0 +1,189 @@
+package dev.troupe.core.mail;
+
+import dev.troupe.DeadLetter;
+import dev.troupe.core.schedule.Clock;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Measures a system by type of actor, for a nanosecond or two per message, and for nothing while it has no listener.
+ *
+ * <p>Reading the clock costs as much as a whole message, and a shared counter more. So each runner counts in a {@link
+ * Tally} of its own, and a {@link Sampler} picks the turns and the waits that are timed.
+ */
+public final class Meter {
+    /** How many types are told apart. Later ones count as {@link #OTHER}. */
+    public static final int MOST_TYPES = 200;
+
+    /** The name of the type that stands for all past the limit, and for actors that are not in this process. */
+    public static final String OTHER = "other";
+
+    private static final int MOST_KEYS = 4096;
+    private static final long EPOCH_NANOS = 1_000_000_000;
+
+    /** Hears of what happens, on the thread where it does. Its methods must be quick and must not throw. */
+    public interface Listener {
+        /** There is such a type. It is called once for each, under the meter's lock, before anything else about it. */
+        default void found(ActorType type) {}
+
+        /** A sampled message, which stands for {@code weight} of them, has reached its handler after this long. */
+        default void waited(ActorType type, Envelope envelope, long nanos, int weight) {}
+
+        /** A sampled turn, which stands for {@code weight} turns of its type, has ended after this long. */
+        default void ran(ActorType type, Envelope envelope, long nanos, int weight) {}
+
+        /** An actor's handler, hook or factory threw, or its child escalated. */
+        default void crashed(ActorType type, Mailbox<?> actor, Throwable cause, Trace trace) {}
+
+        /** An actor is about to get a new instance after a crash. */
+        default void restarted(ActorType type, Mailbox<?> actor) {}
+
+        /** A message for such an actor was not handled. */
+        default void deadLetter(ActorType type, DeadLetter letter) {}
+    }
+
+    /** Stands in an envelope for its trace, from the moment that it is queued until its turn, if its wait is sampled. */
+    record Stamp(@Nullable Trace trace, long queuedNanos, int weight) {}
+
+    private final Post post;
+    private final Clock clock;
+    private final Observer turns = new Turns();
+    private final List<Listener> listeners = new CopyOnWriteArrayList<>(); // written under this
+    private final Map<String, ActorType> byName = new LinkedHashMap<>(); // guarded by this
+    private volatile IdentityHashMap<Object, ActorType> byKey = new IdentityHashMap<>(); // copied on write
+    private volatile int epoch; // written under this
+    private Clock.@Nullable Alarm nextEpoch; // guarded by this; null while the meter is off
+
+    Meter(Post post) {
+        this.post = post;
+        clock = post.scheduler().timeouts();
+    }
+
+    /** Adds a listener. The first one switches the meter on. */
+    public synchronized void add(Listener listener) {
+        byName.values().forEach(listener::found);
+        listeners.add(listener);
+        if (nextEpoch == null) {
+            nextEpoch = clock.schedule(EPOCH_NANOS, this::beginEpoch);
+            post.metering = true;
+            post.observe(turns);
+        }
+    }
+
+    /** Removes a listener. The last one switches the meter off. */
+    public synchronized void remove(Listener listener) {
+        listeners.remove(listener);
+        if (listeners.isEmpty() && nextEpoch != null) {
+            nextEpoch.cancel();
+            nextEpoch = null;
+            post.metering = false;
+            post.unobserve(turns);
+        }
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // under the lock
+    private synchronized void beginEpoch() {
+        if (nextEpoch != null) {
+            epoch++;
+            nextEpoch.cancel();
+            nextEpoch = clock.schedule(EPOCH_NANOS, this::beginEpoch);
+        }
+    }
+
+    /** Returns the types that have been met so far. */
+    public synchronized List<ActorType> types() {
+        return List.copyOf(byName.values());
+    }
+
+    /** Returns the type of the actor at an address. */
+    public ActorType typeOf(Target<?> target) {
+        Object key = target.typeKey();
+        ActorType known = byKey.get(key);
+        return known != null ? known : enter(key);
+    }
+
+    private synchronized ActorType enter(Object key) {
+        String wanted = key instanceof Class<?> actorClass ? ActorType.nameOf(actorClass) : key.toString();
+        String name = byName.size() < MOST_TYPES || byName.containsKey(wanted) ? wanted : OTHER;
+        ActorType type = byName.get(name);
+        if (type == null) {
+            type = new ActorType(post, name, byName.size());
+            byName.put(name, type);
+            for (Listener listener : listeners) {
+                listener.found(type);
+            }
+        }
+        var keys = byKey.size() < MOST_KEYS ? new IdentityHashMap<>(byKey) : new IdentityHashMap<Object, ActorType>();
+        keys.put(key, type);
+        byKey = keys;
+        return type;
+    }
+
+    /** An envelope is about to enter a mailbox. */
+    void queuing(Envelope envelope, Turn turn) {
+        Sampler sampler = turn.sends();
+        if (sampler.isDue(epoch)) {
+            long now = clock.nanoTime();
+            envelope.stamp(now, sampler.take(now, epoch));
+        }
+    }
+
+    void deadLetter(Target<?> target, DeadLetter letter) {
+        ActorType type = typeOf(target);
+        listeners.forEach(listener -> listener.deadLetter(type, letter));
+    }
+
+    private final class Turns implements Observer {
+        @Override
+        public void turnStarting(Envelope envelope, Turn turn) {
+            Tally tally = turn.tally();
+            if (tally == null) {
+                tally = turn.countAs(typeOf(envelope.mailbox()));
+            }
+            if (envelope.isStamped()) {
+                reportWait(tally.type, envelope);
+            }
+            if (tally.isDue(epoch)) {
+                tally.startedNanos = clock.nanoTime();
+                tally.weight = tally.take(tally.startedNanos, epoch);
+            }
+        }
+
+        private void reportWait(ActorType type, Envelope envelope) {
+            Stamp stamp = envelope.removeStamp();
+            long nanos = clock.nanoTime() - stamp.queuedNanos();
+            listeners.forEach(listener -> listener.waited(type, envelope, nanos, stamp.weight()));
+        }
+
+        @Override
+        public void turnEnded(Envelope envelope, Turn turn, @Nullable Throwable crash) {
+            Tally tally = turn.tally();
+            if (tally != null && tally.weight != 0) {
+                reportTurn(tally, envelope);
+            }
+        }
+
+        private void reportTurn(Tally tally, Envelope envelope) {
+            long nanos = clock.nanoTime() - tally.startedNanos;
+            int weight = tally.weight;
+            tally.weight = 0;
+            listeners.forEach(listener -> listener.ran(tally.type, envelope, nanos, weight));
+        }
+
+        @Override
+        public void crashed(Mailbox<?> actor, Throwable cause, Trace trace) {
+            ActorType type = typeOf(actor);
+            listeners.forEach(listener -> listener.crashed(type, actor, cause, trace));
+        }
+
+        @Override
+        public void restarted(Mailbox<?> actor) {
+            ActorType type = typeOf(actor);
+            listeners.forEach(listener -> listener.restarted(type, actor));
+        }
+    }
+}

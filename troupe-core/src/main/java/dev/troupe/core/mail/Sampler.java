@@ -1,0 +1,34 @@
+package dev.troupe.core.mail;
+
+import java.util.concurrent.ThreadLocalRandom;
+
+/**
+ * Picks the events of one thread that are worth reading the clock for: all of them while they are rare, and about one
+ * per period when they are frequent. It never looks at the event, so slow ones are picked as often as quick ones.
+ */
+class Sampler {
+    private static final long PERIOD_NANOS = 200_000; // a sample costs its listeners about 0.3 µs
+    private static final int LONGEST_GAP = 8192;
+
+    private int gap = 1; // events from the last sample to the next
+    private int left = 1;
+    private int epoch;
+    private long lastNanos;
+
+    /** Counts an event, and returns whether to sample it. A new epoch cuts short a gap that a burst has left behind. */
+    final boolean isDue(int currentEpoch) {
+        return --left == 0 || epoch != currentEpoch;
+    }
+
+    /** Takes the sample that is due, and returns how many events it stands for. */
+    final int take(long nowNanos, int currentEpoch) {
+        int weight = gap - left;
+        long perPeriod = weight * PERIOD_NANOS / Math.max(1, nowNanos - lastNanos);
+        int mean = Math.clamp(perPeriod, 1, Math.min(2 * weight, LONGEST_GAP));
+        gap = ThreadLocalRandom.current().nextInt(1, 2 * mean); // a fixed gap would lock on to a pattern in the mail
+        left = gap;
+        epoch = currentEpoch;
+        lastNanos = nowNanos;
+        return weight;
+    }
+}
