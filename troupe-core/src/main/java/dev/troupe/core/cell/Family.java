@@ -213,8 +213,25 @@ public final class Family implements Wait {
 
     /** Returns the newest members, up to a limit. */
     public synchronized List<Cell<?>> members(int limit) {
+        return membersFrom(newest, limit);
+    }
+
+    /**
+     * Returns the page of members after an earlier one, so that a long walk need not keep spawns waiting. If all of that
+     * page have left since, the place is lost and the result is empty.
+     */
+    public synchronized List<Cell<?>> membersAfter(List<Cell<?>> page, int limit) {
+        for (Cell<?> cell : page.reversed()) {
+            if (cell.previous != null || cell.equals(newest)) {
+                return membersFrom(cell.next, limit);
+            }
+        }
+        return List.of();
+    }
+
+    private List<Cell<?>> membersFrom(@Nullable Cell<?> first, int limit) {
         var members = new ArrayList<Cell<?>>(Math.min(size, limit));
-        for (Cell<?> cell = newest; cell != null && members.size() < limit; cell = cell.next) {
+        for (Cell<?> cell = first; cell != null && members.size() < limit; cell = cell.next) {
             members.add(cell);
         }
         return members;

@@ -20,6 +20,7 @@ import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -39,6 +40,7 @@ public final class Stage {
     private final Map<Class<?>, Kind> kinds = new ConcurrentHashMap<>();
     private final LongAdder failed = new LongAdder();
     private final LongAdder restarted = new LongAdder();
+    private final List<Observer> crashObservers = new CopyOnWriteArrayList<>();
     private final LogLimit crashLog;
     private final Shutdown shutdown;
 
@@ -179,6 +181,22 @@ public final class Stage {
                 backlogs.getSum());
     }
 
+    /** Returns {@link Stats#failed} without visiting the actors. */
+    public long crashes() {
+        return failed.sum();
+    }
+
+    /** Returns {@link Stats#restarted} without visiting the actors. */
+    public long restarts() {
+        return restarted.sum();
+    }
+
+    /** Tells an observer of crashes alone, which costs messages nothing. Returns what ends that. */
+    public Runnable observeCrashes(Observer observer) {
+        crashObservers.add(observer);
+        return () -> crashObservers.remove(observer);
+    }
+
     /** Has something closed with the system. Throws if the system is closing already. */
     public void attach(Attachment attachment) {
         shutdown.attach(attachment);
@@ -220,6 +238,7 @@ public final class Stage {
         if (observer != null) {
             observer.crashed(cell, cause, trace);
         }
+        crashObservers.forEach(each -> each.crashed(cell, cause, trace));
         if (crashLog.allows()) {
             logSafely(cell.path() + " crashed, in trace " + trace.id(), cause);
         }
