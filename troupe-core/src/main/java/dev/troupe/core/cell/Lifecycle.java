@@ -82,7 +82,7 @@ final class Lifecycle<T> {
     static <T> void start(Cell<T> cell, @Nullable Trace trace, Turn turn) {
         var hook = new Signal(cell, trace);
         boolean hopeless = false;
-        turn.begin(hook);
+        turn.beginHook(hook);
         try {
             Actor<T> made = Objects.requireNonNull(cell.factory.get(), "The factory returned null");
             Extras<T> extras = cell.extrasIfAny();
@@ -201,7 +201,7 @@ final class Lifecycle<T> {
             history = new FailureHistory();
         }
         Decision decision;
-        turn.begin(new Signal(cell, failure.trace()));
+        turn.beginHook(new Signal(cell, failure.trace()));
         try {
             decision = Objects.requireNonNull(
                     cell.settings()
@@ -329,7 +329,7 @@ final class Lifecycle<T> {
             return;
         }
         var hook = new Signal(cell, crash == null ? null : crash.trace());
-        turn.begin(hook);
+        turn.beginHook(hook);
         try {
             instance.stopped(new ActorContext<>(cell));
         } catch (Throwable e) {

@@ -76,7 +76,7 @@ public class Envelope extends Task {
     public final Trace trace(Post post) {
         Trace known = traceIfAny();
         if (known == null) {
-            known = Trace.random(post.scheduler().random());
+            known = post.newTrace();
             setTrace(known);
         }
         return known;

@@ -44,6 +44,9 @@ public final class Meter {
 
         /** A message for such an actor was not handled. */
         default void deadLetter(ActorType type, DeadLetter letter) {}
+
+        /** A sibling module has something to tell. */
+        default void reported(Report report) {}
     }
 
     /** Stands in an envelope for its trace, from the moment that it is queued until its turn, if its wait is sampled. */
@@ -121,6 +124,11 @@ public final class Meter {
         keys.put(key, type);
         byKey = keys;
         return type;
+    }
+
+    /** Passes a report to the listeners, if there are any. */
+    public void report(Report report) {
+        listeners.forEach(listener -> listener.reported(report));
     }
 
     /** An envelope is about to enter a mailbox. */

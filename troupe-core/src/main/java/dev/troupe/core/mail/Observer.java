@@ -17,6 +17,21 @@ public interface Observer {
     /** That handler has returned or thrown. */
     default void turnEnded(Envelope envelope, Turn turn, @Nullable Throwable crash) {}
 
+    /**
+     * This thread is about to run an actor's code that is no handler: its factory, a hook, its supervisor or piped work.
+     *
+     * @param trace what that code continues, if anything
+     * @return what to run on this thread afterwards
+     */
+    default Runnable entering(Target<?> actor, @Nullable Trace trace) {
+        return () -> {};
+    }
+
+    /** A trace is about to be made on this thread. Returns the one to use, or null for a random one. */
+    default @Nullable Trace startTrace() {
+        return null;
+    }
+
     /** An actor's handler, hook or factory threw, or its child escalated. */
     default void crashed(Mailbox<?> actor, Throwable cause, Trace trace) {}
 

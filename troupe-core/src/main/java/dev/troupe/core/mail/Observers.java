@@ -24,6 +24,22 @@ record Observers(Observer first, Observer second) implements Observer {
     }
 
     @Override
+    public Runnable entering(Target<?> actor, @Nullable Trace trace) {
+        Runnable leaveFirst = first.entering(actor, trace);
+        Runnable leaveSecond = second.entering(actor, trace);
+        return () -> {
+            leaveSecond.run();
+            leaveFirst.run();
+        };
+    }
+
+    @Override
+    public @Nullable Trace startTrace() {
+        Trace started = first.startTrace();
+        return started != null ? started : second.startTrace();
+    }
+
+    @Override
     public void crashed(Mailbox<?> actor, Throwable cause, Trace trace) {
         first.crashed(actor, cause, trace);
         second.crashed(actor, cause, trace);

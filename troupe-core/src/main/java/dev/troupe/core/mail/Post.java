@@ -80,6 +80,13 @@ public final class Post {
         gate = closing || observer != null;
     }
 
+    /** Starts a trace (G9). */
+    public Trace newTrace() {
+        Observer current = observer;
+        Trace started = current == null ? null : current.startTrace();
+        return started != null ? started : Trace.random(scheduler.random());
+    }
+
     /** Refuses mail from outside the system from now on (G10). */
     public synchronized void refuseOutsiders() {
         closing = true;
@@ -111,7 +118,16 @@ public final class Post {
 
     /** Runs user code on a fresh virtual thread. */
     public Thread fork(Runnable work) {
-        Thread thread = scheduler.fork(work);
+        Thread thread = scheduler.fork(
+                observer == null
+                        ? work
+                        : () -> {
+                            try {
+                                work.run();
+                            } finally {
+                                Turn.current().end(); // of an errand, if it was one
+                            }
+                        });
         Turn.current().woke(thread);
         return thread;
     }

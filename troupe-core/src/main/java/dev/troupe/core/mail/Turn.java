@@ -82,6 +82,14 @@ public final class Turn implements Runner.Occupant {
     public void runErrand(Errand errand, Trace trace) {
         this.errand = errand;
         supplied = trace;
+        enter(errand.owner(), trace);
+    }
+
+    private void enter(Target<?> actor, @Nullable Trace trace) {
+        Observer observer = actor.post().observer();
+        if (observer != null) {
+            defer(observer.entering(actor, trace));
+        }
     }
 
     /** Returns the thread. */
@@ -111,7 +119,7 @@ public final class Turn implements Runner.Occupant {
     /** Returns the trace that a message sent now belongs to. */
     public Trace trace(Post system) {
         Trace trace = traceIfAny();
-        return trace != null ? trace : Trace.random(system.scheduler().random());
+        return trace != null ? trace : system.newTrace();
     }
 
     /** Diverts what this thread sends and answers, until this is called with null. */
@@ -133,6 +141,12 @@ public final class Turn implements Runner.Occupant {
     /** Begins a turn. */
     public void begin(Envelope opened) {
         envelope = opened;
+    }
+
+    /** Begins a turn in which no handler runs, but a factory, a hook or a supervisor. */
+    public void beginHook(Signal hook) {
+        envelope = hook;
+        enter(hook.mailbox(), hook.traceIfAny());
     }
 
     /** Ends a turn, and leaves nothing of it for the next. */
@@ -243,10 +257,15 @@ public final class Turn implements Runner.Occupant {
         if (!sendingCarrier || envelope == null) {
             return false;
         }
+        defer(action);
+        return true;
+    }
+
+    private void defer(Runnable action) {
         if (deferred == null) {
             deferred = new ArrayList<>();
         }
-        return deferred.add(action);
+        deferred.add(action);
     }
 
     /**
