@@ -1,6 +1,8 @@
 package dev.troupe.core.mail;
 
 import dev.troupe.core.schedule.Clock;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAdder;
 import org.slf4j.Logger;
 
 /** Lets through ten log lines of one kind in ten seconds, and then says how many it left out. */
@@ -11,7 +13,8 @@ public final class LogLimit {
     private final Logger log;
     private final String what;
     private final Clock clock;
-    private long count; // in this period; guarded by this
+    private final AtomicInteger asked = new AtomicInteger(); // in this period; it stops growing at the limit
+    private final LongAdder leftOut = new LongAdder();
 
     /** Creates a limit for lines about {@code what}, a plural. */
     public LogLimit(Logger log, String what, Clock clock) {
@@ -21,24 +24,25 @@ public final class LogLimit {
     }
 
     /** Returns whether one more line may be logged. */
-    public synchronized boolean allows() {
+    public boolean allows() {
         if (clock.isSimulated()) {
             return false;
-        } else if (count == 0) {
-            clock.schedule(PERIOD_NANOS, this::endPeriod);
         }
-        return ++count <= LINES;
+        int line = asked.get() < LINES ? asked.getAndIncrement() : LINES;
+        if (line == 0) {
+            clock.schedule(PERIOD_NANOS, this::endPeriod);
+        } else if (line >= LINES) {
+            leftOut.increment();
+        }
+        return line < LINES;
     }
 
     /** Reports the lines left out, and starts afresh. */
     public void endPeriod() {
-        long leftOut;
-        synchronized (this) {
-            leftOut = count - LINES;
-            count = 0;
-        }
-        if (leftOut > 0) {
-            log.warn("{} more {} were not logged", leftOut, what);
+        asked.set(0);
+        long count = leftOut.sumThenReset();
+        if (count > 0) {
+            log.warn("{} more {} were not logged", count, what);
         }
     }
 }
