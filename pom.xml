@@ -26,6 +26,7 @@
     <module>examples</module>
     <module>benchmarks</module>
     <module>checks</module>
+    <module>lincheck</module>
   </modules>
 
   <properties>

@@ -1,0 +1,134 @@
+package dev.troupe.lincheck;
+
+import dev.troupe.core.schedule.Clock;
+import dev.troupe.core.schedule.Lane;
+import dev.troupe.core.schedule.Runner;
+import dev.troupe.core.schedule.Scheduler;
+import dev.troupe.core.schedule.Sleeper;
+import dev.troupe.core.schedule.Task;
+import java.time.Instant;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.BooleanSupplier;
+import java.util.random.RandomGenerator;
+
+/** Has no threads and no time: it only queues tasks, for Lincheck's threads to run. */
+final class QueueScheduler implements Scheduler, Clock {
+    final Queue<Task> tasks = new ConcurrentLinkedQueue<>();
+    final Queue<Runnable> alarms = new ConcurrentLinkedQueue<>();
+    private volatile long nanos;
+
+    /** Runs one activation, if there is one. */
+    boolean runTask() {
+        Task task = tasks.poll();
+        if (task != null) {
+            task.run(new Runner() {
+                @Override
+                public void activate(Task other) {
+                    tasks.add(other);
+                }
+
+                @Override
+                public void requeue(Task rest) {
+                    tasks.add(rest);
+                }
+            });
+        }
+        return task != null;
+    }
+
+    /** Rings an alarm, if there is one, at a time by which all are due. */
+    void ringAlarm() {
+        nanos = Long.MAX_VALUE / 2;
+        Runnable alarm = alarms.poll();
+        if (alarm != null) {
+            alarm.run();
+        }
+    }
+
+    @Override
+    public void activate(Task task) {
+        tasks.add(task);
+    }
+
+    @Override
+    public Alarm schedule(long delayNanos, Runnable action) {
+        alarms.add(action);
+        return () -> alarms.remove(action);
+    }
+
+    @Override
+    public Clock clock() {
+        return this;
+    }
+
+    @Override
+    public Clock timeouts() {
+        return this;
+    }
+
+    @Override
+    public boolean isSimulated() {
+        return true;
+    }
+
+    @Override
+    public long nanoTime() {
+        return nanos;
+    }
+
+    @Override
+    public Instant now() {
+        return Instant.EPOCH;
+    }
+
+    @Override
+    public RandomGenerator random() {
+        return () -> 1;
+    }
+
+    @Override
+    public Lane dedicate(String name) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public Thread fork(Runnable work) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public Thread forkPlatform(String name, Runnable work) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public boolean spin(BooleanSupplier over) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void doze(Sleeper self, BooleanSupplier over) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void park(long parkNanos) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void unpark(Thread thread) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void interrupt(Thread thread) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void close(long graceNanos) {
+        throw new UnsupportedOperationException();
+    }
+}
