@@ -7,6 +7,7 @@ module dev.troupe.durable {
     requires transitive dev.troupe;
     requires transitive java.sql;
     requires com.zaxxer.hikari;
+    requires java.management;
     requires org.postgresql.jdbc;
     requires org.slf4j;
     requires org.xerial.sqlitejdbc;
@@ -17,6 +18,30 @@ module dev.troupe.durable {
     exports dev.troupe.durable.records;
     exports dev.troupe.durable.codec to
             dev.troupe.cluster,
+            dev.troupe.testkit,
+            dev.troupe.workflow;
+    exports dev.troupe.durable.commit to
+            dev.troupe.cluster,
+            dev.troupe.inspector,
+            dev.troupe.telemetry,
+            dev.troupe.testkit,
+            dev.troupe.workflow;
+    exports dev.troupe.durable.entity to
+            dev.troupe.cluster,
+            dev.troupe.inspector,
+            dev.troupe.telemetry,
+            dev.troupe.testkit,
+            dev.troupe.workflow;
+    exports dev.troupe.durable.sql to
+            dev.troupe.cluster,
+            dev.troupe.inspector,
+            dev.troupe.telemetry,
+            dev.troupe.testkit,
+            dev.troupe.workflow;
+    exports dev.troupe.durable.store to
+            dev.troupe.cluster,
+            dev.troupe.inspector,
+            dev.troupe.telemetry,
             dev.troupe.testkit,
             dev.troupe.workflow;
 }

@@ -1,0 +1,75 @@
+package dev.troupe.durable;
+
+import dev.troupe.ActorSystem;
+import dev.troupe.durable.entity.Node;
+import dev.troupe.durable.entity.Verifier;
+import java.time.Duration;
+import java.util.List;
+
+/** Runs durable actors on a store. It closes with its system. Any thread may call it. */
+public final class Durable implements AutoCloseable {
+    private final Node node; // sibling modules reach it through Node.of
+
+    private Durable(Node node) {
+        this.node = node;
+    }
+
+    /**
+     * Opens a store, and makes or migrates its tables. If its last user was killed, this blocks on PostgreSQL until that
+     * one's lease of five seconds has run out (D7).
+     *
+     * @throws StoreException if the store is in use, out of reach, or of a newer format
+     */
+    public static Durable open(ActorSystem system, Store store) {
+        return open(system, store, Node.LEASE);
+    }
+
+    /**
+     * Like {@link #open(ActorSystem, Store)}, with another lease. A shorter one lets a successor start sooner after a
+     * kill, and also lets it take the store from a process that has merely paused for that long.
+     *
+     * @throws IllegalArgumentException unless the lease is from 100 ms to an hour
+     */
+    public static Durable open(ActorSystem system, Store store, Duration lease) {
+        return new Durable(Node.solo(system, store, lease));
+    }
+
+    /**
+     * Checks that all stored events, mail, timers and dead letters of these types decode with this version of the
+     * application. It only reads, and the store may be in use, so run it before you deploy. It blocks until it is done.
+     *
+     * @return one line for each of the first thousand problems, naming the entity and the record; empty if all is well
+     * @throws StoreException if the store is out of reach or has never been opened
+     */
+    public static List<String> verify(Store store, EntityType<?>... types) {
+        return Verifier.verify(store, List.of(types));
+    }
+
+    /**
+     * Registers a type, after which its stored mail and timers are handled with no further prompt. Registering the same
+     * object again has no effect.
+     *
+     * @throws IllegalArgumentException if its messages, events or state cannot be stored (D8), or its name is taken
+     * @throws IllegalStateException if this is closed
+     */
+    public <T> DurableEntities<T> entities(EntityType<T> type) {
+        return node.entities(type, true);
+    }
+
+    /**
+     * Returns a type's entities without running them in this process. It is for a cluster's nodes that only send, and for
+     * tools that only read. What is told to them stays in the store until a process registers the type.
+     */
+    public <T> DurableEntities<T> client(EntityType<T> type) {
+        return node.entities(type, false);
+    }
+
+    /**
+     * Refuses new mail, lets queued asks finish within the system's close timeout, and frees the store. Stored mail and
+     * timers stay for the next open. It blocks until that is done, except in an actor, where it only begins.
+     */
+    @Override
+    public void close() {
+        node.close();
+    }
+}

@@ -1,0 +1,65 @@
+package dev.troupe.durable;
+
+import dev.troupe.Entities;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The durable actors of one type. All methods but {@link #get} block on the store, and throw {@link StoreException} if it
+ * refuses or does not answer within the system's ask timeout. They may not be called in a durable turn.
+ *
+ * @param <T> the messages
+ */
+public interface DurableEntities<T> extends Entities<T> {
+    /**
+     * Returns an entity's address. It does no I/O.
+     *
+     * @param id 1 to 255 characters of any Unicode text
+     * @throws IllegalArgumentException if it is empty, too long or holds half of a surrogate pair
+     */
+    @Override
+    DurablePid<T> get(String id);
+
+    /**
+     * Stores many messages, each with its entity's id, in few commits and bounded memory. Like a tell, it waits out an
+     * outage. If it throws, the messages that are stored are the first ones, and a {@link StoreException} counts them.
+     */
+    void tellAll(Iterable<? extends Map.Entry<String, ? extends T>> messages);
+
+    /**
+     * Deletes an entity's events, snapshot, timers, message ids and dead letters, after the mail that it has now. One that
+     * cannot be loaded (D6) loses that mail too. A later message starts the entity afresh.
+     *
+     * @throws dev.troupe.AskException as an ask does; calling it again is safe
+     */
+    void delete(String id);
+
+    /**
+     * Returns the ids of entities that have events, in the order of their code points.
+     *
+     * @param after the last id of the previous page, or the empty string
+     */
+    List<String> ids(String after, int limit);
+
+    /**
+     * Returns an entity's committed events, oldest first, without waking it.
+     *
+     * @param events the type's event class
+     * @param after the {@link Recorded#seq} of the last event of the previous page, or 0
+     * @throws StoreException also if one of them is missing or cannot be read (D6)
+     */
+    <E> List<Recorded<E>> history(String id, Class<E> events, long after, int limit);
+
+    /**
+     * Returns the stored messages that were given up (D5), oldest first.
+     *
+     * @param after the {@link StoredDeadLetter#id} of the last one of the previous page, or 0
+     */
+    List<StoredDeadLetter<T>> deadLetters(long after, int limit);
+
+    /** Turns a dead letter into mail again. Returns false if there is none with that id. It takes effect at most once. */
+    boolean redeliver(long deadLetterId);
+
+    /** Deletes a dead letter. Returns false if there is none with that id. */
+    boolean discard(long deadLetterId);
+}

@@ -1,0 +1,33 @@
+package dev.troupe.durable.commit;
+
+import dev.troupe.durable.sql.Changes;
+import dev.troupe.durable.store.Journal;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The units of one commit, and their writes. */
+public final class Batch {
+    final List<Unit> units = new ArrayList<>();
+    long bytes;
+    boolean numbered;
+
+    private final Changes changes = new Changes();
+    private final Journal.Appends appends = new Journal.Appends();
+
+    Batch() {}
+
+    /** Returns the writes, apart from events. */
+    public Changes changes() {
+        return changes;
+    }
+
+    /** Returns the events. */
+    public Journal.Appends appends() {
+        return appends;
+    }
+
+    /** Makes this a commit with a number of its own, even if it writes nothing. */
+    public void takeNumber() {
+        numbered = true;
+    }
+}

@@ -1,0 +1,75 @@
+package dev.troupe.durable.commit;
+
+import dev.troupe.core.mail.Post;
+import dev.troupe.core.mail.Target;
+import dev.troupe.core.mail.Turn;
+import dev.troupe.core.mail.Wait;
+import dev.troupe.durable.StoreException;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Something that a store thread does once, and for which one other thread may wait. */
+public class Completion implements Wait {
+    private volatile boolean done;
+    private volatile @Nullable Thread waiter; // written before the waiter's last look at `done`
+
+    /** Creates one that is not done. */
+    public Completion() {}
+
+    /** Waits for a condition that nobody signals, by looking at it now and then. */
+    public static Outcome poll(Post post, String what, long timeoutNanos, BooleanSupplier condition) {
+        if (condition.getAsBoolean()) {
+            return Outcome.OVER;
+        }
+        var wait = new Wait() {
+            @Override
+            public boolean getAsBoolean() {
+                return condition.getAsBoolean();
+            }
+
+            @Override
+            public String describe() {
+                return what;
+            }
+        };
+        return Turn.current().await(post, wait, post.scheduler().timeouts().nanoTime(), timeoutNanos);
+    }
+
+    /** Marks it done, and wakes the waiter. */
+    public final void complete(Post post) {
+        done = true;
+        Thread thread = waiter;
+        if (thread != null) {
+            post.unpark(thread);
+        }
+    }
+
+    /** Blocks until it is done, the time is up or this thread is interrupted. */
+    public final Outcome await(Post post, long timeoutNanos) {
+        return done
+                ? Outcome.OVER
+                : Turn.current().await(post, this, post.scheduler().timeouts().nanoTime(), timeoutNanos);
+    }
+
+    /** Blocks until it is done, or throws {@link StoreException} if this thread is interrupted. */
+    public final void await(Post post) {
+        if (await(post, Target.FOREVER) != Outcome.OVER) {
+            throw new StoreException("Interrupted while waiting for the store");
+        }
+    }
+
+    @Override
+    public final boolean getAsBoolean() {
+        return done;
+    }
+
+    @Override
+    public final void beforePark() {
+        waiter = Thread.currentThread();
+    }
+
+    @Override
+    public final String describe() {
+        return "the store";
+    }
+}

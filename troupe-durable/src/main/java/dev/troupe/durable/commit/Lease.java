@@ -1,0 +1,121 @@
+package dev.troupe.durable.commit;
+
+import dev.troupe.core.schedule.Scheduler;
+import dev.troupe.durable.StoreException;
+import dev.troupe.durable.sql.Database;
+import dev.troupe.durable.store.Nodes;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** This process's row in the node table (D7). It decides only who may take over; the fence keeps the data safe. */
+public final class Lease {
+    private static final Logger log = LoggerFactory.getLogger(Lease.class);
+    private static final int BEATS_PER_LEASE = 5;
+    private static final int LOOKS_PER_BEAT = 10;
+
+    private final Database database;
+    private final Scheduler scheduler;
+    private final String holder;
+    private final boolean solo;
+    private final Duration length;
+    private volatile long node;
+    private volatile long renewedNanos;
+    private volatile boolean ended;
+    private volatile @Nullable Thread heart;
+    private Nodes.@Nullable Held rival; // the joining thread only
+
+    /** Creates a lease that has not joined. A solo node shares the store with nobody. */
+    public Lease(Database database, Scheduler scheduler, String holder, boolean solo, Duration length) {
+        this.database = database;
+        this.scheduler = scheduler;
+        this.holder = holder;
+        this.solo = solo;
+        this.length = length;
+    }
+
+    /** Returns the latest incarnation. */
+    public long node() {
+        return node;
+    }
+
+    /** Returns when the last renewal that succeeded began, by {@link Scheduler#timeouts}. */
+    public long renewedNanos() {
+        return renewedNanos;
+    }
+
+    /** Becomes a new incarnation. It waits out the lease of a node that has died, and throws if that one is alive. */
+    void join() {
+        while (!ended) {
+            long start = scheduler.timeouts().nanoTime();
+            switch (Nodes.join(database, holder, solo, length.toMillis(), node)) {
+                case Nodes.Joined(long joined) -> {
+                    node = joined;
+                    renewedNanos = start;
+                    rival = null;
+                    return;
+                }
+                case Nodes.Held held -> {
+                    if (rival == null) {
+                        rival = held;
+                    } else if (!rival.equals(held)) {
+                        throw new StoreException("The store is in use by " + held.holder() + ". Close that one first."
+                                + " To share a store, start every process with Cluster.join.");
+                    }
+                }
+            }
+            if (Thread.currentThread().isInterrupted()) {
+                throw new StoreException("Interrupted while waiting for the lease of " + rival.holder());
+            }
+            scheduler.park(length.toNanos() / BEATS_PER_LEASE / LOOKS_PER_BEAT);
+        }
+        throw new StoreException("The store is closed");
+    }
+
+    /** Keeps renewing the lease, and runs the action whenever it finds the node declared dead. */
+    void keep(Runnable lost) {
+        if (database.isShared()) {
+            heart = scheduler.forkPlatform("lease", () -> {
+                for (scheduler.park(beatNanos()); !ended; scheduler.park(beatNanos())) {
+                    beat(lost);
+                }
+            });
+        }
+    }
+
+    private long beatNanos() {
+        return ended ? 0 : length.toNanos() / BEATS_PER_LEASE;
+    }
+
+    private void beat(Runnable lost) {
+        long start = scheduler.timeouts().nanoTime();
+        try {
+            if (Nodes.beat(database, node)) {
+                renewedNanos = start;
+            } else {
+                lost.run();
+            }
+        } catch (StoreException e) {
+            log.debug("Could not renew the lease", e);
+        }
+    }
+
+    /** Stops renewing. */
+    void end() {
+        ended = true;
+        Thread thread = heart;
+        if (thread != null) {
+            scheduler.unpark(thread);
+        }
+    }
+
+    /** Frees the store for the next process at once. */
+    void leave() {
+        try {
+            Nodes.leave(database, node);
+        } catch (StoreException e) {
+            log.warn("Could not give up the store, so the next open waits up to {}: {}", length, e.getMessage());
+        }
+    }
+}

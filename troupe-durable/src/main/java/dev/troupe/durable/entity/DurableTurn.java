@@ -1,0 +1,287 @@
+package dev.troupe.durable.entity;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.troupe.AskException;
+import dev.troupe.core.mail.Ask;
+import dev.troupe.core.mail.Carrier;
+import dev.troupe.core.mail.Envelope;
+import dev.troupe.core.mail.Observer;
+import dev.troupe.core.mail.Outputs;
+import dev.troupe.core.mail.Target;
+import dev.troupe.core.mail.Trace;
+import dev.troupe.core.mail.Turn;
+import dev.troupe.durable.DurableContext;
+import dev.troupe.durable.DurablePid;
+import dev.troupe.durable.EntityType;
+import dev.troupe.durable.store.Address;
+import dev.troupe.durable.store.Letter;
+import dev.troupe.durable.store.Timers;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/** One turn as its handler sees it. It gathers all that the handler does, and encodes each value as it comes. */
+final class DurableTurn implements DurableContext<Object, Object, Object>, Outputs {
+    private static final int MOST_BYTES = 64 << 20;
+
+    final Effects effects;
+
+    private final Entity entity;
+    private final Turn turn;
+    private final @Nullable Visit visit; // null in recovered()
+    private final @Nullable Claim claim;
+    private @Nullable List<Runnable> ifCompleted;
+    private @Nullable String messageId;
+    private @Nullable RuntimeException spoiled; // what apply threw, which may have left the state half changed
+    private boolean deleting;
+    private boolean answered;
+
+    DurableTurn(Entity entity, @Nullable Visit visit, Turn turn) {
+        this.entity = entity;
+        this.visit = visit;
+        this.turn = turn;
+        effects = entity.newEffects();
+        claim = visit == null || visit.key == null ? null : new Claim(entity, visit, visit.key);
+        if (visit != null) {
+            visit.finish(entity, effects);
+        }
+    }
+
+    /** The handler has returned. Returns whether the entity is to be deleted. */
+    boolean complete() {
+        if (spoiled != null) {
+            throw spoiled;
+        }
+        if (ifCompleted != null) {
+            ifCompleted.forEach(Runnable::run);
+        }
+        if (claim != null && !deleting) {
+            claim.markUnanswered(effects);
+            entity.claims().add(claim);
+        }
+        if (visit != null && !answered) {
+            entity.keepAsks(visit);
+        }
+        return deleting;
+    }
+
+    /** The handler has thrown. The asks that it had answered or passed on fail, unless its message is tried again. */
+    void crashed(Throwable cause) {
+        if (!(visit instanceof StoredVisit)) {
+            effects.drop(AskException.Reason.CRASHED, entity.address.path() + " crashed on the request", cause);
+        }
+    }
+
+    private void ifCompleted(Runnable step) {
+        if (ifCompleted == null) {
+            ifCompleted = new ArrayList<>(2);
+        }
+        ifCompleted.add(step);
+    }
+
+    private void inTurn(String method) {
+        if (!turn.thread().equals(Thread.currentThread()) || !equals(turn.outputs())) {
+            throw new IllegalStateException("DurableContext." + method + " of " + entity.address.path()
+                    + " was called outside its turn. From another thread or a later turn, send it a message instead.");
+        }
+    }
+
+    private void hasRoom(String method) {
+        inTurn(method);
+        if (effects.size() > MOST_BYTES) {
+            throw new IllegalArgumentException("One turn of " + entity.address.path() + " may store and send about "
+                    + (MOST_BYTES >> 20) + " MiB. Spread the work over several turns, with tells to itself.");
+        }
+    }
+
+    @Override
+    public String id() {
+        return entity.address.id();
+    }
+
+    @Override
+    public Object state() {
+        inTurn("state");
+        return entity.memory().state();
+    }
+
+    @Override
+    public void emit(Object event) {
+        hasRoom("emit");
+        byte[] encoded = entity.host
+                .definition()
+                .codecs()
+                .events()
+                .encode(requireNonNull(event, "The event is null"), entity.node.references());
+        try {
+            entity.memory().apply(event);
+        } catch (RuntimeException e) {
+            spoiled = e;
+            throw e;
+        }
+        effects.emit(encoded);
+    }
+
+    @Override
+    public String messageId() {
+        inTurn("messageId");
+        if (messageId == null) {
+            String given = visit == null ? null : visit.messageId();
+            messageId = given != null
+                    ? given
+                    : Trace.random(entity.node.post().scheduler().random()).id();
+        }
+        return messageId;
+    }
+
+    @Override
+    public String traceId() {
+        inTurn("traceId");
+        return trace().id();
+    }
+
+    private Trace trace() {
+        return turn.trace(entity.node.post());
+    }
+
+    @Override
+    public DurablePid<Object> self() {
+        return entity.self();
+    }
+
+    @Override
+    public <U> DurablePid<U> entity(EntityType<U> type, String id) {
+        return entity.node.pid(Definition.of(type), id);
+    }
+
+    @Override
+    public void after(String key, Duration delay, Object message) {
+        setTimer("after", key, Target.nanos(delay, "delay"), 0, message);
+    }
+
+    @Override
+    public void every(String key, Duration period, Object message) {
+        long nanos = Target.nanos(period, "period");
+        if (nanos < 1_000_000) {
+            throw new IllegalArgumentException("The period must be at least a millisecond, but got " + period);
+        }
+        setTimer("every", key, nanos, Math.ceilDiv(nanos, 1_000_000), message);
+    }
+
+    private void setTimer(String method, String key, long delayNanos, long periodMillis, Object message) {
+        hasRoom(method);
+        Address.check(key, "key");
+        byte[] encoded = entity.self()
+                .codec()
+                .encode(requireNonNull(message, "The timer's message is null"), entity.node.references());
+        long due = entity.node
+                .post()
+                .scheduler()
+                .clock()
+                .now()
+                .plusNanos(delayNanos)
+                .plusNanos(999_999)
+                .toEpochMilli();
+        effects.addTimer(
+                Timers.set(entity.address, key, due, periodMillis, new Letter(trace(), null, encoded).data()), due);
+        ifCompleted(() -> entity.freeKey(key));
+    }
+
+    @Override
+    public <R extends @Nullable Object> void pipe(
+            String key, Callable<R> work, BiFunction<@Nullable R, @Nullable Throwable, Object> toMessage) {
+        requireNonNull(work, "The work is null");
+        requireNonNull(toMessage, "The function is null");
+        freeKey("pipe", key);
+        var pipe = new Pipe<R>(entity, key, trace(), work, toMessage);
+        effects.output(pipe);
+        ifCompleted(() -> entity.beginPipe(pipe));
+    }
+
+    @Override
+    public void cancel(String key) {
+        freeKey("cancel", key);
+    }
+
+    private void freeKey(String method, String key) {
+        hasRoom(method);
+        effects.add(Timers.cancel(entity.address, Address.check(key, "key")));
+        ifCompleted(() -> entity.freeKey(key));
+    }
+
+    @Override
+    public void delete() {
+        inTurn("delete");
+        deleting = true;
+    }
+
+    @Override
+    public <T> boolean holdTell(Target<T> target, T message, long maxWaitNanos) {
+        hasRoom("tell");
+        Envelope envelope = Envelope.of(message, trace(), null);
+        Observer observer = entity.node.post().observer();
+        if (observer != null) {
+            observer.sending(target, envelope, turn);
+        }
+        if (!(target instanceof EntityPid<T> durable) || !durable.node.equals(entity.node)) {
+            effects.output(new Outbox.HeldTell(target, envelope, maxWaitNanos));
+            return true;
+        }
+        Carrier asks = Send.asksOf(durable, envelope);
+        if (asks != null) {
+            effects.output(new Effects.Output() {
+                @Override
+                public void release() {}
+
+                @Override
+                public void drop(AskException.Reason reason, String text, Throwable cause) {
+                    asks.release(reason, text, cause);
+                }
+            });
+        }
+        effects.send(Send.of(durable, envelope));
+        return true;
+    }
+
+    @Override
+    public <R extends @Nullable Object> void holdAnswer(Ask<R> ask, R value) {
+        hold(new Effects.Answer<>(ask, value, null));
+    }
+
+    @Override
+    public void holdRefusal(Ask<?> ask, Throwable cause) {
+        hold(Effects.Answer.refusing(ask, cause));
+    }
+
+    private void hold(Effects.Answer<?> answer) {
+        Ask<?> ask = answer.ask();
+        if (claim != null && claim.awaits(ask)) {
+            record(claim, answer);
+        }
+        if (ask.diversion() instanceof Claim earlier) {
+            record(earlier, answer);
+        }
+        effects.output(answer);
+        answered |= visit != null && ask.equals(visit.asks) && ask.asks().size() == 1;
+    }
+
+    private void record(Claim of, Effects.Answer<?> answer) {
+        byte[] encoded = of.encode(answer);
+        ifCompleted(() -> {
+            if (!deleting) {
+                of.markAnswered(effects, answer, encoded);
+            }
+        });
+    }
+
+    @Override
+    public void beforeAsk(Target<?> target) {
+        throw new IllegalStateException(entity.address.path() + " cannot ask " + target.path() + " in a durable turn,"
+                + " which may be thrown away and run again (D2). Tell it and handle its answer as a message, or ask"
+                + " inside ctx.pipe.");
+    }
+}

@@ -1,0 +1,429 @@
+package dev.troupe.durable.entity;
+
+import dev.troupe.Actor;
+import dev.troupe.AskException;
+import dev.troupe.Context;
+import dev.troupe.Decision;
+import dev.troupe.Failure;
+import dev.troupe.Supervisor;
+import dev.troupe.core.cell.Cell;
+import dev.troupe.core.mail.Carrier;
+import dev.troupe.core.mail.Envelope;
+import dev.troupe.core.mail.Mailbox;
+import dev.troupe.core.mail.Target;
+import dev.troupe.core.mail.Turn;
+import dev.troupe.durable.StoreException;
+import dev.troupe.durable.store.Address;
+import dev.troupe.durable.store.DeadMail;
+import dev.troupe.durable.store.Journal;
+import dev.troupe.durable.store.Mail;
+import dev.troupe.durable.store.MessageIds;
+import dev.troupe.durable.store.Timers;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One durable actor, for as long as it has a cell. It is that cell's supervisor, which is the one part of a cell that
+ * outlives a restart. Turn owner only, except where it says otherwise.
+ */
+final class Entity implements Supervisor {
+    // I1: `memory` is the stored state plus the turns that have been submitted, or null. A crash drops it.
+    // I2: the entity reads the store, and its cell retires, only when its submitted turns have ended.
+    private static final Logger log = LoggerFactory.getLogger(Entity.class);
+    private static final long LONGEST_REST_MILLIS = 60_000;
+
+    /** A turn's work. */
+    interface Handler<X extends Exception> {
+        void run(DurableTurn turn) throws X;
+    }
+
+    final Host host;
+    final Node node;
+    final Address address;
+    final int shard;
+    final Inbox inbox = new Inbox(this);
+    final Outbox outbox;
+
+    /** When a snapshot is due. The sweeper reads it. */
+    volatile long snapshotDue = Long.MAX_VALUE;
+
+    /** The host's {@link Host#era} at the last visit. An evicting thread reads it, and accepts a stale value. */
+    int lastEra;
+
+    private volatile @Nullable Cell<?> cell;
+    private volatile boolean reloadQueued;
+    private @Nullable Memory memory;
+    private @Nullable Effects last;
+    private int generation = -1;
+    private long restartDelayNanos;
+    private int failedLoads;
+    private long restUntil;
+
+    // Made on first use.
+    private @Nullable Claims claims;
+    private @Nullable Alarms alarms;
+    private @Nullable Map<String, Pipe<?>> pipes;
+    private @Nullable Set<Carrier> asks; // an ask that ends removes itself, from any thread
+
+    Entity(Host host, String id) {
+        this.host = host;
+        node = host.node;
+        address = new Address(host.definition().name(), id);
+        shard = address.shard();
+        outbox = new Outbox(node);
+        lastEra = host.era();
+    }
+
+    static Entity of(Mailbox<?> cell) {
+        return (Entity) cell.settings().supervisor();
+    }
+
+    static String describe(Throwable cause) {
+        return cause instanceof StoreException ? String.valueOf(cause.getMessage()) : cause.toString();
+    }
+
+    /** Any thread, once the entity has started. */
+    Cell<?> cell() {
+        return Objects.requireNonNull(cell);
+    }
+
+    /** Any thread. */
+    EntityPid<Object> self() {
+        return host.pid(address);
+    }
+
+    Memory memory() {
+        return Objects.requireNonNull(memory);
+    }
+
+    int generation() {
+        return generation;
+    }
+
+    Claims claims() {
+        if (claims == null) {
+            claims = new Claims(this);
+        }
+        return claims;
+    }
+
+    Alarms alarms() {
+        if (alarms == null) {
+            alarms = new Alarms(this);
+        }
+        return alarms;
+    }
+
+    boolean isHandingOver() {
+        return !host.owns(shard);
+    }
+
+    /** Returns whether the entity should leave what is stored for its next owner. */
+    boolean isWindingUp() {
+        return node.isClosing() || isHandingOver();
+    }
+
+    /** Returns whether it could not be loaded just now. Only an ask tries again before the rest is over. */
+    boolean isResting() {
+        return failedLoads > 0 && node.nowMillis() < restUntil;
+    }
+
+    // ---- Visits and turns
+
+    /** Returns the message for the handler, or null if the visit is settled or put off. */
+    @Nullable
+    Object open(Visit visit) {
+        lastEra = host.era();
+        if (!visit.enter(this)) {
+            return null;
+        }
+        outbox.awaitRoom();
+        node.committer().awaitRoom(Target.FOREVER);
+        try {
+            if (memory == null || generation != node.committer().generation()) {
+                load(visit);
+            }
+        } catch (Throwable cause) {
+            cannotGoOn(visit, cause);
+            return null;
+        }
+        try {
+            return inbox.goesFirst(visit) ? null : visit.arrive(this);
+        } catch (StoreException cause) {
+            cannotGoOn(visit, cause);
+            return null;
+        }
+    }
+
+    private void load(Visit visit) throws Exception {
+        awaitStored();
+        unload(AskException.Reason.UNREACHABLE, "lost its uncommitted turns", null);
+        int current = node.committer().generation();
+        if (!host.serves(shard)) {
+            throw new StoreException("This node does not own " + address.path());
+        }
+        boolean fresh = current != generation;
+        if (fresh) {
+            inbox.reset();
+            leaveStored();
+            if (claims != null) {
+                claims.reset();
+            }
+        }
+        Journal.Head head = head();
+        if (fresh) {
+            inbox.loaded(head.lastMail(), visit);
+            generation = current;
+        }
+        Memory loaded = new Memory(this, head);
+        memory = loaded;
+        runTurn(null, loaded.actor::recovered);
+        if (memory == null) { // it has deleted itself
+            memory = new Memory(this, head());
+        }
+        failedLoads = 0;
+    }
+
+    private Journal.Head head() {
+        return node.reader()
+                .read(Journal.HEAD, address.type(), address.id(), host.snapshotVersion())
+                .getFirst();
+    }
+
+    private void cannotGoOn(Visit visit, Throwable cause) {
+        unload(AskException.Reason.STOPPED, "stopped", cause);
+        leaveStored();
+        restUntil = node.nowMillis() + Math.min(LONGEST_REST_MILLIS, 100L << Math.min(failedLoads++, 10));
+        if (!isWindingUp() && node.logLimit().allows()) {
+            log.error("{} is stopped, and its stored mail waits: {}", address.path(), describe(cause), cause);
+        }
+        visit.refuse(this, cause);
+    }
+
+    /** Runs a turn with its outputs held, and submits it. */
+    <X extends Exception> void runTurn(@Nullable Visit visit, Handler<X> handler) throws X {
+        Turn thread = Turn.current();
+        var turn = new DurableTurn(this, visit, thread);
+        boolean deleting;
+        thread.holdOutputs(turn);
+        try {
+            handler.run(turn);
+            deleting = turn.complete();
+        } catch (Throwable crash) {
+            memory = null;
+            turn.crashed(crash);
+            throw crash;
+        } finally {
+            thread.holdOutputs(null);
+        }
+        if (deleting) {
+            erase(visit, turn.effects);
+        } else {
+            memory().record(turn.effects);
+            submit(turn.effects);
+        }
+    }
+
+    /** Puts visits ahead of the mailbox, in this order. */
+    void pushFront(List<Envelope> visits) {
+        visits.forEach(cell()::adopt);
+        cell().pushFront(visits);
+    }
+
+    Effects newEffects() {
+        return new Effects(node, this, generation);
+    }
+
+    void submit(Effects effects) {
+        if (!effects.isEmpty()) {
+            last = effects;
+            node.committer().submit(effects);
+        }
+    }
+
+    /** Blocks until the submitted turns have ended. */
+    void awaitStored() {
+        if (last != null) {
+            last.await(node.post());
+        }
+    }
+
+    /** Leaves the mail and the timers that have been read in the store, for the sweeper to find. */
+    void leaveStored() {
+        inbox.leaveStored();
+        if (alarms != null) {
+            alarms.leaveStored();
+        }
+    }
+
+    /** A submitted turn was not stored. Loading again fails what waits on it, and restarts piped work. Any thread. */
+    void turnLost() {
+        if (!reloadQueued) {
+            reloadQueued = true;
+            var reload = new Chore(Visit.NO_HORIZON, _ -> reloadQueued = false, _ -> {}, () -> {});
+            cell().deliver(reload, Target.NEVER_FULL, Turn.current());
+        }
+    }
+
+    /** Takes a snapshot, if there are events since the last. */
+    void snapshot() {
+        Effects effects = newEffects();
+        memory().snapshot(effects);
+        submit(effects);
+    }
+
+    // ---- Deleting
+
+    boolean mayErase() {
+        return host.serves(shard)
+                && generation == node.committer().generation()
+                && !Thread.currentThread().isInterrupted();
+    }
+
+    /** The changes of a commit do not see each other, so this shares its commit with no other turn of the entity. */
+    private void erase(@Nullable Visit visit, Effects effects) {
+        awaitStored();
+        effects.keepOnlyOutputs();
+        if (visit instanceof Inbox.Delivery) {
+            visit.finish(this, effects);
+        } else if (memory == null && visit != null) {
+            effects.add(Mail.erase(address, visit.horizon));
+            inbox.erased(visit.horizon);
+        }
+        Journal.erase(memory == null ? head().entity() : memory.number()).forEach(effects::add);
+        effects.add(Timers.erase(address));
+        effects.add(MessageIds.erase(address));
+        effects.add(DeadMail.erase(address));
+        cancelPipes();
+        failedLoads = 0;
+        submit(effects);
+        awaitStored();
+        claims().reset();
+        alarms().leaveStored();
+        unload(AskException.Reason.STOPPED, "was deleted", null);
+    }
+
+    // ---- What belongs to an instance
+
+    /** Holds the visit's asks, which are not answered yet (G4). */
+    void keepAsks(Visit visit) {
+        if (visit.asks != null) {
+            if (asks == null) {
+                asks = Collections.synchronizedSet(new LinkedHashSet<>());
+            }
+            visit.asks.keepIn(asks);
+        }
+    }
+
+    void beginPipe(Pipe<?> pipe) {
+        if (pipes == null) {
+            pipes = new HashMap<>();
+        }
+        pipes.put(pipe.name, pipe);
+    }
+
+    /** Returns whether the pipe was still wanted. */
+    boolean endPipe(Pipe<?> pipe) {
+        return pipes != null && pipes.remove(pipe.name, pipe);
+    }
+
+    /** Ends whatever has this key. */
+    void freeKey(String key) {
+        Pipe<?> pipe = pipes == null ? null : pipes.remove(key);
+        if (pipe != null) {
+            pipe.cancel();
+        }
+        if (alarms != null) {
+            alarms.silence(key);
+        }
+    }
+
+    private void cancelPipes() {
+        if (pipes != null) {
+            pipes.values().forEach(Pipe::cancel);
+            pipes = null;
+        }
+    }
+
+    private void unload(AskException.Reason reason, String what, @Nullable Throwable cause) {
+        memory = null;
+        snapshotDue = Long.MAX_VALUE;
+        cancelPipes();
+        if (claims != null) {
+            claims.orphan();
+        }
+        if (asks != null) {
+            for (Carrier carrier : asks.toArray(new Carrier[0])) {
+                carrier.release(reason, address.path() + " " + what + " before it answered", cause);
+            }
+            asks = null;
+        }
+    }
+
+    /** Returns whether anything keeps the entity in memory. From another thread it is only a hint. */
+    boolean isBusy() {
+        Effects submitted = last;
+        Map<String, Pipe<?>> running = pipes;
+        Set<Carrier> open = asks;
+        return (submitted != null && !submitted.getAsBoolean())
+                || (running != null && !running.isEmpty())
+                || (open != null && !open.isEmpty())
+                || !outbox.isEmpty();
+    }
+
+    @Override
+    public Decision decide(Failure failure) {
+        awaitQuietly();
+        unload(AskException.Reason.CRASHED, "restarted", failure.cause());
+        Duration delay = Duration.ofNanos(restartDelayNanos);
+        restartDelayNanos = 0;
+        return Decision.restart(delay);
+    }
+
+    private void awaitQuietly() {
+        if (last != null) {
+            last.await(node.post(), Target.FOREVER); // only a shutdown interrupts it
+        }
+    }
+
+    /** The entity as the core sees it. */
+    final class Shell implements Actor<Object>, Cell.Busy {
+        @Override
+        public void started(Context<Object> ctx) {
+            cell = (Cell<?>) Turn.current().actor();
+        }
+
+        @Override
+        public void receive(Context<Object> ctx, Object message) throws Exception {
+            var visit = (Visit) Objects.requireNonNull(Turn.current().envelope());
+            try {
+                runTurn(visit, turn -> memory().actor.receive(turn, message));
+            } catch (Throwable crash) {
+                restartDelayNanos = visit.crashed(Entity.this, crash);
+                throw crash;
+            }
+        }
+
+        @Override
+        public void stopped(Context<Object> ctx) {
+            awaitQuietly();
+            if (cell().isClosed()) {
+                unload(AskException.Reason.STOPPED, "stopped", null);
+            }
+        }
+
+        @Override
+        public boolean isBusy() {
+            return Entity.this.isBusy();
+        }
+    }
+}

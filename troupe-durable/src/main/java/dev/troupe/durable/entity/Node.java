@@ -1,0 +1,357 @@
+package dev.troupe.durable.entity;
+
+import dev.troupe.ActorSystem;
+import dev.troupe.core.cell.Attachment;
+import dev.troupe.core.cell.Stage;
+import dev.troupe.core.mail.Envelope;
+import dev.troupe.core.mail.LogLimit;
+import dev.troupe.core.mail.Post;
+import dev.troupe.core.mail.Target;
+import dev.troupe.core.mail.Turn;
+import dev.troupe.durable.Durable;
+import dev.troupe.durable.DurableEntities;
+import dev.troupe.durable.EntityType;
+import dev.troupe.durable.Store;
+import dev.troupe.durable.codec.References;
+import dev.troupe.durable.commit.Committer;
+import dev.troupe.durable.commit.Completion;
+import dev.troupe.durable.commit.Lease;
+import dev.troupe.durable.commit.Reader;
+import dev.troupe.durable.sql.Database;
+import dev.troupe.durable.sql.Location;
+import dev.troupe.durable.store.Address;
+import dev.troupe.durable.store.Schema;
+import java.lang.invoke.VarHandle;
+import java.lang.management.ManagementFactory;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The inside of a {@link Durable}: one process's use of one store. Sibling modules start here. */
+public final class Node implements Attachment {
+    /** The default lease. */
+    public static final Duration LEASE = Duration.ofSeconds(5);
+
+    private static final Logger log = LoggerFactory.getLogger(Durable.class);
+    private static final VarHandle INSIDE = Insides.field(Durable.class, "node", Node.class);
+    private static final long COPY_BYTES = 16 << 20; // for copies of stored mail in mailboxes
+    private static final long GRACE_NANOS = 2_000_000_000;
+    private static final int ENTITY_BITS = 36; // an entity's number is its first node's id and a count
+
+    private final Stage stage;
+    private final Post post;
+    private final Database database;
+    private final Lease lease;
+    private final Committer committer;
+    private final Reader reader;
+    private final Sweeper sweeper;
+    private final LogLimit logLimit;
+    private final References references;
+    private final Map<String, Host> hosts = new ConcurrentHashMap<>();
+    private final AtomicLong entityCount = new AtomicLong();
+    private final AtomicLong copyBytes = new AtomicLong();
+    private final AtomicInteger acquisitions = new AtomicInteger();
+    private final AtomicInteger errands = new AtomicInteger();
+    private final AtomicBoolean closed = new AtomicBoolean();
+    private final AtomicBoolean disconnected = new AtomicBoolean();
+    private volatile @Nullable Placement placement;
+    private volatile boolean done;
+
+    private Node(Stage stage, Database database, String holder, boolean solo, Duration leaseLength) {
+        this.stage = stage;
+        this.database = database;
+        post = stage.post();
+        lease = new Lease(database, post.scheduler(), holder, solo, leaseLength);
+        committer = new Committer(post, database, lease);
+        reader = new Reader(post, database);
+        sweeper = new Sweeper(this);
+        logLimit =
+                new LogLimit(log, "problems of durable actors", post.scheduler().timeouts());
+        var local = new LocalReferences(post);
+        references = new StoredReferences(
+                this, () -> Objects.requireNonNullElse(placement().references(), local));
+    }
+
+    /** Opens a store for this process alone. */
+    public static Node solo(ActorSystem system, Store store, Duration lease) {
+        return open(system, store, lease, true, Solo::new);
+    }
+
+    /**
+     * Opens a store, joins it, and closes with the system.
+     *
+     * @param placement is called once the tables are there, and before the node joins
+     */
+    public static Node open(
+            ActorSystem system, Store store, Duration lease, boolean solo, Function<Node, Placement> placement) {
+        if (lease.compareTo(Duration.ofMillis(100)) < 0 || lease.compareTo(Duration.ofHours(1)) > 0) {
+            throw new IllegalArgumentException("The lease must be from 100 ms to an hour, but got " + lease);
+        }
+        Stage stage = Stage.of(system);
+        if (stage.post().isClosing()) {
+            throw new IllegalStateException("The actor system " + stage.name() + " is closed");
+        }
+        String holder = "the actor system " + stage.name() + " in process "
+                + ManagementFactory.getRuntimeMXBean().getName();
+        var node = new Node(stage, Location.of(store).opener().apply(holder), holder, solo, lease);
+        try {
+            Schema.migrate(node.database);
+            node.start(placement.apply(node));
+            stage.attach(node);
+            return node;
+        } catch (RuntimeException | Error e) {
+            node.disconnect();
+            throw e;
+        }
+    }
+
+    private void start(Placement chosen) {
+        placement = chosen;
+        committer.listen(new Committer.Listener() {
+            @Override
+            public void fenced() {
+                if (!(chosen instanceof Solo)) { // a solo node's entities wait for it to join again, and load afresh
+                    hosts().forEach(host -> {
+                        var _ = host.abandon(_ -> true);
+                    });
+                }
+            }
+
+            @Override
+            public void rolledBack() {
+                hosts().forEach(host -> host.sweep.restart());
+            }
+        });
+        committer.listen(chosen);
+        committer.start();
+        sweeper.start();
+    }
+
+    /** Returns the inside of a {@code Durable}. */
+    public static Node of(Durable durable) {
+        return (Node) INSIDE.get(Objects.requireNonNull(durable, "The Durable is null"));
+    }
+
+    /** Returns a public face for this node. */
+    public Durable durable() {
+        return Insides.wrap(Durable.class, this);
+    }
+
+    /** See {@link Durable#entities} and {@link Durable#client}. */
+    public <T> DurableEntities<T> entities(EntityType<T> type, boolean hosted) {
+        Definition definition = Definition.of(type);
+        var _ = definition.codecs();
+        Host added = null;
+        synchronized (hosts) {
+            Host known = hosts.get(definition.name());
+            if (isClosing()) {
+                throw new IllegalStateException("The store is closed");
+            } else if (hosted && known == null) {
+                added = new Host(this, stage, definition);
+                hosts.put(definition.name(), added);
+            } else if (hosted && known != null && !known.definition().equals(definition)) {
+                throw new IllegalArgumentException("Another entity type is registered as " + definition.name());
+            }
+        }
+        if (added != null) {
+            placement().registered(added);
+        }
+        return new StoredEntities<>(this, definition);
+    }
+
+    /** Returns an entity's address, whether or not this node runs its type. */
+    public <T> EntityPid<T> pid(Definition type, String id) {
+        return new EntityPid<>(
+                this,
+                new Address(type.name(), Address.check(id, "id")),
+                null,
+                () -> type.codecs().messages());
+    }
+
+    /** Returns what runs a type here, if anything does. */
+    public @Nullable Host host(String type) {
+        return hosts.get(type);
+    }
+
+    /** Returns what runs each registered type. */
+    public Collection<Host> hosts() {
+        return hosts.values();
+    }
+
+    /** Returns the system's post. */
+    public Post post() {
+        return post;
+    }
+
+    /** Returns the store. */
+    public Database database() {
+        return database;
+    }
+
+    /** Returns the lease. */
+    public Lease lease() {
+        return lease;
+    }
+
+    /** Returns the writer. */
+    public Committer committer() {
+        return committer;
+    }
+
+    /** Returns the reader. */
+    public Reader reader() {
+        return reader;
+    }
+
+    /** Returns how the store writes pids and replies. It gives all but durable pids to {@link Placement#references}. */
+    public References references() {
+        return references;
+    }
+
+    /** Returns whether stored mail and timers are no longer taken up. */
+    public boolean isClosing() {
+        return closed.get() || post.isClosing();
+    }
+
+    /** Returns whether all mail is refused. */
+    public boolean isClosed() {
+        return closed.get();
+    }
+
+    Placement placement() {
+        return Objects.requireNonNull(placement);
+    }
+
+    Sweeper sweeper() {
+        return sweeper;
+    }
+
+    LogLimit logLimit() {
+        return logLimit;
+    }
+
+    long nowMillis() {
+        return post.scheduler().clock().now().toEpochMilli();
+    }
+
+    long newEntityNumber() {
+        return (lease.node() << ENTITY_BITS) + entityCount.incrementAndGet();
+    }
+
+    int acquisitions() {
+        return acquisitions.get();
+    }
+
+    void acquired() {
+        acquisitions.incrementAndGet();
+    }
+
+    boolean borrow(int bytes) {
+        return copyBytes.get() < COPY_BYTES && copyBytes.addAndGet(bytes) > 0;
+    }
+
+    void giveBack(int bytes) {
+        copyBytes.addAndGet(-bytes);
+    }
+
+    void beginErrand() {
+        errands.incrementAndGet();
+    }
+
+    void endErrand() {
+        errands.decrementAndGet();
+    }
+
+    /** Wakes the receiver of a message that has been stored. The writer calls it. */
+    void stored(Send send, long commit, int ordinal) {
+        Host host = hosts.get(send.to().type());
+        if (host != null && host.owns(send.to().shard())) {
+            if (isClosing()) {
+                host.announce(send.to().id(), commit); // handled only if an ask comes after it
+            } else {
+                host.stored(send, commit, ordinal);
+            }
+        } else {
+            var wakeUp = new Envelope(new Placement.WakeUp(commit), null);
+            placement().route(send.to()).deliver(wakeUp, Target.NEVER_FULL, Turn.current());
+        }
+    }
+
+    @Override
+    public boolean isDrained() {
+        return committer.isIdle() && errands.get() == 0;
+    }
+
+    @Override
+    public void afterActorsStop() {
+        closed.set(true);
+        disconnect();
+    }
+
+    /** See {@link Durable#close}. */
+    public void close() {
+        boolean inActor = Turn.current().isInside(post);
+        if (!closed.compareAndSet(false, true)) {
+            if (!inActor) {
+                await(Target.FOREVER, () -> done);
+            }
+        } else if (inActor) {
+            post.scheduler().forkPlatform("closer", this::drainAndDisconnect);
+        } else {
+            drainAndDisconnect();
+        }
+    }
+
+    private void drainAndDisconnect() {
+        boolean interrupted = Thread.interrupted();
+        List<Host> all;
+        synchronized (hosts) {
+            all = List.copyOf(hosts.values());
+        }
+        var stopped = CompletableFuture.allOf(
+                all.stream().map(host -> host.stop(_ -> true, true)).toArray(CompletableFuture<?>[]::new));
+        if (!await(Target.nanos(post.limits().close(), "limit"), () -> stopped.isDone() && isDrained())) {
+            log.warn(
+                    "Closing the store: its actors did not finish within {}. Their stored mail stays.",
+                    post.limits().close());
+        }
+        for (Host host : all) {
+            var _ = host.abandon(_ -> true);
+            stage.removeEntities(host.definition().name());
+        }
+        disconnect();
+        stage.detach(this);
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void disconnect() {
+        if (disconnected.compareAndSet(false, true)) {
+            await(GRACE_NANOS, committer::isIdle);
+            sweeper.close(GRACE_NANOS);
+            committer.close(GRACE_NANOS);
+            reader.close();
+            database.close();
+            logLimit.endPeriod();
+            done = true;
+        }
+    }
+
+    private boolean await(long timeoutNanos, BooleanSupplier condition) {
+        Completion.poll(post, "the store to close", timeoutNanos, condition);
+        return condition.getAsBoolean();
+    }
+}

@@ -1,0 +1,110 @@
+package dev.troupe.durable.entity;
+
+import dev.troupe.DeadLetter;
+import dev.troupe.core.mail.Envelope;
+import dev.troupe.core.mail.Errand;
+import dev.troupe.core.mail.Post;
+import dev.troupe.core.mail.Target;
+import dev.troupe.core.mail.Trace;
+import dev.troupe.core.mail.Turn;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Piped work, and then its outcome. It starts when its turn is stored. The outcome takes its horizon when the work ends,
+ * so what the work told its actor goes first (G2).
+ */
+final class Pipe<R extends @Nullable Object> extends Visit implements Errand, Effects.Output {
+    final String name;
+
+    private final Entity entity;
+    private final Callable<R> work;
+    private final BiFunction<@Nullable R, @Nullable Throwable, Object> toMessage;
+    private volatile boolean cancelled;
+    private volatile @Nullable Thread thread; // written before the thread's look at `cancelled`
+    private boolean arrived;
+
+    // Written by the work's thread, and published by the mailbox.
+    private @Nullable R result;
+    private @Nullable Throwable error;
+
+    Pipe(
+            Entity entity,
+            String name,
+            Trace trace,
+            Callable<R> work,
+            BiFunction<@Nullable R, @Nullable Throwable, Object> toMessage) {
+        super(null, trace, NO_HORIZON);
+        this.entity = entity;
+        this.name = name;
+        this.work = work;
+        this.toMessage = toMessage;
+    }
+
+    @Override
+    public void release() {
+        if (!cancelled) {
+            entity.node.post().fork(this::perform);
+        }
+    }
+
+    private void perform() {
+        thread = Thread.currentThread();
+        if (cancelled) {
+            return;
+        }
+        Turn turn = Turn.current();
+        turn.runErrand(this, trace(entity.node.post()));
+        try {
+            result = work.call();
+        } catch (Throwable e) {
+            error = e;
+        }
+        horizon = entity.node.committer().horizon();
+        entity.cell().deliver(this, Target.NEVER_FULL, turn);
+    }
+
+    void cancel() {
+        cancelled = true;
+        Thread worker = thread;
+        if (worker != null) {
+            entity.node.post().scheduler().interrupt(worker);
+        }
+    }
+
+    @Override
+    boolean enter(Entity owner) {
+        return !cancelled;
+    }
+
+    @Override
+    @Nullable
+    Object arrive(Entity owner) {
+        if (!owner.endPipe(this)) {
+            return null;
+        }
+        setMessage(Objects.requireNonNull(toMessage.apply(result, error), "A pipe's function returned null"));
+        arrived = true;
+        return message();
+    }
+
+    @Override
+    void dropped(Target<?> target, DeadLetter.Reason reason, @Nullable Throwable cause) {
+        if (arrived) {
+            Post post = target.post();
+            new Envelope(message(), trace(post)).discard(target, reason, cause);
+        }
+    }
+
+    @Override
+    public Target<?> owner() {
+        return entity.self();
+    }
+
+    @Override
+    public boolean isCancelled() {
+        return cancelled;
+    }
+}

@@ -1,0 +1,48 @@
+package dev.troupe.durable.entity;
+
+import dev.troupe.Reply;
+import dev.troupe.core.mail.Envelope;
+import dev.troupe.core.mail.Target;
+import dev.troupe.core.mail.Turn;
+import dev.troupe.durable.codec.References;
+import dev.troupe.durable.commit.Committer;
+import dev.troupe.durable.store.Address;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides where entities run. A type starts with no shard: see {@link Host#acquire} and {@link Host#release}. When the
+ * node is fenced, it has lost all of its shards before {@link #fenced} is called.
+ *
+ * <p>Stored tells are never routed. The sender's node writes the row, and routes a {@link WakeUp}.
+ */
+public interface Placement extends Committer.Listener {
+    /** An ask's message, if its sender gave it an id. */
+    record Identified(Object payload, String messageId) implements Envelope.Wrapped {}
+
+    /** The entity has mail from this commit. Losing one only delays the mail, so it makes no dead letter. */
+    record WakeUp(long commit) {}
+
+    /** The ask that deletes an entity. */
+    record Erase(Reply<@Nullable Void> reply) {}
+
+    /** A type has been registered. It runs on the registering thread, and may block. */
+    void registered(Host host);
+
+    /**
+     * Returns the way to an entity, which ends at its owner's {@link Host#local}. It carries asks, whose message may be
+     * {@link Identified} or {@link Erase}, and wake-ups, in order. Neither this method nor the delivery of a wake-up may
+     * block, as the writer calls them.
+     */
+    Target<Object> route(Address entity);
+
+    /**
+     * Runs before a tell from outside a durable turn is stored, and may block. Stored mail could otherwise overtake the
+     * same sender's ask that is still on its way (G2).
+     */
+    default void beforeStore(Address entity, Turn turn) {}
+
+    /** Returns how stored messages hold a {@code Reply} or a plain {@code Pid}, or null if they stay in this process. */
+    default @Nullable References references() {
+        return null;
+    }
+}

@@ -1,0 +1,58 @@
+package dev.troupe.durable.entity;
+
+import dev.troupe.DeadLetter;
+import dev.troupe.core.mail.Envelope;
+import dev.troupe.core.mail.Target;
+import dev.troupe.core.mail.Turn;
+import dev.troupe.durable.store.Address;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The placement of a node that has the store to itself, and so owns every shard. */
+final class Solo implements Placement {
+    private static final Logger log = LoggerFactory.getLogger(Solo.class);
+    private static final long START_UP_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+    private final Node node;
+    private final Set<String> missed = ConcurrentHashMap.newKeySet();
+
+    Solo(Node node) {
+        this.node = node;
+    }
+
+    @Override
+    public void registered(Host host) {
+        host.acquire(_ -> true);
+    }
+
+    @Override
+    public Target<Object> route(Address entity) {
+        Host host = node.host(entity.type());
+        return host != null
+                ? host.local(entity.id())
+                : new Nowhere(node.post(), entity.path()) {
+                    @Override
+                    public boolean deliver(Envelope envelope, long maxWaitNanos, Turn turn) {
+                        String problem =
+                                "The entity type " + entity.type() + " is not registered with Durable.entities";
+                        if (!(envelope.message() instanceof WakeUp)) {
+                            envelope.discard(this, DeadLetter.Reason.STOPPED, new IllegalStateException(problem));
+                        } else if (missed.add(entity.type())) {
+                            warnUnlessRegisteredSoon(entity.type(), problem);
+                        }
+                        return false;
+                    }
+                };
+    }
+
+    private void warnUnlessRegisteredSoon(String type, String problem) {
+        node.post().scheduler().timeouts().schedule(START_UP_NANOS, () -> {
+            if (node.host(type) == null && !node.isClosing()) {
+                log.warn("{}, so its mail waits in the store", problem);
+            }
+        });
+    }
+}

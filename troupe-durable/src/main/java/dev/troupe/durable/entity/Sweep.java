@@ -1,0 +1,130 @@
+package dev.troupe.durable.entity;
+
+import dev.troupe.core.cell.Cell;
+import dev.troupe.core.mail.Target;
+import dev.troupe.core.mail.Turn;
+import dev.troupe.durable.commit.Reads;
+import dev.troupe.durable.store.Address;
+import dev.troupe.durable.store.Mail;
+import dev.troupe.durable.store.Timers;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the entities of one type that have stored mail or a due timer, and wakes them as fast as there is room. It works
+ * a page at a time, so that a large backlog holds up neither timers nor other types.
+ */
+final class Sweep {
+    /** What a step has left to do. */
+    enum Rest {
+        NOTHING,
+        WAITING_FOR_ROOM,
+        MORE
+    }
+
+    private final Host host;
+    private final AtomicLong earliest =
+            new AtomicLong(Long.MAX_VALUE); // no timer is due sooner, but for those being listed
+    private volatile boolean mailWaits;
+
+    // The sweeper only. A null position means that no listing is under way.
+    private final Queue<Mail.Waiting> mail = new ArrayDeque<>();
+    private final Queue<Timers.Due> timers = new ArrayDeque<>();
+    private @Nullable String mailAfter;
+    private Timers.@Nullable Due timersAfter;
+    private long timersUpTo;
+
+    Sweep(Host host) {
+        this.host = host;
+    }
+
+    /** Has all mail and timers listed again. Any thread. */
+    void restart() {
+        mailWaits();
+        timerDue(0);
+    }
+
+    /** Notes that an entity with mail was not woken. Any thread. */
+    void mailWaits() {
+        if (!mailWaits) {
+            mailWaits = true;
+            host.node.sweeper().wake();
+        }
+    }
+
+    /** Notes a timer that has been stored. Any thread. */
+    void timerDue(long due) {
+        if (due < earliest.getAndAccumulate(due, Math::min)) {
+            host.node.sweeper().wake();
+        }
+    }
+
+    long earliest() {
+        return earliest.get();
+    }
+
+    Rest step(Reads reads, long now) {
+        listTimers(reads, now);
+        listMail(reads);
+        while (!timers.isEmpty() && host.mayWake(timers.element().entity())) {
+            String id = timers.remove().entity();
+            if (host.owns(Address.shardOf(id))) {
+                host.alarm(id);
+            }
+        }
+        while (!mail.isEmpty() && host.mayWake(mail.element().entity())) {
+            Mail.Waiting waiting = mail.remove();
+            if (host.owns(Address.shardOf(waiting.entity()))) {
+                host.announce(waiting.entity(), Mail.commitOf(waiting.lastId()));
+            }
+        }
+        if (!timers.isEmpty() || !mail.isEmpty()) {
+            host.makeRoom();
+            return Rest.WAITING_FOR_ROOM;
+        }
+        return timersAfter != null || mailAfter != null ? Rest.MORE : mailWaits ? Rest.WAITING_FOR_ROOM : Rest.NOTHING;
+    }
+
+    private void listTimers(Reads reads, long now) {
+        if (timersAfter == null && earliest.get() <= now) {
+            timersAfter = new Timers.Due(earliest.getAndSet(Long.MAX_VALUE), "");
+            timersUpTo = now;
+        }
+        if (timersAfter != null && timers.isEmpty()) {
+            String type = host.definition().name();
+            String shards = host.shards();
+            List<Timers.Due> page =
+                    reads.read(Timers.DUE, type, timersAfter.due(), timersAfter.entity(), timersUpTo, shards);
+            timers.addAll(page);
+            if (page.size() < Timers.PAGE_ROWS) {
+                reads.read(Timers.NEXT, type, timersUpTo, shards)
+                        .forEach(next -> earliest.accumulateAndGet(next, Math::min));
+            }
+            timersAfter = page.size() < Timers.PAGE_ROWS ? null : page.getLast();
+        }
+    }
+
+    private void listMail(Reads reads) {
+        if (mailAfter == null && mailWaits) {
+            mailWaits = false;
+            mailAfter = "";
+        }
+        if (mailAfter != null && mail.isEmpty()) {
+            List<Mail.Waiting> page = reads.read(Mail.WAITING, host.definition().name(), mailAfter, host.shards());
+            mail.addAll(page);
+            mailAfter = page.isEmpty() ? null : page.getLast().entity();
+        }
+    }
+
+    /** Has the live entities whose snapshot is due take one. */
+    void snapshots(long now) {
+        for (Cell<?> cell : host.cells()) {
+            if (Entity.of(cell).snapshotDue <= now) {
+                cell.deliver(Chore.of(Entity::snapshot), Target.NEVER_FULL, Turn.current());
+            }
+        }
+    }
+}

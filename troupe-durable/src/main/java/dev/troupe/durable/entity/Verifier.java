@@ -1,0 +1,133 @@
+package dev.troupe.durable.entity;
+
+import dev.troupe.Pid;
+import dev.troupe.Reply;
+import dev.troupe.durable.DurablePid;
+import dev.troupe.durable.EntityType;
+import dev.troupe.durable.Store;
+import dev.troupe.durable.codec.Codec;
+import dev.troupe.durable.codec.PidType;
+import dev.troupe.durable.codec.References;
+import dev.troupe.durable.commit.Reads;
+import dev.troupe.durable.sql.Database;
+import dev.troupe.durable.sql.Location;
+import dev.troupe.durable.store.Address;
+import dev.troupe.durable.store.Journal;
+import dev.troupe.durable.store.Letter;
+import dev.troupe.durable.store.Letters;
+import dev.troupe.durable.store.Schema;
+import java.lang.reflect.Proxy;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** Decodes everything that some types have stored, with no lease and no actor. */
+public final class Verifier implements References {
+    private static final int MOST_PROBLEMS = 1000;
+    private static final long PAGE_IDS = 1000;
+    private static final long PAGE_BYTES = 4 << 20;
+
+    private final Reads reads;
+    private final List<String> problems = new ArrayList<>();
+
+    private Verifier(Reads reads) {
+        this.reads = reads;
+    }
+
+    /** See {@link dev.troupe.durable.Durable#verify}. */
+    public static List<String> verify(Store store, List<EntityType<?>> types) {
+        try (Database database = Location.of(store).opener().apply(null)) {
+            Schema.check(database);
+            var verifier = new Verifier(Reads.direct(database));
+            for (EntityType<?> type : types) {
+                verifier.events(Definition.of(type));
+                for (Letters table : Letters.values()) {
+                    verifier.letters(Definition.of(type), table);
+                }
+            }
+            return List.copyOf(verifier.problems);
+        }
+    }
+
+    private void events(Definition type) {
+        Codec<Object> codec = type.codecs().events();
+        List<String> ids = reads.read(Journal.IDS, type.name(), "", PAGE_IDS);
+        for (; !ids.isEmpty(); ids = reads.read(Journal.IDS, type.name(), ids.getLast(), PAGE_IDS)) {
+            for (String id : ids) {
+                var replay = new Replay(reads, codec, this, new Address(type.name(), id));
+                Journal.Head head =
+                        reads.read(Journal.HEAD, type.name(), id, 0L).getFirst();
+                try {
+                    replay.checkEnd(head);
+                    replay.read(head.entity(), 0, head.lastSeq(), _ -> {});
+                } catch (Damage damage) {
+                    boolean deleted = reads.read(Journal.HEAD, type.name(), id, 0L)
+                                    .getFirst()
+                                    .entity()
+                            != head.entity();
+                    if (!deleted) {
+                        report(String.valueOf(damage.getMessage()));
+                    }
+                }
+            }
+        }
+    }
+
+    private void letters(Definition type, Letters table) {
+        List<Letters.Stored> page = reads.read(table.page(), type.name(), "", 0L, PAGE_BYTES);
+        for (;
+                !page.isEmpty();
+                page = reads.read(
+                        table.page(),
+                        type.name(),
+                        page.getLast().entity(),
+                        page.getLast().id(),
+                        PAGE_BYTES)) {
+            for (Letters.Stored row : page) {
+                try {
+                    var _ = type.codecs()
+                            .messages()
+                            .decode(Letter.of(row.data()).message(), this);
+                } catch (IllegalArgumentException e) {
+                    report("Row " + row.id() + " of " + table.table() + " for "
+                            + new Address(type.name(), row.entity()).path() + " cannot be read: " + e.getMessage());
+                }
+            }
+        }
+    }
+
+    private void report(String problem) {
+        if (problems.size() < MOST_PROBLEMS) {
+            problems.add(problem);
+        }
+    }
+
+    /** Returns a stand-in that can be compared and put into a set, and nothing else. */
+    @Override
+    public Pid<?> readPid(byte[] bytes, PidType declared) {
+        Object identity = Arrays.toString(bytes);
+        return (Pid<?>) Proxy.newProxyInstance(
+                DurablePid.class.getClassLoader(),
+                new Class<?>[] {DurablePid.class},
+                (self, method, arguments) -> switch (method.getName()) {
+                    case "hashCode" -> identity.hashCode();
+                    case "equals" -> identity.equals(String.valueOf(arguments[0]));
+                    default -> identity;
+                });
+    }
+
+    @Override
+    public Reply<?> readReply(byte[] bytes, Codec<Object> answers) {
+        return LocalReferences.Ended.REPLY;
+    }
+
+    @Override
+    public byte[] writePid(Pid<?> pid, PidType declared) {
+        return NONE.writePid(pid, declared);
+    }
+
+    @Override
+    public byte[] writeReply(Reply<?> reply, Codec<Object> answers) {
+        return NONE.writeReply(reply, answers);
+    }
+}

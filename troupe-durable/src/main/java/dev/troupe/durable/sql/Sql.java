@@ -1,0 +1,66 @@
+package dev.troupe.durable.sql;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntFunction;
+import java.util.regex.Pattern;
+
+/**
+ * A statement that is written for one row and run for many: by SQLite in a loop, and by PostgreSQL over arrays.
+ *
+ * <p>{@code :name} is a parameter. A write puts {@code {rows}} where a {@code FROM} or {@code USING} clause would go, and
+ * may use {@code :commit}, the commit's number, and {@code :id}, which is unique to the row and ordered like the commits.
+ */
+public final class Sql {
+    /** The types of parameters: {@code Long} (never null), {@code String} and {@code byte[]}. */
+    enum Type {
+        BIGINT,
+        TEXT,
+        BYTEA
+    }
+
+    private static final Pattern PARAMETER = Pattern.compile(":(\\w+)");
+    private static final AtomicInteger MADE = new AtomicInteger();
+
+    private final int rank = MADE.getAndIncrement();
+    private final String text;
+    private final List<String> names = new ArrayList<>();
+    private final List<Type> types = new ArrayList<>();
+
+    /**
+     * Creates a statement. Keep it in a constant.
+     *
+     * @param parameters such as {@code "entity bigint, data bytea"}, in the order of a row's values
+     */
+    public Sql(String parameters, String text) {
+        this.text = text.replace(":id", "(:commit * " + (1 << Database.ORDINAL_BITS) + " + :ordinal)");
+        for (String parameter : parameters.split(", ", -1)) {
+            String[] words = parameter.split(" ", 2);
+            names.add(words[0]);
+            types.add(Type.valueOf(words[1].toUpperCase(Locale.ROOT)));
+        }
+        names.addAll(List.of("commit", "ordinal"));
+    }
+
+    int rank() {
+        return rank;
+    }
+
+    List<Type> types() {
+        return types;
+    }
+
+    boolean isDelete() {
+        return text.startsWith("DELETE");
+    }
+
+    /** Fills in the rows and the parameters, which count from 1 and end with the commit and the ordinal. */
+    String render(String rows, IntFunction<String> parameter) {
+        return PARAMETER
+                .matcher(text)
+                .replaceAll(match -> parameter.apply(names.indexOf(match.group(1)) + 1))
+                .replace("{rows}", rows);
+    }
+}

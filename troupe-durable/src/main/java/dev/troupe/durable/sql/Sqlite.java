@@ -1,0 +1,257 @@
+package dev.troupe.durable.sql;
+
+import dev.troupe.durable.StoreException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.sqlite.SQLiteConfig;
+import org.sqlite.SQLiteErrorCode;
+import org.sqlite.SQLiteException;
+
+/** SQLite in WAL mode, with one connection that writes and one that reads beside it. */
+public final class Sqlite implements Database {
+    private static final Logger LOG = LoggerFactory.getLogger(Sqlite.class);
+    private static final int[] OLDEST = {3, 51, 3}; // earlier ones can lose a commit in a race with a checkpoint
+    private static final Map<String, String> DIALECT = Map.of(
+            "{text}",
+            "text",
+            "{bytes}",
+            "blob",
+            "{serial}",
+            "integer PRIMARY KEY AUTOINCREMENT",
+            "{clustered}",
+            "WITHOUT ROWID",
+            "{inline}",
+            "",
+            "{tables}",
+            "sqlite_schema",
+            "{now}",
+            "CAST(unixepoch('subsec') * 1000 AS integer)");
+    private static final Sql FENCE = new Sql("node bigint, previous bigint", """
+            INSERT INTO troupe_receipt (node, n)
+            SELECT me.id, previous.n + 1 FROM troupe_node me JOIN troupe_receipt previous ON previous.node = me.id
+            WHERE me.id = :node AND previous.n = :previous ON CONFLICT DO NOTHING RETURNING number""");
+
+    private final Path file;
+    private final Deque<AutoCloseable> opened = new ArrayDeque<>(); // guarded by this; the last is first
+    private final Link writer;
+    private final Link reader;
+
+    /** Opens the file. With a holder it takes the lock, and makes the file if need be. */
+    public Sqlite(Path file, @Nullable String holder) {
+        this.file = file;
+        try {
+            if (holder != null && Files.notExists(file)) {
+                Files.createDirectories(
+                        Objects.requireNonNull(file.toAbsolutePath().getParent()));
+                Files.write(file, new byte[0], StandardOpenOption.CREATE);
+            }
+            Path real = file.toRealPath();
+            if (holder != null) {
+                opened.push(new LockFile(real, holder));
+            }
+            writer = new Link(real);
+            reader = new Link(real);
+        } catch (IOException | SQLException e) {
+            close();
+            throw new StoreException("Cannot open the store " + file + ": " + e, e);
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
+    }
+
+    @Override
+    public boolean isShared() {
+        return false;
+    }
+
+    @Override
+    public OptionalLong commit(long node, long n, Changes changes) {
+        return exclusively(_ -> {
+            List<Long> number = writer.select(FENCE, new Object[] {node, n - 1}, Row::number);
+            if (number.isEmpty()) {
+                return OptionalLong.empty();
+            }
+            for (var write : changes.byStatement().entrySet()) {
+                PreparedStatement statement = writer.prepared(write.getKey());
+                int declared = write.getKey().types().size();
+                int used = statement.getParameterMetaData().getParameterCount();
+                int ordinal = 0;
+                for (var values : write.getValue()) {
+                    Session.bind(statement, values);
+                    if (used > declared) {
+                        statement.setLong(declared + 1, number.getFirst());
+                    }
+                    if (used > declared + 1) {
+                        statement.setLong(declared + 2, ++ordinal);
+                    }
+                    statement.addBatch();
+                }
+                statement.executeBatch();
+            }
+            return OptionalLong.of(number.getFirst());
+        });
+    }
+
+    @Override
+    public <R> List<List<R>> read(Query<R> query, List<Object[]> keys) {
+        return reader.transaction("BEGIN", _ -> {
+            var found = new ArrayList<List<R>>();
+            for (Object[] key : keys) {
+                found.add(reader.select(query.sql(), key, query.mapper()));
+            }
+            return found;
+        });
+    }
+
+    @Override
+    public <R extends @Nullable Object> R reading(Work<R> work) {
+        return reader.run(work);
+    }
+
+    @Override
+    public <R extends @Nullable Object> R session(Work<R> work) {
+        return writer.run(work);
+    }
+
+    @Override
+    public <R extends @Nullable Object> R exclusively(Work<R> work) {
+        return writer.transaction("BEGIN IMMEDIATE", work);
+    }
+
+    @Override
+    public synchronized void close() {
+        while (!opened.isEmpty()) {
+            try {
+                opened.pop().close();
+            } catch (Exception e) {
+                LOG.warn("Could not close {} cleanly. The next open recovers it.", file, e);
+            }
+        }
+    }
+
+    /** A connection, which one thread uses at a time. */
+    private final class Link implements AutoCloseable {
+        private final ReentrantLock lock = new ReentrantLock(true);
+        private final Map<Sql, PreparedStatement> statements = new HashMap<>();
+        private final Connection connection;
+        private final Session session;
+
+        Link(Path real) throws SQLException {
+            var config = new SQLiteConfig();
+            config.setGetGeneratedKeys(false);
+            config.enforceForeignKeys(true);
+            connection = config.createConnection("jdbc:sqlite:" + real.toUri());
+            opened.push(this);
+            session = new Session(connection, DIALECT);
+            String version = connection.getMetaData().getDatabaseProductVersion();
+            int[] numbers = Arrays.stream(version.split("\\."))
+                    .mapToInt(Integer::parseInt)
+                    .toArray();
+            if (Arrays.compare(numbers, OLDEST) < 0) {
+                throw new StoreException(
+                        "SQLite " + version + " can lose commits. Use org.xerial:sqlite-jdbc 3.51.3.0 or"
+                                + " later; the application's dependency management has probably chosen an older one.");
+            }
+            // A page cache of 32 MB. Checkpoints every 32 MB too: pages that many commits touch are then copied once.
+            for (String pragma : List.of(
+                    "journal_mode = WAL",
+                    "synchronous = FULL",
+                    "fullfsync = ON",
+                    "cache_size = -32768",
+                    "wal_autocheckpoint = 8192",
+                    "journal_size_limit = 67108864")) {
+                session.update("PRAGMA " + pragma);
+            }
+        }
+
+        <R extends @Nullable Object> R run(Work<R> work) {
+            lock.lock();
+            try {
+                return work.run(session);
+            } catch (SQLException e) {
+                forgetStatements();
+                var code = e instanceof SQLiteException failure ? failure.getResultCode() : null;
+                String message = "SQLite failed on " + file + ": " + e.getMessage();
+                throw code == SQLiteErrorCode.SQLITE_BUSY || code == SQLiteErrorCode.SQLITE_IOERR_FSYNC
+                        ? new Outage(message, e)
+                        : new StoreException(message + ". Is the disk full or damaged?", e);
+            } finally {
+                lock.unlock();
+            }
+        }
+
+        <R extends @Nullable Object> R transaction(String begin, Work<R> work) {
+            return run(_ -> {
+                session.update(begin);
+                try {
+                    R result = work.run(session);
+                    session.update("COMMIT");
+                    return result;
+                } catch (SQLException | RuntimeException | Error e) {
+                    try {
+                        session.update("ROLLBACK");
+                    } catch (SQLException rolledBackAlready) {
+                        e.addSuppressed(rolledBackAlready);
+                    }
+                    throw e;
+                }
+            });
+        }
+
+        // One that failed may be finalized already, or hold half of a batch.
+        private void forgetStatements() {
+            for (PreparedStatement statement : statements.values()) {
+                try {
+                    statement.close();
+                } catch (SQLException repeatsTheFailure) {
+                    LOG.trace("Closed a failed statement", repeatsTheFailure);
+                }
+            }
+            statements.clear();
+        }
+
+        PreparedStatement prepared(Sql sql) throws SQLException {
+            PreparedStatement statement = statements.get(sql);
+            if (statement == null) {
+                statement = connection.prepareStatement(sql.render("", i -> "?" + i));
+                statements.put(sql, statement);
+            }
+            return statement;
+        }
+
+        <R> List<R> select(Sql sql, Object[] values, Row.Mapper<R> mapper) throws SQLException {
+            PreparedStatement statement = prepared(sql);
+            Session.bind(statement, values);
+            return Session.rows(statement, mapper);
+        }
+
+        @Override
+        public void close() throws SQLException {
+            lock.lock();
+            try {
+                connection.close();
+            } finally {
+                lock.unlock();
+            }
+        }
+    }
+}

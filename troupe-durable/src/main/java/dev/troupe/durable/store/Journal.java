@@ -1,0 +1,176 @@
+package dev.troupe.durable.store;
+
+import dev.troupe.durable.sql.Changes;
+import dev.troupe.durable.sql.Changes.Change;
+import dev.troupe.durable.sql.Query;
+import dev.troupe.durable.sql.Row;
+import dev.troupe.durable.sql.Sql;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Entities, their events and their snapshots. An entity gets a number with its first event, and its events count from 1.
+ * One journal row holds the events that an entity added in one commit.
+ *
+ * <p>The feed lists, per commit and type, the journal rows that were added: 16 bytes each, the entity's number and the
+ * row's last event. It is far cheaper to write than a second index. Its {@code id} follows the order of the commits of any
+ * one entity, but not the order in which rows become visible. So {@code position} starts as 0, and a reader that must not
+ * miss a late commit numbers the rows that it can see, by {@code id}, and then follows the positions.
+ */
+public final class Journal {
+    /**
+     * What recovery starts from.
+     *
+     * @param entity 0 if it has no events
+     * @param lastMail the id of its newest stored message, or 0
+     */
+    public record Head(
+            long entity,
+            long lastSeq,
+            long lastMail,
+            @Nullable Snapshot snapshot) {}
+
+    /** The state after event {@code seq}. */
+    @SuppressWarnings("ArrayRecordComponent") // never compared
+    public record Snapshot(long seq, byte[] data) {
+        /** Returns the encoded state, or throws {@link IllegalArgumentException} if it is damaged. */
+        public byte[] open(long entity) {
+            return Checksum.rest(Checksum.open(data, salt(entity, seq)));
+        }
+    }
+
+    /** A journal row. */
+    @SuppressWarnings("ArrayRecordComponent") // never compared
+    public record Entry(long lastSeq, byte[] data) {
+        /** Returns the row's events, or throws {@link IllegalArgumentException} if it is damaged. */
+        public Events open(long entity) {
+            ByteBuffer in = Checksum.open(data, salt(entity, lastSeq));
+            return new Events(lastSeq - in.getInt() + 1, in.getLong(), Checksum.rest(in));
+        }
+    }
+
+    /** Encoded events, one after another, and when they were committed. */
+    @SuppressWarnings("ArrayRecordComponent") // never compared
+    public record Events(long firstSeq, long atMillis, byte[] encoded) {}
+
+    /** Takes the type, the id and the version that a snapshot must have. Gives one row. */
+    public static final Query<Head> HEAD = new Query<>(
+            "type text, entity text, version bigint",
+            """
+            SELECT e.number,
+              (SELECT max(last_seq) FROM troupe_journal j WHERE j.entity = e.number),
+              (SELECT max(m.id) FROM troupe_mail m WHERE m.type = :type AND m.entity = :entity),
+              s.seq, s.data
+            FROM (SELECT 1) one
+            LEFT JOIN troupe_entity e ON e.type = :type AND e.entity = :entity
+            LEFT JOIN troupe_snapshot s ON s.entity = e.number AND s.version = :version""",
+            row -> new Head(row.number(), row.number(), row.number(), snapshot(row.number(), row.bytesOrNull())));
+
+    /** Takes an entity's number, the event to read after, and a size in bytes. */
+    public static final Query<Entry> PAGE =
+            Query.page("entity bigint, after bigint", """
+            SELECT last_seq AS position, data FROM troupe_journal
+            WHERE entity = :entity AND last_seq > :after ORDER BY last_seq LIMIT 4096""", row -> new Entry(row.number(), row.bytes()));
+
+    /** Takes a type, the id to list after, and how many to list. */
+    public static final Query<String> IDS = new Query<>(
+            "type text, after text, count bigint",
+            "SELECT entity FROM troupe_entity WHERE type = :type AND entity > :after ORDER BY entity LIMIT :count",
+            Row::text);
+
+    private static final Sql CREATE = new Sql(
+            "type text, entity text, number bigint", "INSERT INTO troupe_entity SELECT :type, :entity, :number {rows}");
+    private static final Sql APPEND = new Sql(
+            "entity bigint, last bigint, data bytea", "INSERT INTO troupe_journal SELECT :entity, :last, :data {rows}");
+    private static final Sql FEED =
+            new Sql("type text, entries bytea", "INSERT INTO troupe_feed SELECT :type, 0, :id, :entries {rows}");
+    private static final Sql SNAPSHOT = new Sql("entity bigint, seq bigint, version bigint, data bytea", """
+            INSERT INTO troupe_snapshot SELECT :entity, :seq, :version, :data {rows} WHERE true
+            ON CONFLICT (entity) DO UPDATE SET seq = excluded.seq, version = excluded.version, data = excluded.data""");
+    private static final List<Sql> ERASE = List.of(
+            new Sql("entity bigint", "DELETE FROM troupe_entity {rows} WHERE number = :entity"),
+            new Sql("entity bigint", "DELETE FROM troupe_journal {rows} WHERE entity = :entity"),
+            new Sql("entity bigint", "DELETE FROM troupe_snapshot {rows} WHERE entity = :entity"));
+
+    private Journal() {}
+
+    /** Gives an entity its number. */
+    public static Change create(Address address, long entity) {
+        return Change.of(CREATE, address.type(), address.id(), entity);
+    }
+
+    /** Replaces an entity's snapshot. */
+    public static Change snapshot(long entity, long seq, long version, byte[] state) {
+        byte[] data = Checksum.seal(Checksum.allocate(state.length).put(state), salt(entity, seq));
+        return Change.keyed(List.of(SNAPSHOT, entity), SNAPSHOT, entity, seq, version, data);
+    }
+
+    /** Deletes an entity's number, events and snapshot. */
+    public static List<Change> erase(long entity) {
+        return ERASE.stream().map(sql -> Change.of(sql, entity)).toList();
+    }
+
+    private static @Nullable Snapshot snapshot(long seq, byte @Nullable [] data) {
+        return data == null ? null : new Snapshot(seq, data);
+    }
+
+    private static long salt(long entity, long seq) {
+        return entity * 0x9E3779B97F4A7C15L + seq;
+    }
+
+    /** Gathers one commit's events into rows. */
+    public static final class Appends {
+        private static final int ROW_BYTES = 64 * 1024; // a longer run of turns takes another row
+
+        private final Map<Long, Run> open = new HashMap<>();
+        private final Map<String, List<Run>> byType = new LinkedHashMap<>();
+
+        /** Adds a turn's encoded events, of which the last is number {@code lastSeq}. */
+        public void add(String type, long entity, long lastSeq, List<byte[]> events) {
+            Run run = open.get(entity);
+            if (run == null || run.bytes > ROW_BYTES) {
+                run = new Run(entity);
+                open.put(entity, run);
+                byType.computeIfAbsent(type, _ -> new ArrayList<>()).add(run);
+            }
+            run.lastSeq = lastSeq;
+            for (byte[] event : events) {
+                run.events.add(event);
+                run.bytes += event.length;
+            }
+        }
+
+        /** Adds the journal's and the feed's rows. */
+        public void addTo(Changes changes, long nowMillis) {
+            byType.forEach((type, runs) -> {
+                var entries = ByteBuffer.allocate(2 * Long.BYTES * runs.size());
+                for (Run run : runs) {
+                    ByteBuffer data = Checksum.allocate(Integer.BYTES + Long.BYTES + run.bytes)
+                            .putInt(run.events.size())
+                            .putLong(nowMillis);
+                    run.events.forEach(data::put);
+                    changes.add(Change.of(
+                            APPEND, run.entity, run.lastSeq, Checksum.seal(data, salt(run.entity, run.lastSeq))));
+                    entries.putLong(run.entity).putLong(run.lastSeq);
+                }
+                changes.add(Change.of(FEED, type, entries.array()));
+            });
+        }
+    }
+
+    private static final class Run {
+        final long entity;
+        final List<byte[]> events = new ArrayList<>(1);
+        long lastSeq;
+        int bytes;
+
+        Run(long entity) {
+            this.entity = entity;
+        }
+    }
+}

@@ -1,0 +1,96 @@
+package dev.troupe.durable.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.troupe.durable.sql.Changes.Change;
+import dev.troupe.durable.sql.Database;
+import dev.troupe.durable.sql.Query;
+import dev.troupe.durable.sql.Sql;
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** The message ids that have taken effect, with their first replies (D4). */
+public final class MessageIds {
+    private static final int ENTITY_BYTES = 12;
+    private static final int TOKEN_BYTES = 28;
+    private static final int PRUNE_ROWS = 5000;
+
+    /**
+     * A message with an id.
+     *
+     * @param token a hash of the entity, and then a hash of the message's type and id
+     * @param digest a hash of the message's content
+     */
+    @SuppressWarnings("ArrayRecordComponent") // never compared
+    public record Key(String messageId, byte[] token, byte[] digest) {
+        /** Returns the key of a message to an entity. */
+        public static Key of(Address to, String messageType, String messageId, byte[] digest) {
+            byte[] token = Arrays.copyOf(hash(to.type(), to.id()), TOKEN_BYTES);
+            System.arraycopy(hash(messageType, messageId), 0, token, ENTITY_BYTES, TOKEN_BYTES - ENTITY_BYTES);
+            return new Key(messageId, token, digest);
+        }
+
+        /** Returns the token in a form that can be a map's key. */
+        public Object identity() {
+            return ByteBuffer.wrap(token);
+        }
+    }
+
+    /**
+     * An id that has taken effect.
+     *
+     * @param reply null until one is given
+     */
+    @SuppressWarnings("ArrayRecordComponent") // never compared
+    public record Seen(byte[] digest, byte @Nullable [] reply, long expires) {}
+
+    /** Takes a token and the time. */
+    public static final Query<Seen> SEEN = new Query<>(
+            "token bytea, now bigint",
+            "SELECT digest, reply, expires FROM troupe_message_id WHERE token = :token AND expires + 0 > :now",
+            row -> new Seen(row.bytes(), row.bytesOrNull(), row.number()));
+
+    /** Like {@link #SEEN}, but it also finds an id in the stored mail, and gives only the digests. */
+    public static final Query<byte[]> SENT = new Query<>("token bytea, now bigint", """
+            SELECT digest FROM troupe_message_id WHERE token = :token AND expires + 0 > :now
+            UNION ALL SELECT digest FROM troupe_mail WHERE token = :token""", row -> row.bytes());
+
+    private static final Sql MARK = new Sql("token bytea, digest bytea, reply bytea, expires bigint", """
+            INSERT INTO troupe_message_id SELECT :token, :digest, :reply, :expires {rows} WHERE true
+            ON CONFLICT (token) DO UPDATE SET digest = excluded.digest, reply = excluded.reply, expires = excluded.expires""");
+    private static final Sql ERASE = new Sql(
+            "low bytea, high bytea", "DELETE FROM troupe_message_id {rows} WHERE token >= :low AND token <= :high");
+
+    private MessageIds() {}
+
+    /** Records that a message has taken effect, or adds its reply. */
+    public static Change mark(Key key, Seen seen) {
+        return Change.keyed(key.identity(), MARK, key.token(), seen.digest(), seen.reply(), seen.expires());
+    }
+
+    /** Forgets all of an entity's message ids. */
+    public static Change erase(Address at) {
+        byte[] low = Arrays.copyOf(hash(at.type(), at.id()), ENTITY_BYTES);
+        byte[] high = Arrays.copyOf(low, TOKEN_BYTES);
+        Arrays.fill(high, ENTITY_BYTES, TOKEN_BYTES, (byte) -1);
+        return Change.of(ERASE, low, high);
+    }
+
+    /** Deletes some expired ids, and returns whether there may be more. */
+    public static boolean prune(Database database, long now) {
+        return database.session(session -> session.update("""
+                DELETE FROM troupe_message_id WHERE expires <= ? AND token IN (
+                  SELECT token FROM troupe_message_id WHERE expires <= ? ORDER BY expires LIMIT ?)""", now, now, PRUNE_ROWS)) == PRUNE_ROWS;
+    }
+
+    private static byte[] hash(String name, String text) {
+        try {
+            return MessageDigest.getInstance("SHA-256").digest((name.length() + ":" + name + text).getBytes(UTF_8));
+        } catch (NoSuchAlgorithmException e) {
+            throw new AssertionError("Every JDK has SHA-256", e);
+        }
+    }
+}
