@@ -9,7 +9,8 @@ public final class CodecException extends IllegalArgumentException {
 
     private final boolean namesField;
 
-    CodecException(String message) {
+    /** Creates the exception. */
+    public CodecException(String message) {
         this(message, null, false);
     }
 

@@ -1,7 +1,6 @@
 package dev.troupe.durable.entity;
 
 import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.Trace;
 import dev.troupe.durable.store.Timers;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -63,7 +62,7 @@ final class Alarms {
             super(entity, timer.data());
             this.timer = timer;
             if (timer.period() > 0) {
-                setTrace(Trace.random(entity.node.post().scheduler().random()));
+                setTrace(entity.node.post().newTrace());
             }
         }
 

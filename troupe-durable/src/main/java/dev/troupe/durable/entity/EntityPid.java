@@ -51,7 +51,17 @@ public final class EntityPid<T> extends Target<T> implements DurablePid<T> {
     }
 
     private Target<Object> route() {
-        return node.placement().route(address);
+        return node.placement().route(address, this::codec);
+    }
+
+    /** Returns the id that its messages carry, if it came from {@link #withId}. */
+    public @Nullable String messageId() {
+        return messageId;
+    }
+
+    @Override
+    public Object typeKey() {
+        return address.type();
     }
 
     @Override

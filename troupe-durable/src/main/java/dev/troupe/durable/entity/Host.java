@@ -99,7 +99,7 @@ public final class Host {
     }
 
     /** Gives up these shards at once. */
-    CompletableFuture<Void> abandon(IntPredicate which) {
+    public CompletableFuture<Void> abandon(IntPredicate which) {
         mark(which, FOREIGN);
         return stop(which, false);
     }

@@ -6,12 +6,14 @@ import dev.troupe.core.cell.Stage;
 import dev.troupe.core.mail.Envelope;
 import dev.troupe.core.mail.LogLimit;
 import dev.troupe.core.mail.Post;
+import dev.troupe.core.mail.Report;
 import dev.troupe.core.mail.Target;
 import dev.troupe.core.mail.Turn;
 import dev.troupe.durable.Durable;
 import dev.troupe.durable.DurableEntities;
 import dev.troupe.durable.EntityType;
 import dev.troupe.durable.Store;
+import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.codec.References;
 import dev.troupe.durable.commit.Committer;
 import dev.troupe.durable.commit.Completion;
@@ -35,6 +37,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -130,6 +133,11 @@ public final class Node implements Attachment {
             }
 
             @Override
+            public void committed(int units, long bytes, long nanos) {
+                post.meter().report(new Report.Commit(units, bytes, nanos));
+            }
+
+            @Override
             public void rolledBack() {
                 hosts().forEach(host -> host.sweep.restart());
             }
@@ -178,6 +186,11 @@ public final class Node implements Attachment {
                 new Address(type.name(), Address.check(id, "id")),
                 null,
                 () -> type.codecs().messages());
+    }
+
+    /** Returns an entity's address. The codec is asked for only if this node does not run the type. */
+    public EntityPid<Object> pid(Address address, @Nullable String messageId, Supplier<Codec<Object>> declared) {
+        return new EntityPid<>(this, address, messageId, declared);
     }
 
     /** Returns what runs a type here, if anything does. */
@@ -285,7 +298,11 @@ public final class Node implements Attachment {
             }
         } else {
             var wakeUp = new Envelope(new Placement.WakeUp(commit), null);
-            placement().route(send.to()).deliver(wakeUp, Target.NEVER_FULL, Turn.current());
+            placement()
+                    .route(send.to(), () -> {
+                        throw new IllegalStateException("A wake-up holds no message");
+                    })
+                    .deliver(wakeUp, Target.NEVER_FULL, Turn.current());
         }
     }
 
@@ -302,6 +319,7 @@ public final class Node implements Attachment {
 
     /** See {@link Durable#close}. */
     public void close() {
+        placement().closing();
         boolean inActor = Turn.current().isInside(post);
         if (!closed.compareAndSet(false, true)) {
             if (!inActor) {

@@ -4,9 +4,11 @@ import dev.troupe.Reply;
 import dev.troupe.core.mail.Envelope;
 import dev.troupe.core.mail.Target;
 import dev.troupe.core.mail.Turn;
+import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.codec.References;
 import dev.troupe.durable.commit.Committer;
 import dev.troupe.durable.store.Address;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,8 +34,13 @@ public interface Placement extends Committer.Listener {
      * Returns the way to an entity, which ends at its owner's {@link Host#local}. It carries asks, whose message may be
      * {@link Identified} or {@link Erase}, and wake-ups, in order. Neither this method nor the delivery of a wake-up may
      * block, as the writer calls them.
+     *
+     * @param messages gives the codec of an ask's message; do not call it for a wake-up
      */
-    Target<Object> route(Address entity);
+    Target<Object> route(Address entity, Supplier<Codec<Object>> messages);
+
+    /** Runs first when the {@code Durable} is closed on its own, perhaps more than once. It may block. */
+    default void closing() {}
 
     /**
      * Runs before a tell from outside a durable turn is stored, and may block. Stored mail could otherwise overtake the

@@ -4,10 +4,12 @@ import dev.troupe.DeadLetter;
 import dev.troupe.core.mail.Envelope;
 import dev.troupe.core.mail.Target;
 import dev.troupe.core.mail.Turn;
+import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.store.Address;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,7 +31,7 @@ final class Solo implements Placement {
     }
 
     @Override
-    public Target<Object> route(Address entity) {
+    public Target<Object> route(Address entity, Supplier<Codec<Object>> messages) {
         Host host = node.host(entity.type());
         return host != null
                 ? host.local(entity.id())
