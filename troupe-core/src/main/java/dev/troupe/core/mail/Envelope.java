@@ -57,6 +57,11 @@ public class Envelope extends Task {
         return carrier;
     }
 
+    /** Returns false for a {@link Signal}, and for a {@link Notice} that has yet to arrive. */
+    public final boolean hasMessage() {
+        return message != null;
+    }
+
     /** Returns the message. */
     public final Object message() {
         return Objects.requireNonNull(message);
