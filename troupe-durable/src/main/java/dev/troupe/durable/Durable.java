@@ -3,6 +3,7 @@ package dev.troupe.durable;
 import dev.troupe.ActorSystem;
 import dev.troupe.durable.entity.Node;
 import dev.troupe.durable.entity.Verifier;
+import dev.troupe.durable.projection.StoredProjection;
 import java.time.Duration;
 import java.util.List;
 
@@ -62,6 +63,18 @@ public final class Durable implements AutoCloseable {
      */
     public <T> DurableEntities<T> client(EntityType<T> type) {
         return node.entities(type, false);
+    }
+
+    /**
+     * Starts a projection, which gives a type's events to a projector from its stored position on: in each entity's order,
+     * at least once, and on one node at a time. It blocks on the store, but not for any event.
+     *
+     * @param name what its position is stored under, of 1 to 255 characters
+     * @param events the type's event class
+     * @throws IllegalArgumentException if the name is registered here already, or is stored for another type
+     */
+    public <E> Projection project(String name, EntityType<?> type, Class<E> events, Projector<E> projector) {
+        return StoredProjection.start(node, name, type, events, projector);
     }
 
     /**

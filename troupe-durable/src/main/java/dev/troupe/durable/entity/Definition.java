@@ -100,6 +100,14 @@ public final class Definition {
         return events;
     }
 
+    /** Throws {@link IllegalArgumentException} unless all of its events are of a class. */
+    public void checkEvents(Class<?> wanted) {
+        if (!wanted.isAssignableFrom(events)) {
+            throw new IllegalArgumentException(
+                    "The events of " + name + " are " + events.getName() + ", not " + wanted.getName());
+        }
+    }
+
     /** Returns the codecs, or throws {@link IllegalArgumentException} if a class cannot be stored (D8). */
     @SuppressWarnings("unchecked") // the public API admits only values of these classes
     public Codecs codecs() {

@@ -63,6 +63,7 @@ public final class Node implements Attachment {
     private final LogLimit logLimit;
     private final References references;
     private final Map<String, Host> hosts = new ConcurrentHashMap<>();
+    private final Map<String, Runnable> projections = new ConcurrentHashMap<>();
     private final AtomicLong entityCount = new AtomicLong();
     private final AtomicLong copyBytes = new AtomicLong();
     private final AtomicInteger acquisitions = new AtomicInteger();
@@ -201,6 +202,11 @@ public final class Node implements Attachment {
     /** Returns what runs each registered type. */
     public Collection<Host> hosts() {
         return hosts.values();
+    }
+
+    /** Returns what stops each running projection, by name. They are stopped before the store closes. */
+    public Map<String, Runnable> projections() {
+        return projections;
     }
 
     /** Returns the system's post. */
@@ -358,6 +364,7 @@ public final class Node implements Attachment {
 
     private void disconnect() {
         if (disconnected.compareAndSet(false, true)) {
+            projections.values().forEach(Runnable::run);
             await(GRACE_NANOS, committer::isIdle);
             sweeper.close(GRACE_NANOS);
             committer.close(GRACE_NANOS);

@@ -86,10 +86,8 @@ final class StoredEntities<T> implements DurableEntities<T> {
     @Override
     @SuppressWarnings("unchecked") // the class is checked
     public <E> List<Recorded<E>> history(String id, Class<E> events, long after, int limit) {
-        if (!events.isAssignableFrom(type.eventClass())) {
-            throw new IllegalArgumentException("The events of " + type.name() + " are "
-                    + type.eventClass().getName() + ", not " + events.getName());
-        } else if (after < 0) {
+        type.checkEvents(events);
+        if (after < 0) {
             throw new IllegalArgumentException("Events count from 1, so none is after " + after);
         }
         var address = new Address(type.name(), Address.check(id, "id"));

@@ -1,0 +1,112 @@
+package dev.troupe.durable.projection;
+
+import dev.troupe.durable.sql.Database;
+import dev.troupe.durable.sql.Query;
+import dev.troupe.durable.sql.Row;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One type's journal rows, in an order that never changes once it has been read.
+ *
+ * <p>A feed row's id is drawn before its commit, so a row can turn up behind one with a higher id. Readers therefore
+ * follow positions, not ids. A row is written with position 0, and gets one above all others only once it is visible,
+ * under a lock. An entity's commits become visible in the order of their ids, so they keep their order.
+ */
+final class Feed {
+    /** A journal row, with the places just before and just after it. */
+    record Link(long entity, long lastSeq, Cursor before, Cursor after) {}
+
+    /** What a link leads to. The data is null if the journal row is missing. */
+    @SuppressWarnings("ArrayRecordComponent") // never compared
+    record Found(String id, byte @Nullable [] data) {}
+
+    @SuppressWarnings("ArrayRecordComponent") // never compared
+    private record Commit(long position, long id, byte[] entries) {}
+
+    private static final int LINK_BYTES = 2 * Long.BYTES;
+    private static final int PAGE_LINKS = 4096;
+
+    private static final Query<Long> UNNUMBERED = new Query<>(
+            "type text",
+            "SELECT id FROM troupe_feed WHERE type = :type AND position = 0 ORDER BY id LIMIT 1024",
+            Row::number);
+    private static final Query<Commit> PAGE = new Query<>(
+            "type text, position bigint, row bigint", """
+            SELECT position, id, entries FROM troupe_feed
+            WHERE type = :type AND (position, id) >= (:position, :row) ORDER BY position, id LIMIT 128""", row -> new Commit(row.number(), row.number(), row.bytes()));
+    private static final Query<Found> FIND =
+            new Query<>("entity bigint, last bigint", """
+            SELECT e.entity, (SELECT data FROM troupe_journal j WHERE j.entity = :entity AND j.last_seq = :last)
+            FROM troupe_entity e WHERE e.number = :entity""", row -> new Found(row.text(), row.bytesOrNull()));
+
+    private final Database database;
+    private final String type;
+
+    Feed(Database database, String type) {
+        this.database = database;
+        this.type = type;
+    }
+
+    /** Returns the next journal rows, or none at the end. */
+    List<Link> next(Cursor from) {
+        List<Link> links = page(from);
+        if (links.isEmpty()) {
+            number();
+            return page(from); // another projection may have numbered them first
+        }
+        return links;
+    }
+
+    /** Returns what each link leads to, which is nothing if its entity has been deleted. */
+    List<List<Found>> find(List<Link> links) {
+        return database.read(
+                FIND,
+                links.stream()
+                        .map(link -> new Object[] {link.entity(), link.lastSeq()})
+                        .toList());
+    }
+
+    private List<Link> page(Cursor from) {
+        var links = new ArrayList<Link>();
+        for (Commit commit : read(PAGE, type, from.position(), from.row())) {
+            boolean begun = commit.position() == from.position() && commit.id() == from.row();
+            Cursor at = begun ? from : new Cursor(commit.position(), commit.id(), 0, 0);
+            var entries = ByteBuffer.wrap(commit.entries()).position((int) at.entry() * LINK_BYTES);
+            while (entries.hasRemaining() && links.size() < PAGE_LINKS) {
+                long entity = entries.getLong();
+                long lastSeq = entries.getLong();
+                Cursor after = entries.hasRemaining()
+                        ? new Cursor(at.position(), at.row(), at.entry() + 1, 0)
+                        : new Cursor(at.position(), at.row() + 1, 0, 0);
+                links.add(new Link(entity, lastSeq, at, after));
+                at = after;
+            }
+        }
+        return links;
+    }
+
+    private void number() {
+        List<Long> ids = read(UNNUMBERED, type);
+        if (!ids.isEmpty()) {
+            database.exclusively(session -> {
+                if (database.isShared()) { // the statistics of position 0 are out of date within milliseconds
+                    session.update("SET LOCAL enable_seqscan = off");
+                }
+                long last = session.select("SELECT max(position) FROM troupe_feed WHERE type = ?", Row::number, type)
+                        .getFirst();
+                return session.update(
+                        "UPDATE troupe_feed SET position = ? WHERE type = ? AND position = 0 AND id <= ?",
+                        last + 1,
+                        type,
+                        ids.getLast());
+            });
+        }
+    }
+
+    private <R> List<R> read(Query<R> query, Object... key) {
+        return database.read(query, List.<Object[]>of(key)).getFirst();
+    }
+}

@@ -1,0 +1,194 @@
+package dev.troupe.durable.projection;
+
+import dev.troupe.Backoff;
+import dev.troupe.core.mail.Target;
+import dev.troupe.core.mail.Wait;
+import dev.troupe.core.schedule.Scheduler;
+import dev.troupe.durable.Projection;
+import dev.troupe.durable.commit.Committer;
+import dev.troupe.durable.commit.Completion;
+import dev.troupe.durable.entity.Node;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A projection's thread on one node. It runs rounds while this node holds the bookmark, and stands by while another does. */
+final class Runner implements Committer.Listener {
+    // I1: the projector is called only while the bookmark names this node, and its lease still runs by its own clock.
+    // I2: every round starts from the stored bookmark, so a takeover, a rebuild or a failed save needs no other path.
+    private static final Logger log = LoggerFactory.getLogger(Projection.class);
+    private static final Backoff BACKOFF = Backoff.exponential(Duration.ofMillis(20), Duration.ofSeconds(5));
+    private static final long SAVE_NANOS = 500_000_000;
+    private static final long GATHER_NANOS = 20_000_000; // a round costs two synced writes, so let events gather
+    private static final long POLL_NANOS = 200_000_000; // for what other nodes do
+    private static final long GRACE_NANOS = 1_000_000_000;
+    private static final int PROBLEM_CHARS = 2000;
+
+    private final String name;
+    private final Node node;
+    private final Scheduler scheduler;
+    private final Bookmark bookmark;
+    private final Round.Setting setting;
+    private volatile @Nullable Thread thread;
+    private volatile boolean news; // something was committed since the round began
+    private volatile boolean stopping;
+    private volatile boolean ended;
+    private int failures; // the runner's thread only: rounds in a row that failed at one place
+
+    Runner(String name, Node node, Bookmark bookmark, Round.Setting setting) {
+        this.name = name;
+        this.node = node;
+        this.scheduler = node.post().scheduler();
+        this.bookmark = bookmark;
+        this.setting = setting;
+    }
+
+    void start(Runnable whenEnded) {
+        node.committer().listen(this);
+        thread = scheduler.forkPlatform("projection-" + name, () -> {
+            try {
+                run();
+            } finally {
+                whenEnded.run();
+                ended = true;
+            }
+        });
+    }
+
+    @Override
+    public void committed(int units, long bytes, long nanos) {
+        nudge();
+    }
+
+    @Override
+    public void joined(long incarnation) {
+        nudge();
+    }
+
+    /** Has it look at the store again. */
+    void nudge() {
+        if (!news) {
+            news = true;
+            wake();
+        }
+    }
+
+    void stop() {
+        stopping = true;
+        wake();
+        Thread running = thread;
+        if (running != null
+                && !running.equals(Thread.currentThread())
+                && !awaitEnd(Target.nanos(node.post().limits().close(), "limit"))) {
+            log.warn("The projection {} is still handling an event, so it is interrupted", name);
+            scheduler.interrupt(running);
+            awaitEnd(GRACE_NANOS);
+        }
+    }
+
+    private boolean awaitEnd(long nanos) {
+        return Completion.poll(node.post(), "the projection " + name, nanos, () -> ended) == Wait.Outcome.OVER;
+    }
+
+    private void wake() {
+        Thread running = thread;
+        if (running != null) {
+            scheduler.unpark(running);
+        }
+    }
+
+    private boolean isStopping() {
+        return stopping || node.isClosing();
+    }
+
+    private void run() {
+        thread = Thread.currentThread();
+        while (!isStopping()) {
+            try {
+                step();
+            } catch (RuntimeException | Error e) {
+                if (failures++ == 0 && !isStopping()) {
+                    log.warn("The projection {} is held up: {}", name, e.toString());
+                }
+                backOff();
+            }
+        }
+        try {
+            bookmark.release(node.lease().node());
+        } catch (RuntimeException e) {
+            log.warn("The projection {} stays with this node until the node leaves: {}", name, e.toString());
+        }
+    }
+
+    private void step() {
+        news = false;
+        long me = node.lease().node();
+        Bookmark.Saved saved = bookmark.read();
+        if (saved.runner() == me && holdsLease(me, saved)) {
+            advance(me, saved);
+        } else if (saved.holder() == null && saved.runner() != me) {
+            bookmark.claim(saved, me);
+        } else {
+            pause(POLL_NANOS);
+        }
+    }
+
+    private void advance(long me, Bookmark.Saved saved) {
+        long start = now();
+        var round = new Round(
+                setting,
+                saved.cursor(),
+                () -> !node.isClosing() && !stopping && holdsLease(me, saved),
+                () -> now() - start > SAVE_NANOS);
+        round.run();
+        boolean moved = !round.cursor().equals(saved.cursor());
+        Round.Stall stall = round.stall();
+        if (stall != null) {
+            failures = moved ? 1 : failures + 1;
+            if (Integer.bitCount(failures) == 1) {
+                log.warn(
+                        "The projection {} is stalled at {}, attempt {}", name, stall.where(), failures, stall.cause());
+            }
+            String problem = "Attempt " + failures + " at " + stall.where() + " failed: " + stall.cause();
+            problem = problem.substring(0, Math.min(problem.length(), PROBLEM_CHARS));
+            bookmark.save(saved, round.cursor(), round.handled(), problem);
+            backOff();
+            return;
+        }
+        failures = 0;
+        if (moved) {
+            bookmark.save(saved, round.cursor(), round.handled(), null);
+            if (saved.problem() != null) {
+                log.info("The projection {} goes on", name);
+            }
+            if (round.handled() < 100) {
+                pause(GATHER_NANOS);
+            }
+        } else {
+            pause(GATHER_NANOS);
+            if (!news && !isStopping()) {
+                scheduler.park(node.database().isShared() ? POLL_NANOS : Long.MAX_VALUE);
+            }
+        }
+    }
+
+    private boolean holdsLease(long me, Bookmark.Saved saved) {
+        return !node.database().isShared()
+                || (node.lease().node() == me && now() - node.lease().renewedNanos() < saved.leaseMillis() * 1_000_000);
+    }
+
+    private void backOff() {
+        pause(BACKOFF.delay(failures, scheduler.random().nextDouble()).toNanos());
+    }
+
+    private void pause(long nanos) {
+        for (long end = now() + nanos; end - now() > 0 && !isStopping(); ) {
+            scheduler.park(end - now());
+        }
+    }
+
+    private long now() {
+        return scheduler.timeouts().nanoTime();
+    }
+}

@@ -1,0 +1,126 @@
+package dev.troupe.durable.projection;
+
+import dev.troupe.core.mail.Target;
+import dev.troupe.core.mail.Wait;
+import dev.troupe.durable.EntityType;
+import dev.troupe.durable.Projection;
+import dev.troupe.durable.Projector;
+import dev.troupe.durable.StoreException;
+import dev.troupe.durable.codec.Codec;
+import dev.troupe.durable.commit.Completion;
+import dev.troupe.durable.entity.Definition;
+import dev.troupe.durable.entity.Node;
+import dev.troupe.durable.entity.Replay;
+import dev.troupe.durable.store.Address;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The application's view of a projection. */
+public final class StoredProjection implements Projection {
+    private static final long LOOK_NANOS = 10_000_000;
+
+    private final String name;
+    private final Node node;
+    private final Bookmark bookmark;
+    private final Runner runner;
+
+    private StoredProjection(Node node, String name, Definition type, Projector<Object> projector) {
+        this.name = name;
+        this.node = node;
+        Codec<Object> events = type.codecs().events();
+        bookmark = new Bookmark(node.database(), name, type.name());
+        var setting = new Round.Setting(
+                type.name(),
+                new Feed(node.database(), type.name()),
+                id -> new Replay(node.reader(), events, node.references(), new Address(type.name(), id)),
+                projector);
+        runner = new Runner(name, node, bookmark, setting);
+    }
+
+    /** See {@link dev.troupe.durable.Durable#project}. */
+    @SuppressWarnings("unchecked") // the class is checked
+    public static <E> Projection start(
+            Node node, String name, EntityType<?> type, Class<E> events, Projector<E> projector) {
+        Address.check(name, "projection's name");
+        Objects.requireNonNull(projector, "The projector is null");
+        Definition definition = Definition.of(type);
+        definition.checkEvents(events);
+        if (node.isClosing()) {
+            throw new IllegalStateException("The store is closed");
+        }
+        var projection = new StoredProjection(node, name, definition, (Projector<Object>) projector);
+        if (node.projections().putIfAbsent(name, projection::close) != null) {
+            throw new IllegalArgumentException("The projection " + name + " is already registered");
+        }
+        projection.runner.start(() -> node.projections().remove(name));
+        return projection;
+    }
+
+    @Override
+    public Status status() {
+        boolean caughtUp = open().backlog().isEmpty();
+        Bookmark.Saved saved = bookmark.read();
+        State state = saved.problem() != null ? State.STALLED : caughtUp ? State.CAUGHT_UP : State.BEHIND;
+        return new Status(
+                state, saved.handled(), Optional.ofNullable(saved.holder()), Optional.ofNullable(saved.problem()));
+    }
+
+    @Override
+    public boolean awaitCaughtUp(Duration timeout) {
+        long limit = Target.nanos(timeout, "timeout");
+        long start = now();
+        long newest = open().backlog().lastUnnumbered();
+        Bookmark.Backlog numbered =
+                await(start, limit, left -> left.firstUnnumbered() == 0 || left.firstUnnumbered() > newest);
+        return numbered != null
+                && await(
+                                start,
+                                limit,
+                                left -> !left.needsReset()
+                                        && (left.nextPosition() == 0 || left.nextPosition() > numbered.lastPosition()))
+                        != null;
+    }
+
+    @Override
+    public void rebuild() {
+        open().rewind();
+        runner.nudge();
+    }
+
+    @Override
+    public void close() {
+        runner.stop();
+    }
+
+    @Override
+    public String toString() {
+        return "Projection[" + name + "]";
+    }
+
+    private Bookmark.@Nullable Backlog await(long start, long limit, Predicate<Bookmark.Backlog> condition) {
+        while (true) {
+            Bookmark.Backlog left = open().backlog();
+            if (condition.test(left)) {
+                return left;
+            } else if (now() - start >= limit) {
+                return null;
+            } else if (Completion.poll(node.post(), toString(), LOOK_NANOS, () -> false) == Wait.Outcome.INTERRUPTED) {
+                throw new StoreException("Interrupted while waiting for the projection " + name);
+            }
+        }
+    }
+
+    private Bookmark open() {
+        if (node.isClosed()) {
+            throw new StoreException("The store is closed");
+        }
+        return bookmark;
+    }
+
+    private long now() {
+        return node.post().scheduler().timeouts().nanoTime();
+    }
+}

@@ -1,0 +1,302 @@
+package dev.troupe.durable;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.troupe.ActorSystem;
+import dev.troupe.durable.Diary.Write;
+import dev.troupe.durable.Diary.Written;
+import dev.troupe.durable.Projection.State;
+import dev.troupe.fixtures.ChildJvm;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** Projections on one node. */
+class ProjectionTest extends OnBothStores {
+    private final List<String> seen = new CopyOnWriteArrayList<>();
+    private final Set<String> poison = ConcurrentHashMap.newKeySet();
+    private final AtomicInteger resets = new AtomicInteger();
+
+    private class Recorder implements Projector<Written> {
+        @Override
+        public void handle(Projected<Written> event) {
+            if (poison.contains(event.event().text())) {
+                throw new IllegalStateException("cannot take " + event.event().text());
+            }
+            seen.add(event.id() + event.seq() + " " + event.event().text());
+        }
+
+        @Override
+        public void reset() {
+            if (poison.contains("reset")) {
+                throw new IllegalStateException("cannot reset");
+            }
+            resets.incrementAndGet();
+            seen.clear();
+        }
+    }
+
+    @Test
+    void deliversOldAndNewEventsOfItsTypeInEachEntitysOrder() {
+        var byEntity = new ConcurrentHashMap<String, List<String>>();
+        writeToAll(0, 60);
+        call(durable.entities(diary.type("other")).get("e0"), "of another type");
+        Projection projection = project(event -> byEntity.computeIfAbsent(event.id(), _ -> new CopyOnWriteArrayList<>())
+                .add(event.event().text()));
+        writeToAll(60, 120);
+        IntStream.range(0, 50).forEach(entity -> read("e" + entity));
+
+        assertThat(projection.awaitCaughtUp(LONG)).isTrue();
+
+        assertThat(byEntity)
+                .hasSize(50)
+                .allSatisfy((_, texts) -> assertThat(texts).isEqualTo(numbers(120)));
+        Projection.Status status = projection.status();
+        assertThat(status.state()).isEqualTo(State.CAUGHT_UP);
+        assertThat(status.handled()).isEqualTo(6000);
+        assertThat(status.runner().orElseThrow()).contains("the actor system test");
+    }
+
+    @Test
+    void goesOnFromItsStoredPositionAndEachNameHasItsOwn() {
+        call("a", "x");
+        project(new Recorder()).awaitCaughtUp(LONG);
+        reopen();
+        call("a", "y");
+
+        project(new Recorder()).awaitCaughtUp(LONG);
+        var second = new CopyOnWriteArrayList<Long>();
+        durable.project("second", type, Written.class, event -> second.add(event.seq()))
+                .awaitCaughtUp(LONG);
+
+        assertThat(seen).containsExactly("a1 x", "a2 y");
+        assertThat(resets).hasValue(1);
+        assertThat(second).containsExactly(1L, 2L);
+    }
+
+    /** The first commit's feed row is kept out of sight until a later one has been handled. */
+    @Test
+    void anEventThatTurnsUpBehindThePositionIsNotSkipped() {
+        call("a", "late");
+        store.sql("UPDATE troupe_feed SET type = 'hidden'");
+        call("b", "early");
+        Projection projection = project(new Recorder());
+        projection.awaitCaughtUp(LONG);
+        assertThat(seen).containsExactly("b1 early");
+
+        store.sql("UPDATE troupe_feed SET type = 'diary'");
+        call("a", "last");
+        projection.awaitCaughtUp(LONG);
+
+        assertThat(seen).containsExactly("b1 early", "a1 late", "a2 last");
+    }
+
+    @Test
+    void aHandlerThatThrowsStallsAtThatEventEvenWithinATurnAndAcrossAReopen() {
+        diary.on("three", (ctx, reply) -> {
+            List.of("x", "bad", "z").forEach(text -> ctx.emit(new Written(text)));
+            reply.send(0);
+        });
+        poison.add("bad");
+        call("a", "three");
+        call("b", "later");
+        Projection stalled = project(new Recorder());
+
+        eventually(() -> assertThat(stalled.status().problem().orElse(""))
+                .matches("Attempt ([3-9]|\\d\\d+) at event 2 of /user/diary/a failed: .*cannot take bad"));
+        assertThat(stalled.status().state()).isEqualTo(State.STALLED);
+        assertThat(stalled.awaitCaughtUp(Duration.ofMillis(20))).isFalse();
+        reopen();
+        Projection projection = project(new Recorder());
+        poison.clear();
+
+        assertThat(projection.awaitCaughtUp(LONG)).isTrue();
+        assertThat(seen).containsExactly("a1 x", "a2 bad", "a3 z", "b1 later");
+        assertThat(projection.status().problem()).isEmpty();
+    }
+
+    @Test
+    void aBatchThatFailsComesAgainOneByOne() {
+        var sizes = new CopyOnWriteArrayList<Integer>();
+        diary.on("many", (ctx, reply) -> {
+            numbers(2500).forEach(text -> ctx.emit(new Written(text)));
+            reply.send(0);
+        });
+        poison.add("1003");
+        call("a", "many");
+        Projection projection = project((Projector.Batched<Written>) events -> {
+            if (events.stream().anyMatch(event -> poison.contains(event.event().text()))) {
+                throw new IllegalStateException("bad batch");
+            }
+            sizes.add(events.size());
+        });
+
+        eventually(() -> assertThat(projection.status().problem().orElse("")).contains("event 1004 of /user/diary/a"));
+        assertThat(sizes).containsExactly(1000, 1, 1, 1);
+        poison.clear();
+        projection.awaitCaughtUp(LONG);
+
+        assertThat(sizes.stream().mapToInt(size -> size).sum()).isEqualTo(2500);
+    }
+
+    /** D6. */
+    @Test
+    void aDamagedOrMissingEventStallsItUntilItsEntityIsDeleted() {
+        call("a", "first");
+        call("b", "damaged");
+        call("c", "missing");
+        call("a", "last");
+        String of = " WHERE entity = (SELECT number FROM troupe_entity WHERE entity = ?)";
+        store.sql("UPDATE troupe_journal SET data = ?" + of, new byte[20], "b");
+        store.sql("DELETE FROM troupe_journal" + of, "c");
+        Projection projection = project(new Recorder());
+
+        eventually(() -> assertThat(projection.status().problem().orElse("")).contains("/diary/b", "cannot be read"));
+        assertThat(seen).containsExactly("a1 first");
+        diaries.delete("b");
+        eventually(() -> assertThat(projection.status().problem().orElse("")).contains("/diary/c", "missing"));
+        diaries.delete("c");
+
+        assertThat(projection.awaitCaughtUp(LONG)).isTrue();
+        assertThat(seen).containsExactly("a1 first", "a2 last");
+    }
+
+    @Test
+    void aRebuildResetsAndSendsEverythingAgainEvenIfAnEventIsInHand() throws InterruptedException {
+        var inHand = new CountDownLatch(1);
+        var rewound = new CountDownLatch(1);
+        call("a", "x");
+        call("a", "y");
+        Projection projection = project(new Recorder() {
+            @Override
+            public void handle(Projected<Written> event) {
+                inHand.countDown();
+                eventually(() -> assertThat(rewound.getCount()).isZero());
+                super.handle(event);
+            }
+        });
+        inHand.await();
+        poison.add("reset");
+
+        projection.rebuild();
+        rewound.countDown();
+        eventually(() -> assertThat(projection.status().problem().orElse("")).contains("its reset"));
+        poison.clear();
+        projection.awaitCaughtUp(LONG);
+
+        assertThat(resets).hasValue(2);
+        assertThat(seen).containsExactly("a1 x", "a2 y");
+        assertThat(projection.status().handled()).isEqualTo(2);
+    }
+
+    @Test
+    void anEventWhoseTellWasRefusedByTheShutdownComesAgain() throws InterruptedException {
+        var inHand = new CountDownLatch(1);
+        call("a", "x");
+        DurableEntities<Diary.Msg> copies = durable.entities(diary.type("copy"));
+        project(_ -> {
+            inHand.countDown();
+            eventually(() -> assertThat(copies.get("a").tell(new Write("copy"))).isFalse());
+        });
+        inHand.await();
+        reopen();
+
+        project(new Recorder()).awaitCaughtUp(LONG);
+
+        assertThat(seen).containsExactly("a1 x");
+    }
+
+    @Test
+    void refusesATakenNameAndTheWrongEvents() {
+        Projection projection = project(new Recorder());
+
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> project(new Recorder()))
+                .withMessageContaining("already registered");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> durable.project("p", type, String.class, _ -> {}))
+                .withMessageContaining("not java.lang.String");
+        projection.close();
+        assertThat(projection.status().runner()).isEmpty();
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> durable.project("it's\0名", diary.type("other"), Written.class, _ -> {}))
+                .withMessageContaining("has a position in the events of diary");
+        assertThat(project(new Recorder()).awaitCaughtUp(LONG)).isTrue();
+        durable.close();
+        assertThatThrownBy(projection::status).isInstanceOf(StoreException.class);
+    }
+
+    @Test
+    void aKillMayRepeatEventsButSkipsNone() {
+        long seed = System.nanoTime();
+        System.out.println("seed " + seed);
+        var random = new Random(seed);
+        var reached = new HashMap<String, Long>();
+        Projector<Written> check = event -> reach(reached, event.id(), event.seq());
+        durable.close();
+        try (var child = ChildJvm.start(Busy.class, store.url())) {
+            for (int events = 200 + random.nextInt(1000); events > 0; events--) {
+                child.await("saw ");
+            }
+            child.kill();
+            child.lines().stream()
+                    .filter(line -> line.startsWith("saw "))
+                    .map(line -> line.split(" ", -1))
+                    .forEach(words -> reach(reached, words[1], Long.parseLong(words[2])));
+        }
+        open();
+
+        assertThat(durable.project("busy", type, Written.class, check).awaitCaughtUp(LONG))
+                .isTrue();
+
+        assertThat(diaries.ids("", 100))
+                .hasSize(8)
+                .allSatisfy(
+                        id -> assertThat(reached.get(id)).isEqualTo(history(id).size()));
+    }
+
+    private static void reach(Map<String, Long> reached, String id, long seq) {
+        assertThat(seq).isLessThanOrEqualTo(reached.getOrDefault(id, 0L) + 1);
+        reached.merge(id, seq, Math::max);
+    }
+
+    /** Writes and projects until it is killed. */
+    static final class Busy {
+        private Busy() {}
+
+        public static void main(String[] args) {
+            var type = new Diary().type("diary");
+            var durable = Durable.open(ActorSystem.create("busy"), TestStore.at(args[0]), Duration.ofMillis(500));
+            var diaries = durable.entities(type);
+            durable.project(
+                    "busy", type, Written.class, event -> System.out.println("saw " + event.id() + " " + event.seq()));
+            while (true) {
+                IntStream.range(0, 8)
+                        .mapToObj(entity -> callAsync(diaries.get("e" + entity), "x"))
+                        .toList()
+                        .forEach(answer -> answer.exceptionally(_ -> 0).join());
+            }
+        }
+    }
+
+    private Projection project(Projector<Written> projector) {
+        return durable.project("it's\0名", type, Written.class, projector);
+    }
+
+    private void writeToAll(int from, int to) {
+        diaries.tellAll(IntStream.range(from * 50, to * 50)
+                .mapToObj(n -> Map.entry("e" + n % 50, new Write(Integer.toString(n / 50))))
+                .toList());
+    }
+}
