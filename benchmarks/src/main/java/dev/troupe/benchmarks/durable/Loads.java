@@ -1,0 +1,137 @@
+package dev.troupe.benchmarks.durable;
+
+import dev.troupe.benchmarks.harness.Workload;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.IntConsumer;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/** The workloads. Each checks that every event took effect once. */
+final class Loads {
+    static final int CALLERS = 256;
+    static final String TEXT = "0123456789abcdef".repeat(4);
+
+    private static final long BATCH_NANOS = 400_000_000;
+    private static final int EVENTS_PER_TURN = 1000;
+
+    /** One call, which adds one event. */
+    interface Call {
+        void make(String entity);
+    }
+
+    private Loads() {}
+
+    /** Has callers make one call after another, each to its own entity or all to one. */
+    static Workload calls(Counters counters, int entities, int callers, Call call) {
+        var made = new long[callers];
+        Workload calling = () -> {
+            long before = Arrays.stream(made).sum();
+            long end = System.nanoTime() + BATCH_NANOS;
+            inParallel(callers, caller -> {
+                String entity = "e" + caller % entities;
+                long count = 0;
+                for (; System.nanoTime() < end; count++) {
+                    call.make(entity);
+                }
+                made[caller] += count;
+            });
+            var stored = new LongAdder();
+            inParallel(entities, entity -> stored.add(counters.count("e" + entity)));
+            check(stored.sum(), Arrays.stream(made).sum());
+            return stored.sum() - before;
+        };
+        return calling.closing(counters);
+    }
+
+    /** Returns how many events a second one entity recovers in a new system. */
+    static double recovery(Supplier<Counters> open, int events) {
+        try (Counters counters = open.get()) {
+            for (int i = 0; i < events / EVENTS_PER_TURN; i++) {
+                counters.add("long", TEXT, EVENTS_PER_TURN);
+                counters.add("warm-up", TEXT, EVENTS_PER_TURN / 10);
+            }
+        }
+        try (Counters counters = open.get()) {
+            check(counters.count("warm-up"), events / 10);
+            return rate(events, () -> check(counters.count("long"), events));
+        }
+    }
+
+    /** Returns how many stored entities a second answer their first ask in a new system. */
+    static double waking(Supplier<Counters> open, int entities) {
+        try (Counters counters = open.get()) {
+            each(entities, entity -> counters.add(entity, TEXT, 1));
+        }
+        try (Counters counters = open.get()) {
+            return rate(entities, () -> each(entities, entity -> check(counters.count(entity), 1)));
+        }
+    }
+
+    /** Has the callers share out so many entities, and call each once. */
+    static void each(int entities, Call call) {
+        var next = new AtomicInteger();
+        inParallel(CALLERS, _ -> {
+            for (int entity; (entity = next.getAndIncrement()) < entities; ) {
+                call.make("e" + entity);
+            }
+        });
+    }
+
+    static double rate(long operations, Runnable work) {
+        long start = System.nanoTime();
+        work.run();
+        return operations * 1e9 / (System.nanoTime() - start);
+    }
+
+    static void check(long found, long expected) {
+        if (found != expected) {
+            throw new IllegalStateException("Expected " + expected + " events, but found " + found);
+        }
+    }
+
+    /** The limit of SQLite: synced transactions of plain inserts, one row for each caller, under the same kind of key. */
+    static Workload inserts(String url, int entities, int callers) throws SQLException {
+        var connection = DriverManager.getConnection(url);
+        try (var statement = connection.createStatement()) {
+            for (String pragma : List.of(
+                    "journal_mode = WAL", "synchronous = FULL", "cache_size = -32768", "wal_autocheckpoint = 8192")) {
+                statement.execute("PRAGMA " + pragma);
+            }
+            statement.execute("CREATE TABLE event (entity, seq, data, PRIMARY KEY (entity, seq)) WITHOUT ROWID");
+        }
+        connection.setAutoCommit(false);
+        var insert = connection.prepareStatement("INSERT INTO event VALUES (?, ?, ?)");
+        var seq = new AtomicLong();
+        Workload inserting = () -> {
+            long before = seq.get();
+            for (long end = System.nanoTime() + BATCH_NANOS; System.nanoTime() < end; connection.commit()) {
+                for (int caller = 0; caller < callers; caller++) {
+                    insert.setLong(1, caller % entities);
+                    insert.setLong(2, seq.incrementAndGet());
+                    insert.setString(3, TEXT);
+                    insert.addBatch();
+                }
+                insert.executeBatch();
+            }
+            return seq.get() - before;
+        };
+        return inserting.closing(connection);
+    }
+
+    private static void inParallel(int threads, IntConsumer work) {
+        try (var executor = Executors.newVirtualThreadPerTaskExecutor()) {
+            IntStream.range(0, threads)
+                    .mapToObj(index -> CompletableFuture.runAsync(() -> work.accept(index), executor))
+                    .toList()
+                    .forEach(CompletableFuture::join);
+        }
+    }
+}
