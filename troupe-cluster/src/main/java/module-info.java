@@ -2,6 +2,7 @@ import org.jspecify.annotations.NullMarked;
 
 /** The same actors on many nodes, coordinated by PostgreSQL. Start at {@code Cluster}. */
 @NullMarked
+@SuppressWarnings("module") // the inspector is built after this one
 module dev.troupe.cluster {
     requires transitive dev.troupe.durable;
     requires io.netty.buffer;
@@ -14,4 +15,6 @@ module dev.troupe.cluster {
     requires org.slf4j;
 
     exports dev.troupe.cluster;
+    exports dev.troupe.cluster.node to
+            dev.troupe.inspector;
 }

@@ -94,7 +94,7 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
     public void channelInactive(ChannelHandlerContext ctx) {
         ended = true;
         if (link != null) {
-            link.detach(ctx.channel());
+            transport.disconnected(link, ctx.channel());
         }
     }
 

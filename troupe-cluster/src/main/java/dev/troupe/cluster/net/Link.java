@@ -179,6 +179,9 @@ public final class Link {
 
     /** Takes a frame from a connection's thread. */
     void read(Channel from, ByteBuf frame) {
+        if (frame.readableBytes() < Frames.HEADER_BYTES - 4) {
+            throw new CorruptedFrameException("it sent a frame of only " + frame.readableBytes() + " bytes");
+        }
         long number = frame.readLong();
         if (acknowledge(frame.readLong())) {
             receiver.drained();

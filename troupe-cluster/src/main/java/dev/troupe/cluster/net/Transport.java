@@ -226,6 +226,11 @@ public final class Transport implements AutoCloseable {
                 .anyMatch(link -> link.peer().certificate().equals(certificate));
     }
 
+    void disconnected(Link link, Channel channel) {
+        link.detach(channel);
+        directory.refresh(); // a node that leaves deletes its row and then hangs up
+    }
+
     long self() {
         return self;
     }

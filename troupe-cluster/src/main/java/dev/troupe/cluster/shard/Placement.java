@@ -1,20 +1,19 @@
 package dev.troupe.cluster.shard;
 
+import dev.troupe.cluster.member.View;
 import java.util.Collection;
 
 /**
  * Which node should own a shard, by rendezvous hashing. Every node computes the same answer from the same hosts, and
  * when a node comes or goes only the shards that it wins or had won move.
  */
-final class Placement {
-    /** No node. Incarnations start at 1. */
-    static final long NOBODY = 0;
-
+public final class Placement {
     private Placement() {}
 
-    static long choose(String type, int shard, Collection<Long> hosts) {
+    /** Returns the host that wins a shard, or nobody if there is no host. */
+    public static long choose(String type, int shard, Collection<Long> hosts) {
         long key = mix(((long) type.hashCode() << 32) + shard);
-        long winner = NOBODY;
+        long winner = View.NOBODY;
         long best = Long.MIN_VALUE;
         for (long host : hosts) {
             long score = mix(key + mix(host)); // a bijection of the host, so there are no ties

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.troupe.cluster.member.View;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -33,6 +34,6 @@ class PlacementTest {
 
     @Test
     void aTypeWithNoHostHasNoOwner() {
-        assertThat(Placement.choose("account", 7, List.of())).isEqualTo(Placement.NOBODY);
+        assertThat(Placement.choose("account", 7, List.of())).isEqualTo(View.NOBODY);
     }
 }

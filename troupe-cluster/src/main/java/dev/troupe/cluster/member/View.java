@@ -1,0 +1,44 @@
+package dev.troupe.cluster.member;
+
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The cluster's tables at one moment. It may be out of date by the time that it is used, so it only says where to try.
+ *
+ * @param number counts this node's reads; see {@link Views#begun}
+ * @param self the incarnation that read it
+ * @param members by incarnation
+ * @param shards by type, and then by number; a shard that was never claimed is missing
+ */
+public record View(long number, long self, Map<Long, Member> members, Map<String, Map<Integer, Claim>> shards) {
+    /** No node. Incarnations start at 1. */
+    public static final long NOBODY = 0;
+
+    /** Before the first read. */
+    public static final View EMPTY = new View(0, NOBODY, Map.of(), Map.of());
+
+    private static final Claim NEVER_CLAIMED = new Claim(NOBODY, 0, NOBODY);
+
+    /**
+     * A shard's row.
+     *
+     * @param owner the one node that may run its entities, or {@link #NOBODY}
+     * @param epoch how often it has been claimed
+     * @param settling the last owner, while what the entities sent from there is still on its way, or {@link #NOBODY}
+     */
+    public record Claim(long owner, long epoch, long settling) {}
+
+    /** Returns a shard's row. */
+    public Claim claim(String type, int shard) {
+        return shards.getOrDefault(type, Map.of()).getOrDefault(shard, NEVER_CLAIMED);
+    }
+
+    /** Returns the nodes that want shards of a type. */
+    public List<Long> hosts(String type) {
+        return members.values().stream()
+                .filter(member -> !member.leaving() && member.types().contains(type))
+                .map(Member::id)
+                .toList();
+    }
+}

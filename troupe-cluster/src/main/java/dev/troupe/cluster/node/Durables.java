@@ -1,0 +1,201 @@
+package dev.troupe.cluster.node;
+
+import dev.troupe.DeadLetter;
+import dev.troupe.cluster.remote.Exchange;
+import dev.troupe.cluster.remote.Format;
+import dev.troupe.cluster.remote.ShardedPid;
+import dev.troupe.cluster.remote.StoredMail;
+import dev.troupe.cluster.shard.DurableFormat;
+import dev.troupe.cluster.shard.Hosting;
+import dev.troupe.cluster.shard.ShardSet;
+import dev.troupe.core.mail.Ask;
+import dev.troupe.core.mail.Envelope;
+import dev.troupe.core.mail.Target;
+import dev.troupe.core.mail.Turn;
+import dev.troupe.durable.codec.Codec;
+import dev.troupe.durable.codec.References;
+import dev.troupe.durable.commit.Completion;
+import dev.troupe.durable.entity.Host;
+import dev.troupe.durable.entity.Node;
+import dev.troupe.durable.entity.Placement;
+import dev.troupe.durable.store.Address;
+import java.util.BitSet;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.IntConsumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs the durable runtime's entities in this node's shards.
+ *
+ * <p>The store's fence checks only that the node is a member. That is enough for C2, because a shard changes hands only
+ * after its owner has stored its last turn, or has been deleted; and because no shard of an incarnation is run once that
+ * incarnation is fenced, which the lock of this object sees to.
+ */
+final class Durables implements Placement {
+    private static final long SWEPT_NANOS = TimeUnit.MINUTES.toNanos(1); // by then the owner has found the mail itself
+
+    private record Missed(WakeUp wakeUp, long nanos) {}
+
+    private final Node runtime;
+    private final Exchange exchange;
+    private final Tenure tenure;
+    private final Consumer<Hosting> register;
+    private final Runnable leave;
+    private final References references;
+    private volatile @Nullable Missed missed;
+
+    Durables(Node runtime, Exchange exchange, Tenure tenure, Consumer<Hosting> register, Runnable leave) {
+        this.runtime = runtime;
+        this.exchange = exchange;
+        this.tenure = tenure;
+        this.register = register;
+        this.leave = leave;
+        this.references = new StoredMail(exchange);
+        exchange.pids().resolveDurablesBy(runtime);
+    }
+
+    Tenure tenure() {
+        return tenure;
+    }
+
+    @Override
+    public void registered(Host entities) {
+        register.accept(new DurableHost(entities));
+    }
+
+    @Override
+    public Target<Object> route(Address entity, Supplier<Codec<Object>> messages) {
+        return new Route(entity, new DurableFormat(messages));
+    }
+
+    @Override
+    public void beforeStore(Address entity, Turn turn) {
+        exchange.awaitOwnAsks(entity, turn);
+    }
+
+    @Override
+    public References references() {
+        return references;
+    }
+
+    @Override
+    public synchronized void fenced() {
+        tenure.fence();
+        for (var entities : runtime.hosts()) {
+            var _ = entities.abandon(_ -> true);
+        }
+    }
+
+    @Override
+    public void joined(long node) {
+        exchange.views().refresh();
+    }
+
+    @Override
+    public void closing() {
+        leave.run();
+    }
+
+    /**
+     * The way to one entity. A stored tell's wake-up must get there before the same sender's later ask (G2), so it is sent
+     * again after a broken link. One that finds no room is dropped, and then for a while each ask brings its own.
+     */
+    private final class Route extends ShardedPid<Object> {
+        Route(Address entity, Format format) {
+            super(exchange, entity, format);
+        }
+
+        @Override
+        public boolean deliver(Envelope envelope, long maxWaitNanos, Turn turn) {
+            Missed last = missed;
+            if (last != null && envelope instanceof Ask<?> && tenure.now() - last.nanos() < SWEPT_NANOS) {
+                super.deliver(new Envelope(last.wakeUp(), null), maxWaitNanos, turn);
+            }
+            return super.deliver(envelope, maxWaitNanos, turn);
+        }
+
+        @Override
+        protected boolean isRepeatable(Envelope envelope) {
+            return envelope.message() instanceof WakeUp;
+        }
+
+        @Override
+        protected void giveUp(Envelope envelope, DeadLetter.Reason reason, @Nullable Throwable cause) {
+            if (!(envelope.message() instanceof WakeUp)) {
+                super.giveUp(envelope, reason, cause);
+            } else if (cause == null) { // otherwise nobody hosts the type, and its first host reads all of its mail
+                missed = new Missed(new WakeUp(runtime.committer().lastCommit()), tenure.now());
+            }
+        }
+    }
+
+    private final class DurableHost implements Hosting {
+        private final Host entities;
+        private final Format format;
+
+        DurableHost(Host entities) {
+            this.entities = entities;
+            this.format = new DurableFormat(entities.definition().codecs()::messages);
+        }
+
+        @Override
+        public String type() {
+            return entities.definition().name();
+        }
+
+        @Override
+        public Format format() {
+            return format;
+        }
+
+        @Override
+        public Target<?> entity(String id) {
+            return entities.local(id);
+        }
+
+        /** Has no effect: stored mail would get past it, so {@link #release} waits instead. */
+        @Override
+        public void interpose(String id, Envelope envelope) {}
+
+        @Override
+        public void acquire(BitSet shards, long incarnation) {
+            synchronized (Durables.this) {
+                if (!tenure.isFenced(incarnation)) {
+                    entities.acquire(shards::get);
+                }
+            }
+        }
+
+        /** None: a durable turn cannot ask. */
+        @Override
+        public BitSet busy() {
+            return new BitSet();
+        }
+
+        @Override
+        public void release(BitSet shards, boolean afterMail, IntConsumer done) {
+            shards.stream().forEach(shard -> {
+                var ended = afterMail ? entities.release(it -> it == shard) : entities.abandon(it -> it == shard);
+                var _ = ended.thenRunAsync(
+                        () -> {
+                            awaitPlainMail();
+                            done.accept(shard);
+                        },
+                        exchange.post()::fork);
+            });
+        }
+
+        /** What the entities told plain actors must arrive before what they tell them from their next node (G2). */
+        private void awaitPlainMail() {
+            BooleanSupplier arrived = exchange.mark(format -> !(format instanceof DurableFormat));
+            Completion.poll(exchange.post(), "mail to arrive", ShardSet.LONGEST_SETTLING_NANOS, arrived);
+        }
+
+        /** Has no effect: the fence keeps their answers back until the lease is renewed (D2). */
+        @Override
+        public void lapse() {}
+    }
+}

@@ -1,0 +1,82 @@
+package dev.troupe.cluster.remote;
+
+import dev.troupe.AskException;
+import dev.troupe.cluster.net.Link;
+import dev.troupe.cluster.wire.Packet;
+import dev.troupe.core.mail.Ask;
+import dev.troupe.durable.codec.Codec;
+import dev.troupe.durable.codec.CodecException;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** Another node's ask, on the node that holds it. It is an ordinary ask here (G4), and its outcome is sent back. */
+final class RemoteAsk extends Ask<@Nullable Object> {
+    private static final ByteBuffer EMPTY = ByteBuffer.allocate(0);
+
+    final long number;
+
+    private final Exchange exchange;
+    private final @Nullable Session origin; // null if that node is gone
+    private final @Nullable Codec<Object> answers;
+
+    RemoteAsk(Exchange exchange, @Nullable Session origin, long number, @Nullable Codec<Object> answers) {
+        super(null);
+        this.exchange = exchange;
+        this.origin = origin;
+        this.number = number;
+        this.answers = answers;
+    }
+
+    /** Makes it an ask that a handler has had and is passing on, so that the envelope around it becomes its holder. */
+    void passedOn() {
+        setMessage(this);
+        open();
+    }
+
+    /** Returns whether a user made it, rather than the runtime. */
+    boolean isUsers() {
+        return answers != null;
+    }
+
+    /** Ends it because its asker no longer waits. */
+    void abandon() {
+        abort(AskException.Reason.TIMEOUT, "The asker has given up", null);
+    }
+
+    @Override
+    protected void ended() {
+        if (answers == null && message() instanceof Request request) {
+            request.ended();
+        }
+        if (origin != null) {
+            Failed failure = failure();
+            origin.link().send(failure == null ? answer(origin) : new Packet.Failure(number, failure));
+            origin.forget(this); // afterwards, so that a node which leaves waits for the answer
+        }
+    }
+
+    private Packet answer(Session to) {
+        if (answers == null) {
+            return new Packet.Answer(number, EMPTY);
+        } else if (to.link().queuedBytes() >= Link.HARD_LIMIT_BYTES) {
+            return undeliverable(
+                    AskException.Reason.UNREACHABLE,
+                    "the queue to " + to.link().peer() + " is at its limit of " + Link.HARD_LIMIT_BYTES + " bytes");
+        }
+        var references = new Outbound(exchange, null);
+        try {
+            byte[] value = answers.encode(result(), references);
+            references.asks().forEach(entry -> entry.holder = to);
+            return new Packet.Answer(number, ByteBuffer.wrap(value));
+        } catch (CodecException e) {
+            references.asks().forEach(OpenAsks.Entry::remove);
+            return undeliverable(AskException.Reason.FAILED, String.valueOf(e.getMessage()));
+        }
+    }
+
+    private Packet undeliverable(AskException.Reason reason, String why) {
+        String text = "The answer could not be sent: " + why;
+        exchange.warn(text);
+        return new Packet.Failure(number, new Failed(reason, true, text, null));
+    }
+}

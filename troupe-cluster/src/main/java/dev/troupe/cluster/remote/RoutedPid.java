@@ -1,0 +1,138 @@
+package dev.troupe.cluster.remote;
+
+import dev.troupe.DeadLetter;
+import dev.troupe.cluster.wire.Packet;
+import dev.troupe.core.mail.Envelope;
+import dev.troupe.core.mail.Post;
+import dev.troupe.core.mail.Target;
+import dev.troupe.core.mail.Turn;
+import java.nio.ByteBuffer;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An address whose mail goes through a {@link Lane}.
+ *
+ * @param <T> the messages
+ */
+public abstract class RoutedPid<T> extends Target<T> {
+    private static final ByteBuffer NO_MESSAGE = ByteBuffer.allocate(0);
+
+    final Exchange exchange;
+
+    /** Creates an address. */
+    protected RoutedPid(Exchange exchange) {
+        this.exchange = exchange;
+    }
+
+    /** Returns the lane to the recipient. */
+    protected abstract Lane lane();
+
+    /** Returns the recipient's id within that lane. */
+    protected abstract String key();
+
+    /** Returns how to encode its messages, or throws {@code CodecException} if they cannot be. */
+    protected abstract Format format();
+
+    @Override
+    public final Post post() {
+        return exchange.post();
+    }
+
+    @Override
+    public boolean deliver(Envelope envelope, long maxWaitNanos, Turn turn) {
+        return lane().send(this, envelope, maxWaitNanos, turn);
+    }
+
+    @Override
+    public final void stop(boolean afterMail, Watcher watcher) {
+        request(afterMail ? Packet.Intent.POISON : Packet.Intent.STOP, watcher);
+    }
+
+    @Override
+    public final Runnable watch(Watcher watcher) {
+        return request(Packet.Intent.WATCH, watcher)::withdraw;
+    }
+
+    final Request.Pending request(Packet.Intent intent, Watcher watcher) {
+        var pending = new Request.Pending(new Request(intent), watcher);
+        deliver(pending, NEVER_FULL, Turn.current());
+        return pending;
+    }
+
+    /** Returns 0, unless the recipient is known to be on this node. */
+    @Override
+    public int backlog() {
+        return 0;
+    }
+
+    @Override
+    public boolean isClosed() {
+        return false;
+    }
+
+    /** Returns whether it does no harm for an envelope to arrive twice. */
+    protected boolean isRepeatable(Envelope envelope) {
+        return false;
+    }
+
+    /** Its node has said that the recipient has stopped. An entity starts again, so by default this means nothing. */
+    void stoppedForGood() {}
+
+    /** Encodes an envelope. If that fails, the envelope is a dead letter and this throws in the sender. */
+    final Parcel pack(int lane, Envelope envelope, Turn turn) {
+        var references = new Outbound(exchange, envelope);
+        try {
+            Packet.Intent intent = Packet.Intent.MESSAGE;
+            ByteBuffer bytes = NO_MESSAGE;
+            int tag = 0;
+            if (envelope instanceof Request.Pending pending) {
+                intent = pending.request.intent;
+                references.export(pending, null);
+            } else {
+                Format format = format();
+                tag = format.tag();
+                bytes = ByteBuffer.wrap(format.encode(envelope.message(), references));
+            }
+            var packet =
+                    new Packet.Deliver(lane, key(), intent, tag, references.ownAsk(), envelope.trace(post()), bytes);
+            return new Parcel(this, envelope, packet, references.asks(), Parcel.senderIn(turn));
+        } catch (RuntimeException e) {
+            references.asks().forEach(OpenAsks.Entry::remove);
+            giveUp(envelope, DeadLetter.Reason.UNREACHABLE, e);
+            throw e;
+        }
+    }
+
+    /** Delivers on this node, through a door that the caller has entered, and exits it. */
+    final boolean deliverThrough(Door door, Envelope envelope, long maxWaitNanos, Turn turn) {
+        try {
+            return deliverHere(door, envelope, maxWaitNanos, turn);
+        } finally {
+            door.exit();
+        }
+    }
+
+    /** Delivers on this node what had to wait for the shard. Its sender has gone on, so this does not wait again. */
+    final void deliverParked(Door door, Envelope envelope) {
+        deliverHere(door, envelope, WITHOUT_WAITING, Turn.current());
+    }
+
+    private boolean deliverHere(Door door, Envelope envelope, long maxWaitNanos, Turn turn) {
+        Target<?> target = Objects.requireNonNull(door.find(key(), 0)).target();
+        if (envelope instanceof Request.Pending pending) {
+            pending.request.apply(target, pending);
+            return true;
+        }
+        return target.deliver(envelope, maxWaitNanos, turn);
+    }
+
+    /** Settles an envelope that will not be delivered. The runtime's own requests are no dead letters. */
+    protected void giveUp(Envelope envelope, DeadLetter.Reason reason, @Nullable Throwable cause) {
+        if (envelope instanceof Request.Pending pending) {
+            pending.abort(Request.lost(this, reason, cause));
+        } else {
+            envelope.discard(this, reason, cause);
+        }
+    }
+}

@@ -1,0 +1,114 @@
+package dev.troupe.cluster.remote;
+
+import dev.troupe.Pid;
+import dev.troupe.Topic;
+import dev.troupe.core.mail.Envelope;
+import dev.troupe.core.mail.FanOut;
+import dev.troupe.core.mail.LocalTopic;
+import dev.troupe.core.mail.Post;
+import dev.troupe.core.mail.Target;
+import dev.troupe.core.mail.Turn;
+import dev.troupe.durable.codec.Codec;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A topic across the cluster. Each node keeps its own subscribers, and a message goes once to every node. So a
+ * subscription counts from the moment that it is made, with nothing to spread first.
+ *
+ * @param <T> the messages
+ */
+public final class SharedTopic<T> implements Topic<T> {
+    private final Exchange exchange;
+    private final String name;
+    private final Format format;
+    private final LocalTopic<T> subscribers;
+    private final Fan everywhere = new Fan(true);
+
+    /** Creates the topic, and has this node take its messages. */
+    public SharedTopic(Exchange exchange, String name, Class<T> messages) {
+        this.exchange = exchange;
+        this.name = name;
+        this.format = Format.of(Codec.forMessages(messages));
+        this.subscribers = new LocalTopic<>(exchange.post(), name, messages);
+        exchange.exports().addTopic(name, new Fan(false), format);
+    }
+
+    /** Returns this as a topic of the given class, which must be its own. */
+    @SuppressWarnings("unchecked") // the local topic checks that the classes are equal
+    public <U> SharedTopic<U> as(Class<U> wanted) {
+        subscribers.as(wanted);
+        return (SharedTopic<U>) this;
+    }
+
+    @Override
+    public void subscribe(Pid<? super T> pid) {
+        subscribers.subscribe(pid);
+    }
+
+    @Override
+    public void unsubscribe(Pid<?> pid) {
+        subscribers.unsubscribe(pid);
+    }
+
+    @Override
+    public void publish(T message) {
+        everywhere.tell(message, Duration.ZERO);
+    }
+
+    @Override
+    public String toString() {
+        return "Topic[" + name + "]";
+    }
+
+    /** Copies a message to the subscribers, and to the other nodes if it was published on this one. */
+    private final class Fan extends Target<T> {
+        private final boolean toOtherNodes;
+
+        Fan(boolean toOtherNodes) {
+            this.toOtherNodes = toOtherNodes;
+        }
+
+        @Override
+        public boolean deliver(Envelope envelope, long maxWaitNanos, Turn turn) {
+            var targets = new ArrayList<Target<?>>();
+            for (long node : toOtherNodes ? exchange.peers() : List.<Long>of()) {
+                targets.add(new RemotePid<>(exchange, node, Exports.topicKey(name), this::path, format));
+            }
+            targets.addAll(subscribers.targets());
+            return targets.isEmpty()
+                    || FanOut.send(envelope, targets, post(), (to, copy) -> to.deliver(copy, to.noWait(), turn));
+        }
+
+        @Override
+        public String path() {
+            return "/topic/" + name;
+        }
+
+        @Override
+        public Post post() {
+            return exchange.post();
+        }
+
+        @Override
+        public void stop(boolean afterMail, Watcher watcher) {
+            watcher.stopped(null);
+        }
+
+        @Override
+        public Runnable watch(Watcher watcher) {
+            return () -> {};
+        }
+
+        @Override
+        public int backlog() {
+            return 0;
+        }
+
+        @Override
+        public boolean isClosed() {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,62 @@
+package dev.troupe.cluster.shard;
+
+import dev.troupe.cluster.remote.Format;
+import dev.troupe.core.cell.Cell;
+import dev.troupe.core.cell.EntityTable;
+import dev.troupe.core.mail.Envelope;
+import dev.troupe.core.mail.Target;
+import dev.troupe.core.mail.Turn;
+import dev.troupe.durable.store.Address;
+import java.util.BitSet;
+import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.function.IntConsumer;
+
+/** Entities whose state is in memory only, and is dropped when they move. */
+public record PlainHost(String type, Format format, EntityTable<?> table) implements Hosting {
+    @Override
+    public Target<?> entity(String id) {
+        return table.get(id);
+    }
+
+    @Override
+    public void interpose(String id, Envelope envelope) {
+        table.get(id).deliver(envelope, Target.NEVER_FULL, Turn.current());
+    }
+
+    @Override
+    public void acquire(BitSet shards, long incarnation) {}
+
+    @Override
+    public BitSet busy() {
+        var busy = new BitSet();
+        for (Cell<?> cell : table.live().members()) {
+            if (!cell.isIdle()) {
+                busy.set(Address.shardOf(cell.name()));
+            }
+        }
+        return busy;
+    }
+
+    @Override
+    public void release(BitSet shards, boolean afterMail, IntConsumer done) {
+        var running = new AtomicIntegerArray(Address.SHARDS); // one less than its entities, once all have been told
+        IntConsumer countDown = shard -> {
+            if (running.decrementAndGet(shard) < 0) {
+                done.accept(shard);
+            }
+        };
+        for (Cell<?> cell : table.live().members()) {
+            int shard = Address.shardOf(cell.name());
+            if (shards.get(shard)) {
+                running.incrementAndGet(shard);
+                cell.stop(afterMail, _ -> countDown.accept(shard));
+            }
+        }
+        shards.stream().forEach(countDown);
+    }
+
+    @Override
+    public void lapse() {
+        table.live().members().forEach(cell -> cell.requestStop(false));
+    }
+}

@@ -1,0 +1,173 @@
+package dev.troupe.cluster;
+
+import static dev.troupe.cluster.testing.Eventually.PATIENCE;
+import static dev.troupe.cluster.testing.Eventually.eventually;
+import static dev.troupe.cluster.testing.Nodes.ANY_PORT;
+import static dev.troupe.cluster.testing.Nodes.awaitBalance;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.troupe.AskException;
+import dev.troupe.Pid;
+import dev.troupe.cluster.testing.Account;
+import dev.troupe.cluster.testing.Account.Books;
+import dev.troupe.cluster.testing.Account.Command;
+import dev.troupe.cluster.testing.Account.Order;
+import dev.troupe.cluster.testing.Account.Read;
+import dev.troupe.cluster.testing.Account.Standing;
+import dev.troupe.cluster.testing.Account.Transfer;
+import dev.troupe.cluster.testing.Nodes;
+import dev.troupe.cluster.testing.Nodes.Node;
+import dev.troupe.cluster.testing.Worker;
+import dev.troupe.durable.Durable;
+import dev.troupe.durable.DurableEntities;
+import dev.troupe.durable.DurablePid;
+import dev.troupe.durable.Store;
+import dev.troupe.fixtures.TcpProxy;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class DurableEntitiesTest {
+    @AutoClose
+    private final Nodes nodes = new Nodes();
+
+    private static DurableEntities<Command> host(Node node) {
+        return node.cluster().durable().entities(Account.TYPE);
+    }
+
+    private static Order order(long number) {
+        return new Order("test", number, "sink", 1);
+    }
+
+    private static List<Long> debits(DurableEntities<Command> accounts, String id) {
+        return accounts.history(id, Account.Event.class, 0, 100_000).stream()
+                .map(recorded -> ((Account.Debited) recorded.event()).order().number())
+                .toList();
+    }
+
+    @Test
+    void c1EverythingADurablePidDoesWorksFromANodeThatOnlySends() {
+        Node a = nodes.join();
+        Node b = nodes.join();
+        host(a);
+        host(b);
+        Node client = nodes.join();
+        DurableEntities<Command> accounts = client.cluster().durable().client(Account.TYPE);
+        awaitBalance("account", a, b);
+        DurablePid<Command> onA = accounts.get(a.ownId("account"));
+        DurablePid<Command> onB = accounts.get(b.ownId("account"));
+
+        Books first = onA.withId("once").ask(reply -> new Transfer(order(1), reply));
+        assertThat(onA.withId("once").<Books>ask(reply -> new Transfer(order(1), reply)))
+                .isEqualTo(first);
+        assertThatThrownBy(() -> onA.withId("once").<Books>ask(reply -> new Transfer(order(2), reply)))
+                .isInstanceOf(AskException.class);
+        assertThat(onB.<Books>ask(reply -> new Account.Refer(onA, new Read(reply))))
+                .isEqualTo(new Books(-1, 1));
+
+        var desk = new Worker.Desk();
+        onA.tell(new Account.Refer(onB, new Account.Notify(client.system().spawn(desk::worker), 7)));
+        eventually().until(() -> desk.seen().equals(List.of(7)));
+
+        a.cluster().bind("treasury", Command.class, onA);
+        assertThat(client.cluster().lookup("treasury", Command.class)).contains(onA);
+        accounts.delete(onA.id());
+        assertThat(onA.<Books>ask(Read::new)).isEqualTo(new Books(0, 0));
+    }
+
+    /** G2 and C3. Each answer also shows that the successor read the state only after the last turn was stored. */
+    @Test
+    void asksAndStoredTellsKeepTheirOrderThroughHandoffs() {
+        Node owner = nodes.join();
+        host(owner);
+        DurableEntities<Command> accounts = nodes.join().cluster().durable().client(Account.TYPE);
+        DurablePid<Command> account = accounts.get("moving");
+        var answers = new ArrayList<CompletableFuture<Boolean>>();
+        long sent = 0;
+        for (int round = 0; round < 3; round++) {
+            Node next = nodes.join();
+            host(next);
+            var leaving =
+                    CompletableFuture.runAsync(round == 0 ? owner.cluster().durable()::close : owner.system()::close);
+            while (!leaving.isDone()) {
+                for (int i = 0; i < 20; i++) {
+                    Order order = order(sent++);
+                    answers.add(account.<Books>askAsync(reply -> new Transfer(order, reply), PATIENCE)
+                            .thenApply(books -> books.version() == order.number() + 1));
+                }
+                assertThat(account.tell(new Standing(order(sent++)))).isTrue();
+            }
+            assertThat(owner.system().deadLetters().count()).isZero();
+            owner = next;
+        }
+        assertThat(account.<Books>ask(Read::new).version()).isEqualTo(sent);
+        assertThat(answers).allMatch(CompletableFuture::join);
+        assertThat(debits(accounts, "moving"))
+                .isEqualTo(LongStream.range(0, sent).boxed().toList());
+    }
+
+    @Test
+    void storedMailAndTimersWaitForAHostAndFollowTheirShard() {
+        Node client = nodes.join();
+        DurableEntities<Command> accounts = client.cluster().durable().client(Account.TYPE);
+        IntStream.range(0, 20)
+                .forEach(i ->
+                        accounts.get("a" + i).tell(new Account.Later(Duration.ofSeconds(1), new Standing(order(i)))));
+        Node first = nodes.join();
+        host(first);
+        IntStream.range(0, 20).forEach(i -> accounts.get("a" + i).<Books>ask(Read::new));
+        first.cluster().close();
+        host(nodes.join());
+
+        eventually().until(() -> accounts.get("sink").<Books>ask(Read::new).equals(new Books(20, 20)));
+        assertThat(client.system().deadLetters().count()).isZero();
+    }
+
+    @Test
+    void c2TheOldInstanceNeitherAnswersNorCommitsBesideTheNewOne() throws Exception {
+        TcpProxy database = nodes.keep(TcpProxy.to(nodes.url()));
+        Node stale = nodes.join(database.reroute(nodes.url()), ANY_PORT, UnaryOperator.identity());
+        DurableEntities<Command> onStale = host(stale);
+        Node other = nodes.join();
+        DurableEntities<Command> accounts = host(other);
+        awaitBalance("account", stale, other);
+        String id = stale.ownId("account");
+        onStale.get(id).<Books>ask(reply -> new Transfer(order(1), reply));
+
+        database.freeze();
+        nodes.declareDead(stale); // while its own clock says that its lease runs
+        awaitBalance("account", other);
+        accounts.get(id).<Books>ask(reply -> new Transfer(order(2), reply));
+        CompletableFuture<Books> read = onStale.get(id).askAsync(Read::new, PATIENCE);
+        CompletableFuture<Books> write = onStale.get(id).askAsync(reply -> new Transfer(order(-1), reply), PATIENCE);
+        database.heal();
+
+        assertThat(RemoteActorsTest.failureOf(read).reason()).isEqualTo(AskException.Reason.UNREACHABLE);
+        assertThat(RemoteActorsTest.failureOf(write).reason()).isEqualTo(AskException.Reason.UNREACHABLE);
+        awaitBalance("account", stale, other);
+        assertThat(onStale.get(id).<Books>ask(Read::new)).isEqualTo(new Books(-2, 2));
+        assertThat(debits(accounts, id)).containsExactly(1L, 2L);
+    }
+
+    @Test
+    void aClusterTakesOverTheStoreOfOneProcess() {
+        var solo = nodes.system();
+        Pid<Command> account = Durable.open(solo, Store.postgres(nodes.url()))
+                .client(Account.TYPE)
+                .get("old");
+        account.tell(new Account.Notify(solo.spawn(new Worker.Desk()::worker), 1));
+        account.tell(new Standing(order(1)));
+        solo.close();
+
+        Node node = nodes.join();
+        assertThat(host(node).get("old").<Books>ask(Read::new)).isEqualTo(new Books(-1, 1));
+        eventually().until(() -> node.system().deadLetters().count() == 1);
+    }
+}
