@@ -14,6 +14,7 @@ import dev.troupe.core.mail.Turn;
 import dev.troupe.durable.DurableContext;
 import dev.troupe.durable.DurablePid;
 import dev.troupe.durable.EntityType;
+import dev.troupe.durable.sql.Changes.Change;
 import dev.troupe.durable.store.Address;
 import dev.troupe.durable.store.Letter;
 import dev.troupe.durable.store.Timers;
@@ -25,7 +26,7 @@ import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** One turn as its handler sees it. It gathers all that the handler does, and encodes each value as it comes. */
-final class DurableTurn implements DurableContext<Object, Object, Object>, Outputs {
+final class DurableTurn implements DurableContext<Object, Object, Object>, Outputs, Riders {
     private static final int MOST_BYTES = 64 << 20;
 
     final Effects effects;
@@ -217,6 +218,18 @@ final class DurableTurn implements DurableContext<Object, Object, Object>, Outpu
     public void delete() {
         inTurn("delete");
         deleting = true;
+    }
+
+    @Override
+    public void write(Change change) {
+        hasRoom("write");
+        effects.addRider(change);
+    }
+
+    @Override
+    public void afterCommit(Runnable action) {
+        hasRoom("afterCommit");
+        effects.output(action::run);
     }
 
     @Override

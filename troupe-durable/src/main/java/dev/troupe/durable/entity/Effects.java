@@ -50,6 +50,7 @@ class Effects extends Unit {
     private final @Nullable Entity entity;
     private List<byte[]> events = List.of();
     private List<Change> changes = List.of();
+    private List<Change> riders = List.of(); // changes that outlive the entity
     private List<Send> sends = List.of();
     private List<Output> outputs = List.of();
     private int bytes = OVERHEAD_BYTES;
@@ -82,6 +83,11 @@ class Effects extends Unit {
 
     void add(Change change) {
         changes = plus(changes, change);
+        bytes += change.bytes();
+    }
+
+    void addRider(Change change) {
+        riders = plus(riders, change);
         bytes += change.bytes();
     }
 
@@ -143,6 +149,9 @@ class Effects extends Unit {
         for (int i = 0; i < changes.size(); i++) {
             batch.changes().add(changes.get(i));
         }
+        for (int i = 0; i < riders.size(); i++) {
+            batch.changes().add(riders.get(i));
+        }
         for (int i = 0; i < sends.size(); i++) {
             firstOrdinal = batch.changes().add(sends.get(i).change()) - i;
         }
@@ -179,6 +188,7 @@ class Effects extends Unit {
     // An idle entity keeps its last unit.
     private void forget() {
         keepOnlyOutputs();
+        riders = List.of();
         sends = List.of();
         outputs = List.of();
     }

@@ -209,6 +209,11 @@ public final class Node implements Attachment {
         return projections;
     }
 
+    /** Returns the inside of the system. */
+    public Stage stage() {
+        return stage;
+    }
+
     /** Returns the system's post. */
     public Post post() {
         return post;
