@@ -22,6 +22,7 @@
     <module>fixtures</module>
     <module>troupe-durable</module>
     <module>troupe-cluster</module>
+    <module>troupe-workflow</module>
     <module>troupe-testkit</module>
     <module>examples</module>
     <module>benchmarks</module>

@@ -1,0 +1,81 @@
+package dev.troupe.workflow.history;
+
+import dev.troupe.durable.commit.Reads;
+import dev.troupe.durable.sql.Changes.Change;
+import dev.troupe.durable.sql.Database;
+import dev.troupe.durable.sql.Query;
+import dev.troupe.durable.sql.Sql;
+import dev.troupe.durable.store.Schema;
+import dev.troupe.workflow.RunState;
+import dev.troupe.workflow.RunSummary;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+
+/** Each run's state, written in the commit that changes it, so that runs are listed without being woken. */
+public final class RunTable {
+    private static final List<String> STEPS = List.of("""
+            CREATE TABLE troupe_run (
+              workflow {text}, run {text}, state {text} NOT NULL, started bigint NOT NULL, changed bigint NOT NULL,
+              PRIMARY KEY (workflow, run)) {clustered};
+            CREATE INDEX troupe_run_state ON troupe_run (workflow, state, started, run)""");
+
+    private static final Sql PUT = new Sql("workflow text, run text, state text, started bigint, changed bigint", """
+            INSERT INTO troupe_run SELECT :workflow, :run, :state, :started, :changed {rows} WHERE true
+            ON CONFLICT (workflow, run)
+            DO UPDATE SET state = excluded.state, started = excluded.started, changed = excluded.changed""");
+    private static final Sql REMOVE = new Sql(
+            "workflow text, run text", "DELETE FROM troupe_run {rows} WHERE workflow = :workflow AND run = :run");
+    private static final Query<RunSummary> PAGE = new Query<>(
+            "workflow text, state text, started bigint, run text, count bigint",
+            """
+            SELECT run, state, started, changed FROM troupe_run
+            WHERE workflow = :workflow AND state = :state AND (started, run) < (:started, :run)
+            ORDER BY started DESC, run DESC LIMIT :count""",
+            row -> new RunSummary(
+                    row.text(),
+                    RunState.valueOf(row.text()),
+                    Micros.instant(row.number()),
+                    Micros.instant(row.number())));
+    private static final Query<Map.Entry<RunState, Long>> COUNT = new Query<>(
+            "workflow text",
+            "SELECT state, count(*) FROM troupe_run WHERE workflow = :workflow GROUP BY state",
+            row -> Map.entry(RunState.valueOf(row.text()), row.number()));
+
+    private RunTable() {}
+
+    /** Makes or migrates the table. */
+    public static void migrate(Database database) {
+        Schema.migrate(database, "workflow", STEPS);
+    }
+
+    /** Sets a run's state. */
+    public static Change put(String workflow, String id, RunState state, long startedAt, long now) {
+        return Change.keyed(List.of(PUT, workflow, id), PUT, workflow, id, state.name(), startedAt, now);
+    }
+
+    /** Deletes a run's row. */
+    public static Change remove(String workflow, String id) {
+        return Change.keyed(List.of(PUT, workflow, id), REMOVE, workflow, id);
+    }
+
+    /** Lists the runs in a state that come before this time and id, latest first. */
+    public static List<RunSummary> page(
+            Reads reads, String workflow, RunState state, long startedAt, String id, int limit) {
+        if (limit < 1) {
+            throw new IllegalArgumentException("The limit must be positive, but got " + limit);
+        }
+        return List.copyOf(reads.read(PAGE, workflow, state.name(), startedAt, id, (long) limit));
+    }
+
+    /** Counts the runs in every state. */
+    public static Map<RunState, Long> count(Reads reads, String workflow) {
+        Map<RunState, Long> counts = new EnumMap<>(RunState.class);
+        for (RunState state : RunState.values()) {
+            counts.put(state, 0L);
+        }
+        reads.read(COUNT, workflow).forEach(row -> counts.put(row.getKey(), row.getValue()));
+        return Collections.unmodifiableMap(counts);
+    }
+}

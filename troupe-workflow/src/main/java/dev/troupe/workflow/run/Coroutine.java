@@ -1,0 +1,83 @@
+package dev.troupe.workflow.run;
+
+import dev.troupe.core.mail.Post;
+import dev.troupe.core.schedule.Clock;
+import dev.troupe.durable.commit.Completion;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs code on a thread of its own, in turns with an actor. It lets a long run's method go on where it stopped, instead
+ * of being replayed after every step.
+ */
+final class Coroutine {
+    // I1: the body runs only while the actor waits for it, or to unwind once it is OVER.
+    // I2: a body that is not resumed in time ends by itself, so an actor that crashes or moves leaves no thread behind.
+    private static final long PATIENCE_NANOS = 1_000_000_000;
+
+    private enum Phase {
+        RUNNING,
+        PAUSED,
+        OVER
+    }
+
+    private final Post post;
+    private final AtomicReference<Phase> phase = new AtomicReference<>(Phase.RUNNING);
+    private volatile Completion paused = new Completion();
+    private @Nullable Thread thread; // the actor only
+
+    Coroutine(Post post) {
+        this.post = post;
+    }
+
+    /** Blocks the actor until the body pauses or ends. */
+    void start(Runnable body) {
+        thread = post.fork(() -> {
+            try {
+                body.run();
+            } finally {
+                if (phase.getAndSet(Phase.OVER) == Phase.RUNNING) {
+                    paused.complete(post);
+                }
+            }
+        });
+        paused.await(post);
+    }
+
+    /** Blocks the actor until the body pauses again or ends, or returns false if it is over. */
+    boolean resume() {
+        paused = new Completion();
+        if (!phase.compareAndSet(Phase.PAUSED, Phase.RUNNING)) {
+            return false;
+        }
+        post.unpark(Objects.requireNonNull(thread));
+        paused.await(post);
+        return true;
+    }
+
+    /** Has a paused body unwind. */
+    void end() {
+        if (phase.compareAndSet(Phase.PAUSED, Phase.OVER)) {
+            post.unpark(Objects.requireNonNull(thread));
+        }
+    }
+
+    /** Blocks the body until it is resumed, or returns false if it must unwind. */
+    boolean pause() {
+        Completion actor = paused;
+        phase.set(Phase.PAUSED);
+        actor.complete(post);
+        Clock clock = post.scheduler().timeouts();
+        long start = clock.nanoTime();
+        while (phase.get() == Phase.PAUSED) {
+            long left = PATIENCE_NANOS - (clock.nanoTime() - start);
+            if (left <= 0 || Thread.currentThread().isInterrupted()) {
+                phase.compareAndSet(Phase.PAUSED, Phase.OVER);
+            } else {
+                post.scheduler().park(left);
+            }
+        }
+        return phase.get() == Phase.RUNNING;
+    }
+}

@@ -1,0 +1,36 @@
+package dev.troupe.workflow.run;
+
+import dev.troupe.core.mail.Ask;
+import dev.troupe.core.mail.Outputs;
+import dev.troupe.core.mail.Target;
+import org.jspecify.annotations.Nullable;
+
+/** Refuses what a workflow's method sends outside its steps, since each replay would send it again (W3). */
+enum NoEffects implements Outputs {
+    GUARD;
+
+    private static IllegalStateException refusal(String what) {
+        return new IllegalStateException(
+                "A workflow's method is replayed, so it cannot " + what + " outside a step (W3). Do it in a step.");
+    }
+
+    @Override
+    public <T> boolean holdTell(Target<T> target, T message, long maxWaitNanos) {
+        throw refusal("tell " + target.path());
+    }
+
+    @Override
+    public <R extends @Nullable Object> void holdAnswer(Ask<R> ask, R value) {
+        throw refusal("reply");
+    }
+
+    @Override
+    public void holdRefusal(Ask<?> ask, Throwable cause) {
+        throw refusal("reply");
+    }
+
+    @Override
+    public void beforeAsk(Target<?> target) {
+        throw refusal("ask " + target.path());
+    }
+}

@@ -1,0 +1,264 @@
+package dev.troupe.workflow.run;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.troupe.Reply;
+import dev.troupe.core.mail.Report;
+import dev.troupe.core.mail.Trace;
+import dev.troupe.durable.DurableActor;
+import dev.troupe.durable.DurableContext;
+import dev.troupe.durable.DurablePid;
+import dev.troupe.durable.entity.Riders;
+import dev.troupe.workflow.RunState;
+import dev.troupe.workflow.history.Entry;
+import dev.troupe.workflow.history.Fault;
+import dev.troupe.workflow.history.History;
+import dev.troupe.workflow.history.Micros;
+import dev.troupe.workflow.history.Outcome;
+import dev.troupe.workflow.history.RunEvent;
+import dev.troupe.workflow.history.RunMessage;
+import dev.troupe.workflow.history.RunMessage.Answer;
+import dev.troupe.workflow.history.RunMessage.Order;
+import dev.troupe.workflow.history.RunTable;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A run's durable actor. A run needs all of its events to be replayed, so a snapshot would save nothing: the actor takes
+ * none, and keeps its {@link History} beside a state that says nothing.
+ */
+final class RunActor implements DurableActor<RunMessage, RunEvent, Boolean> {
+    // I1: the run's one timer is stored, and is due no later than the next thing that the run must do unprompted. While
+    // an attempt is open, that is to find out whether its node has died.
+    static final int MOST_SIGNALS = 50_000;
+
+    private static final String TIMER = "wake";
+    private static final RunMessage WAKE = new RunMessage.Wake();
+    private static final long UNKNOWN = History.NEVER - 1;
+    private static final long SECOND = 1_000_000;
+    private static final long WATCH_RUNNING = 5 * SECOND;
+    private static final long WATCH_IN_LINE = 30 * SECOND; // there may be very many of these
+    private static final long WATCH_DIVERGED = 600 * SECOND;
+
+    private final Registration<?, ?> workflow;
+    private final History history = new History();
+    private final Progress progress;
+    private final List<Reply<Optional<Outcome>>> waiting = new ArrayList<>(0);
+    private int sweepWaitingAt = 8;
+    private long armed = History.NEVER;
+    private long watchedSince = History.NEVER;
+    private @Nullable RunState published;
+    private boolean counted; // its outcome has been reported to the meter
+    private long now;
+
+    RunActor(Registration<?, ?> workflow) {
+        this.workflow = workflow;
+        progress = new Progress(workflow, history);
+    }
+
+    @Override
+    public Boolean initial() {
+        return true;
+    }
+
+    @Override
+    public Boolean apply(Boolean state, RunEvent event) {
+        history.apply(event);
+        return state;
+    }
+
+    @Override
+    public void recovered(DurableContext<RunMessage, RunEvent, Boolean> ctx) {
+        if (history.exists()) {
+            published = history.state();
+            counted = history.hasEnded();
+            armed = needsWatching() ? UNKNOWN : deadline();
+            beginTurn(ctx);
+            endTurn(ctx);
+        }
+    }
+
+    @Override
+    public void receive(DurableContext<RunMessage, RunEvent, Boolean> ctx, RunMessage message) {
+        beginTurn(ctx);
+        switch (message) {
+            case RunMessage.Start start -> start(ctx, start);
+            case RunMessage.Report report -> progress.report(report);
+            case RunMessage.Await(var reply) -> await(reply);
+            case RunMessage.Signal signal -> signal.reply().send(signal(ctx, signal));
+            case RunMessage.Cancel(var reply) -> reply.send(answer(cancel("It was cancelled")));
+            case RunMessage.Retry(var reply) -> {
+                reply.send(answer(history.stuck() != null));
+                progress.retry();
+            }
+            case RunMessage.Skip(String step, var reply) -> reply.send(answer(progress.skip(step)));
+            case RunMessage.Straggled(String key) -> progress.straggled(key);
+            case RunMessage.ChildEnded(String key, Outcome outcome) -> progress.childEnded(key, outcome);
+            case RunMessage.Wake _ -> {
+                armed = UNKNOWN;
+                progress.wake();
+            }
+            case Order order -> obey(ctx, order);
+        }
+        if (history.exists() && history.outcome() != null && (message == Order.EXPIRE || deadline() <= now)) {
+            delete(ctx);
+        } else if (history.exists()) {
+            endTurn(ctx);
+        }
+    }
+
+    private static Answer answer(boolean yes) {
+        return yes ? Answer.YES : Answer.NO;
+    }
+
+    private void start(DurableContext<RunMessage, RunEvent, Boolean> ctx, RunMessage.Start start) {
+        boolean fits = !history.exists() || workflow.isSameInput(history.start().input(), start.input());
+        if (!history.exists()) {
+            String token = Trace.random(workflow.post().scheduler().random()).id();
+            ctx.emit(new RunEvent.Started(now, token, start.input(), ctx.traceId(), start.parent()));
+        }
+        if (start.reply() != null) {
+            start.reply().send(fits ? Answer.YES : Answer.MISFIT);
+        } else if (!fits) {
+            workflow.warn(ctx.id(), "was started again with another input, which is ignored", null);
+        }
+    }
+
+    private void await(Reply<Optional<Outcome>> reply) {
+        if (!history.exists() || history.outcome() != null) {
+            reply.send(Optional.ofNullable(history.outcome()));
+            return;
+        } else if (waiting.size() >= sweepWaitingAt) {
+            waiting.removeIf(Reply::isDone);
+            sweepWaitingAt = 2 * waiting.size() + 8;
+        }
+        waiting.add(reply);
+    }
+
+    private boolean isGoingForward() {
+        return history.exists() && history.failure() == null && history.endedAt() == History.NEVER;
+    }
+
+    private Answer signal(DurableContext<RunMessage, RunEvent, Boolean> ctx, RunMessage.Signal signal) {
+        Values<?> awaited = progress.awaited(signal.name());
+        if (history.signals().has(signal.id())) {
+            return Answer.YES;
+        } else if (!isGoingForward()) {
+            return Answer.NO;
+        } else if (awaited != null && !awaited.fits(signal.value(), workflow.references())) {
+            return Answer.MISFIT;
+        } else if (history.signals().count() >= MOST_SIGNALS
+                || history.bytes() + signal.value().length > Replay.MOST_BYTES) {
+            return Answer.FULL;
+        }
+        ctx.emit(new RunEvent.Signalled(now, signal.id(), signal.name(), signal.value()));
+        return Answer.YES;
+    }
+
+    private boolean cancel(String reason) {
+        if (isGoingForward()) {
+            progress.abort(new Outcome.Failure(Fault.of(reason), true));
+        }
+        Outcome.Failure failure = history.failure();
+        return failure != null && failure.cancelled();
+    }
+
+    private void obey(DurableContext<RunMessage, RunEvent, Boolean> ctx, Order order) {
+        if (order == Order.STOP) {
+            var _ = cancel("Its parent failed or was cancelled");
+        } else if (order == Order.REVERT && history.outcome() instanceof Outcome.Value) {
+            progress.abort(new Outcome.Failure(Fault.of("Its parent failed or was cancelled"), true));
+        } else if (order == Order.EXPIRE && history.exists() && history.outcome() == null) {
+            ctx.after("expire", Duration.ofHours(1), order); // it is undoing a step once more
+        }
+    }
+
+    private void delete(DurableContext<RunMessage, RunEvent, Boolean> ctx) {
+        for (Entry entry : history.entries()) {
+            DurablePid<RunMessage> child = entry.child();
+            if (child != null) {
+                child.tell(Order.EXPIRE);
+            }
+        }
+        ((Riders) ctx).write(RunTable.remove(workflow.name(), ctx.id()));
+        ctx.delete();
+    }
+
+    private void beginTurn(DurableContext<RunMessage, RunEvent, Boolean> ctx) {
+        now = Micros.of(workflow.post().scheduler().clock().now());
+        progress.beginTurn(ctx, now);
+    }
+
+    private void endTurn(DurableContext<RunMessage, RunEvent, Boolean> ctx) {
+        progress.advance();
+        if (history.state() != published) {
+            publish(ctx, history.state());
+        }
+        arm(ctx);
+    }
+
+    private void publish(DurableContext<RunMessage, RunEvent, Boolean> ctx, RunState state) {
+        ((Riders) ctx)
+                .write(RunTable.put(
+                        workflow.name(), ctx.id(), state, history.start().at(), now));
+        published = state;
+        if (state == RunState.STUCK) {
+            workflow.warn(ctx.id(), "is stuck. " + history.stuck(), null);
+            count(ctx, state);
+        } else if (state.isEnded()) {
+            Outcome outcome = requireNonNull(history.outcome());
+            waiting.forEach(reply -> reply.send(Optional.of(outcome)));
+            waiting.clear();
+            DurablePid<RunMessage> parent = history.parent();
+            if (parent != null) {
+                parent.tell(new RunMessage.ChildEnded(ctx.id(), outcome));
+            }
+            if (!counted) {
+                count(ctx, state);
+            }
+            counted = true;
+        }
+    }
+
+    private void count(DurableContext<RunMessage, RunEvent, Boolean> ctx, RunState state) {
+        var report = new Report.RunOutcome(workflow.name(), state.name().toLowerCase(Locale.ROOT));
+        ((Riders) ctx).afterCommit(() -> workflow.post().meter().report(report));
+    }
+
+    private boolean needsWatching() {
+        return history.isAttempting() || history.divergence() != null;
+    }
+
+    /** Returns when the record says that something is due. A child is kept for as long as its parent. */
+    private long deadline() {
+        if (history.endedAt() != History.NEVER) {
+            return history.parent() != null ? History.NEVER : history.endedAt() + workflow.retentionMicros();
+        }
+        Entry next = history.nextDue();
+        return next == null || history.divergence() != null ? History.NEVER : next.due();
+    }
+
+    private void arm(DurableContext<RunMessage, RunEvent, Boolean> ctx) {
+        long due = deadline();
+        boolean watching = needsWatching();
+        watchedSince = watching ? Math.min(watchedSince, now) : History.NEVER;
+        if (watching) {
+            long longest =
+                    !history.isAttempting() ? WATCH_DIVERGED : progress.isInLine() ? WATCH_IN_LINE : WATCH_RUNNING;
+            due = Math.min(due, now + Math.clamp(now - watchedSince, SECOND, longest));
+        }
+        if (watching ? due >= armed : due == armed) {
+            return;
+        } else if (due == History.NEVER) {
+            ctx.cancel(TIMER);
+        } else {
+            ctx.after(TIMER, Duration.of(Math.max(0, due - now), ChronoUnit.MICROS), WAKE);
+        }
+        armed = due;
+    }
+}

@@ -1,0 +1,58 @@
+package dev.troupe.workflow.run;
+
+import dev.troupe.core.mail.Post;
+import java.util.LinkedHashSet;
+import java.util.SequencedSet;
+
+/** Bounds how many attempts run at once. It is a fair semaphore that waits through the system's scheduler. */
+final class Slots {
+    // I1: nobody is in line while a slot is free.
+    private final Post post;
+
+    // Guarded by this.
+    private final SequencedSet<Thread> line = new LinkedHashSet<>();
+    private int free;
+
+    Slots(Post post, int count) {
+        this.post = post;
+        free = count;
+    }
+
+    /** Takes a slot, or joins the line and returns false. */
+    synchronized boolean takeOrQueue() {
+        if (free == 0) {
+            line.add(Thread.currentThread());
+            return false;
+        }
+        free--;
+        return true;
+    }
+
+    /** Blocks a thread that is in line until it has a slot, or returns false at an interrupt. */
+    boolean awaitTurn() {
+        Thread self = Thread.currentThread();
+        while (true) {
+            synchronized (this) {
+                if (!line.contains(self)) {
+                    return true;
+                } else if (Thread.interrupted()) {
+                    line.remove(self);
+                    return false;
+                }
+            }
+            post.scheduler().park(Long.MAX_VALUE);
+        }
+    }
+
+    void release() {
+        Thread next;
+        synchronized (this) {
+            if (line.isEmpty()) {
+                free++;
+                return;
+            }
+            next = line.removeFirst();
+        }
+        post.unpark(next);
+    }
+}
