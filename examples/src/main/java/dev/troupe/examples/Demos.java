@@ -1,5 +1,6 @@
 package dev.troupe.examples;
 
+import dev.troupe.examples.conversations.demo.ConversationsDemo;
 import dev.troupe.examples.logins.LoginDemo;
 import java.io.PrintWriter;
 import java.util.ArrayList;
@@ -14,6 +15,7 @@ import picocli.CommandLine.ScopeType;
         name = "./run demo",
         description = "Runs a demo; with no name, " + Demos.DEFAULT + ".",
         subcommands = {
+            ConversationsDemo.class,
             LoginDemo.class,
         })
 public final class Demos {
