@@ -28,13 +28,12 @@
     </dependency>
     <dependency>
       <groupId>dev.troupe</groupId>
-<<<<<<< Updated upstream
       <artifactId>troupe-workflow</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
-=======
-      <artifactId>troupe-durable</artifactId>
+      <groupId>dev.troupe</groupId>
+      <artifactId>troupe-cluster</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
@@ -53,7 +52,6 @@
       <version>${langchain4j.version}</version>
     </dependency>
     <dependency>
->>>>>>> Stashed changes
       <groupId>org.hdrhistogram</groupId>
       <artifactId>HdrHistogram</artifactId>
     </dependency>
