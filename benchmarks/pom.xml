@@ -70,6 +70,15 @@
       <artifactId>pekko-serialization-jackson_2.13</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.troupe</groupId>
+      <artifactId>troupe-cluster</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.pekko</groupId>
+      <artifactId>pekko-cluster-sharding-typed_2.13</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.openjdk.jmh</groupId>
       <artifactId>jmh-core</artifactId>
       <version>${jmh.version}</version>

@@ -1,5 +1,6 @@
 package dev.troupe.benchmarks;
 
+import dev.troupe.benchmarks.cluster.TwoProcesses;
 import dev.troupe.benchmarks.durable.DurableSuite;
 import dev.troupe.benchmarks.features.Features;
 import dev.troupe.benchmarks.harness.Contest;
@@ -28,7 +29,12 @@ import picocli.CommandLine.Parameters;
         showDefaultValues = true)
 public final class Benchmarks implements Callable<Integer> {
     private final List<Suite> suites = List.of(
-            new OneProcess(), new Scale(), new Features(), new DurableSuite.OnPostgres(), new DurableSuite.OnSqlite());
+            new OneProcess(),
+            new Scale(),
+            new Features(),
+            new DurableSuite.OnPostgres(),
+            new DurableSuite.OnSqlite(),
+            new TwoProcesses());
 
     @Parameters(paramLabel = "NAME", description = "Suites, groups or rows. A row may be given as suite/row.")
     private List<String> names = List.of("one-process");

@@ -15,16 +15,21 @@ public enum Setup {
 
     /** Starts a system. */
     public Engine start() {
+        return this == TROUPE ? TroupeEngine.withDefaults() : PekkoEngine.withDispatcher(dispatcher());
+    }
+
+    /** Returns the settings of Pekko's default dispatcher. */
+    public String dispatcher() {
         return switch (this) {
-            case TROUPE -> TroupeEngine.withDefaults();
-            case PEKKO_DEFAULT -> PekkoEngine.withDispatcher("");
-            case PEKKO_T5 -> PekkoEngine.withDispatcher(tuned(5));
-            case PEKKO_T100 -> PekkoEngine.withDispatcher(tuned(100));
-            case PEKKO_VIRTUAL -> PekkoEngine.withDispatcher("executor = virtual-thread-executor");
+            case TROUPE, PEKKO_DEFAULT -> "";
+            case PEKKO_T5 -> tuned(5);
+            case PEKKO_T100 -> tuned(100);
+            case PEKKO_VIRTUAL -> "executor = virtual-thread-executor";
         };
     }
 
-    String label() {
+    /** Returns the contender's name. */
+    public String label() {
         return name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
