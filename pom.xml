@@ -24,6 +24,7 @@
     <module>troupe-cluster</module>
     <module>troupe-workflow</module>
     <module>troupe-testkit</module>
+    <module>troupe-inspector</module>
     <module>examples</module>
     <module>benchmarks</module>
     <module>checks</module>

@@ -36,6 +36,11 @@
       </dependency>
       <dependency>
         <groupId>dev.troupe</groupId>
+        <artifactId>troupe-inspector</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.troupe</groupId>
         <artifactId>troupe-workflow</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -1,0 +1,165 @@
+package dev.troupe.inspector;
+
+import dev.troupe.ActorSystem;
+import dev.troupe.core.cell.Attachment;
+import dev.troupe.core.cell.Stage;
+import dev.troupe.core.mail.Paths;
+import dev.troupe.inspector.view.Views;
+import dev.troupe.inspector.watch.Watch;
+import dev.troupe.inspector.web.Access;
+import dev.troupe.inspector.web.Server;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.util.HashSet;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Serves a live web page that shows an actor system. The page can change nothing, and while none is open, messages cost
+ * what they cost without an inspector. It closes with its system, and never keeps the JVM alive.
+ */
+public final class Inspector implements AutoCloseable {
+    /** The port that it listens on, unless told otherwise. */
+    public static final int DEFAULT_PORT = 7171;
+
+    private static final Logger log = LoggerFactory.getLogger(Inspector.class);
+
+    private final Stage stage;
+    private final Watch watch;
+    private final Server server;
+    private final Attachment attachment = new Attachment() {
+        @Override
+        public void afterActorsStop() {
+            close(); // last, since a shutdown that hangs is worth a look
+        }
+    };
+
+    private Inspector(Stage stage, InetSocketAddress address, Access access, boolean contents) {
+        this.stage = stage;
+        watch = new Watch(stage, contents);
+        server = Server.start(address, access, new Views(watch));
+    }
+
+    /** Starts an inspector on the loopback address, at {@link #DEFAULT_PORT}. See {@link Builder#start}. */
+    public static Inspector start(ActorSystem system) {
+        return builder(system).start();
+    }
+
+    /** Starts an inspector on the loopback address. Port 0 picks a free one. See {@link Builder#start}. */
+    public static Inspector start(ActorSystem system, int port) {
+        return builder(system).address(loopback(port)).start();
+    }
+
+    /** Returns a builder for an inspector with other settings. */
+    public static Builder builder(ActorSystem system) {
+        return new Builder(Stage.of(system));
+    }
+
+    private static InetSocketAddress loopback(int port) {
+        return new InetSocketAddress(InetAddress.getLoopbackAddress(), port);
+    }
+
+    /** Returns where a browser on this machine finds the page. It does not hold the token. */
+    public URI uri() {
+        return server.uri();
+    }
+
+    /** Frees the port and stops watching. Closing again has no effect. */
+    @Override
+    public void close() {
+        stage.detach(attachment);
+        server.close();
+        watch.close();
+    }
+
+    @Override
+    public String toString() {
+        return "Inspector[" + stage.name() + " at " + uri() + "]";
+    }
+
+    /** The settings of an inspector. */
+    public static final class Builder {
+        private final Stage stage;
+        private final Set<String> hosts = new HashSet<>();
+        private InetSocketAddress address = loopback(DEFAULT_PORT);
+        private @Nullable String token;
+        private boolean contents;
+
+        private Builder(Stage stage) {
+            this.stage = stage;
+        }
+
+        /**
+         * Sets where it listens. Any address but a loopback one needs a {@link #token}.
+         *
+         * @throws IllegalArgumentException if the address is unresolved
+         */
+        public Builder address(InetSocketAddress listen) {
+            if (Objects.requireNonNull(listen, "The address is null").isUnresolved()) {
+                throw new IllegalArgumentException("The inspector's host is unknown: " + listen.getHostString());
+            }
+            address = listen;
+            return this;
+        }
+
+        /**
+         * Sets the secret that a visitor must give, on loopback too.
+         *
+         * @throws IllegalArgumentException unless it is 16 to 1,024 visible ASCII characters
+         */
+        public Builder token(String secret) {
+            if (!Objects.requireNonNull(secret, "The token is null").matches("[!-~]{16,1024}")) {
+                throw new IllegalArgumentException(
+                        "The inspector's token must be 16 to 1,024 visible ASCII characters, with no space");
+            }
+            token = secret;
+            return this;
+        }
+
+        /**
+         * Adds a name that may stand in the {@code Host} header, besides {@code localhost} and IP addresses. It needs a
+         * {@link #token}, since it means that the page is reached from elsewhere, perhaps through a proxy.
+         *
+         * @throws IllegalArgumentException unless it is a plain host name, with no scheme or port
+         */
+        public Builder allowHost(String name) {
+            if (!Objects.requireNonNull(name, "The host is null").matches("[\\w.-]+")) {
+                throw new IllegalArgumentException(
+                        "Give a host name with no scheme, port or wildcard, not " + Paths.quote(name));
+            }
+            hosts.add(name.toLowerCase(Locale.ROOT));
+            return this;
+        }
+
+        /** Sets whether the page shows each message's {@code toString()} beside its type. Off by default. */
+        public Builder showContents(boolean show) {
+            contents = show;
+            return this;
+        }
+
+        /**
+         * Starts listening, and logs the page's address.
+         *
+         * @throws IllegalArgumentException if the page could be reached from another machine, and there is no token
+         * @throws java.io.UncheckedIOException if it cannot listen, because the port is taken for example
+         * @throws IllegalStateException if the system is closed
+         */
+        public Inspector start() {
+            var inspector = new Inspector(stage, address, new Access(address.getAddress(), token, hosts), contents);
+            inspector.watch.open();
+            try {
+                stage.attach(inspector.attachment);
+            } catch (IllegalStateException closed) {
+                inspector.close();
+                throw closed;
+            }
+            log.info("The inspector of {} is at {}", stage.name(), inspector.uri());
+            return inspector;
+        }
+    }
+}

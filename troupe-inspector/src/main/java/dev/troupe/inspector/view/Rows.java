@@ -1,0 +1,97 @@
+package dev.troupe.inspector.view;
+
+import dev.troupe.DeadLetter;
+import dev.troupe.core.cell.Cell;
+import dev.troupe.core.mail.Mailbox;
+import dev.troupe.core.mail.Wait;
+import dev.troupe.inspector.watch.CrashLog;
+import org.jspecify.annotations.Nullable;
+
+/** The rows that several views show. Instants are milliseconds since 1970. */
+final class Rows {
+    private Rows() {}
+
+    enum State {
+        IDLE,
+        RUNNING,
+        WAITING,
+        BACKING_OFF,
+        STOPPING,
+        STOPPED
+    }
+
+    record Actor(
+            String path,
+            String type,
+            State state,
+            int backlog,
+            int capacity,
+            @Nullable String waitsFor) {
+        static Actor of(Mailbox<?> actor) {
+            Wait wait = actor.waitingOn();
+            return new Actor(
+                    Text.clip(actor.path()),
+                    Text.type(actor.typeKey()),
+                    stateOf(actor),
+                    Math.max(0, actor.backlog()),
+                    actor.settings().capacity(),
+                    wait == null ? null : Text.clip(wait.describe()));
+        }
+
+        private static State stateOf(Mailbox<?> actor) {
+            if (actor.isClosed()) {
+                return actor.isRetired() ? State.STOPPED : State.STOPPING;
+            } else if (actor.waitingOn() != null) {
+                return State.WAITING;
+            } else if (actor instanceof Cell<?> cell && cell.isSuspended()) {
+                return State.BACKING_OFF;
+            }
+            return actor.isIdle() ? State.IDLE : State.RUNNING;
+        }
+    }
+
+    record Message(String type, @Nullable String contents) {
+        static Message of(@Nullable Class<?> type, @Nullable Object shown) {
+            return new Message(type == null ? "(a hook)" : Text.type(type), shown == null ? null : Text.of(shown));
+        }
+    }
+
+    record Turn(
+            double at,
+            String path,
+            Message message,
+            @Nullable String traceId,
+            @Nullable Long mailboxNanos,
+            long turnNanos,
+            boolean running) {}
+
+    record Crash(long id, long at, String path, String traceId, String text) {
+        static Crash of(CrashLog.Crash crash) {
+            return new Crash(
+                    crash.id(),
+                    crash.at().toEpochMilli(),
+                    Text.clip(crash.path()),
+                    crash.trace().id(),
+                    Text.summary(crash.cause()));
+        }
+    }
+
+    record Letter(
+            long at,
+            DeadLetter.Reason reason,
+            String target,
+            Message message,
+            String traceId,
+            @Nullable String cause) {
+        static Letter of(DeadLetter letter, boolean contents) {
+            Throwable cause = letter.cause();
+            return new Letter(
+                    letter.at().toEpochMilli(),
+                    letter.reason(),
+                    Text.clip(letter.target()),
+                    Message.of(letter.message().getClass(), contents ? letter.message() : null),
+                    letter.traceId(),
+                    cause == null ? null : Text.summary(cause));
+        }
+    }
+}

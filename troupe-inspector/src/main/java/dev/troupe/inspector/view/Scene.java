@@ -1,0 +1,93 @@
+package dev.troupe.inspector.view;
+
+import dev.troupe.DeadLetter;
+import dev.troupe.core.cell.Stage;
+import dev.troupe.core.mail.Mailbox;
+import dev.troupe.core.mail.Trace;
+import dev.troupe.inspector.watch.CrashLog;
+import dev.troupe.inspector.watch.Recording;
+import dev.troupe.inspector.watch.Sample;
+import dev.troupe.inspector.watch.Watch;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The system as one request sees it. */
+final class Scene {
+    final Watch watch;
+    final Stage stage;
+    final Recording recording;
+    final List<Recording.Running> running;
+    final Instant now;
+
+    private final long nowNanos;
+
+    Scene(Watch watch) {
+        this.watch = watch;
+        stage = watch.stage();
+        recording = watch.look();
+        running = recording.running();
+        now = stage.post().scheduler().clock().now();
+        nowNanos = System.nanoTime();
+    }
+
+    /** Returns the actors that are in a turn. */
+    Stream<Mailbox<?>> inTurns() {
+        return running.stream().map(each -> each.turn().actor());
+    }
+
+    /** Returns the actors that wait for something that the runtime knows of. */
+    Stream<Mailbox<?>> waiting() {
+        return Stream.concat(inTurns(), recording.census().endingParents().stream())
+                .filter(actor -> actor.waitingOn() != null)
+                .distinct();
+    }
+
+    /** Returns crashes, newest first. */
+    List<Rows.Crash> crashes(Predicate<CrashLog.Crash> wanted, int limit) {
+        return watch.crashes().latest().stream()
+                .filter(wanted)
+                .limit(limit)
+                .map(Rows.Crash::of)
+                .toList();
+    }
+
+    /** Returns dead letters, newest first. */
+    List<Rows.Letter> deadLetters(Predicate<DeadLetter> wanted, int limit) {
+        return stage.post().deadLetters().recent().reversed().stream()
+                .filter(wanted)
+                .limit(limit)
+                .map(letter -> Rows.Letter.of(letter, watch.showsContents()))
+                .toList();
+    }
+
+    /** Returns sampled turns that have ended, newest first, with the time in the mailbox if that was sampled too. */
+    List<Rows.Turn> turns(Predicate<Sample> wanted, int limit) {
+        var waited = new HashMap<Integer, Long>();
+        recording.waits().stream().filter(wanted).forEach(wait -> waited.putIfAbsent(wait.envelopeId(), wait.nanos()));
+        return recording.turns().stream()
+                .filter(wanted)
+                .limit(limit)
+                .map(turn -> row(turn, waited.get(turn.envelopeId()), false))
+                .toList();
+    }
+
+    Rows.Turn row(Recording.Running turn) {
+        return row(turn.turn(), null, true);
+    }
+
+    private Rows.Turn row(Sample turn, @Nullable Long mailboxNanos, boolean isRunning) {
+        Trace trace = turn.trace();
+        return new Rows.Turn(
+                now.toEpochMilli() - (nowNanos - turn.startNanos()) / 1e6,
+                Text.clip(turn.actor().path()),
+                Rows.Message.of(turn.messageType(), turn.message()),
+                trace == null ? null : trace.id(),
+                mailboxNanos,
+                turn.nanos(),
+                isRunning);
+    }
+}

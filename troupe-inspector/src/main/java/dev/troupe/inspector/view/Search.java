@@ -1,0 +1,123 @@
+package dev.troupe.inspector.view;
+
+import dev.troupe.core.cell.Cell;
+import dev.troupe.core.cell.Family;
+import dev.troupe.core.cell.Stage;
+import dev.troupe.core.mail.Trace;
+import dev.troupe.inspector.watch.Sample;
+import dev.troupe.inspector.watch.Walk;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiPredicate;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What there is of a trace, or at the paths that match some text.
+ *
+ * @param partial whether more actors match
+ * @param restMillis how long the page should wait before it asks again, since a search may visit every actor
+ */
+record Search(
+        @Nullable String traceId,
+        List<Rows.Actor> actors,
+        boolean partial,
+        List<Rows.Turn> turns,
+        List<Rows.Crash> crashes,
+        List<Rows.Letter> deadLetters,
+        long restMillis) {
+    private static final int ACTORS = 50;
+    private static final int TURNS = 200;
+    private static final int FAILURES = 20;
+
+    static Search of(Scene scene, Query query) {
+        long start = System.nanoTime();
+        String text = query.get("q").strip();
+        Trace trace = trace(text);
+        String id = trace == null ? null : trace.id();
+        Set<Cell<?>> found = actors(scene.stage, text);
+        return new Search(
+                id,
+                found.stream().limit(ACTORS).map(Rows.Actor::of).toList(),
+                found.size() > ACTORS,
+                trace == null ? List.of() : turns(scene, trace),
+                scene.crashes(crash -> crash.trace().id().equals(id) || contains(crash.path(), text), FAILURES),
+                scene.deadLetters(letter -> letter.traceId().equals(id) || contains(letter.target(), text), FAILURES),
+                Walk.restAfter(System.nanoTime() - start) / 1_000_000);
+    }
+
+    private static @Nullable Trace trace(String text) {
+        try {
+            return Trace.parse(text);
+        } catch (IllegalArgumentException notATrace) {
+            return null;
+        }
+    }
+
+    private static List<Rows.Turn> turns(Scene scene, Trace trace) {
+        Predicate<Sample> inTrace = sample -> sample.trace() != null
+                && sample.trace().high() == trace.high()
+                && sample.trace().low() == trace.low();
+        Stream<Rows.Turn> running = scene.running.stream()
+                .filter(each -> inTrace.test(each.turn()))
+                .limit(TURNS)
+                .map(scene::row);
+        return Stream.concat(running, scene.turns(inTrace, TURNS).stream())
+                .sorted(Comparator.comparingDouble(Rows.Turn::at))
+                .toList();
+    }
+
+    /** Returns up to one more than are shown, exact matches first. It makes no path for an actor whose name differs. */
+    private static Set<Cell<?>> actors(Stage stage, String text) {
+        int slash = text.lastIndexOf('/');
+        String parent = text.substring(0, Math.max(0, slash));
+        String name = Location.name(text.substring(slash + 1));
+        var found = new LinkedHashSet<Cell<?>>();
+        Stream.concat(
+                        Stream.of(text, "/user/" + text),
+                        stage.families().stream().map(top -> top.path() + "/" + text))
+                .flatMap(path -> Stream.ofNullable(Location.of(stage, path).actor()))
+                .forEach(found::add);
+        BiPredicate<Family, Cell<?>> collect = (family, cell) -> {
+            if (isNamedLike(cell, text)
+                    || (slash >= 0
+                            && startsWith(cell.name(), 0, name)
+                            && family.path().endsWith(parent))) {
+                found.add(cell);
+            }
+            return found.size() <= ACTORS;
+        };
+        Family known = Location.of(stage, parent).below();
+        if (stage.root().equals(known)) { // the paths of entities continue "/user" too
+            stage.families().stream()
+                    .filter(type -> startsWith(type.path(), 0, text))
+                    .forEach(type -> found.addAll(type.members(ACTORS + 1)));
+        }
+        if (known != null) {
+            Walk.members(known, collect);
+        } else {
+            Walk.everyActor(stage, collect);
+        }
+        return found;
+    }
+
+    private static boolean isNamedLike(Cell<?> cell, String part) {
+        return contains(cell.name(), part) || (cell.typeKey() instanceof String type && contains(type, part));
+    }
+
+    private static boolean startsWith(String whole, int at, String part) {
+        return whole.regionMatches(true, at, part, 0, part.length());
+    }
+
+    private static boolean contains(String whole, String part) {
+        for (int at = 0; at + part.length() <= whole.length(); at++) {
+            if (startsWith(whole, at, part)) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,126 @@
+package dev.troupe.inspector.view;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.troupe.core.cell.Cell;
+import dev.troupe.core.cell.Family;
+import dev.troupe.core.cell.Stage;
+import dev.troupe.core.mail.Paths;
+import dev.troupe.inspector.watch.Recording;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The open branches of the supervision tree as a list of lines, and all that is known of the chosen actor. */
+record Tree(List<Line> rows, @Nullable Detail detail) {
+    private static final int SIBLINGS = 100;
+    private static final int LINES = 2000;
+    private static final int DEPTH = 100;
+    private static final int RECENT = 12;
+
+    /** An actor; a type of entities, which has no {@code actor}; or a stand-in for {@code more} siblings. */
+    record Line(
+            int depth, String path, String name, Rows.@Nullable Actor actor, int children, boolean open, int more) {}
+
+    record Detail(
+            String path,
+            Rows.@Nullable Actor actor,
+            Rows.@Nullable Turn turn,
+            @Nullable String frames,
+            List<Rows.Turn> turns,
+            List<Rows.Crash> crashes,
+            List<Rows.Letter> deadLetters) {}
+
+    static Tree of(Scene scene, Query query) {
+        String path = query.get("actor");
+        Location chosen = Location.of(scene.stage, path);
+        var open = new HashSet<>(query.all("open"));
+        if (open.isEmpty()) {
+            for (int end = path.length(); end > 0; end = path.lastIndexOf('/', end - 1)) {
+                open.add(path.substring(0, end));
+            }
+        }
+        return new Tree(
+                new Outline(open, chosen.line()).of(scene.stage),
+                path.isEmpty() ? null : detail(scene, path, chosen.actor()));
+    }
+
+    private static Detail detail(Scene scene, String path, @Nullable Cell<?> cell) {
+        Optional<Recording.Running> turn = scene.running.stream()
+                .filter(each -> each.turn().actor().equals(cell))
+                .findFirst();
+        return new Detail(
+                path,
+                cell == null ? null : Rows.Actor.of(cell),
+                turn.map(scene::row).orElse(null),
+                // Taking a stack stops its thread for a moment, and a short turn would be over by then.
+                turn.filter(each -> each.turn().nanos() > 0).map(Tree::frames).orElse(null),
+                scene.turns(sample -> sample.actor().equals(cell), RECENT),
+                scene.crashes(crash -> crash.path().equals(path), RECENT),
+                scene.deadLetters(letter -> letter.target().equals(path), RECENT));
+    }
+
+    private static String frames(Recording.Running turn) {
+        return Arrays.stream(turn.thread().getStackTrace())
+                .map(frame -> "\tat " + frame)
+                .collect(joining("\n"));
+    }
+
+    private static final class Outline {
+        /** Puts "u9" before "u10". */
+        private static final Comparator<Cell<?>> BY_NAME = Comparator.<Cell<?>, String>comparing(
+                        cell -> cell.name().replaceFirst("\\d{1,18}$", ""))
+                .thenComparingInt(cell -> cell.name().length())
+                .thenComparing(Cell::name);
+
+        private final Set<String> open;
+        private final List<Cell<?>> chosen;
+        private final List<Line> lines = new ArrayList<>();
+
+        Outline(Set<String> open, List<Cell<?>> chosen) {
+            this.open = open;
+            this.chosen = chosen;
+        }
+
+        List<Line> of(Stage stage) {
+            stage.families().stream()
+                    .filter(family -> !family.equals(stage.root()))
+                    .sorted(Comparator.comparing(Family::path))
+                    .forEach(type -> add(0, type.path(), null, type));
+            addMembers(0, stage.root());
+            return lines;
+        }
+
+        private void add(int depth, String path, @Nullable Cell<?> cell, @Nullable Family below) {
+            int children = below == null ? 0 : below.size();
+            boolean isOpen = children > 0 && open.contains(path);
+            String name = Text.clip(path.substring(path.lastIndexOf('/') + 1));
+            lines.add(new Line(
+                    depth, Text.clip(path), name, cell == null ? null : Rows.Actor.of(cell), children, isOpen, 0));
+            if (below != null && isOpen) {
+                addMembers(depth + 1, below);
+            }
+        }
+
+        /** Adds the newest members, and the one on the way to the chosen actor. */
+        private void addMembers(int depth, Family family) {
+            String path = family.path();
+            var shown = new LinkedHashSet<>(family.members(lines.size() < LINES && depth < DEPTH ? SIBLINGS : 0));
+            chosen.stream()
+                    .limit(DEPTH)
+                    .filter(cell -> cell.path().equals(path + "/" + Paths.segment(cell.name())))
+                    .forEach(shown::add);
+            int more = family.size() - shown.size();
+            shown.stream().sorted(BY_NAME).forEach(cell -> add(depth, cell.path(), cell, cell.children()));
+            if (more > 0) {
+                lines.add(new Line(depth, Text.clip(path), "", null, 0, false, more));
+            }
+        }
+    }
+}

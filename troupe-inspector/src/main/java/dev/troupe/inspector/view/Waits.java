@@ -1,0 +1,116 @@
+package dev.troupe.inspector.view;
+
+import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingLong;
+
+import dev.troupe.core.cell.Family;
+import dev.troupe.core.mail.Mailbox;
+import dev.troupe.core.mail.Wait;
+import dev.troupe.inspector.watch.Recording;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Who waits for whom, as trees that grow from whatever holds the others up, and the turns that are taking long. */
+record Waits(List<Knot> holdUps, List<LongTurn> longTurns) {
+    private static final int TREES = 12;
+    private static final int WAITERS = 6;
+    private static final int KNOTS = 200;
+    private static final int LONG_TURNS = 20;
+    private static final long LONG_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final Pattern PLUMBING =
+            Pattern.compile("(java|jdk|sun|dev\\.troupe\\.(core|durable|cluster|workflow))\\..*");
+
+    /** An actor, or something outside this system, with those that wait for it. The label says for what. */
+    record Knot(Rows.@Nullable Actor actor, @Nullable String label, List<Knot> waiters, int more) {}
+
+    /** The frame is the innermost one of the application's own. */
+    record LongTurn(Rows.Actor actor, Rows.Turn turn, String frame) {}
+
+    static Waits of(Scene scene) {
+        return new Waits(
+                new Graph(scene).trees(),
+                scene.running.stream()
+                        .filter(each -> each.turn().nanos() >= LONG_NANOS)
+                        .sorted(comparing((Recording.Running each) ->
+                                        each.turn().actor().waitingOn() != null)
+                                .thenComparingLong(each -> -each.turn().nanos() / LONG_NANOS)
+                                .thenComparing(each -> each.turn().actor().path()))
+                        .limit(LONG_TURNS)
+                        .map(each -> new LongTurn(Rows.Actor.of(each.turn().actor()), scene.row(each), frame(each)))
+                        .toList());
+    }
+
+    private static String frame(Recording.Running turn) {
+        return Arrays.stream(turn.thread().getStackTrace())
+                .filter(frame -> !PLUMBING.matcher(frame.getClassName()).matches())
+                .map(frame -> frame.getMethodName() + "(" + frame.getFileName() + ":" + frame.getLineNumber() + ")")
+                .findFirst()
+                .orElse("");
+    }
+
+    /** A node is an actor, or the description of a wait that no actor here can end. */
+    private static final class Graph {
+        private record Edge(Mailbox<?> waiter, Wait pending) {}
+
+        private final Map<Object, List<Edge>> waitersOf = new HashMap<>();
+        private final Set<Object> waiting = new HashSet<>();
+        private int knots;
+
+        Graph(Scene scene) {
+            scene.waiting().forEach(actor -> {
+                Wait wait = actor.waitingOn();
+                if (wait != null) {
+                    List<?> blockers = wait instanceof Family children ? children.members(WAITERS) : wait.blockers();
+                    for (Object blocker : blockers.isEmpty() ? List.of(wait.describe()) : blockers) {
+                        waitersOf
+                                .computeIfAbsent(blocker, _ -> new ArrayList<>())
+                                .add(new Edge(actor, wait));
+                    }
+                    waiting.add(actor);
+                }
+            });
+        }
+
+        List<Knot> trees() {
+            return waitersOf.keySet().stream()
+                    .filter(node -> !waiting.contains(node))
+                    .sorted(comparingLong((Object node) -> -edges(node).size()).thenComparing(Object::toString))
+                    .limit(TREES)
+                    .map(node -> knot(node, node instanceof String outside ? Text.clip(outside) : null))
+                    .toList();
+        }
+
+        private List<Edge> edges(Object node) {
+            return waitersOf.getOrDefault(node, List.of());
+        }
+
+        private Knot knot(Object node, @Nullable String label) {
+            List<Edge> edges = edges(node);
+            List<Knot> waiters = edges.stream()
+                    .sorted(comparingLong((Edge edge) -> -edges(edge.waiter()).size())
+                            .thenComparing(edge -> edge.waiter().path()))
+                    .limit(++knots < KNOTS ? WAITERS : 0)
+                    .map(edge -> knot(edge.waiter(), "waits for " + awaited(edge.pending(), node)))
+                    .toList();
+            return new Knot(
+                    node instanceof Mailbox<?> actor ? Rows.Actor.of(actor) : null,
+                    label,
+                    waiters,
+                    edges.size() - waiters.size());
+        }
+
+        /** Leaves out the name of the actor that the arrow points at. */
+        private static String awaited(Wait wait, Object blocker) {
+            String path = blocker instanceof Mailbox<?> actor ? actor.path() : "";
+            return Text.clip(wait.describe().replaceFirst(" (from|of) " + Pattern.quote(path) + "$", ""));
+        }
+    }
+}

@@ -1,0 +1,52 @@
+package dev.troupe.inspector.watch;
+
+import dev.troupe.core.mail.Mailbox;
+import java.util.IdentityHashMap;
+import java.util.List;
+
+/**
+ * How busy an actor has lately been.
+ *
+ * @param rate messages a second
+ * @param busy the share of the time that it spent in turns
+ */
+public record Activity(Mailbox<?> actor, double rate, double busy) {
+    // Among a million equally busy actors some are sampled twice by chance, and would seem thousands of times as busy.
+    private static final int SAMPLES_TO_TRUST = 10;
+
+    private static final class Sum {
+        long samples;
+        long turns;
+        double nanos;
+
+        void addTime(Sample turn, long fromNanos) {
+            nanos += (double) Math.min(turn.nanos(), turn.endNanos() - fromNanos) * turn.weight();
+        }
+    }
+
+    /** Returns the actors for which the turns that ended in a stretch of time, and those still running, tell enough. */
+    static List<Activity> of(List<Sample> ended, List<Sample> running, long fromNanos, long toNanos) {
+        var sums = new IdentityHashMap<Mailbox<?>, Sum>();
+        for (Sample turn : running) {
+            sums.computeIfAbsent(turn.actor(), _ -> new Sum()).addTime(turn, fromNanos);
+        }
+        for (Sample turn : ended) {
+            Sum sum = sums.computeIfAbsent(turn.actor(), _ -> new Sum());
+            sum.addTime(turn, fromNanos);
+            sum.samples++;
+            sum.turns += turn.weight();
+        }
+        double nanos = (double) Math.max(1, toNanos - fromNanos);
+        return sums.entrySet().stream()
+                .filter(entry -> isTrusted(entry.getValue()))
+                .map(entry -> new Activity(
+                        entry.getKey(),
+                        entry.getValue().turns * 1e9 / nanos,
+                        Math.min(1, entry.getValue().nanos / nanos)))
+                .toList();
+    }
+
+    private static boolean isTrusted(Sum sum) {
+        return sum.samples >= SAMPLES_TO_TRUST || (sum.turns <= 2 * sum.samples && sum.turns + sum.nanos > 0);
+    }
+}

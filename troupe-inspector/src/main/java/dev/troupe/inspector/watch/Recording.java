@@ -1,0 +1,175 @@
+package dev.troupe.inspector.watch;
+
+import dev.troupe.core.cell.Stage;
+import dev.troupe.core.mail.ActorType;
+import dev.troupe.core.mail.Envelope;
+import dev.troupe.core.mail.Meter;
+import dev.troupe.core.mail.Post;
+import dev.troupe.core.mail.Turn;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What is gathered while a page is open. One thread ticks, and replaces what the others read. */
+public final class Recording implements Meter.Listener, AutoCloseable {
+    private static final int SECONDS_KEPT = 180;
+    private static final long ACTIVITY_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+    /** One second: messages and dead letters per second, and percentiles in nanoseconds if anything was sampled. */
+    public record Second(
+            long at,
+            double handled,
+            double deadLetters,
+            @Nullable Long mailboxP50,
+            @Nullable Long mailboxP99,
+            @Nullable Long turnP50,
+            @Nullable Long turnP99) {}
+
+    /** A turn in progress. Its time counts from the tick that first saw it. */
+    public record Running(Sample turn, Thread thread) {}
+
+    private record Counts(long nanos, long handled, long deadLetters, Map<ActorType, Long> handledByType) {}
+
+    private final Stage stage;
+    private final Post post;
+    private final boolean contents;
+    private final long startNanos = System.nanoTime();
+    private final Samples waits = new Samples();
+    private final Samples turns = new Samples();
+
+    private volatile Census census;
+    private volatile List<Second> seconds = List.of();
+    private volatile Map<ActorType, Double> rates = Map.of();
+    private volatile Map<Envelope, Long> runningSince = Map.of();
+
+    // The ticking thread only.
+    private Counts last;
+    private long nextCensusNanos = startNanos;
+
+    Recording(Stage stage, boolean contents) {
+        this.stage = stage;
+        this.post = stage.post();
+        this.contents = contents;
+        census = Census.take(stage);
+        last = count();
+        noteRunningTurns();
+        post.meter().add(this);
+    }
+
+    @Override
+    public void waited(ActorType type, Envelope envelope, long nanos, int weight) {
+        waits.add(Sample.of(envelope, envelope.trace(post), nanos, weight, false));
+    }
+
+    @Override
+    public void ran(ActorType type, Envelope envelope, long nanos, int weight) {
+        turns.add(Sample.of(envelope, envelope.trace(post), nanos, weight, contents));
+    }
+
+    void tick() {
+        Counts before = last;
+        Counts now = count();
+        last = now;
+        double elapsed = (now.nanos() - before.nanos()) / 1e9;
+        var inMailbox = Samples.Spread.of(waits.since(before.nanos()));
+        var inTurn = Samples.Spread.of(turns.since(before.nanos()));
+        var second = new Second(
+                post.scheduler().clock().now().toEpochMilli(),
+                (now.handled() - before.handled()) / elapsed,
+                (now.deadLetters() - before.deadLetters()) / elapsed,
+                inMailbox.median(),
+                inMailbox.p99(),
+                inTurn.median(),
+                inTurn.p99());
+        seconds = Stream.concat(seconds.stream().skip(seconds.size() / SECONDS_KEPT), Stream.of(second))
+                .toList();
+        var perType = new HashMap<ActorType, Double>();
+        now.handledByType()
+                .forEach((type, handled) ->
+                        perType.put(type, (handled - before.handledByType().getOrDefault(type, 0L)) / elapsed));
+        rates = perType;
+        noteRunningTurns();
+        long start = System.nanoTime();
+        if (start - nextCensusNanos >= 0) {
+            census = Census.take(stage);
+            nextCensusNanos = start + Walk.restAfter(System.nanoTime() - start);
+        }
+    }
+
+    private Counts count() {
+        var byType = new HashMap<ActorType, Long>();
+        post.meter().types().forEach(type -> byType.put(type, type.handled()));
+        return new Counts(System.nanoTime(), post.handled(), post.deadLetters().count(), byType);
+    }
+
+    private void noteRunningTurns() {
+        long now = System.nanoTime();
+        var since = new HashMap<Envelope, Long>();
+        for (Turn turn : post.turns()) {
+            Envelope envelope = turn.envelope();
+            if (envelope != null) {
+                since.put(envelope, runningSince.getOrDefault(envelope, now));
+            }
+        }
+        runningSince = since;
+    }
+
+    /** Returns the turns that are in progress now. */
+    public List<Running> running() {
+        long now = System.nanoTime();
+        var running = new ArrayList<Running>();
+        for (Turn turn : post.turns()) {
+            Envelope envelope = turn.envelope();
+            if (envelope != null) {
+                long nanos = Math.max(0, now - runningSince.getOrDefault(envelope, now));
+                running.add(new Running(Sample.of(envelope, envelope.traceIfAny(), nanos, 1, contents), turn.thread()));
+            }
+        }
+        return running;
+    }
+
+    /** Returns how busy actors have been in the last seconds. */
+    public List<Activity> activity() {
+        long now = System.nanoTime();
+        long from = now - Math.min(ACTIVITY_NANOS, now - startNanos);
+        List<Sample> ended = turns.since(from);
+        if (ended.size() > Samples.CAPACITY * 0.99) {
+            from = ended.getLast().endNanos(); // older ones have been overwritten
+        }
+        return Activity.of(ended, running().stream().map(Running::turn).toList(), from, now);
+    }
+
+    /** Returns the sampled turns that have ended, newest first. */
+    public List<Sample> turns() {
+        return turns.since(startNanos);
+    }
+
+    /** Returns the sampled times in a mailbox, newest first. */
+    public List<Sample> waits() {
+        return waits.since(startNanos);
+    }
+
+    /** Returns the latest census. */
+    public Census census() {
+        return census;
+    }
+
+    /** Returns the last minutes, oldest first. */
+    public List<Second> seconds() {
+        return seconds;
+    }
+
+    /** Returns how many messages a second a type handled in the last second. */
+    public double rate(ActorType type) {
+        return rates.getOrDefault(type, 0.0);
+    }
+
+    @Override
+    public void close() {
+        post.meter().remove(this);
+    }
+}

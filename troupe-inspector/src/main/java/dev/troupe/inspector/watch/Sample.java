@@ -1,0 +1,44 @@
+package dev.troupe.inspector.watch;
+
+import dev.troupe.core.mail.Envelope;
+import dev.troupe.core.mail.Mailbox;
+import dev.troupe.core.mail.Trace;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One message's time in a mailbox, or in a turn.
+ *
+ * @param envelopeId the same for both times of one message
+ * @param messageType null in a hook
+ * @param message null unless contents may be shown, so that a recording keeps no user's data alive
+ * @param endNanos by {@link System#nanoTime}
+ * @param weight how many messages it stands for
+ */
+public record Sample(
+        Mailbox<?> actor,
+        int envelopeId,
+        @Nullable Class<?> messageType,
+        @Nullable Object message,
+        @Nullable Trace trace,
+        long endNanos,
+        long nanos,
+        int weight) {
+
+    static Sample of(Envelope envelope, @Nullable Trace trace, long nanos, int weight, boolean contents) {
+        Object message = envelope.hasMessage() ? envelope.payload() : null;
+        return new Sample(
+                envelope.mailbox(),
+                System.identityHashCode(envelope),
+                message == null ? null : message.getClass(),
+                contents ? message : null,
+                trace,
+                System.nanoTime(),
+                nanos,
+                weight);
+    }
+
+    /** Returns when the time began. */
+    public long startNanos() {
+        return endNanos - nanos;
+    }
+}

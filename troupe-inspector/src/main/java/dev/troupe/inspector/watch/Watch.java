@@ -1,0 +1,113 @@
+package dev.troupe.inspector.watch;
+
+import dev.troupe.core.cell.Stage;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps the crashes of a system at all times, and a {@link Recording} for as long as somebody looks. */
+public final class Watch implements AutoCloseable {
+    // I1: a recording has one thread, which ends it. Nothing else here runs, or listens to messages.
+    private static final Logger log = LoggerFactory.getLogger(Watch.class);
+    private static final Duration TICK = Duration.ofSeconds(1);
+    private static final Duration LINGER = Duration.ofSeconds(30); // longer than a page rests after a search
+
+    private final Stage stage;
+    private final boolean contents;
+    private final Duration linger;
+    private final CrashLog crashes = new CrashLog();
+
+    // Guarded by this.
+    private @Nullable Recording recording;
+    private @Nullable Thread recorder;
+    private @Nullable Runnable endCrashLog;
+    private long lastLookNanos;
+
+    /** Creates a watch that does nothing until it is opened. */
+    public Watch(Stage stage, boolean contents) {
+        this(stage, contents, LINGER);
+    }
+
+    Watch(Stage stage, boolean contents, Duration linger) {
+        this.stage = stage;
+        this.contents = contents;
+        this.linger = linger;
+    }
+
+    /** Begins to keep crashes. */
+    public synchronized void open() {
+        endCrashLog = stage.observeCrashes(crashes);
+    }
+
+    /** Returns the system. */
+    public Stage stage() {
+        return stage;
+    }
+
+    /** Returns whether the contents of messages may be shown. */
+    public boolean showsContents() {
+        return contents;
+    }
+
+    /** Returns the crashes since it was opened. */
+    public CrashLog crashes() {
+        return crashes;
+    }
+
+    /** Returns the recording, which this starts or prolongs. Starting it blocks for one visit to every actor. */
+    public synchronized Recording look() {
+        lastLookNanos = System.nanoTime();
+        if (recording == null) {
+            var started = new Recording(stage, contents);
+            recording = started;
+            recorder = Thread.ofPlatform().daemon().name("troupe-inspector").start(() -> record(started));
+        }
+        return recording;
+    }
+
+    private void record(Recording current) {
+        try (current) {
+            for (pause(); goesOn(); pause()) {
+                try {
+                    current.tick();
+                } catch (RuntimeException e) {
+                    log.warn("The inspector missed a second", e);
+                }
+            }
+        }
+    }
+
+    private static void pause() {
+        LockSupport.parkNanos(TICK.toNanos());
+    }
+
+    private synchronized boolean goesOn() {
+        if (endCrashLog == null || System.nanoTime() - lastLookNanos > linger.toNanos()) {
+            recording = null;
+            recorder = null;
+        }
+        return recording != null;
+    }
+
+    @Override
+    public void close() {
+        Thread last;
+        synchronized (this) {
+            if (endCrashLog != null) {
+                endCrashLog.run();
+                endCrashLog = null;
+            }
+            last = recorder;
+        }
+        if (last != null) {
+            LockSupport.unpark(last);
+            try {
+                last.join();
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+}

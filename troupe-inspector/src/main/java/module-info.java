@@ -1,0 +1,17 @@
+import org.jspecify.annotations.NullMarked;
+
+/** A live, read-only web page that shows a running actor system. Start at {@code Inspector}. */
+@NullMarked
+module dev.troupe.inspector {
+    requires transitive dev.troupe;
+    requires jdk.httpserver;
+    requires org.slf4j;
+    requires tools.jackson.databind;
+
+    exports dev.troupe.inspector;
+
+    opens dev.troupe.inspector.view to
+            tools.jackson.databind;
+    opens dev.troupe.inspector.watch to
+            tools.jackson.databind;
+}

@@ -1,0 +1,140 @@
+// Asks the server for the current view once a second, and shows it. The address after "#" is the page's whole state.
+import {actors} from './actors.js';
+import {pointer} from './chart.js';
+import {h, show, svg} from './dom.js';
+import {crashes, deadLetters} from './failures.js';
+import {compact} from './format.js';
+import {overview} from './overview.js';
+import {route} from './parts.js';
+import {search} from './search.js';
+import {waits} from './waits.js';
+
+const PERIOD_MILLIS = 1000;
+const PATIENCE_MILLIS = 10_000;
+const TYPING_MILLIS = 150;
+const VIEWS = new Map(Object.entries({
+  'overview': {draw: overview, label: 'Overview', icon: 'M2 9h3l2-5 3 9 2-4h3'},
+  'actors': {draw: actors, label: 'Actors', total: 'actors', icon: 'M2 2h5v3H2zM4.5 5v8H9M4.5 8.5H9M9 7h5v3H9zM9 12h5v2.5H9z'},
+  'waits': {draw: waits, label: 'Waits', total: 'waiting', icon: 'M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2zM8 5v3l2 2'},
+  'crashes': {draw: crashes, label: 'Crashes', total: 'crashes', icon: 'M9 1.5 3 9h4.5L7 14.5 13 7H8.5z'},
+  'dead-letters': {draw: deadLetters, label: 'Dead letters', total: 'deadLetters', icon: 'M2 3.5h12v9H2zM2 4l6 5 6-5'},
+  'search': {draw: search},
+}));
+
+const element = id => document.getElementById(id);
+let latest = null; // the last answer, with the view and the query that it was for
+let request = null;
+let timer = null;
+let paused = false;
+
+function place() {
+  const [, name, query] = /^#?([^?]*)\??(.*)$/s.exec(location.hash);
+  return VIEWS.has(name) ? {name, query: new URLSearchParams(query)} : {name: 'overview', query: new URLSearchParams()};
+}
+
+function draw() {
+  const {name, query, summary, view} = latest;
+  document.title = `${summary.system} · Troupe`;
+  show(element('system'), h('h1', summary.system), summary.contents && h('span.badge.warn', 'shows contents'));
+  show(element('nav'), [...VIEWS].filter(([key, {label, optional}]) => label && (!optional || summary.parts.includes(key)))
+    .map(([key, {label, total, icon}]) => h('a', {href: route(key), 'aria-current': key === name && 'page'},
+      svg('svg', {viewBox: '0 0 16 16', 'aria-hidden': true}, svg('path', {d: icon})),
+      h('span', label), summary[total] > 0 && h('span.pill', compact(summary[total])))));
+  show(element('view'), VIEWS.get(name).draw(view, summary, query));
+}
+
+function report(state, trouble) {
+  show(element('live'), state);
+  element('live').className = state.toLowerCase();
+  show(element('trouble'), trouble);
+}
+
+function askForToken() {
+  report('Locked');
+  latest = null;
+  show(element('view'), h('form.card.token',
+    h('h2', 'This inspector needs its token'),
+    sessionStorage.token && h('p.error', 'That token is wrong.'),
+    h('input', {type: 'password', name: 'token', 'aria-label': 'Token', required: true, pattern: '[!-~]+'}),
+    h('button', 'Open')));
+}
+
+async function refresh() {
+  clearTimeout(timer);
+  request?.abort();
+  const mine = request = new AbortController();
+  const {name, query} = place();
+  try {
+    const response = await fetch(`api/${name}?${query}`, {
+      headers: sessionStorage.token ? {Authorization: `Bearer ${sessionStorage.token}`} : {},
+      signal: AbortSignal.any([mine.signal, AbortSignal.timeout(PATIENCE_MILLIS)]),
+    });
+    if (response.status === 401) return askForToken();
+    if (response.ok) {
+      latest = {name, query, ...await response.json()};
+      draw();
+      report(paused ? 'Paused' : 'Live');
+    } else {
+      report('Error', await response.text());
+    }
+  } catch (error) {
+    if (mine.signal.aborted) return;
+    report('Offline', `The application does not answer, so this is what it last said. Trying again. (${error.message})`);
+  }
+  if (!paused) timer = setTimeout(refresh, Math.max(PERIOD_MILLIS, latest?.view.restMillis ?? 0));
+}
+
+function navigate() {
+  if (location.hash.startsWith('#token=')) {
+    sessionStorage.token = new URLSearchParams(location.hash.slice(1)).get('token');
+    history.replaceState(null, '', route('overview'));
+  }
+  const {name, query} = place();
+  const text = name === 'search' ? query.get('q') ?? '' : '';
+  if (element('search').value.trim() !== text) element('search').value = text;
+  if (name !== latest?.name) scrollTo(0, 0);
+  refresh();
+}
+
+let typing = null;
+element('search').addEventListener('input', ({target}) => {
+  clearTimeout(typing);
+  typing = setTimeout(() => {
+    const q = target.value.trim();
+    history[place().name === 'search' ? 'replaceState' : 'pushState'](null, '', q ? route('search', {q}) : route('overview'));
+    refresh();
+  }, TYPING_MILLIS);
+});
+
+element('live').addEventListener('click', () => {
+  paused = !paused;
+  if (!paused) return refresh();
+  clearTimeout(timer);
+  request.abort();
+  report('Paused');
+});
+
+element('view').addEventListener('submit', event => {
+  event.preventDefault();
+  sessionStorage.token = new FormData(event.target).get('token');
+  refresh();
+});
+
+addEventListener('pointermove', ({target, clientX}) => {
+  const box = target.closest?.('.plot')?.getBoundingClientRect();
+  const at = box ? (clientX - box.left) / box.width : null;
+  if (latest && at !== pointer.at) {
+    pointer.at = at;
+    draw();
+  }
+});
+
+addEventListener('keydown', event => {
+  if (event.key === '/' && !event.target.matches('input')) {
+    event.preventDefault();
+    element('search').focus();
+  }
+});
+
+addEventListener('hashchange', navigate);
+navigate();

@@ -1,0 +1,28 @@
+// Crashes and dead letters.
+import {h} from './dom.js';
+import {count, plural, words} from './format.js';
+import {actorLink, card, crashTable, empty, facts, letterTable, route, stack, traceLink, when} from './parts.js';
+
+export function crashes({kinds, crash, stackTrace, alike}, {now}) {
+  if (!kinds.length) return card('Crashes', null, empty('Nothing has crashed since the inspector started.'));
+  return h('div.columns.aside',
+    card('Crashes', 'by actor type and exception', h('ul.picks', kinds.map(({actorType, exception, count: times, latest}) => h('li',
+      h('a', {href: route('crashes', {crash: latest.id}), 'aria-current': alike[0]?.id === latest.id && 'true'},
+        h('b', exception), h('span.pill', count(times)),
+        h('span.note', actorType), h('span.note', when(latest.at, now))))))),
+    h('div.pile', crash ? [
+      card('Stack trace', when(crash.at, now),
+        facts(['Actor', actorLink(crash.path)], ['Trace', traceLink(crash.traceId)]), stack(stackTrace)),
+      card('Latest of this kind', null, crashTable(alike, now, null, crash.id)),
+    ] : card('Stack trace', null, empty('Newer crashes have taken its place.'))));
+}
+
+export function deadLetters({reasons, letters}, {now, deadLetters: total}, query) {
+  const chip = (reason, label) =>
+    h('a.chip', {href: route('dead-letters', {reason}), 'aria-current': query.get('reason') === reason && 'true'}, label);
+  const kept = Object.values(reasons).reduce((a, b) => a + b, 0);
+  return card('Dead letters', kept < total ? `the latest ${count(kept)} of ${count(total)}` : plural(total, 'message') + ' not handled',
+    kept > 0 && h('div.chips', chip(null, 'all'),
+      Object.entries(reasons).map(([reason, times]) => chip(reason, [words(reason), h('span.pill', count(times))]))),
+    letterTable(letters, now, total ? 'None has this reason.' : 'Every message has been handled.'));
+}

@@ -1,0 +1,115 @@
+package dev.troupe.inspector;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.microsoft.playwright.Browser;
+import com.microsoft.playwright.Locator;
+import com.microsoft.playwright.Page;
+import com.microsoft.playwright.assertions.PlaywrightAssertions;
+import com.microsoft.playwright.options.AriaRole;
+import dev.troupe.Actor;
+import dev.troupe.ActorSystem;
+import dev.troupe.Context;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/** A system, its inspector and a browser tab. Every test also proves that the page is sound and asks nobody else. */
+@ExtendWith(Chromium.class)
+abstract class WithPage {
+    static final String MARKUP = "<img src=x onerror=alert(1)>\"'&amp;</pre><script>alert(2)</script>";
+
+    final ActorSystem system = ActorSystem.create("shop");
+    final CountDownLatch testOver = new CountDownLatch(1);
+    final List<String> faults = new ArrayList<>();
+    Inspector inspector = Inspector.start(system, 0);
+    Page page;
+
+    /** A message that says what its actor does. */
+    interface Job {
+        void run(Context<Job> ctx) throws Exception;
+    }
+
+    record Note(String secret) implements Job {
+        @Override
+        public void run(Context<Job> ctx) {}
+    }
+
+    record Hold(CountDownLatch until) implements Job {
+        @Override
+        public void run(Context<Job> ctx) throws InterruptedException {
+            until.await();
+        }
+    }
+
+    record Fail(RuntimeException crash) implements Job {
+        @Override
+        public void run(Context<Job> ctx) {
+            throw crash;
+        }
+    }
+
+    static final class Clerk implements Actor<Job> {
+        @Override
+        public void receive(Context<Job> ctx, Job job) throws Exception {
+            job.run(ctx);
+        }
+    }
+
+    @BeforeEach
+    void openTab(Browser browser) {
+        PlaywrightAssertions.setDefaultAssertionTimeout(30_000);
+        page = browser.newPage(new Browser.NewPageOptions().setViewportSize(1440, 900));
+        page.onPageError(faults::add);
+        page.onDialog(dialog -> {
+            faults.add("a dialog: " + dialog.message());
+            dialog.dismiss();
+        });
+        page.onConsoleMessage(message -> {
+            if (message.type().equals("error") && !message.text().matches(".*(401|net::ERR_).*")) {
+                faults.add(message.text());
+            }
+        });
+        page.onRequest(request -> {
+            if (!request.url().startsWith(inspector.uri().toString())
+                    || !request.method().equals("GET")) {
+                faults.add(request.method() + " " + request.url());
+            }
+        });
+    }
+
+    @AfterEach
+    void closeAll() {
+        try (system) {
+            testOver.countDown();
+            assertThat(page.locator("main img, main script").count()).isZero();
+            page.close();
+        }
+        assertThat(faults).isEmpty();
+    }
+
+    /** Opens a view, and waits for its first answer. */
+    void open(String view) {
+        page.navigate(inspector.uri() + "#" + view);
+        PlaywrightAssertions.assertThat(page.locator("#live")).hasText("Live");
+    }
+
+    void go(String view) {
+        page.locator("nav").getByText(view).click();
+    }
+
+    void search(String text) {
+        page.getByRole(AriaRole.SEARCHBOX).fill(text);
+    }
+
+    Locator card(String title) {
+        return page.locator("section[aria-label='" + title + "']");
+    }
+
+    Locator tile(String label) {
+        return page.locator(".tile[aria-label='" + label + "'] b");
+    }
+}

@@ -1,0 +1,85 @@
+package dev.troupe.inspector.watch;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.troupe.ActorSystem;
+import dev.troupe.Pid;
+import dev.troupe.core.cell.Cell;
+import dev.troupe.core.cell.Stage;
+import dev.troupe.core.mail.Mailbox;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class WatchTest {
+    private final ActorSystem system = ActorSystem.create("shop");
+    private final Stage stage = Stage.of(system);
+
+    @AfterEach
+    void close() {
+        system.close();
+    }
+
+    private Pid<String> spawn() {
+        return system.spawn(() -> (_, _) -> {});
+    }
+
+    private static Sample sample(Pid<?> actor, long nanos, int weight) {
+        return new Sample((Mailbox<?>) actor, 0, String.class, null, null, 1_000_000_000, nanos, weight);
+    }
+
+    @Test
+    void messagesAreObservedOnlyWhileSomebodyLooks() {
+        try (var watch = new Watch(stage, false, Duration.ofMillis(500))) {
+            watch.open();
+            assertThat(stage.post().observer()).isNull();
+
+            await().until(() -> watch.look() != null && stage.post().observer() != null);
+
+            await().until(() -> stage.post().observer() == null);
+        }
+    }
+
+    @Test
+    void aWalkKeepsItsPlaceWhenTheActorsThatItStandsOnStop() {
+        IntStream.range(0, 10_000).forEach(_ -> spawn());
+        var seen = new ArrayList<Cell<?>>();
+
+        Walk.everyActor(stage, (_, cell) -> {
+            seen.add(cell);
+            if (seen.size() > 4000 && seen.size() < 4200) {
+                system.stop(cell).join();
+            }
+            return true;
+        });
+
+        assertThat(seen).hasSize(10_000).doesNotHaveDuplicates();
+    }
+
+    @Test
+    void percentilesCountEachSampleByItsWeight() {
+        Pid<String> actor = spawn();
+
+        assertThat(Samples.Spread.of(List.of(sample(actor, 900, 1), sample(actor, 10, 980), sample(actor, 50, 19))))
+                .isEqualTo(new Samples.Spread(10L, 50L));
+        assertThat(Samples.Spread.of(List.of())).isEqualTo(new Samples.Spread(null, null));
+    }
+
+    @Test
+    void anActorThatWasSampledByChanceIsNotCalledBusy() {
+        Pid<String> hot = spawn();
+        List<Sample> turns = Stream.concat(
+                        Stream.of(sample(spawn(), 100, 5000)),
+                        Collections.nCopies(20, sample(hot, 2500, 5000)).stream())
+                .toList();
+
+        assertThat(Activity.of(turns, List.of(), 0, 1_000_000_000))
+                .containsExactly(new Activity((Mailbox<?>) hot, 100_000, 0.25));
+    }
+}
