@@ -4,6 +4,8 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module dev.troupe.inspector {
     requires transitive dev.troupe;
+    requires static dev.troupe.cluster;
+    requires static dev.troupe.workflow;
     requires jdk.httpserver;
     requires org.slf4j;
     requires tools.jackson.databind;

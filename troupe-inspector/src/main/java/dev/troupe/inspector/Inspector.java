@@ -21,7 +21,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Serves a live web page that shows an actor system. The page can change nothing, and while none is open, messages cost
- * what they cost without an inspector. It closes with its system, and never keeps the JVM alive.
+ * what they cost without an inspector. It closes with its system.
  */
 public final class Inspector implements AutoCloseable {
     /** The port that it listens on, unless told otherwise. */
@@ -42,7 +42,7 @@ public final class Inspector implements AutoCloseable {
     private Inspector(Stage stage, InetSocketAddress address, Access access, boolean contents) {
         this.stage = stage;
         watch = new Watch(stage, contents);
-        server = Server.start(address, access, new Views(watch));
+        server = new Server(address, access, new Views(watch));
     }
 
     /** Starts an inspector on the loopback address, at {@link #DEFAULT_PORT}. See {@link Builder#start}. */

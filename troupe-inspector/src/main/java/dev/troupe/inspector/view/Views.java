@@ -1,23 +1,18 @@
 package dev.troupe.inspector.view;
 
+import dev.troupe.core.cell.Stage;
 import dev.troupe.core.mail.Post;
 import dev.troupe.inspector.watch.Census;
 import dev.troupe.inspector.watch.Watch;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.Predicate;
 
 /** Finds a view by its name, and adds the totals that the page always shows. */
 public final class Views {
-    private static final Map<String, BiFunction<Scene, Query, Record>> VIEWS = Map.of(
-            "overview", Overview::of,
-            "actors", Tree::of,
-            "waits", (scene, _) -> Waits.of(scene),
-            "crashes", Crashes::of,
-            "dead-letters", Letters::of,
-            "search", Search::of);
-
     record Answer(Summary summary, Record view) {}
 
     /** The {@code parts} are the optional views that this system has something for. */
@@ -36,15 +31,40 @@ public final class Views {
             long deadLetters) {}
 
     private final Watch watch;
+    private final Map<String, BiFunction<Scene, Query, Record>> views = new HashMap<>(Map.of(
+            "overview", Overview::of,
+            "actors", Tree::of,
+            "waits", (scene, _) -> Waits.of(scene),
+            "crashes", Crashes::of,
+            "dead-letters", Letters::of,
+            "search", Search::of));
+    private final Map<String, Predicate<Stage>> parts = new HashMap<>();
 
     /** Creates the views of a system. */
     public Views(Watch watch) {
         this.watch = watch;
+        if (isPresent("dev.troupe.cluster.Cluster")) {
+            views.put("cluster", (scene, _) -> Nodes.of(scene));
+            parts.put("cluster", Nodes::areIn);
+        }
+        if (isPresent("dev.troupe.workflow.Workflows")) {
+            views.put("workflows", new Runs()::view);
+            parts.put("workflows", Runs::areIn);
+        }
+    }
+
+    private static boolean isPresent(String className) {
+        try {
+            Class.forName(className, false, Views.class.getClassLoader());
+            return true;
+        } catch (ClassNotFoundException absent) {
+            return false;
+        }
     }
 
     /** Returns what a view shows now, if there is one of that name. */
     public Optional<Record> answer(String name, Query query) {
-        return Optional.ofNullable(VIEWS.get(name)).map(view -> {
+        return Optional.ofNullable(views.get(name)).map(view -> {
             var scene = new Scene(watch);
             return new Answer(summary(scene), view.apply(scene, query));
         });
@@ -57,7 +77,10 @@ public final class Views {
                 scene.stage.name(),
                 scene.now.toEpochMilli(),
                 watch.showsContents(),
-                List.of(),
+                parts.entrySet().stream()
+                        .filter(part -> part.getValue().test(scene.stage))
+                        .map(Map.Entry::getKey)
+                        .toList(),
                 census.actors(),
                 scene.running.size(),
                 scene.waiting().count(),

@@ -15,8 +15,6 @@ import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.Semaphore;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -53,7 +51,8 @@ public final class Server implements AutoCloseable {
     private final URI uri;
     private final Semaphore working = new Semaphore(VIEWS_AT_ONCE);
 
-    private Server(InetSocketAddress address, Access access, Views views) {
+    /** Starts listening. */
+    public Server(InetSocketAddress address, Access access, Views views) {
         this.access = access;
         this.views = views;
         try {
@@ -67,17 +66,6 @@ public final class Server implements AutoCloseable {
         uri = uri(address.getAddress(), http.getAddress().getPort());
         http.setExecutor(Thread::startVirtualThread);
         http.start();
-    }
-
-    /** Starts listening. */
-    public static Server start(InetSocketAddress address, Access access, Views views) {
-        try {
-            // The server's thread is a daemon only if the thread that starts it is one.
-            return CompletableFuture.supplyAsync(() -> new Server(address, access, views), Thread::startVirtualThread)
-                    .join();
-        } catch (CompletionException e) {
-            throw e.getCause() instanceof RuntimeException cause ? cause : e;
-        }
     }
 
     private static URI uri(InetAddress listen, int port) {
@@ -149,7 +137,7 @@ public final class Server implements AutoCloseable {
                             200, "application/json", JsonMapper.shared().writeValueAsString(answer)))
                     .orElseGet(() -> Response.refusal(404, "This system has no such view."));
         } catch (RuntimeException e) {
-            log.warn("The inspector could not show its {} view", name, e);
+            log.debug("The inspector could not show its {} view", name, e); // the page asks again every second
             return Response.refusal(500, "The inspector could not show this: " + e);
         } finally {
             working.release();

@@ -1,6 +1,7 @@
 // Asks the server for the current view once a second, and shows it. The address after "#" is the page's whole state.
 import {actors} from './actors.js';
 import {pointer} from './chart.js';
+import {cluster} from './cluster.js';
 import {h, show, svg} from './dom.js';
 import {crashes, deadLetters} from './failures.js';
 import {compact} from './format.js';
@@ -8,6 +9,7 @@ import {overview} from './overview.js';
 import {route} from './parts.js';
 import {search} from './search.js';
 import {waits} from './waits.js';
+import {workflows} from './workflows.js';
 
 const PERIOD_MILLIS = 1000;
 const PATIENCE_MILLIS = 10_000;
@@ -18,6 +20,8 @@ const VIEWS = new Map(Object.entries({
   'waits': {draw: waits, label: 'Waits', total: 'waiting', icon: 'M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2zM8 5v3l2 2'},
   'crashes': {draw: crashes, label: 'Crashes', total: 'crashes', icon: 'M9 1.5 3 9h4.5L7 14.5 13 7H8.5z'},
   'dead-letters': {draw: deadLetters, label: 'Dead letters', total: 'deadLetters', icon: 'M2 3.5h12v9H2zM2 4l6 5 6-5'},
+  'cluster': {draw: cluster, label: 'Cluster', optional: true, icon: 'M2 2.5h12v4.5H2zM2 9h12v4.5H2zM4.5 4.75h.5M4.5 11.25h.5'},
+  'workflows': {draw: workflows, label: 'Workflows', optional: true, icon: 'M2 3.5h6M5 8h6M9 12.5h5'},
   'search': {draw: search},
 }));
 
@@ -116,8 +120,13 @@ element('live').addEventListener('click', () => {
 
 element('view').addEventListener('submit', event => {
   event.preventDefault();
-  sessionStorage.token = new FormData(event.target).get('token');
-  refresh();
+  const fields = new FormData(event.target);
+  if (fields.has('token')) {
+    sessionStorage.token = fields.get('token');
+    refresh();
+  } else {
+    location.hash = `${event.target.dataset.route}&${new URLSearchParams(fields)}`;
+  }
 });
 
 addEventListener('pointermove', ({target, clientX}) => {

@@ -1,7 +1,7 @@
 // Crashes and dead letters.
 import {h} from './dom.js';
 import {count, plural, words} from './format.js';
-import {actorLink, card, crashTable, empty, facts, letterTable, route, stack, traceLink, when} from './parts.js';
+import {actorLink, card, chip, crashTable, empty, facts, letterTable, route, stack, traceLink, when} from './parts.js';
 
 export function crashes({kinds, crash, stackTrace, alike}, {now}) {
   if (!kinds.length) return card('Crashes', null, empty('Nothing has crashed since the inspector started.'));
@@ -18,11 +18,10 @@ export function crashes({kinds, crash, stackTrace, alike}, {now}) {
 }
 
 export function deadLetters({reasons, letters}, {now, deadLetters: total}, query) {
-  const chip = (reason, label) =>
-    h('a.chip', {href: route('dead-letters', {reason}), 'aria-current': query.get('reason') === reason && 'true'}, label);
+  const filter = (reason, label, times) => chip(route('dead-letters', {reason}), query.get('reason') === reason, label, times);
   const kept = Object.values(reasons).reduce((a, b) => a + b, 0);
   return card('Dead letters', kept < total ? `the latest ${count(kept)} of ${count(total)}` : plural(total, 'message') + ' not handled',
-    kept > 0 && h('div.chips', chip(null, 'all'),
-      Object.entries(reasons).map(([reason, times]) => chip(reason, [words(reason), h('span.pill', count(times))]))),
+    kept > 0 && h('div.chips', filter(null, 'all'),
+      Object.entries(reasons).map(([reason, times]) => filter(reason, words(reason), times))),
     letterTable(letters, now, total ? 'None has this reason.' : 'Every message has been handled.'));
 }

@@ -37,13 +37,16 @@ export const when = (millis, now) => h('time', {title: new Date(millis).toISOStr
 
 const TONES = {
   good: ['RUNNING', 'COMPLETED', 'UP'],
-  warn: ['WAITING', 'STOPPING', 'LEAVING', 'MAILBOX_FULL', 'UNDOING', 'RETRYING'],
+  warn: ['WAITING', 'STOPPING', 'LEAVING', 'MAILBOX_FULL', 'COMPENSATING', 'UNDOING', 'UNDONE', 'TIMED_OUT'],
   bad: ['BACKING_OFF', 'CRASHED', 'FAILED', 'STUCK', 'UNREACHABLE'],
 };
 
 export const tone = state => Object.keys(TONES).find(name => TONES[name].includes(state)) ?? 'plain';
 
 export const badge = state => h(`span.badge.${tone(state)}`, words(state));
+
+export const chip = (href, chosen, label, times) =>
+  h('a.chip', {href, 'aria-current': chosen && 'true'}, label, times != null && h('span.pill', count(times)));
 
 export const bar = (share, kind = '') =>
   h(`span.bar.${kind}`, h('i', {style: `width: ${Math.min(100, share * 100).toFixed(1)}%`}));

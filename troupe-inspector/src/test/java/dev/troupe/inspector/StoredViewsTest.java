@@ -1,0 +1,102 @@
+package dev.troupe.inspector;
+
+import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
+
+import com.microsoft.playwright.Locator;
+import dev.troupe.ActorSystem;
+import dev.troupe.Backoff;
+import dev.troupe.Props;
+import dev.troupe.cluster.Cluster;
+import dev.troupe.durable.Durable;
+import dev.troupe.durable.Store;
+import dev.troupe.fixtures.TestPostgres;
+import dev.troupe.workflow.Step;
+import dev.troupe.workflow.Workflows;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The views that appear when a cluster or a workflow is opened on the system, even after the inspector. */
+class StoredViewsTest extends WithPage {
+    record Order(String card, boolean declined) {}
+
+    record Approval() {}
+
+    @Test
+    void aRunIsATimelineOfItsStepsRetriesAndUndos(@TempDir Path directory) { // W1, W4
+        var durable = Durable.open(system, Store.sqlite(directory.resolve("shop.db")));
+        var checkout = Workflows.register(durable, "checkout", Order.class, Order.class, (flow, order) -> {
+            flow.run(Step.of("stock", Order.class, _ -> order).undo((_, _) -> {}));
+            flow.run(Step.of("pay", _ -> {
+                        if (order.declined()) {
+                            throw new IOException(MARKUP);
+                        }
+                    })
+                    .retry(3, Backoff.none()));
+            flow.awaitSignal("approval", Approval.class, Duration.ofDays(2));
+            return order;
+        });
+        checkout.start(MARKUP, new Order("4111-1111", true));
+        checkout.start("order-2", new Order("4111-1111", false));
+        Locator steps = card("Steps").locator(".row:not(.axis)");
+
+        open("overview");
+        go("Workflows");
+        assertThat(page.locator("nav").getByText("Cluster")).hasCount(0);
+        assertThat(steps.locator(".badge")).hasText(new String[] {"completed", "completed", "waiting"});
+        assertThat(steps.last()).containsText("times out in 2 d");
+
+        card("Runs").locator(".chip").getByText("failed").click();
+        assertThat(card("Run").locator("h3")).hasText(MARKUP);
+        assertThat(steps.locator(".badge")).hasText(new String[] {"undone", "failed"});
+        assertThat(steps.first().locator("i.warn")).hasCount(1);
+        assertThat(steps.last().locator("i.bad")).hasCount(3);
+        assertThat(steps.last()).containsText(MARKUP);
+        assertThat(page.locator("main")).not().containsText("4111-1111");
+
+        checkout.get("order-2").signal("approval", new Approval());
+        page.getByLabel("Run id").fill("order-2");
+        page.keyboard().press("Enter");
+        assertThat(card("Run").locator(".badge")).hasText("completed");
+
+        page.getByLabel("Run id").fill("x".repeat(300));
+        page.keyboard().press("Enter");
+        assertThat(card("Run")).containsText("There is no such run");
+        system.close();
+    }
+
+    @Test
+    void shardsMoveToTheNodeThatStays() { // C3
+        try (var database = TestPostgres.schema();
+                system;
+                var other = ActorSystem.create("other")) {
+            Cluster here = join(system, database);
+            Cluster there = join(other, database);
+
+            open("cluster");
+            Locator nodes = card("Nodes").locator("tbody tr");
+            assertThat(nodes.locator(".badge")).hasText(new String[] {"up", "up"});
+            assertThat(nodes.first()).containsText(here.nodeId() + "this node" + "shop");
+            assertThat(card("carts").locator(".shards i")).hasCount(256);
+            assertThat(card("carts").locator(".owners")).containsText("node " + there.nodeId());
+
+            there.close();
+            assertThat(nodes).hasCount(1);
+            assertThat(card("carts").locator(".owners")).hasText(Pattern.compile("^node " + here.nodeId() + "256$"));
+        }
+    }
+
+    private static Cluster join(ActorSystem system, TestPostgres database) {
+        var listen = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+        Cluster cluster = Cluster.builder(system, Store.postgres(database.url()), listen)
+                .lease(Duration.ofMinutes(1))
+                .join();
+        cluster.entities("carts", Approval.class, _ -> Props.of(() -> (_, _) -> {}));
+        return cluster;
+    }
+}
