@@ -2,6 +2,7 @@ package dev.troupe.examples;
 
 import dev.troupe.examples.conversations.demo.ConversationsDemo;
 import dev.troupe.examples.logins.LoginDemo;
+import dev.troupe.examples.orders.demo.OrdersDemo;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,9 +18,10 @@ import picocli.CommandLine.ScopeType;
         subcommands = {
             ConversationsDemo.class,
             LoginDemo.class,
+            OrdersDemo.class,
         })
 public final class Demos {
-    static final String DEFAULT = "logins";
+    static final String DEFAULT = "orders";
 
     @SuppressWarnings("UnusedVariable") // picocli reads it
     @Option(
