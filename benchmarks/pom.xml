@@ -29,6 +29,12 @@
         <type>pom</type>
         <scope>import</scope>
       </dependency>
+      <!-- Pekko's Jackson 2 would bring a version that is too old for Jackson 3. -->
+      <dependency>
+        <groupId>com.fasterxml.jackson.core</groupId>
+        <artifactId>jackson-annotations</artifactId>
+        <version>2.23</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 
@@ -77,6 +83,23 @@
     <dependency>
       <groupId>org.apache.pekko</groupId>
       <artifactId>pekko-cluster-sharding-typed_2.13</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.troupe</groupId>
+      <artifactId>troupe-workflow</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.dbos</groupId>
+      <artifactId>transact</artifactId>
+      <version>1.1.0-m6</version>
+      <exclusions>
+        <!-- Troupe's newer Jackson serves both. -->
+        <exclusion>
+          <groupId>tools.jackson.core</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.openjdk.jmh</groupId>

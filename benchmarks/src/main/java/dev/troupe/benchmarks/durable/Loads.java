@@ -15,15 +15,15 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** The workloads. Each checks that every event took effect once. */
-final class Loads {
-    static final int CALLERS = 256;
-    static final String TEXT = "0123456789abcdef".repeat(4);
+public final class Loads {
+    public static final int CALLERS = 256;
+    public static final String TEXT = "0123456789abcdef".repeat(4);
 
     private static final long BATCH_NANOS = 400_000_000;
     private static final int EVENTS_PER_TURN = 1000;
 
     /** One call, which adds one event. */
-    interface Call {
+    public interface Call {
         void make(String entity);
     }
 
@@ -76,7 +76,7 @@ final class Loads {
     }
 
     /** Has the callers share out so many entities, and call each once. */
-    static void each(int entities, Call call) {
+    public static void each(int entities, Call call) {
         var next = new AtomicInteger();
         inParallel(CALLERS, _ -> {
             for (int entity; (entity = next.getAndIncrement()) < entities; ) {
@@ -85,15 +85,15 @@ final class Loads {
         });
     }
 
-    static double rate(long operations, Runnable work) {
+    public static double rate(long operations, Runnable work) {
         long start = System.nanoTime();
         work.run();
         return operations * 1e9 / (System.nanoTime() - start);
     }
 
-    static void check(long found, long expected) {
+    public static void check(long found, long expected) {
         if (found != expected) {
-            throw new IllegalStateException("Expected " + expected + " events, but found " + found);
+            throw new IllegalStateException("Expected " + expected + ", but found " + found);
         }
     }
 
@@ -126,7 +126,7 @@ final class Loads {
         return inserting.closing(connection);
     }
 
-    private static void inParallel(int threads, IntConsumer work) {
+    public static void inParallel(int threads, IntConsumer work) {
         try (var executor = Executors.newVirtualThreadPerTaskExecutor()) {
             IntStream.range(0, threads)
                     .mapToObj(index -> CompletableFuture.runAsync(() -> work.accept(index), executor))

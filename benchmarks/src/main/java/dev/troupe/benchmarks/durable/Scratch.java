@@ -10,14 +10,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An empty database for one fork. */
-final class Scratch implements AutoCloseable {
+public final class Scratch implements AutoCloseable {
     /** The system property with the URL of the server that the forks share. */
     static final String SERVER = "troupe.bench.postgres";
 
     private final @Nullable Path directory;
     private final String name = "bench_" + ProcessHandle.current().pid();
 
-    Scratch(boolean postgres) throws IOException, SQLException {
+    public Scratch(boolean postgres) throws IOException, SQLException {
         directory = postgres ? null : Files.createTempDirectory("troupe-bench");
         if (postgres) {
             onServer("CREATE DATABASE " + name);
@@ -25,13 +25,13 @@ final class Scratch implements AutoCloseable {
         }
     }
 
-    String url() {
+    public String url() {
         return directory != null
                 ? "jdbc:sqlite:" + directory.resolve("store.db")
                 : System.getProperty(SERVER).replace("/postgres?", "/" + name + "?");
     }
 
-    Store store() {
+    public Store store() {
         return directory != null ? Store.sqlite(directory.resolve("store.db")) : Store.postgres(url());
     }
 

@@ -1,0 +1,2 @@
+/** Workflows, beside DBOS Transact. */
+package dev.troupe.benchmarks.workflow;
