@@ -156,6 +156,11 @@ public final class ActorSystem implements AutoCloseable {
         return Optional.ofNullable(Turn.current().traceIfAny()).map(Trace::id);
     }
 
+    /** Returns whether {@link #close} has got so far as to refuse outside mail. */
+    public boolean isClosed() {
+        return stage.post().isClosing();
+    }
+
     /**
      * Shuts down in order (G10): refuses outside mail, lets accepted mail finish, stops all actors, and closes what was
      * opened on this system. Actors that are late for the close timeout are interrupted and named in the log. It blocks

@@ -78,6 +78,14 @@ public final class Durable implements AutoCloseable {
     }
 
     /**
+     * Returns whether this is open and holds the store, which on PostgreSQL has answered within the last lease. It does
+     * no I/O, and so suits a readiness probe.
+     */
+    public boolean isReady() {
+        return !node.isClosing() && node.committer().isJoined() && node.lease().isFresh();
+    }
+
+    /**
      * Refuses new mail, lets queued asks finish within the system's close timeout, and frees the store. Stored mail and
      * timers stay for the next open. It blocks until that is done, except in an actor, where it only begins.
      */

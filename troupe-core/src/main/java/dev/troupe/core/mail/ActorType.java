@@ -26,9 +26,9 @@ public final class ActorType {
         return post.handled(this);
     }
 
-    /** Returns the name that an actor's class goes by. All lambdas of one class share a name. */
+    /** Returns the name that an actor's class goes by. All lambdas of one class share one, and a proxy has its target's. */
     public static String nameOf(Class<?> type) {
-        return type.getName().replaceFirst("\\$\\$Lambda.*", "\\$Lambda");
+        return type.getName().replaceFirst("\\$\\$Lambda.*", "\\$Lambda").replaceFirst("\\$\\$.*", "");
     }
 
     @Override

@@ -7,7 +7,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Measures a system by type of actor, for a nanosecond or two per message, and for nothing while it has no listener.
@@ -22,10 +25,11 @@ public final class Meter {
     /** The name of the type that stands for all past the limit, and for actors that are not in this process. */
     public static final String OTHER = "other";
 
+    private static final Logger log = LoggerFactory.getLogger(Meter.class);
     private static final int MOST_KEYS = 4096;
     private static final long EPOCH_NANOS = 1_000_000_000;
 
-    /** Hears of what happens, on the thread where it does. Its methods must be quick and must not throw. */
+    /** Hears of what happens, on the thread where it does. Its methods must be quick. */
     public interface Listener {
         /** There is such a type. It is called once for each, under the meter's lock, before anything else about it. */
         default void found(ActorType type) {}
@@ -54,6 +58,7 @@ public final class Meter {
 
     private final Post post;
     private final Clock clock;
+    private final LogLimit logLimit;
     private final Observer turns = new Turns();
     private final List<Listener> listeners = new CopyOnWriteArrayList<>(); // written under this
     private final Map<String, ActorType> byName = new LinkedHashMap<>(); // guarded by this
@@ -64,6 +69,7 @@ public final class Meter {
     Meter(Post post) {
         this.post = post;
         clock = post.scheduler().timeouts();
+        logLimit = new LogLimit(log, "failed measurements", clock);
     }
 
     /** Adds a listener. The first one switches the meter on. */
@@ -116,9 +122,8 @@ public final class Meter {
         if (type == null) {
             type = new ActorType(post, name, byName.size());
             byName.put(name, type);
-            for (Listener listener : listeners) {
-                listener.found(type);
-            }
+            ActorType found = type;
+            tell(listener -> listener.found(found));
         }
         var keys = byKey.size() < MOST_KEYS ? new IdentityHashMap<>(byKey) : new IdentityHashMap<Object, ActorType>();
         keys.put(key, type);
@@ -128,7 +133,20 @@ public final class Meter {
 
     /** Passes a report to the listeners, if there are any. */
     public void report(Report report) {
-        listeners.forEach(listener -> listener.reported(report));
+        tell(listener -> listener.reported(report));
+    }
+
+    /** A listener calls into a metrics library, whose failure must not become an actor's or a store's. */
+    private void tell(Consumer<Listener> news) {
+        for (Listener listener : listeners) {
+            try {
+                news.accept(listener);
+            } catch (RuntimeException e) {
+                if (logLimit.allows()) {
+                    log.error("A measurement could not be recorded", e);
+                }
+            }
+        }
     }
 
     /** An envelope is about to enter a mailbox. */
@@ -142,7 +160,7 @@ public final class Meter {
 
     void deadLetter(Target<?> target, DeadLetter letter) {
         ActorType type = typeOf(target);
-        listeners.forEach(listener -> listener.deadLetter(type, letter));
+        tell(listener -> listener.deadLetter(type, letter));
     }
 
     private final class Turns implements Observer {
@@ -164,7 +182,7 @@ public final class Meter {
         private void reportWait(ActorType type, Envelope envelope) {
             Stamp stamp = envelope.removeStamp();
             long nanos = clock.nanoTime() - stamp.queuedNanos();
-            listeners.forEach(listener -> listener.waited(type, envelope, nanos, stamp.weight()));
+            tell(listener -> listener.waited(type, envelope, nanos, stamp.weight()));
         }
 
         @Override
@@ -179,19 +197,19 @@ public final class Meter {
             long nanos = clock.nanoTime() - tally.startedNanos;
             int weight = tally.weight;
             tally.weight = 0;
-            listeners.forEach(listener -> listener.ran(tally.type, envelope, nanos, weight));
+            tell(listener -> listener.ran(tally.type, envelope, nanos, weight));
         }
 
         @Override
         public void crashed(Mailbox<?> actor, Throwable cause, Trace trace) {
             ActorType type = typeOf(actor);
-            listeners.forEach(listener -> listener.crashed(type, actor, cause, trace));
+            tell(listener -> listener.crashed(type, actor, cause, trace));
         }
 
         @Override
         public void restarted(Mailbox<?> actor) {
             ActorType type = typeOf(actor);
-            listeners.forEach(listener -> listener.restarted(type, actor));
+            tell(listener -> listener.restarted(type, actor));
         }
     }
 }

@@ -13,6 +13,9 @@ final class Threads {
     private final ThreadFactory virtualThreads;
     private final Set<Thread> alive = ConcurrentHashMap.newKeySet();
 
+    /** A thread that inherits no thread-locals gets the system's loader, which cannot see into a packed application. */
+    private final ClassLoader loader = Thread.currentThread().getContextClassLoader();
+
     Threads(String system) {
         prefix = "troupe-" + system;
         virtualThreads = Thread.ofVirtual()
@@ -30,8 +33,7 @@ final class Threads {
                 alive.remove(Thread.currentThread());
             }
         });
-        alive.add(thread);
-        return thread;
+        return adopt(thread);
     }
 
     /** Returns an unstarted platform thread. It stays known until it is really gone, since thread lists show it. */
@@ -41,6 +43,11 @@ final class Threads {
                 .daemon(daemon)
                 .inheritInheritableThreadLocals(false)
                 .unstarted(work);
+        return adopt(thread);
+    }
+
+    private Thread adopt(Thread thread) {
+        thread.setContextClassLoader(loader);
         alive.add(thread);
         return thread;
     }

@@ -45,6 +45,11 @@ public final class Lease {
         return renewedNanos;
     }
 
+    /** Returns whether the lease has been renewed within its length, or needs no renewing. */
+    public boolean isFresh() {
+        return !database.isShared() || scheduler.timeouts().nanoTime() - renewedNanos < length.toNanos();
+    }
+
     /** Becomes a new incarnation. It waits out the lease of a node that has died, and throws if that one is alive. */
     void join() {
         while (!ended) {
