@@ -25,6 +25,7 @@
     <module>troupe-workflow</module>
     <module>troupe-testkit</module>
     <module>troupe-inspector</module>
+    <module>troupe-telemetry</module>
     <module>examples</module>
     <module>benchmarks</module>
     <module>checks</module>
@@ -36,6 +37,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
     <slf4j.version>2.0.20</slf4j.version>
+    <micrometer.version>1.18.0</micrometer.version>
+    <opentelemetry.version>1.68.0</opentelemetry.version>
     <errorprone.args>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone.args>
     <argLine/>
   </properties>

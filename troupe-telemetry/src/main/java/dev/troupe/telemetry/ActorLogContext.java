@@ -1,0 +1,67 @@
+package dev.troupe.telemetry;
+
+import dev.troupe.ActorSystem;
+import dev.troupe.core.cell.Stage;
+import dev.troupe.core.mail.Envelope;
+import dev.troupe.core.mail.Observer;
+import dev.troupe.core.mail.Post;
+import dev.troupe.core.mail.Target;
+import dev.troupe.core.mail.Trace;
+import dev.troupe.core.mail.Turn;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.MDC;
+
+/**
+ * Puts the actor's path and the trace id into SLF4J's MDC while a handler, a hook, a supervisor or piped work runs. It
+ * clears the whole MDC afterwards, since the thread goes on to run other actors.
+ */
+public final class ActorLogContext implements AutoCloseable {
+    /** The key of the actor's path. */
+    public static final String ACTOR = "actor";
+
+    /** The key of the trace id. It is absent in a hook that no message caused. */
+    public static final String TRACE_ID = "traceId";
+
+    private final Post post;
+    private final Observer filler = new Observer() {
+        @Override
+        public void turnStarting(Envelope envelope, Turn turn) {
+            fill(envelope.mailbox(), envelope.trace(post));
+        }
+
+        @Override
+        public void turnEnded(Envelope envelope, Turn turn, @Nullable Throwable crash) {
+            MDC.clear();
+        }
+
+        @Override
+        public Runnable entering(Target<?> actor, @Nullable Trace trace) {
+            fill(actor, trace);
+            return MDC::clear;
+        }
+    };
+
+    private ActorLogContext(Post post) {
+        this.post = post;
+    }
+
+    /** Starts to fill the MDC in a system's actors. */
+    public static ActorLogContext attach(ActorSystem system) {
+        var context = new ActorLogContext(Stage.of(system).post());
+        context.post.observe(context.filler);
+        return context;
+    }
+
+    private static void fill(Target<?> actor, @Nullable Trace trace) {
+        MDC.put(ACTOR, actor.path());
+        if (trace != null) {
+            MDC.put(TRACE_ID, trace.id());
+        }
+    }
+
+    /** Stops filling the MDC. A system that closes does not need this. */
+    @Override
+    public void close() {
+        post.unobserve(filler);
+    }
+}

@@ -1,0 +1,150 @@
+package dev.troupe.telemetry;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.troupe.ActorSystem;
+import dev.troupe.DeadLetter;
+import dev.troupe.core.cell.Stage;
+import dev.troupe.core.mail.ActorType;
+import dev.troupe.core.mail.Envelope;
+import dev.troupe.core.mail.Mailbox;
+import dev.troupe.core.mail.Meter;
+import dev.troupe.core.mail.Report;
+import dev.troupe.core.mail.Trace;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import java.util.EnumMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * Publishes a system's Micrometer meters, by type of actor. Counts are exact, and times are sampled under load. Stores,
+ * clusters and workflows on the system are included, whenever they are opened. It needs {@code micrometer-core}.
+ */
+public final class ActorMetrics implements AutoCloseable {
+    private record TypeMeters(
+            Timer waits,
+            Timer turns,
+            Counter failures,
+            Counter restarts,
+            Map<DeadLetter.Reason, Counter> deadLetters) {}
+
+    private final Meter meter;
+    private final Registrar registrar;
+    private final Census census;
+    private final ReportMeters reports;
+    private final Meter.Listener recorder = new Recorder();
+    private final Map<ActorType, TypeMeters> byType = new ConcurrentHashMap<>();
+
+    private ActorMetrics(Stage stage, MeterRegistry registry) {
+        meter = stage.post().meter();
+        registrar = new Registrar(registry, stage.name());
+        census = new Census(stage);
+        reports = new ReportMeters(registrar);
+    }
+
+    /**
+     * Starts to measure a system. Its meters are tagged with its name, and replace those of an earlier system of that
+     * name. They keep their last values after the system has closed.
+     */
+    @SuppressWarnings("exports") // whoever has a registry reads its module, and nobody else needs to
+    public static ActorMetrics attach(ActorSystem system, MeterRegistry registry) {
+        var metrics = new ActorMetrics(Stage.of(system), Objects.requireNonNull(registry, "The registry is null"));
+        metrics.meter.add(metrics.recorder);
+        return metrics;
+    }
+
+    /** Stops measuring, and removes the meters from the registry. */
+    @Override
+    public void close() {
+        meter.remove(recorder);
+        registrar.close();
+    }
+
+    private final class Recorder implements Meter.Listener {
+        @Override
+        public void found(ActorType type) {
+            String[] tag = {"type", type.name()};
+            long before = type.handled();
+            registrar.counter(
+                    "troupe.messages.handled",
+                    "Messages whose handler returned without stashing them",
+                    () -> type.handled() - before,
+                    tag);
+            registrar.gauge(
+                    "troupe.actors",
+                    "Actors that are alive",
+                    () -> census.of(type).getCount(),
+                    tag);
+            registrar.gauge(
+                    "troupe.mailbox.backlog",
+                    "Messages that wait in mailboxes",
+                    () -> census.of(type).getSum(),
+                    tag);
+            registrar.gauge(
+                    "troupe.mailbox.fullest",
+                    "Messages that wait in the fullest mailbox",
+                    () -> Math.max(0, census.of(type).getMax()),
+                    tag);
+            // A counter that first appears with a value of 1 shows no increase, so all of them start at 0.
+            var deadLetters = new EnumMap<DeadLetter.Reason, Counter>(DeadLetter.Reason.class);
+            for (DeadLetter.Reason reason : DeadLetter.Reason.values()) {
+                deadLetters.put(
+                        reason,
+                        registrar.counter(
+                                "troupe.dead.letters",
+                                "Messages that were not handled",
+                                "type",
+                                type.name(),
+                                "reason",
+                                reason.name().toLowerCase(Locale.ROOT)));
+            }
+            byType.put(
+                    type,
+                    new TypeMeters(
+                            registrar.timer(
+                                    "troupe.mailbox.wait", "Time from entering the mailbox to the turn, sampled", tag),
+                            registrar.timer("troupe.turn.duration", "Time in the handler, sampled", tag),
+                            registrar.counter("troupe.actor.failures", "Crashes", tag),
+                            registrar.counter("troupe.actor.restarts", "Restarts after a crash", tag),
+                            deadLetters));
+        }
+
+        private TypeMeters of(ActorType type) {
+            return Objects.requireNonNull(byType.get(type));
+        }
+
+        @Override
+        public void waited(ActorType type, Envelope envelope, long nanos, int weight) {
+            of(type).waits().record(nanos, NANOSECONDS);
+        }
+
+        @Override
+        public void ran(ActorType type, Envelope envelope, long nanos, int weight) {
+            of(type).turns().record(nanos, NANOSECONDS);
+        }
+
+        @Override
+        public void crashed(ActorType type, Mailbox<?> actor, Throwable cause, Trace trace) {
+            of(type).failures().increment();
+        }
+
+        @Override
+        public void restarted(ActorType type, Mailbox<?> actor) {
+            of(type).restarts().increment();
+        }
+
+        @Override
+        public void deadLetter(ActorType type, DeadLetter letter) {
+            Objects.requireNonNull(of(type).deadLetters().get(letter.reason())).increment();
+        }
+
+        @Override
+        public void reported(Report report) {
+            reports.record(report);
+        }
+    }
+}

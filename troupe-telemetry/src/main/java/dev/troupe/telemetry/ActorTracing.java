@@ -1,0 +1,39 @@
+package dev.troupe.telemetry;
+
+import dev.troupe.ActorSystem;
+import dev.troupe.core.cell.Stage;
+import dev.troupe.core.mail.Observer;
+import dev.troupe.core.mail.Post;
+import io.opentelemetry.api.OpenTelemetry;
+import java.util.Objects;
+
+/**
+ * Makes an OpenTelemetry span of each turn, under the span that was current where its message was sent. That parent
+ * travels wherever the trace id does (G9). The span is current in the handler, so instrumented clients continue it. It
+ * needs {@code opentelemetry-api}.
+ */
+public final class ActorTracing implements AutoCloseable {
+    private final Post post;
+    private final Observer spans;
+
+    private ActorTracing(Post post, Observer spans) {
+        this.post = post;
+        this.spans = spans;
+    }
+
+    /** Starts to trace a system. The sampler of {@code openTelemetry} decides which traces are recorded. */
+    @SuppressWarnings("exports") // whoever has an OpenTelemetry reads its module, and nobody else needs to
+    public static ActorTracing attach(ActorSystem system, OpenTelemetry openTelemetry) {
+        Objects.requireNonNull(openTelemetry, "The OpenTelemetry is null");
+        Post post = Stage.of(system).post();
+        var spans = new Spans(openTelemetry.getTracer("dev.troupe"), post.meter());
+        post.observe(spans);
+        return new ActorTracing(post, spans);
+    }
+
+    /** Stops tracing. Turns that are running still end their spans. A system that closes does not need this. */
+    @Override
+    public void close() {
+        post.unobserve(spans);
+    }
+}

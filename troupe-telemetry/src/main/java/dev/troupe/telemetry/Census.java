@@ -1,0 +1,45 @@
+package dev.troupe.telemetry;
+
+import dev.troupe.core.cell.Stage;
+import dev.troupe.core.mail.ActorType;
+import dev.troupe.core.mail.Meter;
+import java.util.HashMap;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The backlogs of all actors, by type. It visits every actor, so the gauges of one scrape share a visit. */
+final class Census {
+    private static final long FRESH_NANOS = 500_000_000;
+
+    private final Stage stage;
+
+    // Guarded by this.
+    private @Nullable Map<ActorType, LongSummaryStatistics> backlogs;
+    private long takenNanos;
+
+    Census(Stage stage) {
+        this.stage = stage;
+    }
+
+    synchronized LongSummaryStatistics of(ActorType type) {
+        if (backlogs == null || System.nanoTime() - takenNanos > FRESH_NANOS) {
+            backlogs = take();
+            takenNanos = System.nanoTime();
+        }
+        return backlogs.getOrDefault(type, new LongSummaryStatistics());
+    }
+
+    private Map<ActorType, LongSummaryStatistics> take() {
+        Meter meter = stage.post().meter();
+        var taken = new HashMap<ActorType, LongSummaryStatistics>();
+        stage.visit(cell -> {
+            if (!cell.isRetired()) {
+                taken.computeIfAbsent(meter.typeOf(cell), _ -> new LongSummaryStatistics())
+                        .accept(cell.backlog());
+            }
+            return true;
+        });
+        return taken;
+    }
+}

@@ -1,0 +1,99 @@
+package dev.troupe.telemetry;
+
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.DistributionSummary;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.Meter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.Timer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.DoubleSupplier;
+import java.util.stream.LongStream;
+
+/** Registers one system's meters, and remembers them in order to remove them. Any thread may call it. */
+final class Registrar {
+    /** From 10 µs to 10 s. Micrometer's own histogram has five times as many buckets, and none below a millisecond. */
+    private static final Duration[] BUCKETS = LongStream.iterate(10_000, nanos -> nanos * 10)
+            .limit(7)
+            .flatMap(nanos -> LongStream.of(nanos, 3 * nanos))
+            .limit(13)
+            .mapToObj(Duration::ofNanos)
+            .toArray(Duration[]::new);
+
+    private final MeterRegistry registry;
+    private final Tags system;
+
+    // Guarded by this.
+    private final List<Meter> meters = new ArrayList<>();
+    private final List<DoubleSupplier> sources = new ArrayList<>(); // Micrometer holds them weakly
+    private boolean closed;
+
+    Registrar(MeterRegistry registry, String systemName) {
+        this.registry = registry;
+        system = Tags.of("system", systemName);
+    }
+
+    Counter counter(String name, String description, String... tags) {
+        return keep(Counter.builder(name)
+                .description(description)
+                .tags(system.and(tags))
+                .register(registry));
+    }
+
+    void counter(String name, String description, DoubleSupplier count, String... tags) {
+        keep(FunctionCounter.builder(name, makeWay(name, tags, count), DoubleSupplier::getAsDouble)
+                .description(description)
+                .tags(system.and(tags))
+                .register(registry));
+    }
+
+    void gauge(String name, String description, DoubleSupplier value, String... tags) {
+        keep(Gauge.builder(name, makeWay(name, tags, value), DoubleSupplier::getAsDouble)
+                .description(description)
+                .tags(system.and(tags))
+                .register(registry));
+    }
+
+    Timer timer(String name, String description, String... tags) {
+        return keep(Timer.builder(name)
+                .description(description)
+                .serviceLevelObjectives(BUCKETS)
+                .tags(system.and(tags))
+                .register(registry));
+    }
+
+    DistributionSummary summary(String name, String description, String unit) {
+        return keep(DistributionSummary.builder(name)
+                .description(description)
+                .baseUnit(unit)
+                .tags(system)
+                .register(registry));
+    }
+
+    /** A registry ignores a second function under one id, and would go on reading a system that has closed. */
+    private synchronized DoubleSupplier makeWay(String name, String[] tags, DoubleSupplier source) {
+        registry.removeByPreFilterId(new Meter.Id(name, system.and(tags), null, null, Meter.Type.OTHER));
+        sources.add(source);
+        return source;
+    }
+
+    private synchronized <M extends Meter> M keep(M meter) {
+        if (closed) {
+            registry.remove(meter);
+        } else {
+            meters.add(meter);
+        }
+        return meter;
+    }
+
+    synchronized void close() {
+        closed = true;
+        meters.forEach(registry::remove);
+        meters.clear();
+        sources.clear();
+    }
+}

@@ -1,0 +1,85 @@
+package dev.troupe.telemetry;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.troupe.core.mail.Meter;
+import dev.troupe.core.mail.Report;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.DistributionSummary;
+import io.micrometer.core.instrument.Timer;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The meters of stores, clusters and workflows. Each is registered when there is first something to report. */
+final class ReportMeters {
+    private record Commits(Timer duration, DistributionSummary units, DistributionSummary bytes) {}
+
+    private final Registrar registrar;
+
+    // Guarded by this.
+    private final Map<String, Counter> shardMoves = new HashMap<>();
+    private final Map<String, Map<String, Counter>> runs = new HashMap<>();
+    private @Nullable Commits commits;
+
+    ReportMeters(Registrar registrar) {
+        this.registrar = registrar;
+    }
+
+    synchronized void record(Report report) {
+        switch (report) {
+            case Report.Commit(int units, long bytes, long nanos) -> {
+                Commits meters = commits();
+                meters.duration().record(nanos, NANOSECONDS);
+                meters.units().record(units);
+                meters.bytes().record((double) bytes);
+            }
+            case Report.ShardMove(String type, int _) ->
+                bounded(
+                                shardMoves,
+                                type,
+                                name -> registrar.counter(
+                                        "troupe.shard.moves",
+                                        "Shards that this node took over from another",
+                                        "type",
+                                        name))
+                        .increment();
+            case Report.RunOutcome(String workflow, String outcome) ->
+                Objects.requireNonNull(bounded(runs, workflow, this::outcomes).get(outcome), outcome)
+                        .increment();
+        }
+    }
+
+    private Commits commits() {
+        if (commits == null) {
+            commits = new Commits(
+                    registrar.timer("troupe.commit.duration", "Time to store one batch"),
+                    registrar.summary("troupe.commit.size", "Turns and stored tells in one batch", "turns"),
+                    registrar.summary("troupe.commit.volume", "Approximate size of one batch", "bytes"));
+        }
+        return commits;
+    }
+
+    /** All outcomes at once, so that the first failure of a workflow that has been completing shows as an increase. */
+    private Map<String, Counter> outcomes(String workflow) {
+        return Stream.of("completed", "failed", "cancelled", "stuck")
+                .collect(Collectors.toMap(
+                        outcome -> outcome,
+                        outcome -> registrar.counter(
+                                "troupe.workflow.runs",
+                                "Runs that came to an outcome",
+                                "workflow",
+                                workflow,
+                                "outcome",
+                                outcome)));
+    }
+
+    private static <M> M bounded(Map<String, M> byName, String name, Function<String, M> register) {
+        boolean fits = byName.size() < Meter.MOST_TYPES || byName.containsKey(name);
+        return byName.computeIfAbsent(fits ? name : Meter.OTHER, register);
+    }
+}

@@ -1,0 +1,172 @@
+package dev.troupe.telemetry;
+
+import dev.troupe.core.mail.ActorType;
+import dev.troupe.core.mail.Envelope;
+import dev.troupe.core.mail.Meter;
+import dev.troupe.core.mail.Observer;
+import dev.troupe.core.mail.Target;
+import dev.troupe.core.mail.Trace;
+import dev.troupe.core.mail.Turn;
+import io.opentelemetry.api.common.AttributeKey;
+import io.opentelemetry.api.trace.Span;
+import io.opentelemetry.api.trace.SpanContext;
+import io.opentelemetry.api.trace.SpanId;
+import io.opentelemetry.api.trace.SpanKind;
+import io.opentelemetry.api.trace.StatusCode;
+import io.opentelemetry.api.trace.TraceFlags;
+import io.opentelemetry.api.trace.TraceId;
+import io.opentelemetry.api.trace.TraceState;
+import io.opentelemetry.api.trace.Tracer;
+import io.opentelemetry.context.Context;
+import io.opentelemetry.context.Scope;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps an envelope's {@link Trace} and OpenTelemetry's current span in step. A turn's span becomes its envelope's
+ * trace, so whatever the turn sends, stores or sets a timer for has that span as its parent with no further help.
+ */
+final class Spans implements Observer {
+    private static final AttributeKey<String> PATH = AttributeKey.stringKey("troupe.actor.path");
+    private static final AttributeKey<String> TYPE = AttributeKey.stringKey("troupe.actor.type");
+    private static final AttributeKey<String> MESSAGE = AttributeKey.stringKey("troupe.message.type");
+    private static final AttributeKey<String> ERROR = AttributeKey.stringKey("error.type");
+
+    private record Open(Span span, Scope scope) {}
+
+    /** A class of messages, and the name of its turns in each type of actor. */
+    private record Naming(String message, Map<ActorType, String> spans) {
+        String spanIn(ActorType type) {
+            return spans.computeIfAbsent(type, _ -> shorten(type.name()) + " " + shorten(message));
+        }
+
+        /** Drops a class's package and enclosing classes. An entity type's name may have dots, but has no such shape. */
+        private static String shorten(String name) {
+            return name.replaceFirst("^([a-z][\\w]*\\.)*(\\p{Lu}\\w*\\$(?!Lambda|\\d))*(?=\\p{Lu})", "");
+        }
+    }
+
+    private final Tracer tracer;
+    private final Meter meter;
+
+    @SuppressWarnings("ThreadLocalUsage") // two of these may watch one turn, and the value is cleared after it
+    private final ThreadLocal<@Nullable Open> open = new ThreadLocal<>();
+
+    private final Map<Class<?>, Naming> names = new ConcurrentHashMap<>();
+
+    Spans(Tracer tracer, Meter meter) {
+        this.tracer = tracer;
+        this.meter = meter;
+    }
+
+    @Override
+    public void sending(Target<?> target, Envelope envelope, Turn turn) {
+        Trace current = traceOf(Span.current());
+        Trace own = envelope.traceIfAny();
+        if (current != null && (own == null || (own.high() == current.high() && own.low() == current.low()))) {
+            envelope.setTrace(current);
+        }
+    }
+
+    @Override
+    public @Nullable Trace startTrace() {
+        Trace current = traceOf(Span.current());
+        return current != null ? current : traceOf(entry(SpanContext.getInvalid()));
+    }
+
+    /** Makes a root span with no length, so that the sampler decides on a trace that has no turn yet. */
+    private Span entry(SpanContext link) {
+        Span span = tracer.spanBuilder("send")
+                .setNoParent()
+                .setSpanKind(SpanKind.PRODUCER)
+                .addLink(link)
+                .startSpan();
+        span.end();
+        return span;
+    }
+
+    @Override
+    @SuppressWarnings("MustBeClosedChecker") // turnEnded closes the scope
+    public void turnStarting(Envelope envelope, Turn turn) {
+        ActorType type = meter.typeOf(envelope.mailbox());
+        Naming naming = names.computeIfAbsent(
+                envelope.payload().getClass(),
+                message -> new Naming(ActorType.nameOf(message), new ConcurrentHashMap<>()));
+        Span span = tracer.spanBuilder(naming.spanIn(type))
+                .setParent(contextOf(envelope.traceIfAny()))
+                .setSpanKind(SpanKind.CONSUMER)
+                .startSpan();
+        if (span.isRecording()) {
+            span.setAttribute(PATH, envelope.mailbox().path())
+                    .setAttribute(TYPE, type.name())
+                    .setAttribute(MESSAGE, naming.message());
+        }
+        Trace trace = traceOf(span);
+        if (trace != null) {
+            envelope.setTrace(trace);
+        }
+        open.set(new Open(span, Context.root().with(span).makeCurrent()));
+    }
+
+    @Override
+    public void turnEnded(Envelope envelope, Turn turn, @Nullable Throwable crash) {
+        Open ended = open.get();
+        if (ended != null) {
+            open.set(null);
+            ended.scope().close();
+            if (crash != null) {
+                fail(ended.span(), crash);
+            }
+            ended.span().end();
+        }
+    }
+
+    private static void fail(Span span, Throwable crash) {
+        span.setStatus(StatusCode.ERROR).setAttribute(ERROR, crash.getClass().getName());
+        try {
+            span.recordException(crash);
+        } catch (Throwable unprintable) {
+            // An exception's methods are user code. The span has its class, and the log says that it cannot be printed.
+        }
+    }
+
+    @Override
+    @SuppressWarnings("MustBeClosedChecker") // the caller runs the result
+    public Runnable entering(Target<?> actor, @Nullable Trace trace) {
+        return contextOf(trace).makeCurrent()::close;
+    }
+
+    private Context contextOf(@Nullable Trace trace) {
+        if (trace == null) {
+            return Context.root();
+        } else if (trace.span() != 0) {
+            return Context.root().with(Span.wrap(spanContext(trace, trace.span(), trace.sampled())));
+        }
+        // A span takes its trace id from its parent and from nowhere else, so a bare id needs a stand-in for one.
+        boolean sampled = entry(spanContext(trace, trace.low() | 1, false))
+                .getSpanContext()
+                .isSampled();
+        return Context.root().with(Span.wrap(spanContext(trace, trace.low() | 1, sampled)));
+    }
+
+    private static SpanContext spanContext(Trace trace, long span, boolean sampled) {
+        return SpanContext.createFromRemoteParent(
+                TraceId.fromLongs(trace.high(), trace.low()),
+                SpanId.fromLong(span),
+                sampled ? TraceFlags.getSampled() : TraceFlags.getDefault(),
+                TraceState.getDefault());
+    }
+
+    private static @Nullable Trace traceOf(Span span) {
+        SpanContext context = span.getSpanContext();
+        return context.isValid()
+                ? new Trace(
+                        HexFormat.fromHexDigitsToLong(context.getTraceId(), 0, 16),
+                        HexFormat.fromHexDigitsToLong(context.getTraceId(), 16, 32),
+                        HexFormat.fromHexDigitsToLong(context.getSpanId()),
+                        context.isSampled())
+                : null;
+    }
+}

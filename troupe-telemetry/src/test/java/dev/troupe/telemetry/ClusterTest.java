@@ -1,0 +1,59 @@
+package dev.troupe.telemetry;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.troupe.ActorSystem;
+import dev.troupe.Pid;
+import dev.troupe.Props;
+import dev.troupe.cluster.Cluster;
+import dev.troupe.durable.Store;
+import dev.troupe.fixtures.TestPostgres;
+import io.opentelemetry.sdk.trace.samplers.Sampler;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import org.junit.jupiter.api.Test;
+
+class ClusterTest extends Observed {
+    private final Scrape scrape = new Scrape();
+    private final Recorded recorded = new Recorded(Sampler.alwaysOn());
+
+    private Cluster join(ActorSystem node, TestPostgres database) {
+        ActorMetrics.attach(node, scrape.registry);
+        ActorTracing.attach(node, recorded.sdk);
+        return Cluster.join(
+                node, Store.postgres(database.url()), new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+    }
+
+    /** G9, C1 */
+    @Test
+    void spansCrossNodesAndEachMoveOfAShardIsCountedOnce() {
+        try (var database = TestPostgres.schema();
+                var other = ActorSystem.create("other");
+                Cluster here = join(system, database);
+                Cluster there = join(other, database)) {
+            there.durable().entities(Account.TYPE);
+            there.entities("echoes", String.class, _ -> Props.of(() -> (_, _) -> {}));
+            eventually(() -> assertThat(here.shards("accounts")).hasSize(256));
+            Pid<String> echo = here.entities("echoes", String.class).get("e-1");
+            var accounts = here.durable().client(Account.TYPE);
+            recorded.inSpan("request", () -> {
+                echo.tell("hello");
+                accounts.get("ann").ask(Account.Deposit::new);
+                accounts.get("ann").tell(new Account.Transfer("bob"));
+            });
+
+            recorded.assertLineage("request", "echoes String");
+            recorded.assertLineage("request", "accounts Deposit");
+            recorded.assertLineage("request", "accounts Transfer", "accounts Credit", "accounts Remind");
+            assertThat(scrape.sum("troupe_mailbox_wait_seconds_count", "system=other", "type=echoes"))
+                    .isEqualTo(1);
+            assertThat(scrape.lines("troupe_shard_moves_total")).isEmpty();
+
+            here.durable().entities(Account.TYPE);
+            there.close();
+            eventually(() -> assertThat(scrape.sum("troupe_shard_moves_total", "type=accounts"))
+                    .isEqualTo(256));
+            assertThat(scrape.lines("troupe_shard_moves_total", "system=other")).isEmpty();
+        }
+    }
+}
