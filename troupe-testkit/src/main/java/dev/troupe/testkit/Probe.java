@@ -23,8 +23,8 @@ public final class Probe<T> {
     private final Inbox<T> inbox;
     private final Pid<T> pid;
 
-    /** The actor behind a probe, which a simulation never crashes. */
-    static final class Recorder<T> implements Actor<T> {
+    /** A class of its own, so that a simulation knows not to crash it. */
+    private static final class Recorder<T> implements Actor<T> {
         private final Inbox<T> inbox;
 
         private Recorder(Inbox<T> inbox) {

@@ -18,6 +18,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.SplittableRandom;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.random.RandomGenerator;
 import java.util.stream.LongStream;
@@ -34,11 +35,15 @@ public final class Simulation extends TestKit {
     private static final String SEED_PROPERTY = "troupe.seed";
     private static final String SCHEDULES_PROPERTY = "troupe.schedules";
 
+    private static final List<String> OWN_ACTORS =
+            List.of(Probe.class.getName(), "dev.troupe.durable.entity.", "dev.troupe.workflow.run.");
+
     final Baton baton;
     private final long seed;
     private final History history;
     private final RandomGenerator faults;
     private final Deque<Runnable> closeFirst = new ArrayDeque<>();
+    private final List<Runnable> afterwards = new CopyOnWriteArrayList<>();
     private volatile double crashChance;
     private volatile boolean injected;
 
@@ -112,6 +117,7 @@ public final class Simulation extends TestKit {
             simulation.close();
             return true;
         });
+        simulation.afterwards.forEach(Runnable::run);
         if (failure != null) {
             throw new AssertionError(
                     "The schedule with seed " + seed + " failed. Replay it with @SimulatedTest(seed = " + seed
@@ -138,21 +144,19 @@ public final class Simulation extends TestKit {
     }
 
     /**
-     * From now on, each turn crashes with this chance, by an {@link InjectedCrash} just before its handler (G8). Probes
-     * are spared. These crashes do not fail the test, nor after the first of them does mail to an actor that has stopped.
+     * From now on, each turn crashes with this chance, by an {@link InjectedCrash} just before its handler (G8), or in
+     * a durable actor of a {@link SimulatedProcess}, just after it (D1). Probes and workflows are spared.
+     * These crashes do not fail the test, nor after the first of them does mail to an actor that has stopped.
      * Set the chance to 0 before the final checks.
      *
      * @throws IllegalArgumentException unless it is between 0 and 1
      */
     public void injectCrashes(double chance) {
-        crashChance = checkChance(chance);
-    }
 
-    static double checkChance(double chance) {
         if (!(chance >= 0 && chance <= 1)) {
             throw new IllegalArgumentException("A chance must be between 0 and 1, but got " + chance);
         }
-        return chance;
+        crashChance = chance;
     }
 
     /** Runs each client on a simulated thread of its own, and blocks until all have ended. */
@@ -205,7 +209,7 @@ public final class Simulation extends TestKit {
         settle();
     }
 
-    private void parkOrFail(long nanos) {
+    void parkOrFail(long nanos) {
         if (Thread.currentThread().isInterrupted()) {
             throw new AssertionError("The test was interrupted while it waited");
         }
@@ -225,13 +229,22 @@ public final class Simulation extends TestKit {
     /** Starts a further system, as a process that can be killed. */
     ActorSystem startProcess(Machine machine) {
         ActorSystem system = start("process", baton, machine);
-        audit.watch(Stage.of(system));
-        observe(Stage.of(system).post());
+        Post post = Stage.of(system).post();
+        machine.afterKill(audit.watch(Stage.of(system)));
+        observe(post);
+        machine.afterKill(() -> {
+            post.refuseOutsiders();
+            post.resumeCallbacks();
+        });
         return system;
     }
 
     void beforeClose(Runnable action) {
         closeFirst.push(action);
+    }
+
+    void afterwards(Runnable action) {
+        afterwards.add(action);
     }
 
     void note(String event) {
@@ -244,13 +257,18 @@ public final class Simulation extends TestKit {
 
             @Override
             public void turnStarting(Envelope envelope, Turn turn) {
-                if (crashChance > 0
-                        && envelope.mailbox().actorType() != Probe.Recorder.class
-                        && faults.nextDouble() < crashChance) {
-                    injected = true;
-                    throw new InjectedCrash();
-                }
+                maybeCrash(envelope.mailbox().actorType());
             }
         });
+    }
+
+    /** Spares Troupe's own actors: probes, workflows, and the shell around a durable actor, which is crashed from within. */
+    void maybeCrash(Class<?> actor) {
+        if (crashChance > 0
+                && OWN_ACTORS.stream().noneMatch(actor.getName()::startsWith)
+                && faults.nextDouble() < crashChance) {
+            injected = true;
+            throw new InjectedCrash();
+        }
     }
 }

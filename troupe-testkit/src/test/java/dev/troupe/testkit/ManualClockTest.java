@@ -117,13 +117,15 @@ class ManualClockTest {
     }
 
     @ActorTest(manualClock = true)
-    void idlenessCountsFromTheLastMessage() {
+    void idlenessCountsFromTheLastMessageAndATimerPutsItOff() {
         Pid<Step> pid = kit.system()
                 .entities(
                         "e",
                         _ -> Props.<Step>of(() -> new Actor<>() {
                                     @Override
-                                    public void receive(Context<Step> ctx, Step step) {}
+                                    public void receive(Context<Step> ctx, Step step) throws Exception {
+                                        step.run(ctx);
+                                    }
 
                                     @Override
                                     public void stopped(Context<Step> ctx) throws Exception {
@@ -132,13 +134,15 @@ class ManualClockTest {
                                 })
                                 .passivateAfter(Duration.ofSeconds(60)))
                 .get("1");
-        pid.tell(report);
+        pid.tell(_ -> {});
         kit.advance(Duration.ofSeconds(59));
-        pid.tell(report);
+        pid.tell(_ -> {});
+        kit.advance(Duration.ofSeconds(141));
+        pid.tell(ctx -> ctx.after("tie", Duration.ofSeconds(1_000_000), _ -> {}));
 
         kit.advance(NEVER);
 
-        expectSeconds(119);
+        expectSeconds(119, 1_000_260);
     }
 
     @ActorTest(manualClock = true)

@@ -3,6 +3,7 @@ package dev.troupe.testkit;
 import static dev.troupe.testkit.Actors.NEVER;
 import static dev.troupe.testkit.Actors.SECOND;
 import static dev.troupe.testkit.Actors.STEPS;
+import static dev.troupe.testkit.Replays.assertReplays;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -28,7 +29,6 @@ import java.io.IOException;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -96,44 +96,34 @@ class SimulationTest {
     }
 
     /** Uses each source of order: asks, full mailboxes, timers, pipes, futures, crashes, chance and traces. */
-    private static List<String> busyRun(long seed) {
-        var lines = new ArrayList<String>();
-        Simulation.replay(seed, simulation -> {
-            simulation.injectCrashes(0.05);
-            simulation.allowDeadLetters(_ -> true);
-            Pid<Step> pool = simulation.system().pool("pool", Pool.leastLoaded(2, STEPS.mailbox(1)));
-            Pid<Step> entity = simulation
-                    .system()
-                    .entities("e", _ -> STEPS.mailbox(1).passivateAfter(Duration.ofMillis(1)))
-                    .get("1");
-            Probe<String> probe = simulation.probe();
-            Simulation.Client client = () -> {
-                for (int i = 0; i < 4; i++) {
-                    entity.tell(ctx -> ctx.after("timer", Duration.ofMillis(2), new Tell<>(probe, ctx.traceId())));
-                    pool.tell(ctx -> ctx.pipe(
-                            "work",
-                            () -> entity.ask(Ping::new) + simulation.random().nextInt(),
-                            (result, _) -> new Tell<>(probe, String.valueOf(result))));
-                    pool.askAsync(Ping::new, Duration.ofMillis(1))
-                            .exceptionally(_ -> "none")
-                            .join();
-                }
-            };
-            simulation.concurrently(client, client);
-            simulation.advance(SECOND);
-            lines.addAll(simulation.history());
-        });
-        return lines;
+    private static void busyRun(Simulation simulation) {
+        simulation.injectCrashes(0.05);
+        simulation.allowDeadLetters(_ -> true);
+        Pid<Step> pool = simulation.system().pool("pool", Pool.leastLoaded(2, STEPS.mailbox(1)));
+        Pid<Step> entity = simulation
+                .system()
+                .entities("e", _ -> STEPS.mailbox(1).passivateAfter(Duration.ofMillis(1)))
+                .get("1");
+        Probe<String> probe = simulation.probe();
+        Simulation.Client client = () -> {
+            for (int i = 0; i < 4; i++) {
+                entity.tell(ctx -> ctx.after("timer", Duration.ofMillis(2), new Tell<>(probe, ctx.traceId())));
+                pool.tell(ctx -> ctx.pipe(
+                        "work",
+                        () -> entity.ask(Ping::new) + simulation.random().nextInt(),
+                        (result, _) -> new Tell<>(probe, String.valueOf(result))));
+                pool.askAsync(Ping::new, Duration.ofMillis(1))
+                        .exceptionally(_ -> "none")
+                        .join();
+            }
+        };
+        simulation.concurrently(client, client);
+        simulation.advance(SECOND);
     }
 
     @Test
     void aSeedAlwaysGivesTheSameRunAndOtherSeedsOthers() {
-        var distinct = new HashSet<List<String>>();
-        for (long seed = 1; seed <= Long.getLong("troupe.schedules", 100); seed++) {
-            List<String> run = busyRun(seed);
-            assertThat(busyRun(seed)).as("seed %d", seed).hasSizeGreaterThan(20).isEqualTo(run);
-            assertThat(distinct.add(run)).isTrue();
-        }
+        assertReplays(100, SimulationTest::busyRun);
     }
 
     @Test

@@ -66,6 +66,7 @@ final class Lifecycle<T> {
     private Ending ending = Ending.STOP;
     private boolean quitting;
     private boolean escalating;
+    private boolean looksRarely; // whether the alarm for idleness is further off than the idle time
     private @Nullable Crash crash; // from the moment it happens until it is resumed, or the next instance is made
     private volatile @Nullable Throwable trouble; // its cause, for other threads
     private @Nullable FailureHistory history;
@@ -138,6 +139,10 @@ final class Lifecycle<T> {
         }
         if (cell.settings().idleNanos() > 0) {
             sinceNanos = clock().nanoTime();
+            if (looksRarely) {
+                looksRarely = false;
+                setIdleAlarm(cell.settings().idleNanos());
+            }
         }
     }
 
@@ -186,9 +191,13 @@ final class Lifecycle<T> {
                 case Order.Passivate() -> passivateIfIdle(position);
                 case Order.PassivateIfDue() -> {
                     long idleNanos = cell.settings().idleNanos();
-                    long leftNanos = idleNanos - (clock().nanoTime() - sinceNanos);
-                    if (leftNanos > 0 || !passivateIfIdle(position)) {
-                        setIdleAlarm(leftNanos > 0 ? leftNanos : idleNanos);
+                    long quietNanos = clock().nanoTime() - sinceNanos;
+                    if (quietNanos < idleNanos) {
+                        setIdleAlarm(idleNanos - quietNanos);
+                    } else if (!passivateIfIdle(position)) {
+                        // On a test's clock the looks grow rarer, or a wait of days would consist of them.
+                        looksRarely = clock().isSimulated();
+                        setIdleAlarm(looksRarely ? quietNanos : idleNanos);
                     }
                 }
             }

@@ -137,6 +137,11 @@ public final class Post {
         callbacks.add(completion);
     }
 
+    /** Starts another thread for the queued completions, since a simulation has killed the one that was on its way. */
+    public void resumeCallbacks() {
+        fork(callbacks);
+    }
+
     /** Starts the activations that senders owe. It runs after such a crash, and now and then. */
     public void payDebts() {
         Object[] debt;

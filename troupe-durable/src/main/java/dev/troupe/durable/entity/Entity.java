@@ -406,7 +406,10 @@ final class Entity implements Supervisor {
         public void receive(Context<Object> ctx, Object message) throws Exception {
             var visit = (Visit) Objects.requireNonNull(Turn.current().envelope());
             try {
-                runTurn(visit, turn -> memory().actor.receive(turn, message));
+                runTurn(visit, turn -> {
+                    memory().actor.receive(turn, message);
+                    node.afterHandler.accept(memory().actor);
+                });
             } catch (Throwable crash) {
                 restartDelayNanos = visit.crashed(Entity.this, crash);
                 throw crash;

@@ -36,6 +36,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -72,6 +73,9 @@ public final class Node implements Attachment {
     private final AtomicBoolean disconnected = new AtomicBoolean();
     private volatile @Nullable Placement placement;
     private volatile boolean done;
+
+    /** See {@link #afterEachHandler}. */
+    volatile Consumer<Object> afterHandler = _ -> {};
 
     private Node(Stage stage, Database database, String holder, boolean solo, Duration leaseLength) {
         this.stage = stage;
@@ -136,6 +140,7 @@ public final class Node implements Attachment {
             @Override
             public void committed(int units, long bytes, long nanos) {
                 post.meter().report(new Report.Commit(units, bytes, nanos));
+                sweeper.committed();
             }
 
             @Override
@@ -252,6 +257,11 @@ public final class Node implements Attachment {
     /** Returns whether all mail is refused. */
     public boolean isClosed() {
         return closed.get();
+    }
+
+    /** Passes the actor to an action at the end of each handler, as part of it. A simulation injects its crashes so. */
+    public void afterEachHandler(Consumer<Object> action) {
+        afterHandler = action;
     }
 
     Placement placement() {

@@ -14,6 +14,7 @@ import org.slf4j.LoggerFactory;
 final class Sweeper {
     private static final Logger log = LoggerFactory.getLogger(Sweeper.class);
     private static final long ROUND_MILLIS = 5000; // how long a lost wake-up can delay mail
+    private static final long LONGEST_SIMULATED_ROUND_MILLIS = 86_400_000;
     private static final long ROOM_NANOS = 5_000_000;
     private static final long RETRY_NANOS = 200_000_000;
 
@@ -23,6 +24,7 @@ final class Sweeper {
     private volatile @Nullable Thread thread;
     private volatile boolean woken;
     private volatile boolean ending;
+    private volatile long roundMillis = ROUND_MILLIS; // on a test's clock it grows while nothing is committed
 
     // The sweeper only.
     private long lastRound;
@@ -43,6 +45,13 @@ final class Sweeper {
         Thread sweeper = thread;
         if (sweeper != null) {
             scheduler.unpark(sweeper);
+        }
+    }
+
+    void committed() {
+        if (roundMillis != ROUND_MILLIS) {
+            roundMillis = ROUND_MILLIS;
+            wake();
         }
     }
 
@@ -79,7 +88,11 @@ final class Sweeper {
 
     private Sweep.Rest step(Reads reads) {
         long now = node.nowMillis();
-        if (Math.abs(now - lastRound) >= ROUND_MILLIS) {
+        long gap = roundMillis;
+        if (Math.abs(now - lastRound) >= gap) {
+            if (scheduler.clock().isSimulated()) {
+                roundMillis = Math.min(8 * gap, LONGEST_SIMULATED_ROUND_MILLIS);
+            }
             lastRound = now;
             idsExpired = true;
             for (Host host : node.hosts()) {
@@ -101,11 +114,11 @@ final class Sweeper {
     }
 
     private void sleep() {
-        long until = lastRound + ROUND_MILLIS;
+        long until = lastRound + roundMillis;
         for (Host host : node.hosts()) {
             until = Math.min(until, host.sweep.earliest());
         }
-        long millis = Math.min(until - node.nowMillis(), ROUND_MILLIS);
+        long millis = Math.min(until - node.nowMillis(), roundMillis);
         if (millis > 0 && !woken && !ending) {
             Clock.Alarm alarm = scheduler.clock().schedule(millis * 1_000_000, this::wake);
             while (!woken) {

@@ -49,14 +49,14 @@ public final class Sqlite implements Database {
             SELECT me.id, previous.n + 1 FROM troupe_node me JOIN troupe_receipt previous ON previous.node = me.id
             WHERE me.id = :node AND previous.n = :previous ON CONFLICT DO NOTHING RETURNING number""");
 
-    private final Path file;
+    private final String name;
     private final Deque<AutoCloseable> opened = new ArrayDeque<>(); // guarded by this; the last is first
     private final Link writer;
     private final Link reader;
 
     /** Opens the file. With a holder it takes the lock, and makes the file if need be. */
     public Sqlite(Path file, @Nullable String holder) {
-        this.file = file;
+        name = file.toString();
         try {
             if (holder != null && Files.notExists(file)) {
                 Files.createDirectories(
@@ -67,14 +67,29 @@ public final class Sqlite implements Database {
             if (holder != null) {
                 opened.push(new LockFile(real, holder));
             }
-            writer = new Link(real);
-            reader = new Link(real);
+            writer = new Link(real.toUri().toString());
+            reader = new Link(real.toUri().toString());
         } catch (IOException | SQLException e) {
             close();
             throw new StoreException("Cannot open the store " + file + ": " + e, e);
         } catch (RuntimeException e) {
             close();
             throw e;
+        }
+    }
+
+    private Sqlite() throws SQLException {
+        name = "a database in memory";
+        writer = new Link(":memory:");
+        reader = writer;
+    }
+
+    /** Opens a database that lasts only until it is closed, for simulations. */
+    public static Sqlite inMemory() {
+        try {
+            return new Sqlite();
+        } catch (SQLException e) {
+            throw new StoreException("Cannot open a store in memory: " + e, e);
         }
     }
 
@@ -143,7 +158,7 @@ public final class Sqlite implements Database {
             try {
                 opened.pop().close();
             } catch (Exception e) {
-                LOG.warn("Could not close {} cleanly. The next open recovers it.", file, e);
+                LOG.warn("Could not close {} cleanly. The next open recovers it.", name, e);
             }
         }
     }
@@ -155,11 +170,11 @@ public final class Sqlite implements Database {
         private final Connection connection;
         private final Session session;
 
-        Link(Path real) throws SQLException {
+        Link(String location) throws SQLException {
             var config = new SQLiteConfig();
             config.setGetGeneratedKeys(false);
             config.enforceForeignKeys(true);
-            connection = config.createConnection("jdbc:sqlite:" + real.toUri());
+            connection = config.createConnection("jdbc:sqlite:" + location);
             opened.push(this);
             session = new Session(connection, DIALECT);
             String version = connection.getMetaData().getDatabaseProductVersion();
@@ -190,7 +205,7 @@ public final class Sqlite implements Database {
             } catch (SQLException e) {
                 forgetStatements();
                 var code = e instanceof SQLiteException failure ? failure.getResultCode() : null;
-                String message = "SQLite failed on " + file + ": " + e.getMessage();
+                String message = "SQLite failed on " + name + ": " + e.getMessage();
                 throw code == SQLiteErrorCode.SQLITE_BUSY || code == SQLiteErrorCode.SQLITE_IOERR_FSYNC
                         ? new Outage(message, e)
                         : new StoreException(message + ". Is the disk full or damaged?", e);

@@ -44,11 +44,12 @@ public final class Audit {
         deadLetters = new Inbox<>(post);
     }
 
-    /** Starts to watch a system. */
-    public void watch(Stage stage) {
+    /** Starts to watch a system. Returns what to run if it is killed, after which its dead letters are no findings. */
+    public Runnable watch(Stage stage) {
         var watch = new Watch();
         stage.post().observe(watch);
         stage.attach(watch);
+        return watch::beforeActorsStop;
     }
 
     /** Makes the crashes that match no finding. */

@@ -52,8 +52,7 @@ public final class Baton {
     private volatile long steps;
     private volatile boolean over;
     private @Nullable Throwable failure;
-    private long interludeAt = -1;
-    private Runnable interlude = () -> {};
+    private final Timetable interludes = new Timetable(); // its time is the count of steps
 
     /** Prepares a schedule, for the calling thread to {@link #run}. */
     public Baton(long seed) {
@@ -152,10 +151,7 @@ public final class Baton {
                 agenda.add(stray);
             }
         }
-        if (steps == interludeAt) {
-            interludeAt = -1;
-            Runnable due = interlude;
-            appoint(new Agenda.Job(home, this, _ -> due.run()));
+        if (interludes.runNext(steps)) {
             return true;
         }
         Agenda.Candidate next = agenda.next();
@@ -202,9 +198,14 @@ public final class Baton {
         }
     }
 
+    /** Blocks a stray until it has the baton again. */
+    public void enter() {
+        strand();
+    }
+
     /** Returns the caller's strand, once it has the baton, or null for a thread from outside the simulation. */
     @Nullable
-    Strand enter() {
+    private Strand strand() {
         Strand self = CURRENT.get();
         if (self != null && holder != self) {
             self.back = true;
@@ -237,7 +238,7 @@ public final class Baton {
     }
 
     private void pause(Predicate<Strand> place) {
-        Strand self = enter();
+        Strand self = strand();
         if (self == null) {
             LockSupport.parkNanos(LOOK_EVERY_NANOS); // an outsider polls, in real time
         } else if (letGo(self, () -> place.test(self))) {
@@ -312,10 +313,10 @@ public final class Baton {
         return machine.dueAlarms.removeFirst();
     }
 
-    /** Runs an action between two steps, this many from now, in place of any that was to be run so. */
-    public synchronized void afterSteps(long count, Runnable action) {
-        interludeAt = steps + count;
-        interlude = action;
+    /** Runs an action between two steps, this many from now. Returns what calls that off. */
+    public synchronized Runnable afterSteps(long count, Runnable action) {
+        interludes.moveTo(steps);
+        return interludes.schedule(count, () -> appoint(new Agenda.Job(home, this, _ -> action.run())))::cancel;
     }
 
     // ---- Waits
@@ -325,6 +326,17 @@ public final class Baton {
         if (CURRENT.get() != null) {
             pause(agenda::yields);
         }
+    }
+
+    /** Ends the caller's step, so that it goes on only when it is chosen again. */
+    void makeWay() {
+        pause(self -> {
+            agenda.progress();
+            if (!agenda.yields(self)) {
+                agenda.add(self);
+            }
+            return true;
+        });
     }
 
     /** Blocks until nothing else can run without a jump in time. */

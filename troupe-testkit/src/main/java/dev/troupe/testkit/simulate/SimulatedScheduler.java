@@ -1,5 +1,6 @@
 package dev.troupe.testkit.simulate;
 
+import dev.troupe.AskException;
 import dev.troupe.core.schedule.Clock;
 import dev.troupe.core.schedule.Lane;
 import dev.troupe.core.schedule.Scheduler;
@@ -10,6 +11,7 @@ import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.random.RandomGenerator;
@@ -21,12 +23,14 @@ public final class SimulatedScheduler implements Scheduler, Clock {
     private final Baton baton;
     private final Machine machine;
     private final Set<Thread> forks = Collections.synchronizedSet(new LinkedHashSet<>());
+    private final Set<Deadline> deadlines = Collections.synchronizedSet(new LinkedHashSet<>());
     private volatile boolean closed;
 
     /** Creates the scheduler of a system on this machine. */
     public SimulatedScheduler(Baton baton, Machine machine) {
         this.baton = baton;
         this.machine = machine;
+        machine.afterKill(this::abandonDeadlines);
     }
 
     @Override
@@ -64,11 +68,24 @@ public final class SimulatedScheduler implements Scheduler, Clock {
                 action.run();
             }
         });
+        if (action instanceof Deadline deadline) {
+            deadlines.add(deadline);
+            if (closed || machine.dead) {
+                abandonDeadlines();
+            }
+        }
         return () -> {
             baton.enter();
             wanted.set(false);
             alarm.cancel();
+            deadlines.remove(action);
         };
+    }
+
+    private void abandonDeadlines() {
+        List<Deadline> open = List.copyOf(deadlines);
+        deadlines.clear();
+        open.forEach(Deadline::abandon);
     }
 
     @Override
@@ -89,7 +106,10 @@ public final class SimulatedScheduler implements Scheduler, Clock {
 
     @Override
     public Thread fork(Runnable work) {
-        return forkPlatform("piped work", work);
+        // After a kill, only the outside still forks here, to complete its futures.
+        return machine.dead
+                ? baton.fork(baton.home(), "a callback", Executors.callable(work))
+                : forkPlatform("piped work", work);
     }
 
     @Override
@@ -119,6 +139,11 @@ public final class SimulatedScheduler implements Scheduler, Clock {
 
     @Override
     public void poll(long pauseNanos, long limitNanos) {
+        baton.enter();
+        if (machine.dead) {
+            throw new AskException(
+                    AskException.Reason.UNREACHABLE, true, "UNREACHABLE: The process was killed during the call", null);
+        }
         baton.poll(Math.min(pauseNanos, limitNanos), limitNanos);
     }
 
@@ -135,6 +160,7 @@ public final class SimulatedScheduler implements Scheduler, Clock {
     @Override
     public void close(long graceNanos) {
         closed = true;
+        abandonDeadlines();
         if (!awaitForks(graceNanos / 2)) {
             List.copyOf(forks).forEach(this::interrupt);
             awaitForks(graceNanos / 2);

@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +24,8 @@ public final class WatchedScheduler implements Scheduler {
     private final Scheduler real;
     private final Clock clock;
     private final Set<Thread> forks = ConcurrentHashMap.newKeySet();
-    private final AtomicLong forksEnded = new AtomicLong();
+    private final Set<Thread> woken = ConcurrentHashMap.newKeySet(); // a platform thread's state shows that only later
+    private final AtomicLong events = new AtomicLong(); // forks that ended or were woken
 
     /** Starts a scheduler on a manual clock, or with none, on the real one. */
     public WatchedScheduler(String system, @Nullable Timetable manual) {
@@ -44,6 +46,11 @@ public final class WatchedScheduler implements Scheduler {
         }
 
         @Override
+        public boolean isSimulated() {
+            return true;
+        }
+
+        @Override
         public Alarm schedule(long delayNanos, Runnable action) {
             if (delayNanos > 0) {
                 return time.schedule(delayNanos, action);
@@ -59,11 +66,10 @@ public final class WatchedScheduler implements Scheduler {
      * moment, since a wait is never reused.
      */
     public List<String> atWork(Stage stage) {
-        long progress = stage.post().rests() + forksEnded.get();
+        long progress = stage.post().rests() + events.get();
         var busy = new ArrayList<String>();
         List<Wait> waits = look(stage, busy);
-        if (busy.isEmpty()
-                && (!look(stage, busy).equals(waits) || stage.post().rests() + forksEnded.get() != progress)) {
+        if (busy.isEmpty() && (!look(stage, busy).equals(waits) || stage.post().rests() + events.get() != progress)) {
             busy.add("actors that keep sending each other mail");
         }
         return busy;
@@ -71,9 +77,10 @@ public final class WatchedScheduler implements Scheduler {
 
     private List<Wait> look(Stage stage, List<String> busy) {
         forks.removeIf(thread -> !thread.isAlive());
-        if (forks.stream().map(Thread::getState).anyMatch(state -> state == Thread.State.RUNNABLE)) {
-            busy.add("piped work");
-        }
+        woken.retainAll(forks);
+        forks.stream()
+                .filter(thread -> woken.contains(thread) || thread.getState() == Thread.State.RUNNABLE)
+                .forEach(thread -> busy.add(thread.isVirtual() ? "piped work" : thread.getName()));
         stage.attachments().stream().filter(other -> !other.isDrained()).forEach(other -> busy.add(other.toString()));
         var waits = new ArrayList<Wait>();
         stage.visit(cell -> {
@@ -90,11 +97,20 @@ public final class WatchedScheduler implements Scheduler {
 
     @Override
     public Thread fork(Runnable work) {
-        Thread thread = real.fork(() -> {
+        return watch(real::fork, work);
+    }
+
+    @Override
+    public Thread forkPlatform(String name, Runnable work) {
+        return watch(counted -> real.forkPlatform(name, counted), work);
+    }
+
+    private Thread watch(Function<Runnable, Thread> start, Runnable work) {
+        Thread thread = start.apply(() -> {
             try {
                 work.run();
             } finally {
-                forksEnded.incrementAndGet();
+                events.incrementAndGet();
             }
         });
         forks.add(thread);
@@ -127,27 +143,32 @@ public final class WatchedScheduler implements Scheduler {
     }
 
     @Override
-    public Thread forkPlatform(String name, Runnable work) {
-        return real.forkPlatform(name, work);
-    }
-
-    @Override
     public boolean spin(BooleanSupplier over) {
         return real.spin(over);
     }
 
     @Override
     public void doze(Sleeper self, BooleanSupplier over) {
-        real.doze(self, over);
+        if (!woken.remove(Thread.currentThread())) {
+            real.doze(self, over);
+            woken.remove(Thread.currentThread());
+        }
     }
 
     @Override
     public void park(long nanos) {
-        real.park(nanos);
+        if (!woken.remove(Thread.currentThread())) {
+            real.park(nanos);
+            woken.remove(Thread.currentThread());
+        }
     }
 
     @Override
     public void unpark(Thread thread) {
+        if (!thread.isVirtual() && forks.contains(thread)) {
+            woken.add(thread);
+        }
+        events.incrementAndGet();
         real.unpark(thread);
     }
 
