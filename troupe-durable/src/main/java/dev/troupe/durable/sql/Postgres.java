@@ -235,14 +235,13 @@ public final class Postgres implements Database {
         return sql + "\nSELECT commit_number FROM fence";
     }
 
+    /** In a select list the arrays are read as they are. In a FROM clause, each would first be copied to a tuple store. */
     private static String unnest(Sql sql) {
-        var arrays = new StringJoiner(", ", "unnest(", ")");
-        var names = new StringJoiner(", ", " WITH ORDINALITY r(", ", ordinal)");
+        var rows = new StringBuilder("(SELECT ");
         for (int i = 0; i < sql.types().size(); i++) {
-            arrays.add("?::" + sql.types().get(i) + "[]");
-            names.add("p" + (i + 1));
+            rows.append("unnest(?::").append(sql.types().get(i)).append("[]) p").append(i + 1).append(", ");
         }
-        return arrays.toString() + names;
+        return rows + "generate_series(1, ?) ordinal) r";
     }
 
     private static String render(Sql sql, String rows) {
@@ -275,9 +274,7 @@ public final class Postgres implements Database {
                     yield blobs;
                 }
             };
-            statement.setObject(++index, array);
-        }
-        return index;
+            statement.setObject(++index, array); } statement.setInt(++index, rows.size()); return index;
     }
 
     private static ResultSet secondResult(PreparedStatement statement) throws SQLException {
