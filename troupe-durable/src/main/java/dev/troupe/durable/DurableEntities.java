@@ -22,7 +22,9 @@ public interface DurableEntities<T> extends Entities<T> {
 
     /**
      * Stores many messages, each with its entity's id, in few commits and bounded memory. Like a tell, it waits out an
-     * outage. If it throws, the messages that are stored are the first ones, and a {@link StoreException} counts them.
+     * outage. If it throws, the messages that are stored are the first ones, and the exception counts them.
+     *
+     * @throws IllegalArgumentException at the first id or message that cannot be stored
      */
     void tellAll(Iterable<? extends Map.Entry<String, ? extends T>> messages);
 

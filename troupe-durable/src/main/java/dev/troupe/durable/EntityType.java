@@ -14,6 +14,8 @@ import java.util.function.Supplier;
  * @param <T> the messages
  */
 public final class EntityType<T> {
+    private static final int MAX_NAME_LENGTH = 100; // with an id and a key, it must fit an index entry of PostgreSQL
+
     private final Definition definition; // sibling modules reach it through Definition.of
 
     private EntityType(Definition definition) {
@@ -23,7 +25,8 @@ public final class EntityType<T> {
     /**
      * Describes a type. Its classes are checked when it is registered with {@link Durable#entities} (D8).
      *
-     * @param name what its data is stored under, so it must never change; it follows the rule for actors' names
+     * @param name what its data is stored under, so it must never change; it follows the rule for actors' names,
+     *     with at most 100 characters
      * @param factory makes a new instance each time that an entity is loaded
      */
     public static <T, E, S> EntityType<T> of(
@@ -32,8 +35,12 @@ public final class EntityType<T> {
             Class<E> events,
             Class<S> state,
             Supplier<? extends DurableActor<T, E, S>> factory) {
+        if (Paths.checkName(name).length() > MAX_NAME_LENGTH) {
+            throw new IllegalArgumentException(
+                    "The name " + Paths.quote(name) + " has more than " + MAX_NAME_LENGTH + " characters");
+        }
         return new EntityType<>(new Definition(
-                Paths.checkName(name),
+                name,
                 Objects.requireNonNull(messages, "The message class is null"),
                 Objects.requireNonNull(events, "The event class is null"),
                 Objects.requireNonNull(state, "The state class is null"),

@@ -36,6 +36,7 @@ final class Alarms {
             rings.add(ring);
             budget -= timer.data().length;
         }
+        rings.add(Chore.of(_ -> ringing = Map.of()));
         entity.pushFront(rings);
         if (due.size() == Timers.PAGE_ROWS || budget <= 0) {
             entity.host.alarm(entity.address.id());

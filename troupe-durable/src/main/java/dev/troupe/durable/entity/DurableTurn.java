@@ -67,6 +67,9 @@ final class DurableTurn implements DurableContext<Object, Object, Object>, Outpu
         if (visit != null && !answered) {
             entity.keepAsks(visit);
         }
+        if (deleting) {
+            effects.output(entity.host.sweep.feed::deleted);
+        }
         return deleting;
     }
 

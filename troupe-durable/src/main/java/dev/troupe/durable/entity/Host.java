@@ -228,6 +228,9 @@ public final class Host {
 
     private boolean put(String id, Visit visit, long maxWaitNanos, Turn turn) {
         Cell<?> cell = table.live().find(id);
+        if (cell != null && visit.asks != null) {
+            cell.adopt(visit.asks); // so that the asker's wait leads to this entity (G6)
+        }
         Mailbox.Offer offer = cell == null ? Mailbox.Offer.RETIRED : cell.put(visit, maxWaitNanos, turn);
         boolean queued;
         if (cell != null && offer != Mailbox.Offer.RETIRED) {

@@ -56,9 +56,15 @@ final class StoredEntities<T> implements DurableEntities<T> {
         Queue<Write> open = new ArrayDeque<>();
         var part = new Write(generation, 0);
         long count = 0;
+        RuntimeException refusal = null;
         for (Map.Entry<String, ? extends T> entry : messages) {
-            Object message = Objects.requireNonNull(entry.getValue(), "A message is null");
-            part.send(Send.of(node.pid(type, entry.getKey()), new Envelope(message, turn.traceIfAny())));
+            try {
+                Object message = Objects.requireNonNull(entry.getValue(), "The message is null");
+                part.send(Send.of(node.pid(type, entry.getKey()), new Envelope(message, turn.traceIfAny())));
+            } catch (RuntimeException e) {
+                refusal = e;
+                break;
+            }
             count++;
             if (part.size() >= BULK_BYTES) {
                 open.add(part.submit());
@@ -70,6 +76,11 @@ final class StoredEntities<T> implements DurableEntities<T> {
         }
         open.add(part.submit());
         open.forEach(Write::awaitPart);
+        if (refusal != null) {
+            throw new IllegalArgumentException(
+                    "The first " + count + " messages are stored, and the next cannot be: " + refusal.getMessage(),
+                    refusal);
+        }
     }
 
     @Override

@@ -5,6 +5,7 @@ import dev.troupe.core.mail.Target;
 import dev.troupe.core.mail.Turn;
 import dev.troupe.durable.commit.Reads;
 import dev.troupe.durable.store.Address;
+import dev.troupe.durable.store.FeedPruner;
 import dev.troupe.durable.store.Mail;
 import dev.troupe.durable.store.Timers;
 import java.util.ArrayDeque;
@@ -25,6 +26,8 @@ final class Sweep {
         MORE
     }
 
+    final FeedPruner feed;
+
     private final Host host;
     private final AtomicLong earliest =
             new AtomicLong(Long.MAX_VALUE); // no timer is due sooner, but for those being listed
@@ -39,6 +42,7 @@ final class Sweep {
 
     Sweep(Host host) {
         this.host = host;
+        feed = new FeedPruner(host.definition().name());
     }
 
     /** Has all mail and timers listed again. Any thread. */
@@ -85,7 +89,10 @@ final class Sweep {
             host.makeRoom();
             return Rest.WAITING_FOR_ROOM;
         }
-        return timersAfter != null || mailAfter != null ? Rest.MORE : mailWaits ? Rest.WAITING_FOR_ROOM : Rest.NOTHING;
+        boolean pruning = feed.step(host.node.database(), host.node.committer().lastCommit());
+        return pruning || timersAfter != null || mailAfter != null
+                ? Rest.MORE
+                : mailWaits ? Rest.WAITING_FOR_ROOM : Rest.NOTHING;
     }
 
     private void listTimers(Reads reads, long now) {

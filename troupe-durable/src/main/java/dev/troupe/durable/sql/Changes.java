@@ -3,9 +3,9 @@ package dev.troupe.durable.sql;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.SequencedMap;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -44,12 +44,12 @@ public final class Changes {
     }
 
     private final SortedMap<Sql, List<@Nullable Object[]>> rows = new TreeMap<>(Comparator.comparingInt(Sql::rank));
-    private final Map<Object, Change> keyed = new HashMap<>();
+    private final SequencedMap<Object, Change> keyed = new LinkedHashMap<>();
 
     /** Adds a change. Of one without a key, it returns the low bits of its {@code :id}. */
     public int add(Change change) {
         if (change.key() != null) {
-            keyed.put(change.key(), change);
+            keyed.putLast(change.key(), change);
             return 0;
         }
         return append(change);

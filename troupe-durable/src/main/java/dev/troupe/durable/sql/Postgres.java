@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
-import java.util.StringJoiner;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
@@ -239,7 +238,11 @@ public final class Postgres implements Database {
     private static String unnest(Sql sql) {
         var rows = new StringBuilder("(SELECT ");
         for (int i = 0; i < sql.types().size(); i++) {
-            rows.append("unnest(?::").append(sql.types().get(i)).append("[]) p").append(i + 1).append(", ");
+            rows.append("unnest(?::")
+                    .append(sql.types().get(i))
+                    .append("[]) p")
+                    .append(i + 1)
+                    .append(", ");
         }
         return rows + "generate_series(1, ?) ordinal) r";
     }
@@ -274,7 +277,10 @@ public final class Postgres implements Database {
                     yield blobs;
                 }
             };
-            statement.setObject(++index, array); } statement.setInt(++index, rows.size()); return index;
+            statement.setObject(++index, array);
+        }
+        statement.setInt(++index, rows.size());
+        return index;
     }
 
     private static ResultSet secondResult(PreparedStatement statement) throws SQLException {
