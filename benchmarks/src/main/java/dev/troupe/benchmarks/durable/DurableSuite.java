@@ -100,6 +100,20 @@ public abstract sealed class DurableSuite implements Suite {
                         2,
                         4),
                 aimed(restart("waking", "Waking 100,000 entities", open -> Loads.waking(open, 100_000)), 2, 4),
+                Row.of(
+                                "projected",
+                                "The first row, with a projection that keeps up",
+                                Unit.PER_SECOND,
+                                List.of(repeated("troupe", Projections::followed)))
+                        .warmupTimes(8),
+                small(
+                        "catch-up",
+                        "A new projection reads 100,000 events",
+                        scratch -> Projections.catchUp(scratch, 100_000)),
+                small(
+                        "catch-up-tenfold",
+                        "A new projection reads a million events",
+                        scratch -> Projections.catchUp(scratch, MILLION)),
                 small("million", "A million entities in a 512 MB heap", DurableSuite::million),
                 small(
                         "backlog",

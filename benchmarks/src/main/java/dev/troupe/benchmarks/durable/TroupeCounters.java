@@ -21,12 +21,14 @@ final class TroupeCounters implements Counters {
     static final EntityType<Command> TYPE =
             EntityType.of("counter", Command.class, Added.class, Long.class, Counter::new);
 
+    final Durable durable;
     final DurableEntities<Command> entities;
 
     private final ActorSystem system = ActorSystem.create("bench");
 
     TroupeCounters(Store store, EntityType<Command> type) {
-        entities = Durable.open(system, store).entities(type);
+        durable = Durable.open(system, store);
+        entities = durable.entities(type);
     }
 
     @Override
