@@ -182,6 +182,24 @@ class ConversationsTest {
         assertThat(model.counts().calls()).isEqualTo(2);
     }
 
+    /** G10. */
+    @Test
+    void questionsThatWaitForTheRateLimitOutlastAShutdown() throws Exception {
+        try (var earlier = ActorSystem.create("earlier")) {
+            var conversations = open(earlier, model.url(), directory, 0, tool.get()).conversations();
+            for (int n = 0; n < 50; n++) {
+                conversations.get("c" + n).<Conversation.Verdict>ask(reply -> new Conversation.Say("hello", reply));
+            }
+        }
+        assertThat(model.counts().calls()).isZero();
+
+        start(1000);
+
+        for (int n = 0; n < 50; n++) {
+            assertThat(outcome("c" + n)).isEqualTo("done Question 1 was: hello");
+        }
+    }
+
     /** D4. */
     @Test
     void aRepeatedKeyAsksOnceAndBadRequestsChangeNothing() throws Exception {
