@@ -49,7 +49,8 @@ public interface DurableContext<T, E, S> {
 
     /**
      * Runs work on a virtual thread once the turn is stored, in place of whatever had the key. The work may block and
-     * ask. Neither it nor its outcome is stored: see {@link DurableActor#recovered}.
+     * ask. Neither it nor its outcome is stored: see {@link DurableActor#recovered}. Work that fails once
+     * the store has begun to close counts as cut short, and has no outcome.
      *
      * @param toMessage gets the result and null, or null and what the work threw; it runs in the actor's turn
      */

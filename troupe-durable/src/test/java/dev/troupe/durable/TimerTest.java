@@ -2,6 +2,8 @@ package dev.troupe.durable;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.troupe.Pid;
+import dev.troupe.Reply;
 import dev.troupe.durable.Diary.Write;
 import dev.troupe.durable.Diary.Written;
 import java.io.IOException;
@@ -115,6 +117,20 @@ class TimerTest extends OnBothStores {
         diaries.get("a").tell(new Write("go"));
 
         eventually(() -> assertThat(history("a")).containsExactly("0", "1", "2", "outcome 1"));
+    }
+
+    @Test
+    void g10_aFailureThatTheShutdownCausesIsNotAPipesOutcome() {
+        Pid<Reply<String>> silent = system.spawn(() -> (_, _) -> {});
+        diary.on("start", (ctx, reply) -> {
+            ctx.pipe("key", () -> silent.<String>ask(answer -> answer, LONG), (_, error) -> new Write("" + error));
+            reply.send(0);
+        });
+        numbers(50).forEach(id -> call(id, "start"));
+
+        system.close();
+
+        assertThat(store.rows("journal")).isZero();
     }
 
     @Test

@@ -186,7 +186,8 @@ class ConversationsTest {
     @Test
     void questionsThatWaitForTheRateLimitOutlastAShutdown() throws Exception {
         try (var earlier = ActorSystem.create("earlier")) {
-            var conversations = open(earlier, model.url(), directory, 0, tool.get()).conversations();
+            var conversations =
+                    open(earlier, model.url(), directory, 0, tool.get()).conversations();
             for (int n = 0; n < 50; n++) {
                 conversations.get("c" + n).<Conversation.Verdict>ask(reply -> new Conversation.Say("hello", reply));
             }

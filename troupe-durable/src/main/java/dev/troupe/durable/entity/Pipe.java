@@ -82,7 +82,8 @@ final class Pipe<R extends @Nullable Object> extends Visit implements Errand, Ef
     @Override
     @Nullable
     Object arrive(Entity owner) {
-        if (!owner.endPipe(this)) {
+        // A failure may be the shutdown's own doing, and must not be stored as the work's.
+        if (!owner.endPipe(this) || (error != null && owner.node.isClosing())) {
             return null;
         }
         setMessage(Objects.requireNonNull(toMessage.apply(result, error), "A pipe's function returned null"));
