@@ -9,6 +9,7 @@ import dev.troupe.ActorSystem;
 import dev.troupe.Context;
 import dev.troupe.Entities;
 import dev.troupe.Pid;
+import dev.troupe.Pool;
 import dev.troupe.Props;
 import dev.troupe.Reply;
 import java.net.InetAddress;
@@ -43,6 +44,7 @@ class PageTest extends WithPage {
 
     @Test
     void theOverviewShowsTheBusiestActorTheFullestMailboxAndTheCharts() {
+        system.pool("spares", Pool.roundRobin(2, Props.of(Clerk::new)));
         Pid<Job> busy = clerk("busy");
         busy.tell(ctx -> ctx.every("tick", Duration.ofMillis(2), new Note("")));
         Pid<Job> stuck = system.spawn("stuck", Props.of(Clerk::new).mailbox(50));
@@ -52,11 +54,11 @@ class PageTest extends WithPage {
         open("overview");
 
         assertThat(page).hasTitle("shop · Troupe");
-        assertThat(tile("Actors")).hasText("2");
+        assertThat(tile("Actors")).hasText("5");
         assertThat(card("Busiest actors").locator("tbody tr").first()).containsText("/user/busy");
         assertThat(card("Fullest mailboxes").locator("tbody tr").first())
                 .containsText(Pattern.compile("/user/stuck.*42 / 50"));
-        assertThat(card("Actor types")).containsText("WithPage$Clerk");
+        assertThat(card("Actor types").locator("td .type")).hasText(new String[] {"WithPage.Clerk", "pool"});
         assertThat(card("Throughput").locator(".legend b")).hasText(Pattern.compile("^[1-9]"));
         assertThat(card("Time in mailbox").locator(".legend b").last()).hasText(Pattern.compile("\\d [nµm]?s$"));
         assertThat(card("Time in turn").locator("path")).hasCount(2);
@@ -126,6 +128,11 @@ class PageTest extends WithPage {
         assertThat(page.locator(".picks a")).hasCount(2);
         page.locator(".picks a", has("Unprintable")).click();
         assertThat(page.locator(".picks [aria-current] .pill")).hasText("1,200");
+        assertThat(page.locator(".stack")).containsText("cannot be printed");
+
+        card("Latest of this kind").locator("a.error").last().click();
+        noisy.tell(new Fail(new Unprintable())); // pushes out the chosen crash
+        assertThat(page.locator(".picks [aria-current] .pill")).hasText("1,201");
         assertThat(page.locator(".stack")).containsText("cannot be printed");
 
         page.locator(".picks a", has("IllegalStateException")).click();

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The kinds of crashes, and one crash in full: the chosen one, or else the latest. */
+/** The kinds of crashes, and one crash in full: the chosen one while it is kept, or else the latest of its kind. */
 record Crashes(
         List<Kind> kinds,
         Rows.@Nullable Crash crash,
@@ -15,18 +15,21 @@ record Crashes(
     record Kind(String actorType, String exception, long count, Rows.Crash latest) {}
 
     static Crashes of(Scene scene, Query query) {
+        String kind = query.get("kind");
         String id = query.get("crash");
-        Optional<CrashLog.Crash> chosen = scene.watch.crashes().latest().stream()
-                .filter(crash -> id.isEmpty() || id.equals(Long.toString(crash.id())))
-                .findFirst();
-        List<CrashLog.Kind> kinds = scene.watch.crashes().kinds();
+        List<CrashLog.Crash> wanted = scene.watch.crashes().latest().stream()
+                .filter(crash -> kind.isEmpty() || kind.equals(Long.toString(crash.kind())))
+                .toList();
+        Optional<CrashLog.Crash> chosen = wanted.stream()
+                .filter(crash -> id.equals(Long.toString(crash.id())))
+                .findFirst()
+                .or(() -> wanted.stream().findFirst());
         return new Crashes(
-                kinds.stream().map(Crashes::row).toList(),
+                scene.watch.crashes().kinds().stream().map(Crashes::row).toList(),
                 chosen.map(Rows.Crash::of).orElse(null),
                 chosen.map(crash -> Text.stackTrace(crash.cause())).orElse(null),
-                kinds.stream()
-                        .filter(kind -> chosen.filter(kind.latest()::contains).isPresent())
-                        .flatMap(kind -> kind.latest().stream())
+                wanted.stream()
+                        .filter(crash -> crash.kind() == chosen.orElseThrow().kind())
                         .map(Rows.Crash::of)
                         .toList());
     }

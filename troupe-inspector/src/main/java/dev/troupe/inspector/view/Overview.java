@@ -22,7 +22,7 @@ record Overview(
 
     record Busy(Rows.Actor actor, double rate, double busy) {}
 
-    record Type(String name, long actors, long backlog, double rate) {}
+    record Type(String name, String shortName, long actors, long backlog, double rate) {}
 
     private record Load(Mailbox<?> actor, int backlog) {}
 
@@ -62,6 +62,7 @@ record Overview(
         return recording.census().backlogs().entrySet().stream()
                 .map(entry -> new Type(
                         entry.getKey().name(),
+                        Text.shorten(entry.getKey().name()),
                         entry.getValue().getCount(),
                         entry.getValue().getSum(),
                         recording.rate(entry.getKey())))

@@ -65,10 +65,11 @@ final class Rows {
             long turnNanos,
             boolean running) {}
 
-    record Crash(long id, long at, String path, String traceId, String text) {
+    record Crash(long id, long kind, long at, String path, String traceId, String text) {
         static Crash of(CrashLog.Crash crash) {
             return new Crash(
                     crash.id(),
+                    crash.kind(),
                     crash.at().toEpochMilli(),
                     Text.clip(crash.path()),
                     crash.trace().id(),

@@ -9,6 +9,7 @@ import dev.troupe.inspector.watch.Recording;
 import dev.troupe.inspector.watch.Sample;
 import dev.troupe.inspector.watch.Watch;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.function.Predicate;
@@ -67,9 +68,11 @@ final class Scene {
     /** Returns sampled turns that have ended, newest first, with the time in the mailbox if that was sampled too. */
     List<Rows.Turn> turns(Predicate<Sample> wanted, int limit) {
         var waited = new HashMap<Integer, Long>();
-        recording.waits().stream().filter(wanted).forEach(wait -> waited.putIfAbsent(wait.envelopeId(), wait.nanos()));
-        return recording.turns().stream()
+        recording.waits().filter(wanted).forEach(wait -> waited.putIfAbsent(wait.envelopeId(), wait.nanos()));
+        return recording
+                .turns()
                 .filter(wanted)
+                .sorted(Comparator.comparingLong(turn -> nowNanos - turn.endNanos()))
                 .limit(limit)
                 .map(turn -> row(turn, waited.get(turn.envelopeId()), false))
                 .toList();

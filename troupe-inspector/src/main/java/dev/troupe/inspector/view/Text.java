@@ -7,6 +7,7 @@ import java.util.function.Supplier;
 
 /** Turns users' classes and objects into text of a bounded length. */
 final class Text {
+    private static final String POOL = "dev.troupe.core.cell.PoolTarget";
     private static final int LINE = 2000;
     private static final int STACK_TRACE = 100_000;
 
@@ -27,8 +28,14 @@ final class Text {
         } else if (type.isArray()) {
             return type.getSimpleName();
         }
-        String name = ActorType.nameOf(type);
-        return name.substring(name.lastIndexOf('.') + 1).replace('$', '.');
+        return shorten(ActorType.nameOf(type));
+    }
+
+    /** Drops the package from what looks like the name of a class. */
+    static String shorten(String name) {
+        return name.startsWith(POOL)
+                ? "pool"
+                : name.replaceFirst("^([a-z_]\\w*\\.)+(?=\\p{Lu})", "").replaceAll("\\$(?!\\d|Lambda)", ".");
     }
 
     static String of(Object value) {

@@ -15,8 +15,8 @@ public final class CrashLog implements Observer {
     private static final int KINDS = 50;
     private static final int CRASHES_PER_KIND = 20;
 
-    /** One crash. Later ones have higher ids. */
-    public record Crash(long id, Instant at, String path, Trace trace, Throwable cause) {}
+    /** One crash. Later ones have higher ids, and a kind goes by the id of its first. */
+    public record Crash(long id, long kind, Instant at, String path, Trace trace, Throwable cause) {}
 
     /** The crashes of one type of actor with one class of exception, newest first. */
     public record Kind(Object actorType, long count, List<Crash> latest) {}
@@ -40,7 +40,9 @@ public final class CrashLog implements Observer {
         synchronized (this) {
             Run run = runs.computeIfAbsent(key, _ -> new Run());
             run.count++;
-            run.latest.addFirst(new Crash(++lastId, now, path, trace, cause));
+            long id = ++lastId;
+            long kind = run.latest.isEmpty() ? id : run.latest.getFirst().kind();
+            run.latest.addFirst(new Crash(id, kind, now, path, trace, cause));
             if (run.latest.size() > CRASHES_PER_KIND) {
                 run.latest.removeLast();
             }
@@ -50,10 +52,11 @@ public final class CrashLog implements Observer {
         }
     }
 
-    /** Returns the kinds, in an order that further crashes of them do not change. */
+    /** Returns the kinds, the last to have appeared first. */
     public synchronized List<Kind> kinds() {
         return runs.entrySet().stream()
-                .sorted(Comparator.comparing(entry -> entry.getKey().toString()))
+                .sorted(Comparator.comparingLong(
+                        entry -> -entry.getValue().latest.getFirst().kind()))
                 .map(entry -> new Kind(
                         entry.getKey().actorType(), entry.getValue().count, List.copyOf(entry.getValue().latest)))
                 .toList();

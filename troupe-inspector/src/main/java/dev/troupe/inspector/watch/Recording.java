@@ -75,8 +75,8 @@ public final class Recording implements Meter.Listener, AutoCloseable {
         Counts now = count();
         last = now;
         double elapsed = (now.nanos() - before.nanos()) / 1e9;
-        var inMailbox = Samples.Spread.of(waits.since(before.nanos()));
-        var inTurn = Samples.Spread.of(turns.since(before.nanos()));
+        var inMailbox = waits.spreadSince(before.nanos());
+        var inTurn = turns.spreadSince(before.nanos());
         var second = new Second(
                 post.scheduler().clock().now().toEpochMilli(),
                 (now.handled() - before.handled()) / elapsed,
@@ -135,21 +135,21 @@ public final class Recording implements Meter.Listener, AutoCloseable {
     /** Returns how busy actors have been in the last seconds. */
     public List<Activity> activity() {
         long now = System.nanoTime();
-        long from = now - Math.min(ACTIVITY_NANOS, now - startNanos);
-        List<Sample> ended = turns.since(from);
-        if (ended.size() > Samples.CAPACITY * 0.99) {
-            from = ended.getLast().endNanos(); // older ones have been overwritten
-        }
-        return Activity.of(ended, running().stream().map(Running::turn).toList(), from, now);
+        long from = turns.wholeSince(now - Math.min(ACTIVITY_NANOS, now - startNanos));
+        return Activity.of(
+                turns.since(from).toList(),
+                running().stream().map(Running::turn).toList(),
+                from,
+                now);
     }
 
-    /** Returns the sampled turns that have ended, newest first. */
-    public List<Sample> turns() {
+    /** Returns the sampled turns that have ended. */
+    public Stream<Sample> turns() {
         return turns.since(startNanos);
     }
 
-    /** Returns the sampled times in a mailbox, newest first. */
-    public List<Sample> waits() {
+    /** Returns the sampled times in a mailbox. */
+    public Stream<Sample> waits() {
         return waits.since(startNanos);
     }
 

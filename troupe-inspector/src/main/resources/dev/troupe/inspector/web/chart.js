@@ -11,7 +11,7 @@ export const pointer = {at: null};
 function linear(values) {
   const rough = Math.max(4, ...values) / 4;
   const power = 10 ** Math.floor(Math.log10(rough));
-  const step = [1, 2, 2.5, 5, 10].map(n => n * power).find(n => n >= rough);
+  const step = [1, 1.5, 2, 2.5, 3, 4, 5, 7.5, 10].map(n => n * power).find(n => n >= rough);
   return {ticks: [0, 1, 2, 3, 4].map(n => n * step), place: value => value / (4 * step)};
 }
 

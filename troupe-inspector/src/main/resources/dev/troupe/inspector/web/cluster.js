@@ -14,7 +14,7 @@ export function cluster({nodes, shards}) {
   const map = ({type, owners}) => card(type, 'shards by owner',
     h('div.shards', owners.map((place, shard) => h('i.shard', {style: colour(place), title: `Shard ${shard}: ${label(place)}`}))),
     h('div.legend.owners', [...nodes.keys(), -1].filter(place => owners.includes(place))
-      .map(place => h('span', swatch(place), label(place), h('b', count(owned(owners, place)))))));
+      .map(place => h('span', swatch(place), label(place), h('span.pill', count(owned(owners, place)))))));
   return [
     card('Nodes', 'as this node sees them', table([...nodes.entries()], 'This system is in no cluster.',
       ['Node', ([place, node]) => h('span.node', swatch(place), node.id, node.self && h('span.pill', 'this node'))],

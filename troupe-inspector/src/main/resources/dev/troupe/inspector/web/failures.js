@@ -7,14 +7,14 @@ export function crashes({kinds, crash, stackTrace, alike}, {now}) {
   if (!kinds.length) return card('Crashes', null, empty('Nothing has crashed since the inspector started.'));
   return h('div.columns.aside',
     card('Crashes', 'by actor type and exception', h('ul.picks', kinds.map(({actorType, exception, count: times, latest}) => h('li',
-      h('a', {href: route('crashes', {crash: latest.id}), 'aria-current': alike[0]?.id === latest.id && 'true'},
+      h('a', {href: route('crashes', {kind: latest.kind}), 'aria-current': crash?.kind === latest.kind && 'true'},
         h('b', exception), h('span.pill', count(times)),
         h('span.note', actorType), h('span.note', when(latest.at, now))))))),
     h('div.pile', crash ? [
       card('Stack trace', when(crash.at, now),
         facts(['Actor', actorLink(crash.path)], ['Trace', traceLink(crash.traceId)]), stack(stackTrace)),
       card('Latest of this kind', null, crashTable(alike, now, null, crash.id)),
-    ] : card('Stack trace', null, empty('Newer crashes have taken its place.'))));
+    ] : card('Stack trace', null, empty('Newer kinds of crashes have taken its place.'))));
 }
 
 export function deadLetters({reasons, letters}, {now, deadLetters: total}, query) {

@@ -11,6 +11,8 @@ export function overview({points, busiest, fullest, types, crashes}, summary, qu
   const rate = key => `${compact(last?.[key] ?? 0)} a second`;
   const latency = (title, key) =>
     chart(title, points, [{key: key + 'P50', label: 'p50'}, {key: key + 'P99', label: 'p99'}], duration, {log: true});
+  const byTime = query.get('by') === 'time';
+  const measure = (drawn, share, text) => drawn ? h('span.gauge.short', bar(share || 0), text) : text;
   const order = (by, label) => h('a.order', {href: route('overview', {by}), 'aria-current': query.get('by') === by && 'true'}, label);
   return [
     h('div.tiles',
@@ -28,15 +30,15 @@ export function overview({points, busiest, fullest, types, crashes}, summary, qu
       card('Busiest actors', ['by ', order(null, 'messages'), ' or ', order('time', 'time')], table(busiest, 'No actor stands out.',
         ['Actor', row => actorLink(row.actor.path), 'wide'],
         ['Type', row => h('span.type', row.actor.type), 'some'],
-        ['Messages/s', row => compact(row.rate), 'number'],
-        ['In turns', row => h('span.gauge.short', bar(row.busy), row.busy < 0.005 ? '<1%' : Math.round(row.busy * 100) + '%'), 'number'])),
+        ['Messages/s', row => measure(!byTime, row.rate / busiest[0].rate, compact(row.rate)), 'number'],
+        ['In turns', row => measure(byTime, row.busy, row.busy < 0.005 ? '<1%' : Math.round(row.busy * 100) + '%'), 'number'])),
       card('Fullest mailboxes', null, table(fullest, 'Every mailbox is empty.',
         ['Actor', actor => actorLink(actor.path), 'wide'],
         ['State', actor => badge(actor.state)],
         ['Backlog', mailbox, 'number']))),
     h('div.columns',
       card('Actor types', null, table(types, 'There are no actors.',
-        ['Type', row => h('span.type', {title: row.name}, row.name), 'wide'],
+        ['Type', row => h('span.type', {title: row.name}, row.shortName), 'wide'],
         ['Actors', row => count(row.actors), 'number'],
         ['Backlog', row => count(row.backlog), 'number'],
         ['Messages/s', row => compact(row.rate), 'number'])),

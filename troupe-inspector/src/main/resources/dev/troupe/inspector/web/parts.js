@@ -28,7 +28,7 @@ export const facts = (...pairs) =>
 export function actorLink(path) {
   const cut = path.lastIndexOf('/') + 1;
   return h('a.path', {href: route('actors', {actor: path}), title: path},
-    h('span.dim', path.slice(0, cut)), path.slice(cut));
+    h('span.dim', path.slice(0, cut)), h('span', path.slice(cut)));
 }
 
 export const traceLink = id => id && h('a.trace', {href: route('search', {q: id}), title: id}, id);
@@ -74,17 +74,17 @@ export const turnTable = (turns, now, none) => table(turns, none,
 export const letterTable = (letters, now, none) => table(letters, none,
   ['When', letter => when(letter.at, now)],
   ['Reason', letter => badge(letter.reason)],
-  ['Sent to', letter => actorLink(letter.target), 'wide'],
+  ['Sent to', letter => actorLink(letter.target), 'some'],
   ['Message', letter => message(letter.message), 'wide'],
   ['Cause', letter => h('span.dim', {title: letter.cause}, letter.cause), 'wide'],
   ['Trace', letter => traceLink(letter.traceId)]);
 
 export const crashTable = (crashes, now, none, selected) => table(crashes, none,
   ['When', crash => when(crash.at, now)],
-  ['Actor', crash => actorLink(crash.path), 'wide'],
+  ['Actor', crash => actorLink(crash.path), 'some'],
   ['Exception', crash => h('a.error',
-    {href: route('crashes', {crash: crash.id}), title: crash.text, 'aria-current': crash.id === selected && 'true'},
-    crash.text), 'wide'],
+    {href: route('crashes', {kind: crash.kind, crash: crash.id}), title: crash.text, 'aria-current': crash.id === selected && 'true'},
+    crash.text), 'wide.widest'],
   ['Trace', crash => traceLink(crash.traceId)]);
 
 /** Lays bars along a time axis. A row is {label, note, spans: [{from, to, kind, title}]}, in milliseconds. */

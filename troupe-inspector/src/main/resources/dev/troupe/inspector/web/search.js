@@ -3,7 +3,7 @@ import {count, duration, plural} from './format.js';
 import {actorLink, badge, card, crashTable, empty, letterTable, mailbox, message, table, timeline} from './parts.js';
 
 const step = ({path, at, mailboxNanos, turnNanos, message: what, running}) => ({
-  label: [actorLink(path), ' ', h('span.dim', message(what))],
+  label: h('span.step', actorLink(path), ' ', h('span.dim', message(what))),
   note: running ? 'running' : duration(turnNanos),
   spans: [
     mailboxNanos != null && {from: at - mailboxNanos / 1e6, to: at, kind: 'plain', title: `${duration(mailboxNanos)} in the mailbox`},

@@ -63,6 +63,20 @@ class WatchTest {
     }
 
     @Test
+    void aBusyStreamDoesNotPushOutARareTurn() {
+        var samples = new Samples();
+        Sample rare = sample(spawn(), 1, 1);
+        Sample frequent = sample(spawn(), 1, 500);
+
+        samples.add(rare);
+        assertThat(samples.wholeSince(0)).isZero();
+        IntStream.range(0, 3 * Samples.CAPACITY).forEach(_ -> samples.add(frequent));
+
+        assertThat(samples.since(0)).hasSize(Samples.CAPACITY + 1).contains(rare);
+        assertThat(samples.wholeSince(0)).isEqualTo(frequent.endNanos());
+    }
+
+    @Test
     void percentilesCountEachSampleByItsWeight() {
         Pid<String> actor = spawn();
 
