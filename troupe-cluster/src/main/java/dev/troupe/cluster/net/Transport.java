@@ -1,5 +1,6 @@
 package dev.troupe.cluster.net;
 
+import java.nio.channels.spi.SelectorProvider;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
@@ -97,7 +98,7 @@ public final class Transport implements AutoCloseable {
         this.threads = new MultiThreadIoEventLoopGroup(
                 Math.clamp(Runtime.getRuntime().availableProcessors() / 2, 1, 8),
                 new DefaultThreadFactory("troupe-" + name + "-net", true),
-                NioIoHandler.newFactory());
+                NioIoHandler.newFactory(SelectorProvider.provider(), Vigil::new));
         var bound = new ServerBootstrap()
                 .group(threads)
                 .channel(

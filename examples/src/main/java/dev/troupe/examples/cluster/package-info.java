@@ -1,0 +1,2 @@
+/** A bank on three nodes, one of which is killed. */
+package dev.troupe.examples.cluster;

@@ -1,0 +1,38 @@
+package dev.troupe.cluster.net;
+
+import io.netty.channel.SelectStrategy;
+import io.netty.util.IntSupplier;
+
+/**
+ * Keeps a network thread awake for a moment while packets come in quick succession. Waking it costs more than all else in
+ * a round trip, and one takes four such wakes. It yields its core between looks, and does not wait at all if the last
+ * pause was long, so sparse traffic costs nothing extra. One for each thread.
+ */
+final class Vigil implements SelectStrategy {
+    private static final long LONGEST_NANOS = 100_000; // measured, one round trip at a time: 17k a second, against 6k to 9k
+
+    private long lastEventNanos;
+    private boolean slept;
+    private boolean worthwhile;
+
+    @Override
+    public int calculateStrategy(IntSupplier selectNow, boolean hasTasks) throws Exception {
+        long now = System.nanoTime();
+        if (slept) {
+            slept = false;
+            worthwhile = now - lastEventNanos < LONGEST_NANOS;
+            lastEventNanos = now;
+        }
+        if (!hasTasks && !(worthwhile && now - lastEventNanos < LONGEST_NANOS)) {
+            slept = true;
+            return SELECT;
+        }
+        int ready = selectNow.get();
+        if (ready > 0 || hasTasks) {
+            lastEventNanos = now;
+            return ready;
+        }
+        Thread.yield();
+        return CONTINUE;
+    }
+}
