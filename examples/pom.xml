@@ -68,7 +68,6 @@
       <groupId>dev.troupe</groupId>
       <artifactId>fixtures</artifactId>
       <version>${project.version}</version>
-      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

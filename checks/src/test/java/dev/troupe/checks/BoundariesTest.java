@@ -37,6 +37,7 @@ class BoundariesTest {
     private static final DescribedPredicate<JavaClass> API =
             resideInAnyPackage(Project.API_PACKAGES.toArray(String[]::new));
     private static final DescribedPredicate<JavaClass> EXAMPLES = resideInAPackage("dev.troupe.examples..");
+    private static final DescribedPredicate<JavaClass> FIXTURES = resideInAPackage("dev.troupe.fixtures");
 
     @Test
     void everyPublishedModuleIsChecked() throws IOException {
@@ -93,7 +94,8 @@ class BoundariesTest {
         noClasses()
                 .that(EXAMPLES)
                 .should()
-                .dependOnClassesThat(resideInAPackage("dev.troupe..").and(not(API.or(EXAMPLES))))
+                .dependOnClassesThat(resideInAPackage("dev.troupe..")
+                        .and(not(API.or(EXAMPLES).or(FIXTURES))))
                 .check(CLASSES);
     }
 

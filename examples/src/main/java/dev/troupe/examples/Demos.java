@@ -1,5 +1,6 @@
 package dev.troupe.examples;
 
+import dev.troupe.examples.cluster.ClusterDemo;
 import dev.troupe.examples.conversations.demo.ConversationsDemo;
 import dev.troupe.examples.logins.LoginDemo;
 import dev.troupe.examples.orders.demo.OrdersDemo;
@@ -16,6 +17,7 @@ import picocli.CommandLine.ScopeType;
         name = "./run demo",
         description = "Runs a demo; with no name, " + Demos.DEFAULT + ".",
         subcommands = {
+            ClusterDemo.class,
             ConversationsDemo.class,
             LoginDemo.class,
             OrdersDemo.class,

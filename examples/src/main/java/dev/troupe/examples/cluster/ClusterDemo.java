@@ -29,7 +29,7 @@ import picocli.CommandLine.Spec;
 public final class ClusterDemo implements Callable<Integer> {
     private static final List<String> NAMES = List.of("node-a", "node-b", "node-c");
     private static final int SHARDS = 256;
-    private static final Duration LINE_EVERY = Duration.ofMillis(500);
+    private static final Duration LINE_EVERY = Duration.ofSeconds(1);
     private static final Duration PATIENCE = Duration.ofMinutes(2);
 
     @Option(names = "--lease", description = "Seconds of silence after which a node is declared dead.")
@@ -76,12 +76,14 @@ public final class ClusterDemo implements Callable<Integer> {
         start = System.nanoTime();
         var payers = new Payers(cluster.durable().client(Wallet.TYPE));
         Runnable line = () -> report.print(
-                "%5.1f s  %-26s %,9d %,9d", seconds(), shardCounts(cluster), payers.confirmed.sum(), payers.repeated.sum());
+                "%5.1f s  %-26s %,9d %,9d",
+                seconds(), shardCounts(cluster), payers.confirmed.sum(), payers.repeated.sum());
         try (payers) {
             show(line, () -> isOwnedBy(cluster, 3) && payers.confirmed.sum() >= payments);
             victim.kill();
             double killedAt = seconds();
-            report.print("%5.1f s  kill -9 %s. Calls to its wallets wait until its lease runs out.", killedAt, NAMES.get(1));
+            report.print(
+                    "%5.1f s  kill -9 %s. Calls to its wallets wait until its lease runs out.", killedAt, NAMES.get(1));
             show(line, () -> isOwnedBy(cluster, 2));
             report.print("%5.1f s  Its shards have moved, %.1f s after the kill.", seconds(), seconds() - killedAt);
             long enough = payers.confirmed.sum() + payments;

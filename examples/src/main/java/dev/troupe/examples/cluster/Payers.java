@@ -37,7 +37,7 @@ final class Payers implements AutoCloseable {
         for (long n = 0; paying; n++) {
             int from = random.nextInt(WALLETS);
             int to = random.nextInt(WALLETS);
-            long amount = 1 + random.nextInt(100);
+            long amount = 1L + random.nextInt(100);
             pay(wallets.get(Integer.toString(from)).withId(caller + "/" + n), Integer.toString(to), amount);
             books.addAndGet(from, -amount);
             books.addAndGet(to, amount);

@@ -7,7 +7,8 @@ import dev.troupe.durable.EntityType;
 
 /** A balance. Nothing in it knows that the wallet it pays may be on another node. */
 final class Wallet implements DurableActor<Wallet.Message, Wallet.Changed, Long> {
-    static final EntityType<Message> TYPE = EntityType.of("wallet", Message.class, Changed.class, Long.class, Wallet::new);
+    static final EntityType<Message> TYPE =
+            EntityType.of("wallet", Message.class, Changed.class, Long.class, Wallet::new);
 
     sealed interface Message {}
 
