@@ -82,11 +82,14 @@ class MeterTest extends WithSystem {
 
     @Test
     void aStashedMessageCountsOnceAndACrashNotAtAll() {
-        Pid<Step> actor = spawn("actor");
+        Function<Boolean, Pid<Step>> fromOneFactory =
+                other -> system.spawn(() -> other ? new Other() : new Step.Runner());
+        Pid<Step> actor = fromOneFactory.apply(false);
         actor.tell(new Step.StashOnce(Step.NOTHING));
         actor.tell(new Step.Crash());
         actor.tell(Context::unstashAll);
         sync(actor);
+        sync(fromOneFactory.apply(true));
         done(system.stop(actor));
         actor.tell(Step.NOTHING);
         system.close();

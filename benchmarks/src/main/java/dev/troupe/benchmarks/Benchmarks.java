@@ -11,6 +11,7 @@ import dev.troupe.benchmarks.harness.Suite;
 import dev.troupe.benchmarks.harness.Table;
 import dev.troupe.benchmarks.local.OneProcess;
 import dev.troupe.benchmarks.local.Scale;
+import dev.troupe.benchmarks.telemetry.Telemetry;
 import dev.troupe.benchmarks.workflow.WorkflowSuite;
 import java.util.List;
 import java.util.Optional;
@@ -33,6 +34,7 @@ public final class Benchmarks implements Callable<Integer> {
             new OneProcess(),
             new Scale(),
             new Features(),
+            new Telemetry(),
             new DurableSuite.OnPostgres(),
             new DurableSuite.OnSqlite(),
             new WorkflowSuite(),

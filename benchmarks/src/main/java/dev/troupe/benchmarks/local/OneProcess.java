@@ -13,9 +13,36 @@ import dev.troupe.benchmarks.harness.Workload;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** The headline table: Troupe with its defaults beside Pekko Typed at its best. */
 public final class OneProcess implements Suite {
+    /** A workload that does nothing but pass messages, with the ratios to Pekko that Troupe aims at. */
+    public record Messaging(
+            String name, String title, double must, double goal, Function<Engine, Workload> start, int warmupFactor) {
+        Messaging(String name, String title, double must, double goal, Function<Engine, Workload> start) {
+            this(name, title, must, goal, start, 1);
+        }
+    }
+
+    /** The nine of the geometric mean. */
+    public static final List<Messaging> WORKLOADS = List.of(
+            new Messaging("ping-pong", "Ping-pong, one pair", 3, 5, engine -> new Rings(engine, 1, 2, 500_000)),
+            new Messaging("ring", "Ring of 1,000, one token", 2.5, 4, engine -> new Rings(engine, 1, 1000, 500_000)),
+            new Messaging("pairs", "64 pairs", 1.5, 2, engine -> new Rings(engine, 64, 2, 25_000)),
+            new Messaging("stream", "Stream, actor to actor", 2, 4, engine -> Flows.stream(engine, 1_000_000)),
+            new Messaging(
+                    "fan-in", "Fan-in, 4 threads to one actor", 1.3, 2, engine -> Flows.fanIn(engine, 4, 250_000)),
+            new Messaging("fan-out", "Fan-out, one thread to 1,000", 1, 2, engine -> Flows.fanOut(engine, 1000, 1000)),
+            new Messaging("skynet", "Skynet: spawn, reply, stop", 3, 5, engine -> new Skynet(engine, 100_000), 2),
+            new Messaging("ask", "Ask, one platform thread", 5, 20, engine -> Asks.fromThisThread(engine, 2000)),
+            new Messaging(
+                    "ask-virtual",
+                    "Ask, 256 virtual threads",
+                    1.5,
+                    3,
+                    engine -> Asks.fromVirtualThreads(engine, 256, 500)));
+
     private static final Row.Group MESSAGING = new Row.Group("messaging", times(2.5), times(4));
 
     @Override
@@ -25,23 +52,19 @@ public final class OneProcess implements Suite {
 
     @Override
     public List<Row> rows() {
+        return Stream.concat(
+                        WORKLOADS.stream()
+                                .map(workload -> Sides.ALL
+                                        .throughput(workload.name(), workload.title(), workload.start())
+                                        .warmupTimes(workload.warmupFactor())
+                                        .targets(times(workload.must()), times(workload.goal()))
+                                        .in(MESSAGING)),
+                        others().stream())
+                .toList();
+    }
+
+    private static List<Row> others() {
         return List.of(
-                messaging("ping-pong", "Ping-pong, one pair", 3, 5, engine -> new Rings(engine, 1, 2, 500_000)),
-                messaging("ring", "Ring of 1,000, one token", 2.5, 4, engine -> new Rings(engine, 1, 1000, 500_000)),
-                messaging("pairs", "64 pairs", 1.5, 2, engine -> new Rings(engine, 64, 2, 25_000)),
-                messaging("stream", "Stream, actor to actor", 2, 4, engine -> Flows.stream(engine, 1_000_000)),
-                messaging(
-                        "fan-in", "Fan-in, 4 threads to one actor", 1.3, 2, engine -> Flows.fanIn(engine, 4, 250_000)),
-                messaging("fan-out", "Fan-out, one thread to 1,000", 1, 2, engine -> Flows.fanOut(engine, 1000, 1000)),
-                messaging("skynet", "Skynet: spawn, reply, stop", 3, 5, engine -> new Skynet(engine, 100_000))
-                        .warmupTimes(2),
-                messaging("ask", "Ask, one platform thread", 5, 20, engine -> Asks.fromThisThread(engine, 2000)),
-                messaging(
-                        "ask-virtual",
-                        "Ask, 256 virtual threads",
-                        1.5,
-                        3,
-                        engine -> Asks.fromVirtualThreads(engine, 256, 500)),
                 Sides.BLOCKING
                         .throughput(
                                 "sleep",
@@ -74,13 +97,5 @@ public final class OneProcess implements Suite {
                 Sides.DEFAULTS
                         .probe("idle-cpu", "CPU when idle, of one core", Unit.PERCENT, Idle::cpuPercent)
                         .targets(figure(0.5), NONE));
-    }
-
-    private static Row messaging(
-            String name, String title, double must, double goal, Function<Engine, Workload> workload) {
-        return Sides.ALL
-                .throughput(name, title, workload)
-                .targets(times(must), times(goal))
-                .in(MESSAGING);
     }
 }

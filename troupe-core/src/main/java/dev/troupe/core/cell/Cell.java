@@ -427,7 +427,14 @@ public final class Cell<T> extends Mailbox<T> {
             return table.type;
         }
         Actor<T> current = instance;
-        return current != null ? current.getClass() : family.stage.kind(factory).lastClass(factory);
+        return current != null ? current.getClass() : classWithoutInstance();
+    }
+
+    /** One factory may make actors of many classes, so this actor's own last one goes before the factory's. */
+    private Class<?> classWithoutInstance() {
+        Extras<T> more = extras;
+        Class<?> last = more == null ? null : more.lifecycle.lastClass();
+        return last != null ? last : family.stage.kind(factory).lastClass(factory);
     }
 
     @Override

@@ -71,6 +71,7 @@ final class Lifecycle<T> {
     private volatile @Nullable Throwable trouble; // its cause, for other threads
     private @Nullable FailureHistory history;
     private @Nullable Actor<T> lastInstance; // between instances
+    private volatile @Nullable Class<?> lastClass; // of the last instance that has stopped
     private Clock.@Nullable Alarm alarm; // for idleness while running, and for backoff between instances
     private long sinceNanos; // the last turn while running, and the start of the backoff between instances
     private long delayNanos;
@@ -144,6 +145,12 @@ final class Lifecycle<T> {
                 setIdleAlarm(cell.settings().idleNanos());
             }
         }
+    }
+
+    /** Any thread. */
+    @Nullable
+    Class<?> lastClass() {
+        return lastClass;
     }
 
     boolean isEnding() {
@@ -349,6 +356,7 @@ final class Lifecycle<T> {
         }
         cell.family.stage.kind(cell.factory).forget(instance);
         lastInstance = instance;
+        lastClass = instance.getClass();
         cell.instance = null;
         cell.behavior = null;
     }

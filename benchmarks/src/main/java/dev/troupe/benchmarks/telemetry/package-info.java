@@ -1,0 +1,2 @@
+/** What it costs to watch a system. */
+package dev.troupe.benchmarks.telemetry;
