@@ -5,6 +5,7 @@ import org.jspecify.annotations.NullMarked;
 module dev.troupe.inspector {
     requires transitive dev.troupe;
     requires static dev.troupe.cluster;
+    requires static dev.troupe.durable;
     requires static dev.troupe.workflow;
     requires jdk.httpserver;
     requires org.slf4j;

@@ -1,6 +1,7 @@
 package dev.troupe.inspector;
 
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.microsoft.playwright.Locator;
 import dev.troupe.ActorSystem;
@@ -8,6 +9,9 @@ import dev.troupe.Backoff;
 import dev.troupe.Props;
 import dev.troupe.cluster.Cluster;
 import dev.troupe.durable.Durable;
+import dev.troupe.durable.DurableActor;
+import dev.troupe.durable.DurableContext;
+import dev.troupe.durable.EntityType;
 import dev.troupe.durable.Store;
 import dev.troupe.fixtures.TestPostgres;
 import dev.troupe.workflow.Step;
@@ -21,11 +25,28 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The views that appear when a cluster or a workflow is opened on the system, even after the inspector. */
+/** The views that appear when a store, a cluster or a workflow is opened on the system, even after the inspector. */
 class StoredViewsTest extends WithPage {
     record Order(String card, boolean declined) {}
 
     record Approval() {}
+
+    static final class Refuser implements DurableActor<Order, Approval, Approval> {
+        @Override
+        public Approval initial() {
+            return new Approval();
+        }
+
+        @Override
+        public Approval apply(Approval state, Approval event) {
+            return event;
+        }
+
+        @Override
+        public void receive(DurableContext<Order, Approval, Approval> ctx, Order order) {
+            throw new IllegalStateException(MARKUP);
+        }
+    }
 
     @Test
     void aRunIsATimelineOfItsStepsRetriesAndUndos(@TempDir Path directory) { // W1, W4
@@ -67,6 +88,29 @@ class StoredViewsTest extends WithPage {
         page.getByLabel("Run id").fill("x".repeat(300));
         page.keyboard().press("Enter");
         assertThat(card("Run")).containsText("There is no such run");
+        system.close();
+    }
+
+    @Test
+    void storedDeadLettersOutliveTheirProcess(@TempDir Path directory) { // D5
+        var type = EntityType.of("tills", Order.class, Approval.class, Approval.class, Refuser::new)
+                .retry(1, Backoff.none());
+        Path file = directory.resolve("shop.db");
+        try (var earlier = ActorSystem.create("earlier")) {
+            var tills = Durable.open(earlier, Store.sqlite(file)).entities(type);
+            tills.get("t/1").tell(new Order("4111-1111", true));
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() -> !tills.deadLetters(0, 1).isEmpty());
+        }
+        Durable.open(system, Store.sqlite(file)).entities(type);
+
+        open("dead-letters");
+        page.getByText("In the store").click();
+
+        Locator letter = card("Stored dead letters").locator("tbody tr");
+        assertThat(letter).containsText("/user/tills/t%2F1" + "StoredViewsTest.Order");
+        assertThat(letter).containsText(MARKUP);
+        assertThat(letter).not().containsText("4111-1111");
         system.close();
     }
 

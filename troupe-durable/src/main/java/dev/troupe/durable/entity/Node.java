@@ -185,6 +185,11 @@ public final class Node implements Attachment {
         return new StoredEntities<>(this, definition);
     }
 
+    /** Returns the entities of a type that runs here. */
+    public DurableEntities<?> entities(Host host) {
+        return new StoredEntities<>(this, host.definition());
+    }
+
     /** Returns an entity's address, whether or not this node runs its type. */
     public <T> EntityPid<T> pid(Definition type, String id) {
         return new EntityPid<>(

@@ -43,6 +43,10 @@ public final class Views {
     /** Creates the views of a system. */
     public Views(Watch watch) {
         this.watch = watch;
+        if (isPresent("dev.troupe.durable.Durable")) {
+            views.put("stored-letters", (scene, _) -> StoredLetters.of(scene));
+            parts.put("stored-letters", StoredLetters::areIn);
+        }
         if (isPresent("dev.troupe.cluster.Cluster")) {
             views.put("cluster", (scene, _) -> Nodes.of(scene));
             parts.put("cluster", Nodes::areIn);

@@ -3,7 +3,7 @@ import {actors} from './actors.js';
 import {pointer} from './chart.js';
 import {cluster} from './cluster.js';
 import {h, show, svg} from './dom.js';
-import {crashes, deadLetters} from './failures.js';
+import {crashes, deadLetters, storedLetters} from './failures.js';
 import {compact} from './format.js';
 import {overview} from './overview.js';
 import {route} from './parts.js';
@@ -20,6 +20,7 @@ const VIEWS = new Map(Object.entries({
   'waits': {draw: waits, label: 'Waits', total: 'waiting', icon: 'M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2zM8 5v3l2 2'},
   'crashes': {draw: crashes, label: 'Crashes', total: 'crashes', icon: 'M9 1.5 3 9h4.5L7 14.5 13 7H8.5z'},
   'dead-letters': {draw: deadLetters, label: 'Dead letters', total: 'deadLetters', icon: 'M2 3.5h12v9H2zM2 4l6 5 6-5'},
+  'stored-letters': {draw: storedLetters, under: 'dead-letters'},
   'cluster': {draw: cluster, label: 'Cluster', optional: true, icon: 'M2 2.5h12v4.5H2zM2 9h12v4.5H2zM4.5 4.75h.5M4.5 11.25h.5'},
   'workflows': {draw: workflows, label: 'Workflows', optional: true, icon: 'M2 3.5h6M5 8h6M9 12.5h5'},
   'search': {draw: search},
@@ -41,7 +42,7 @@ function draw() {
   document.title = `${summary.system} · Troupe`;
   show(element('system'), h('h1', summary.system), summary.contents && h('span.badge.warn', 'shows contents'));
   show(element('nav'), [...VIEWS].filter(([key, {label, optional}]) => label && (!optional || summary.parts.includes(key)))
-    .map(([key, {label, total, icon}]) => h('a', {href: route(key), 'aria-current': key === name && 'page'},
+    .map(([key, {label, total, icon}]) => h('a', {href: route(key), 'aria-current': key === (VIEWS.get(name).under ?? name) && 'page'},
       svg('svg', {viewBox: '0 0 16 16', 'aria-hidden': true}, svg('path', {d: icon})),
       h('span', label), summary[total] > 0 && h('span.pill', compact(summary[total])))));
   show(element('view'), VIEWS.get(name).draw(view, summary, query));

@@ -17,11 +17,20 @@ export function crashes({kinds, crash, stackTrace, alike}, {now}) {
     ] : card('Stack trace', null, empty('Newer kinds of crashes have taken its place.'))));
 }
 
-export function deadLetters({reasons, letters}, {now, deadLetters: total}, query) {
+const tabs = (parts, stored) => parts.includes('stored-letters') && h('div.tabs',
+  chip(route('dead-letters'), !stored, 'Recent'), chip(route('stored-letters'), stored, 'In the store'));
+
+export const storedLetters = ({letters}, {now, parts}) => [
+  tabs(parts, true),
+  card('Stored dead letters', 'the oldest of each type; they stay until they are redelivered or discarded',
+    letterTable(letters, now, 'The store holds none.')),
+];
+
+export function deadLetters({reasons, letters}, {now, parts, deadLetters: total}, query) {
   const filter = (reason, label, times) => chip(route('dead-letters', {reason}), query.get('reason') === reason, label, times);
   const kept = Object.values(reasons).reduce((a, b) => a + b, 0);
-  return card('Dead letters', kept < total ? `the latest ${count(kept)} of ${count(total)}` : plural(total, 'message') + ' not handled',
+  return [tabs(parts, false), card('Dead letters', kept < total ? `the latest ${count(kept)} of ${count(total)}` : plural(total, 'message') + ' not handled',
     kept > 0 && h('div.chips', filter(null, 'all'),
       Object.entries(reasons).map(([reason, times]) => filter(reason, words(reason), times))),
-    letterTable(letters, now, total ? 'None has this reason.' : 'Every message has been handled.'));
+    letterTable(letters, now, total ? 'None has this reason.' : 'Every message has been handled.'))];
 }

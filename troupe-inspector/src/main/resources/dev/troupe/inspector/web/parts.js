@@ -73,7 +73,7 @@ export const turnTable = (turns, now, none) => table(turns, none,
 
 export const letterTable = (letters, now, none) => table(letters, none,
   ['When', letter => when(letter.at, now)],
-  ['Reason', letter => badge(letter.reason)],
+  letters[0]?.id ? ['Id', letter => h('span.type', letter.id)] : ['Reason', letter => badge(letter.reason)],
   ['Sent to', letter => actorLink(letter.target), 'some'],
   ['Message', letter => message(letter.message), 'wide'],
   ['Cause', letter => h('span.dim', {title: letter.cause}, letter.cause), 'wide'],

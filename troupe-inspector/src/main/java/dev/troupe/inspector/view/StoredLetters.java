@@ -1,0 +1,53 @@
+package dev.troupe.inspector.view;
+
+import dev.troupe.core.cell.Stage;
+import dev.troupe.core.mail.Paths;
+import dev.troupe.durable.StoredDeadLetter;
+import dev.troupe.durable.entity.Node;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The dead letters in the store (D5). This class is loaded only if {@code troupe-durable} is there. */
+record StoredLetters(List<Letter> letters, long restMillis) {
+    private static final int PER_TYPE = 50;
+    private static final long REST_MILLIS = 5000; // every look reads and decodes the messages
+
+    /** The id is the one that {@code redeliver} takes, as text. */
+    record Letter(String id, long at, String target, Rows.Message message, String cause, String traceId) {}
+
+    static boolean areIn(Stage stage) {
+        return nodes(stage).findAny().isPresent();
+    }
+
+    private static Stream<Node> nodes(Stage stage) {
+        return stage.attachments().stream().filter(Node.class::isInstance).map(Node.class::cast);
+    }
+
+    static StoredLetters of(Scene scene) {
+        return new StoredLetters(
+                nodes(scene.stage)
+                        .flatMap(node -> letters(node, scene.watch.showsContents()))
+                        .sorted(Comparator.comparingLong(Letter::at))
+                        .toList(),
+                REST_MILLIS);
+    }
+
+    private static Stream<Letter> letters(Node node, boolean contents) {
+        return node.hosts().stream()
+                .flatMap(host -> node.entities(host).deadLetters(0, PER_TYPE).stream()
+                        .map(letter -> row(host.definition().name(), letter, contents)));
+    }
+
+    private static Letter row(String type, StoredDeadLetter<?> letter, boolean contents) {
+        return new Letter(
+                Long.toString(letter.id()),
+                letter.at().toEpochMilli(),
+                "/user/" + type + "/" + Paths.segment(letter.entity()),
+                letter.message()
+                        .map(message -> Rows.Message.of(message.getClass(), contents ? message : null))
+                        .orElse(new Rows.Message("(undecodable)", null)),
+                Text.clip(letter.reason()),
+                letter.traceId());
+    }
+}
