@@ -33,11 +33,13 @@ final class Claim implements Outputs {
     private @Nullable Ask<?> ask; // until its reply has left, or none can be expected
     private byte @Nullable [] reply;
     private boolean erased;
+    private boolean isNew; // until the row is first written
     private List<Ask<?>> repeats = List.of();
 
     Claim(Entity entity, Visit visit, MessageIds.Key key) {
         this.key = key;
         node = entity.node;
+        isNew = visit.keyIsNew;
         long retention = Target.nanos(entity.host.definition().tuning().retention, "retention") / 1_000_000;
         expires = Math.ceilDiv(node.nowMillis() + retention, 1000) * 1000; // equal values share an index entry
         answers = answersOf(entity, visit);
@@ -83,7 +85,7 @@ final class Claim implements Outputs {
     /** Adds the row to the effects of the turn that made this claim. */
     synchronized void markUnanswered(Effects effects) {
         if (reply == null) {
-            effects.add(MessageIds.mark(key, new MessageIds.Seen(key.digest(), null, expires)));
+            mark(effects);
             effects.output(() -> storedBy = node.committer().lastCommit());
             if (ask != null && ask.diversion() == null) {
                 ask.divert(this);
@@ -98,7 +100,7 @@ final class Claim implements Outputs {
         }
         reply = encoded;
         storedBy = Long.MAX_VALUE;
-        effects.add(MessageIds.mark(key, new MessageIds.Seen(key.digest(), encoded, expires)));
+        mark(effects);
         effects.output(new Effects.Output() {
             @Override
             @SuppressWarnings("unchecked") // a repeat has the same type of message
@@ -114,6 +116,11 @@ final class Claim implements Outputs {
                 endRepeats().forEach(repeat -> repeat.abort(reason, text, cause));
             }
         });
+    }
+
+    private void mark(Effects effects) {
+        effects.add(MessageIds.mark(key, seen(), isNew));
+        isNew = false;
     }
 
     private synchronized List<Ask<?>> endRepeats() {

@@ -28,7 +28,7 @@ final class Claims {
         static Lookup begin(Node node, MessageIds.Key key) {
             int generation = node.committer().generation();
             long after = node.committer().lastCommit();
-            return new Lookup(node.reader().begin(MessageIds.SEEN, key.token(), node.nowMillis()), after, generation);
+            return new Lookup(node.reader().begin(MessageIds.SEEN, (Object) key.token()), after, generation);
         }
     }
 
@@ -50,6 +50,7 @@ final class Claims {
     boolean isRepeat(Visit visit, MessageIds.Key key) {
         Claim claim = recent.getOrDefault(key.identity(), unanswered.get(key.identity()));
         MessageIds.Seen seen = claim != null ? claim.seen() : lookUp(visit, key);
+        visit.keyIsNew = seen == null;
         if (seen == null || seen.expires() <= entity.node.nowMillis()) {
             return false;
         }
@@ -78,7 +79,7 @@ final class Claims {
 
     private IllegalStateException noReply(MessageIds.Key key) {
         return new IllegalStateException("The message " + Paths.quote(key.messageId()) + " has taken effect at "
-                + entity.address.path() + ", but it was never answered");
+                + entity.address.path() + ", but it has not been answered");
     }
 
     private MessageIds.@Nullable Seen lookUp(Visit visit, MessageIds.Key key) {

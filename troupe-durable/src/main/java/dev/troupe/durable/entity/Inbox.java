@@ -1,6 +1,7 @@
 package dev.troupe.durable.entity;
 
 import dev.troupe.DeadLetter;
+import dev.troupe.core.cell.Cell;
 import dev.troupe.core.mail.Envelope;
 import dev.troupe.core.mail.Target;
 import dev.troupe.durable.store.Mail;
@@ -69,7 +70,7 @@ final class Inbox {
         stale = true;
     }
 
-    /** Returns whether stored mail must go ahead of the visit, in which case both are at the front of the mailbox now. */
+    /** Returns whether stored mail must go ahead of the visit, in which case it is at the front of the mailbox now. */
     boolean goesFirst(Visit visit) {
         if (visit.horizon == Visit.NO_HORIZON) {
             return false;
@@ -89,7 +90,8 @@ final class Inbox {
         acquisitions = entity.node.acquisitions();
         readUpTo = Math.max(readUpTo, visit.horizon);
         covered = Math.min(readUpTo, entity.node.committer().lastCommit());
-        readPage(0, visit instanceof Request || visit instanceof Delivery, visit);
+        boolean isCopy = visit instanceof Delivery; // the read finds its row, unless that has been handled
+        readPage(0, isCopy || visit instanceof Request, isCopy ? null : visit);
         return true;
     }
 
@@ -216,6 +218,9 @@ final class Inbox {
         @Override
         void dropped(Target<?> target, DeadLetter.Reason reason, @Nullable Throwable cause) {
             giveBack();
+            if (reason == DeadLetter.Reason.STOPPED && target instanceof Cell<?> cell) {
+                Entity.of(cell).host.sweep.mailWaits();
+            }
         }
 
         private void giveBack() {

@@ -23,6 +23,9 @@ abstract class Visit extends Envelope {
     /** The message's id, if it must take effect once. */
     MessageIds.@Nullable Key key;
 
+    /** Whether the store has no row for that id, not even an expired one. */
+    boolean keyIsNew;
+
     /** What holds the asks in the message. */
     @Nullable
     Carrier asks;

@@ -47,28 +47,37 @@ public final class MessageIds {
     @SuppressWarnings("ArrayRecordComponent") // never compared
     public record Seen(byte[] digest, byte @Nullable [] reply, long expires) {}
 
-    /** Takes a token and the time. */
+    /** Takes a token. The row may have expired. */
     public static final Query<Seen> SEEN = new Query<>(
-            "token bytea, now bigint",
-            "SELECT digest, reply, expires FROM troupe_message_id WHERE token = :token AND expires + 0 > :now",
+            "token bytea",
+            "SELECT digest, reply, expires FROM troupe_message_id WHERE token = :token",
             row -> new Seen(row.bytes(), row.bytesOrNull(), row.number()));
 
-    /** Like {@link #SEEN}, but it also finds an id in the stored mail, and gives only the digests. */
+    /** Takes a token and the time. Gives the digests of an id that has taken effect, or is in the stored mail. */
     public static final Query<byte[]> SENT = new Query<>("token bytea, now bigint", """
             SELECT digest FROM troupe_message_id WHERE token = :token AND expires + 0 > :now
             UNION ALL SELECT digest FROM troupe_mail WHERE token = :token""", row -> row.bytes());
 
-    private static final Sql MARK = new Sql("token bytea, digest bytea, reply bytea, expires bigint", """
-            INSERT INTO troupe_message_id SELECT :token, :digest, :reply, :expires {rows} WHERE true
-            ON CONFLICT (token) DO UPDATE SET digest = excluded.digest, reply = excluded.reply, expires = excluded.expires""");
+    private static final String ROW = "token bytea, digest bytea, reply bytea, expires bigint";
+    private static final String INSERT =
+            "INSERT INTO troupe_message_id SELECT :token, :digest, :reply, :expires {rows}";
+    private static final Sql ADD = new Sql(ROW, INSERT);
+    private static final Sql REPLACE = new Sql(ROW, INSERT + " " + """
+            WHERE true ON CONFLICT (token)
+            DO UPDATE SET digest = excluded.digest, reply = excluded.reply, expires = excluded.expires""");
     private static final Sql ERASE = new Sql(
             "low bytea, high bytea", "DELETE FROM troupe_message_id {rows} WHERE token >= :low AND token <= :high");
 
     private MessageIds() {}
 
-    /** Records that a message has taken effect, or adds its reply. */
-    public static Change mark(Key key, Seen seen) {
-        return Change.keyed(key.identity(), MARK, key.token(), seen.digest(), seen.reply(), seen.expires());
+    /**
+     * Records that a message has taken effect, or adds its reply.
+     *
+     * @param isNew whether the token is known to have no row, which saves a probe of the index
+     */
+    public static Change mark(Key key, Seen seen, boolean isNew) {
+        return Change.keyed(
+                key.identity(), isNew ? ADD : REPLACE, key.token(), seen.digest(), seen.reply(), seen.expires());
     }
 
     /** Forgets all of an entity's message ids. */
