@@ -1,5 +1,6 @@
 package dev.troupe.examples;
 
+import dev.troupe.examples.bank.BankDemo;
 import dev.troupe.examples.cluster.ClusterDemo;
 import dev.troupe.examples.conversations.demo.ConversationsDemo;
 import dev.troupe.examples.logins.LoginDemo;
@@ -17,6 +18,7 @@ import picocli.CommandLine.ScopeType;
         name = "./run demo",
         description = "Runs a demo; with no name, " + Demos.DEFAULT + ".",
         subcommands = {
+            BankDemo.class,
             ClusterDemo.class,
             ConversationsDemo.class,
             LoginDemo.class,
