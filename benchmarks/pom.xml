@@ -86,6 +86,11 @@
     </dependency>
     <dependency>
       <groupId>dev.troupe</groupId>
+      <artifactId>troupe-testkit</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.troupe</groupId>
       <artifactId>troupe-workflow</artifactId>
       <version>${project.version}</version>
     </dependency>

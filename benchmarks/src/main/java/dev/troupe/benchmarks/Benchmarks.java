@@ -11,6 +11,7 @@ import dev.troupe.benchmarks.harness.Suite;
 import dev.troupe.benchmarks.harness.Table;
 import dev.troupe.benchmarks.local.OneProcess;
 import dev.troupe.benchmarks.local.Scale;
+import dev.troupe.benchmarks.simulation.Simulations;
 import dev.troupe.benchmarks.telemetry.Telemetry;
 import dev.troupe.benchmarks.workflow.WorkflowSuite;
 import java.util.List;
@@ -38,6 +39,7 @@ public final class Benchmarks implements Callable<Integer> {
             new DurableSuite.OnPostgres(),
             new DurableSuite.OnSqlite(),
             new WorkflowSuite(),
+            new Simulations(),
             new TwoProcesses());
 
     @Parameters(paramLabel = "NAME", description = "Suites, groups or rows. A row may be given as suite/row.")

@@ -1,0 +1,2 @@
+/** How fast the test kit simulates. */
+package dev.troupe.benchmarks.simulation;
