@@ -4,6 +4,7 @@ import dev.troupe.ActorSystem;
 import dev.troupe.cluster.Cluster;
 import dev.troupe.cluster.NodeInfo;
 import dev.troupe.durable.Store;
+import dev.troupe.examples.console.Inspection;
 import dev.troupe.examples.console.Report;
 import dev.troupe.fixtures.ChildJvm;
 import dev.troupe.fixtures.ScratchPostgres;
@@ -16,6 +17,7 @@ import java.util.concurrent.Callable;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -37,6 +39,9 @@ public final class ClusterDemo implements Callable<Integer> {
 
     @Option(names = "--payments", description = "Payments before the kill, and again after the shards have moved.")
     private int payments = 10_000;
+
+    @Mixin
+    private final Inspection inspection = new Inspection();
 
     @Spec
     @SuppressWarnings("NullAway.Init") // picocli sets it
@@ -61,7 +66,10 @@ public final class ClusterDemo implements Callable<Integer> {
                 var system = ActorSystem.create("callers")) {
             var cluster = Cluster.join(system, Store.postgres(postgres.url()), WalletNode.ANY_PORT);
             List.of(a, b, c).forEach(node -> node.await("ready"));
-            return run(report, cluster, b);
+            inspection.open(system);
+            int exit = run(report, cluster, b);
+            inspection.hold();
+            return exit;
         }
     }
 

@@ -4,6 +4,7 @@ import dev.troupe.ActorSystem;
 import dev.troupe.Entities;
 import dev.troupe.Props;
 import dev.troupe.Stats;
+import dev.troupe.examples.console.Inspection;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -15,6 +16,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.LongAdder;
 import org.HdrHistogram.Histogram;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -33,11 +35,14 @@ public final class LoginDemo implements Callable<Integer> {
     @Option(names = "--users", description = "User actors.")
     private int users = 100_000;
 
-    @Option(names = "--requests", description = "Logins in all.")
+    @Option(names = "--requests", description = "Logins in all; by default, more with --inspect.")
     private long requests = 1_000_000;
 
     @Option(names = "--clients", description = "Callers, each with one login in flight.")
     private int callers = 256;
+
+    @Mixin
+    private final Inspection inspection = new Inspection();
 
     @Spec
     @SuppressWarnings("NullAway.Init") // picocli sets it
@@ -48,6 +53,9 @@ public final class LoginDemo implements Callable<Integer> {
         if (users < 1 || requests < 1 || callers < 1) {
             throw new ParameterException(
                     command.commandLine(), "--users, --requests and --clients must be at least 1.");
+        }
+        if (inspection.isOn() && !command.commandLine().getParseResult().hasMatchedOption("--requests")) {
+            requests *= 50; // long enough to watch
         }
         // The crashes are planned and counted below, so their stack traces would only bury the report.
         System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.dev.troupe", "off");
@@ -61,6 +69,7 @@ public final class LoginDemo implements Callable<Integer> {
         double seconds;
         ActorSystem system = ActorSystem.create("logins");
         try (system) {
+            inspection.open(system);
             Entities<User.Login> entities = system.entities(
                     "users",
                     id -> Props.of(() -> new User(id.equals(SLOW_USER) ? SLOW_LOOK_UP : Duration.ZERO, ledger)));
@@ -68,6 +77,7 @@ public final class LoginDemo implements Callable<Integer> {
             long start = System.nanoTime();
             showProgress(clients, clients.start(callers));
             seconds = (System.nanoTime() - start) / 1e9;
+            inspection.hold();
         }
         Stats stats = system.stats();
         report(clients, stats, seconds);

@@ -4,6 +4,7 @@ import dev.troupe.ActorSystem;
 import dev.troupe.durable.Durable;
 import dev.troupe.durable.Store;
 import dev.troupe.examples.console.Callers;
+import dev.troupe.examples.console.Inspection;
 import dev.troupe.examples.console.Report;
 import dev.troupe.examples.console.Scratch;
 import dev.troupe.examples.console.ServerProcess;
@@ -26,6 +27,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -71,6 +73,9 @@ public final class ConversationsDemo implements Callable<Integer> {
     @Option(names = "--model", description = "The model's name at that endpoint.")
     private String model = "scripted";
 
+    @Mixin
+    private final Inspection inspection = new Inspection();
+
     @Spec
     @SuppressWarnings("NullAway.Init") // picocli sets it
     private CommandSpec command;
@@ -107,6 +112,7 @@ public final class ConversationsDemo implements Callable<Integer> {
     private int serve(Report report, Chat.Settings settings) throws InterruptedException {
         try (var system = ActorSystem.create("conversations");
                 LocalServer server = open(system, settings, store).serve(port)) {
+            inspection.open(system);
             report.print("""
                     The history is in %2$s. Stop with Ctrl-C, or try:
 
@@ -123,6 +129,7 @@ public final class ConversationsDemo implements Callable<Integer> {
                 LocalServer server = open(system, settings, file).serve(0);
                 var api = new JsonClient(server.url());
                 var scripted = new JsonClient(settings.url())) {
+            inspection.open(system);
             report.print("%,d conversations ask over HTTP, and the model holds each answer after one token.%n", count);
             long start = System.nanoTime();
             Callers.run(
@@ -155,6 +162,7 @@ public final class ConversationsDemo implements Callable<Integer> {
             report.print("%5.1f s  All have ended.%n", since(start));
             report.check("model calls were in flight at once", held, count);
             report.check("answers came as server-sent events", events.get(), count - cancelled());
+            inspection.hold();
         }
     }
 

@@ -4,6 +4,7 @@ import dev.troupe.ActorSystem;
 import dev.troupe.durable.Durable;
 import dev.troupe.durable.Store;
 import dev.troupe.examples.console.Callers;
+import dev.troupe.examples.console.Inspection;
 import dev.troupe.examples.console.Report;
 import dev.troupe.examples.console.Scratch;
 import dev.troupe.examples.console.ServerProcess;
@@ -24,6 +25,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -51,6 +53,9 @@ public final class OrdersDemo implements Callable<Integer> {
 
     @Option(names = "--store", description = "With --serve: the SQLite file.")
     private Path store = Path.of("orders.db");
+
+    @Mixin
+    private final Inspection inspection = new Inspection();
 
     @Spec
     @SuppressWarnings("NullAway.Init") // picocli sets it
@@ -133,6 +138,7 @@ public final class OrdersDemo implements Callable<Integer> {
     private int audit(Report report, Path file, PaymentService service, Payments payments) throws InterruptedException {
         try (var system = ActorSystem.create("shop")) {
             var shop = new Shop(Durable.open(system, Store.sqlite(file)), payments, ShopProcess.SETTINGS);
+            inspection.open(system);
             Audit audit = Audit.of(shop, answered.values(), service::ledger, Duration.ofMinutes(1));
             report.print(
                     "%n%,d orders are confirmed, and %,d were cancelled and undone.%n",
@@ -141,6 +147,7 @@ public final class OrdersDemo implements Callable<Integer> {
                     "orders, one for each key", audit.count(Status.CONFIRMED) + audit.count(Status.CANCELLED), count);
             audit.totals().forEach(total -> report.check(total.what(), total.found(), total.expected()));
             audit.violations().stream().limit(20).forEach(report::fail);
+            inspection.hold();
             return report.conclude("Every order has all of its effects, or none.");
         }
     }
@@ -150,6 +157,7 @@ public final class OrdersDemo implements Callable<Integer> {
             var settings = new Shop.Settings(Duration.ofSeconds(10), Duration.ofMinutes(1));
             var shop = new Shop(Durable.open(system, Store.sqlite(store)), payments, settings);
             new Load(seed).stockUp(shop, count);
+            inspection.open(system);
             try (LocalServer server = shop.serve(port)) {
                 report.print("""
                         The orders are in %2$s, and payments go to a local stand-in. Stop with Ctrl-C, or try:
