@@ -1,6 +1,7 @@
 package dev.troupe.workflow;
 
 import java.util.List;
+import java.util.Objects;
 
 /**
  * Tells a workflow's method that a step or a child has failed. It is made from the record, so that every replay sees the
@@ -19,9 +20,9 @@ public final class StepFailedException extends RuntimeException {
      */
     public StepFailedException(String step, String key, String reason, List<String> causes) {
         super("The step \"" + step + "\" failed: " + reason);
-        this.step = step;
+        this.step = Objects.requireNonNull(step);
         this.key = key;
-        this.reason = reason;
+        this.reason = Objects.requireNonNull(reason);
         this.causes = List.copyOf(causes);
     }
 

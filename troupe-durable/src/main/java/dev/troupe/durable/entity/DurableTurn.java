@@ -6,6 +6,7 @@ import dev.troupe.AskException;
 import dev.troupe.core.mail.Ask;
 import dev.troupe.core.mail.Carrier;
 import dev.troupe.core.mail.Envelope;
+import dev.troupe.core.mail.Errand;
 import dev.troupe.core.mail.Observer;
 import dev.troupe.core.mail.Outputs;
 import dev.troupe.core.mail.Target;
@@ -201,9 +202,17 @@ final class DurableTurn implements DurableContext<Object, Object, Object>, Outpu
         requireNonNull(work, "The work is null");
         requireNonNull(toMessage, "The function is null");
         freeKey("pipe", key);
+        pipeBesideTimers(key, work, toMessage);
+    }
+
+    @Override
+    public <R extends @Nullable Object> Errand pipeBesideTimers(
+            String key, Callable<R> work, BiFunction<@Nullable R, @Nullable Throwable, Object> toMessage) {
+        hasRoom("pipe");
         var pipe = new Pipe<R>(entity, key, trace(), work, toMessage);
         effects.output(pipe);
         ifCompleted(() -> entity.beginPipe(pipe));
+        return pipe;
     }
 
     @Override

@@ -24,7 +24,7 @@ public record Fault(@Nullable String step, String reason, List<String> causes) {
     /** Describes an exception. It calls the exception's methods, which are user code. */
     public static Fault of(Throwable thrown) {
         if (thrown instanceof StepFailedException failed) {
-            return new Fault(failed.step(), failed.reason(), failed.causes());
+            return new Fault(cut(failed.step()), cut(failed.reason()), failed.causes());
         }
         Set<String> causes = new LinkedHashSet<>();
         var reason = new StringBuilder();
@@ -39,10 +39,14 @@ public record Fault(@Nullable String step, String reason, List<String> causes) {
                     reason.append(depth == 0 ? "" : ", caused by ").append(text);
                 }
             }
-        } catch (RuntimeException _) {
+        } catch (RuntimeException | Error _) {
             reason.append("a ").append(thrown.getClass().getName()).append(" that cannot be printed");
         }
-        return new Fault(null, reason.substring(0, Math.min(reason.length(), MOST_CHARACTERS)), List.copyOf(causes));
+        return new Fault(null, cut(reason.toString()), List.copyOf(causes));
+    }
+
+    private static String cut(String text) {
+        return text.substring(0, Math.min(text.length(), MOST_CHARACTERS));
     }
 
     /** Returns the reason, with its step. */

@@ -51,7 +51,7 @@ public sealed interface RunMessage {
      */
     record Report(String key, int attempt, long took, Outcome outcome, long retryAfter) implements RunMessage {}
 
-    /** An attempt that had been abandoned has ended, and may only now have had its effect. */
+    /** An attempt that was abandoned, or left behind by a move, has ended, and may only now have had its effect. */
     record Straggled(String key) implements RunMessage {}
 
     /** The child that has this key as its id has ended. */

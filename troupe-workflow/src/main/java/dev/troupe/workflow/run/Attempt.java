@@ -1,11 +1,13 @@
 package dev.troupe.workflow.run;
 
 import dev.troupe.Backoff;
+import dev.troupe.core.mail.Errand;
 import dev.troupe.core.mail.Target;
 import dev.troupe.core.schedule.Clock;
 import dev.troupe.core.schedule.Scheduler;
 import dev.troupe.durable.DurablePid;
 import dev.troupe.durable.StoreException;
+import dev.troupe.durable.entity.Riders;
 import dev.troupe.workflow.history.Entry;
 import dev.troupe.workflow.history.Fault;
 import dev.troupe.workflow.history.History;
@@ -46,6 +48,7 @@ final class Attempt<R extends @Nullable Object> implements Callable<Report> {
     private final int number;
     private final int failuresBefore;
     private final byte @Nullable [] result;
+    private volatile @Nullable Errand pipe;
     private volatile @Nullable Report abandonment;
 
     // Guarded by this.
@@ -65,6 +68,14 @@ final class Attempt<R extends @Nullable Object> implements Callable<Report> {
         number = entry.attempts();
         failuresBefore = entry.failures();
         result = entry.result();
+    }
+
+    /** Has it begin once the turn is stored. */
+    void pipe(Riders turn) {
+        pipe = turn.pipeBesideTimers(
+                key,
+                this,
+                (report, error) -> report != null ? report : report(0, Objects.requireNonNull(error), History.NEVER));
     }
 
     @Override
@@ -90,8 +101,12 @@ final class Attempt<R extends @Nullable Object> implements Callable<Report> {
         long took = (scheduler.clock().nanoTime() - start) / 1000;
         Phase left = leave();
         Thread.interrupted();
-        if (left == Phase.ABANDONED && !undo) {
+        boolean disowned = Objects.requireNonNull(pipe).isCancelled(); // the run has moved, or was loaded afresh
+        if ((disowned || left == Phase.ABANDONED) && !undo && !workflow.isClosing()) {
             workflow.post().fork(() -> tell(new RunMessage.Straggled(key))); // what a cancelled pipe tells is dropped
+        }
+        if (disowned) {
+            throw new InterruptedException("Nobody waits for this attempt");
         }
         if (left != Phase.RUNNING) {
             return failure(took, timedOut(thrown), true);
@@ -203,7 +218,7 @@ final class Attempt<R extends @Nullable Object> implements Callable<Report> {
     }
 
     /** Returns the report of a failure. An undo is always tried again. */
-    Report report(long took, Throwable thrown, long retryAfter) {
+    private Report report(long took, Throwable thrown, long retryAfter) {
         long wait = undo
                 ? Micros.of(
                         UNDO_BACKOFF.delay(

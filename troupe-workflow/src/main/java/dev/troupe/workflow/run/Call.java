@@ -19,7 +19,7 @@ sealed interface Call permits StepPlan, Call.Pause, Call.Child, Call.Change {
         }
     }
 
-    /** Its input is encoded only if the call is not recorded yet. */
+    /** Its input is kept only if the call is not recorded yet. */
     @SuppressWarnings("ArrayRecordComponent") // never compared
     record Child(String name, EntityType<RunMessage> type, byte[] input) implements Call {
         @Override

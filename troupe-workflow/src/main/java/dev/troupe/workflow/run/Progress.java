@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.troupe.durable.DurableContext;
 import dev.troupe.durable.DurablePid;
+import dev.troupe.durable.entity.Riders;
 import dev.troupe.workflow.StepFailedException;
 import dev.troupe.workflow.StepStatus.Kind;
 import dev.troupe.workflow.StepStatus.State;
@@ -223,11 +224,7 @@ final class Progress {
         String key = history.key(entry);
         var attempt = new Attempt<R>(workflow, ctx().self(), plan, key, entry);
         attempts.put(entry, attempt);
-        ctx().pipe(
-                        key,
-                        attempt,
-                        (report, error) ->
-                                report != null ? report : attempt.report(0, requireNonNull(error), History.NEVER));
+        attempt.pipe((Riders) ctx());
     }
 
     private void disown(Entry entry) {
@@ -267,6 +264,18 @@ final class Progress {
         if (history.divergence() != null) {
             replay = null;
         }
+    }
+
+    /** Returns when the next wait ends or the next attempt is due. Of the undos, only the next one counts. */
+    long due() {
+        if (history.divergence() != null) {
+            return History.NEVER;
+        } else if (history.failure() != null) {
+            boolean undoing = undoCursor >= 0 && undoCursor < history.entries().size();
+            return undoing ? history.entries().get(undoCursor).due() : History.NEVER;
+        }
+        Entry next = history.nextDue();
+        return next == null ? History.NEVER : next.due();
     }
 
     /** Returns whether even the oldest attempt is in line. */

@@ -168,7 +168,7 @@ public final class Registration<I extends @Nullable Object, O extends @Nullable 
         if (logLimit.allows()) {
             try {
                 log.warn("The run {} of {} {}", Paths.quote(run), name(), what, cause);
-            } catch (RuntimeException _) {
+            } catch (RuntimeException | Error _) {
                 log.warn("The run {} of {} {}", Paths.quote(run), name(), what);
             }
         }

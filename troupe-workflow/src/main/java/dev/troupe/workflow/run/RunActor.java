@@ -77,7 +77,7 @@ final class RunActor implements DurableActor<RunMessage, RunEvent, Boolean> {
         if (history.exists()) {
             published = history.state();
             counted = history.hasEnded();
-            armed = needsWatching() ? UNKNOWN : deadline();
+            armed = published == RunState.WAITING || published.isEnded() ? deadline() : UNKNOWN;
             beginTurn(ctx);
             endTurn(ctx);
         }
@@ -239,8 +239,7 @@ final class RunActor implements DurableActor<RunMessage, RunEvent, Boolean> {
         if (history.endedAt() != History.NEVER) {
             return history.parent() != null ? History.NEVER : history.endedAt() + workflow.retentionMicros();
         }
-        Entry next = history.nextDue();
-        return next == null || history.divergence() != null ? History.NEVER : next.due();
+        return progress.due();
     }
 
     private void arm(DurableContext<RunMessage, RunEvent, Boolean> ctx) {
