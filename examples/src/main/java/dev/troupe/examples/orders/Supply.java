@@ -4,6 +4,7 @@ import dev.troupe.Reply;
 import dev.troupe.durable.DurableActor;
 import dev.troupe.durable.DurableContext;
 import dev.troupe.durable.EntityType;
+import java.time.Duration;
 
 /**
  * Something of which there are only so many: the units of a product, or the uses of a coupon. It keeps no list of whom it
@@ -50,7 +51,8 @@ public final class Supply implements DurableActor<Supply.Message, Supply.Event, 
     private Supply() {}
 
     private static EntityType<Message> type(String name) {
-        return EntityType.of(name, Message.class, Event.class, Level.class, Supply::new);
+        return EntityType.of(name, Message.class, Event.class, Level.class, Supply::new)
+                .rememberIds(Duration.parse(System.getProperty("shop.rememberIds", "P7D")));
     }
 
     @Override

@@ -11,6 +11,7 @@ import dev.troupe.cluster.testing.Account;
 import dev.troupe.cluster.testing.Nodes;
 import dev.troupe.durable.Store;
 import dev.troupe.fixtures.ChildJvm;
+import dev.troupe.fixtures.Loopback;
 import dev.troupe.fixtures.ScratchPostgres;
 import dev.troupe.fixtures.TcpProxy;
 import java.net.InetSocketAddress;
@@ -28,7 +29,7 @@ import org.junit.jupiter.api.Timeout;
 
 /**
  * C2 and C3 with real JVMs, a real PostgreSQL and default settings: money moves while each kind of fault strikes once.
- * With {@code -Dsoak=<minutes>}, as {@code ./run soak} gives, faults follow each other at random for that long.
+ * With {@code -Dsoak=<minutes>}, as {@code ./run soak transfers} gives, faults follow each other at random for that long.
  */
 class ChaosTest {
     private static final int HOSTS = 3;
@@ -57,7 +58,7 @@ class ChaosTest {
     private final ScratchPostgres primary = ScratchPostgres.start();
     private final ScratchPostgres standby = primary.synchronousStandby();
     private final ActorSystem system = ActorSystem.create("client");
-    private final InetSocketAddress listen = Nodes.freePort();
+    private final InetSocketAddress listen = Loopback.freeAddress();
     private final TcpProxy links = TcpProxy.to(listen);
     private final Cluster cluster = Cluster.builder(system, Store.postgres(orStandby(primary.url())), listen)
             .advertise(links.address())
@@ -197,7 +198,7 @@ class ChaosTest {
 
     private void startHost() {
         String name = "host-" + ++started;
-        InetSocketAddress port = Nodes.freePort();
+        InetSocketAddress port = Loopback.freeAddress();
         TcpProxy toHost = TcpProxy.to(port);
         TcpProxy toDatabase = TcpProxy.to(primary.url());
         var jvm = ChildJvm.start(

@@ -7,14 +7,11 @@ import dev.troupe.cluster.Cluster;
 import dev.troupe.cluster.shard.Placement;
 import dev.troupe.durable.Store;
 import dev.troupe.durable.store.Address;
+import dev.troupe.fixtures.Loopback;
 import dev.troupe.fixtures.TcpProxy;
 import dev.troupe.fixtures.TestPostgres;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.net.BindException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.ServerSocket;
 import java.net.SocketAddress;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -24,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Executors;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -84,24 +80,9 @@ public final class Nodes implements AutoCloseable {
     }
 
     public Proxied joinBehindProxy() {
-        InetSocketAddress listen = freePort();
+        InetSocketAddress listen = Loopback.freeAddress();
         TcpProxy link = keep(TcpProxy.to(listen));
         return new Proxied(join(url(), listen, builder -> builder.advertise(link.address())), link);
-    }
-
-    /** Returns a port below those that systems hand out by themselves, so that it stays free until it is used. */
-    public static InetSocketAddress freePort() {
-        while (true) {
-            int port = ThreadLocalRandom.current().nextInt(20_000, 30_000);
-            try (var probe = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
-                return (InetSocketAddress) probe.getLocalSocketAddress();
-            } catch (BindException taken) {
-                // Another try.
-
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-        }
     }
 
     public TcpProxy keep(TcpProxy proxy) {

@@ -1,0 +1,125 @@
+package dev.troupe.examples.soak;
+
+import dev.troupe.examples.orders.Supply;
+import dev.troupe.examples.web.JsonClient;
+import dev.troupe.fixtures.TcpProxy;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.function.Consumer;
+
+/** Strikes the fleet. Each round has every kind of fault once, in an order that the seed picks. */
+final class Faults {
+    private static final int PROBES = 12;
+    private static final int RUSH = 1500;
+
+    enum Kind {
+        KILL,
+        SHUT_DOWN,
+        PAUSE,
+        CUT_LINKS,
+        CUT_DATABASE,
+        RESTART_DATABASE,
+        OVERLOAD
+    }
+
+    private final Fleet fleet;
+    private final Traffic traffic;
+    private final Random random;
+    private final Consumer<String> violations;
+    private final List<Kind> round = new ArrayList<>();
+    private int probeWrites;
+
+    Faults(Fleet fleet, Traffic traffic, long seed, Consumer<String> violations) {
+        this.fleet = fleet;
+        this.traffic = traffic;
+        this.random = new Random(seed);
+        this.violations = violations;
+    }
+
+    /** Strikes, mends what it broke, and returns what it did. */
+    Kind strike() throws IOException, InterruptedException, ExecutionException {
+        if (round.isEmpty()) {
+            round.addAll(List.of(Kind.values()));
+            Collections.shuffle(round, random);
+        }
+        Kind kind = round.removeLast();
+        int mortal = 1 + random.nextInt(Fleet.NODES - 1);
+        int anyone = random.nextInt(Fleet.NODES);
+        Duration length = Duration.ofMillis(random.nextInt(12_000)); // up to two leases
+        boolean silently = random.nextBoolean();
+        switch (kind) {
+            case KILL -> fleet.replace(mortal);
+            case SHUT_DOWN -> {
+                fleet.node(mortal).jvm().terminate();
+                fleet.node(mortal).jvm().awaitExit();
+                fleet.replace(mortal);
+            }
+            case PAUSE -> pause(anyone);
+            case CUT_LINKS -> cut(fleet.node(anyone).links(), silently, length);
+            case CUT_DATABASE -> cut(fleet.node(anyone).database(), silently, length);
+            case RESTART_DATABASE -> {
+                fleet.postgres.crash();
+                Thread.sleep(length);
+                fleet.postgres.resume();
+            }
+            case OVERLOAD -> traffic.arrive(RUSH);
+        }
+        return kind;
+    }
+
+    private static void cut(TcpProxy link, boolean silently, Duration length) throws InterruptedException {
+        if (silently) {
+            link.freeze();
+        } else {
+            link.refuse();
+        }
+        Thread.sleep(length);
+        link.heal();
+    }
+
+    /** Stops a node until others have taken over and changed its entities. It must not then answer from old memory. */
+    private void pause(int index) throws IOException, InterruptedException, ExecutionException {
+        Fleet.Node sleeper = fleet.node(index);
+        int other = (index + 1) % Fleet.NODES;
+        writeProbes(other);
+        sleeper.jvm().pause();
+        try (var readers = Executors.newVirtualThreadPerTaskExecutor()) {
+            var reads = new ArrayList<Future<JsonClient.Response>>();
+            try {
+                writeProbes(other);
+                for (int probe = 0; probe < PROBES; probe++) {
+                    String path = probePath(probe);
+                    reads.add(readers.submit(() -> sleeper.api().get(path)));
+                }
+                Thread.sleep(200); // so that the requests are there when it wakes
+            } finally {
+                sleeper.jvm().resume();
+            }
+            for (Future<JsonClient.Response> read : reads) {
+                if (read.get().status() == 200
+                        && read.get().as(Supply.Level.class).count() != probeWrites) {
+                    violations.accept(sleeper.name() + " read " + read.get().body() + " after its pause, when "
+                            + probeWrites + " had been stored");
+                }
+            }
+        }
+    }
+
+    private void writeProbes(int node) throws IOException, InterruptedException {
+        probeWrites++;
+        for (int probe = 0; probe < PROBES; probe++) {
+            traffic.post(node, 0, probePath(probe), new Supply.Level(1, 0), "write-" + probeWrites);
+        }
+    }
+
+    private static String probePath(int probe) {
+        return "/coupons/probe-" + probe;
+    }
+}

@@ -1,0 +1,107 @@
+package dev.troupe.examples.soak;
+
+import dev.troupe.examples.web.JsonClient;
+import dev.troupe.fixtures.ChildJvm;
+import dev.troupe.fixtures.Loopback;
+import dev.troupe.fixtures.ScratchPostgres;
+import dev.troupe.fixtures.TcpProxy;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** A scratch PostgreSQL and three shop nodes with small heaps, each behind proxies that can cut its links. */
+final class Fleet implements AutoCloseable {
+    static final int NODES = 3;
+
+    private static final List<String> JVM = List.of(
+            "-Xmx192m",
+            "-XX:+UseSerialGC",
+            "-XX:+ExitOnOutOfMemoryError",
+            "-Dshop.rememberIds=PT3M", // so that the table of ids can level off within the run
+            "-Dorg.slf4j.simpleLogger.showDateTime=true",
+            "-Dorg.slf4j.simpleLogger.dateTimeFormat=HH:mm:ss.SSS",
+            "-Dorg.slf4j.simpleLogger.log.dev.troupe.workflow=error"); // the load fails steps on purpose
+
+    record Node(String name, ChildJvm jvm, TcpProxy links, TcpProxy database, JsonClient api) {}
+
+    final ScratchPostgres postgres = ScratchPostgres.start();
+
+    private final List<Node> nodes = new CopyOnWriteArrayList<>();
+    private final URI payments;
+    private final Path logs;
+    private int started;
+
+    Fleet(URI payments, Path logs) {
+        this.payments = payments;
+        this.logs = logs;
+    }
+
+    void start(int ordersToStock) {
+        while (nodes.size() < NODES) {
+            nodes.add(launch(nodes.isEmpty() ? ordersToStock : 0));
+        }
+    }
+
+    /** Returns a node. Node 0 is never replaced, so that a leak has the whole run to show. */
+    Node node(int index) {
+        return nodes.get(index);
+    }
+
+    /** Ends a node, if it has not ended, and starts another in its place. */
+    void replace(int index) {
+        end(nodes.get(index));
+        nodes.set(index, launch(0));
+    }
+
+    long count(String query) throws SQLException {
+        try (var connection = DriverManager.getConnection(postgres.url());
+                var statement = connection.createStatement();
+                var result = statement.executeQuery("SELECT count(*) FROM " + query)) {
+            result.next();
+            return result.getLong(1);
+        }
+    }
+
+    private Node launch(int ordersToStock) {
+        String name = "shop-" + ++started;
+        InetSocketAddress listen = Loopback.freeAddress();
+        TcpProxy links = TcpProxy.to(listen);
+        TcpProxy database = TcpProxy.to(postgres.url());
+        ChildJvm jvm = ChildJvm.start(
+                JVM,
+                ShopNode.class,
+                name,
+                database.reroute(postgres.url()),
+                payments.toString(),
+                Integer.toString(listen.getPort()),
+                Integer.toString(links.address().getPort()),
+                Integer.toString(ordersToStock));
+        return new Node(name, jvm, links, database, new JsonClient(URI.create(jvm.await("serving "))));
+    }
+
+    private void end(Node node) {
+        node.jvm().close();
+        node.links().close();
+        node.database().close();
+        node.api().close();
+        try {
+            Files.write(logs.resolve(node.name() + ".log"), node.jvm().lines());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        try (postgres) {
+            nodes.forEach(this::end);
+        }
+    }
+}

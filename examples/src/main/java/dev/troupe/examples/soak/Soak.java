@@ -1,0 +1,157 @@
+package dev.troupe.examples.soak;
+
+import dev.troupe.ActorSystem;
+import dev.troupe.cluster.Cluster;
+import dev.troupe.durable.Store;
+import dev.troupe.examples.console.Report;
+import dev.troupe.examples.orders.Audit;
+import dev.troupe.examples.orders.Order.Status;
+import dev.troupe.examples.orders.Payments;
+import dev.troupe.examples.orders.Shop;
+import dev.troupe.examples.orders.demo.Load;
+import dev.troupe.examples.orders.demo.PaymentService;
+import dev.troupe.examples.web.JsonClient;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutionException;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+
+/** The command behind {@code ./run soak}. */
+@Command(
+        name = "./run soak",
+        description = "Runs the order application on three nodes under faults, and audits it.",
+        showDefaultValues = true)
+public final class Soak implements Callable<Integer> {
+    private static final int ORDERS_PER_SECOND = 25;
+    private static final int MINUTES_TO_LEVEL_OFF = 12; // a third of that covers passivation and the retention of ids
+    private static final Duration CALM = Duration.ofSeconds(6);
+    private static final int VIOLATIONS_SHOWN = 20;
+
+    @Option(names = "--minutes", description = "How long faults go on, from 1 to 600.")
+    private int minutes = 10;
+
+    @Option(names = "--seed", description = "Chooses the orders and the faults.")
+    private long seed = System.currentTimeMillis();
+
+    @SuppressWarnings("UnusedVariable") // picocli reads it
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            description = "Show this help.")
+    private boolean help;
+
+    private final Report report = new Report(new PrintWriter(System.out, true, System.out.charset()));
+    private final Queue<String> violations = new ConcurrentLinkedQueue<>();
+    private final Level heap = new Level("MB of live heap on the oldest node", 8);
+    private final Level threads = new Level("platform threads on the oldest node", 8);
+    private final Level connections = new Level("database connections", 6);
+    private final Level mail = new Level("rows of stored mail", 200);
+    private final Level ids = new Level("rows of message ids", 1000);
+
+    private Soak() {}
+
+    /** Exits with 1 on any violation, and with 2 on bad arguments. */
+    public static void main(String[] args) {
+        System.exit(new CommandLine(new Soak()).execute(args));
+    }
+
+    @Override
+    public Integer call() throws IOException, InterruptedException, ExecutionException, SQLException {
+        if (minutes < 1 || minutes > 600) {
+            throw new ParameterException(new CommandLine(this), "--minutes must be from 1 to 600.");
+        }
+        Path logs = Files.createTempDirectory("troupe-soak");
+        report.print("Seed %d, for %d minutes. The nodes' logs go to %s.%n", seed, minutes, logs);
+        try (var service = new PaymentService();
+                var fleet = new Fleet(service.url(), logs)) {
+            fleet.start(minutes * 60 * 2 * ORDERS_PER_SECOND);
+            try (var traffic = new Traffic(fleet, new Load(seed), ORDERS_PER_SECOND, violations::add)) {
+                strike(fleet, traffic);
+                traffic.finish();
+                audit(fleet, traffic, service);
+            }
+        }
+        judgeLevels();
+        violations.stream().limit(VIOLATIONS_SHOWN).forEach(report::fail);
+        return report.conclude("Every call ended, and every order has all of its effects exactly once, or none.");
+    }
+
+    private void strike(Fleet fleet, Traffic traffic)
+            throws IOException, InterruptedException, ExecutionException, SQLException {
+        var faults = new Faults(fleet, traffic, seed, violations::add);
+        report.print(" time  fault              orders  repeats  heap MB  threads  connections   mail     ids");
+        long start = System.nanoTime();
+        for (Duration run = Duration.ZERO; run.toMinutes() < minutes && violations.isEmpty(); ) {
+            Faults.Kind kind = faults.strike();
+            Thread.sleep(CALM);
+            traffic.catchUp();
+            long[] oldest = gauges(fleet);
+            run = Duration.ofNanos(System.nanoTime() - start);
+            report.print(
+                    "%2d:%02d  %-16s %,8d %,8d %8d %8d %12d %,6d %,7d",
+                    run.toMinutes(),
+                    run.toSecondsPart(),
+                    kind,
+                    traffic.accepted().size(),
+                    traffic.repeats(),
+                    heap.add(oldest[0] >> 20),
+                    threads.add(oldest[1]),
+                    connections.add(fleet.count("pg_stat_activity WHERE backend_type = 'client backend'")),
+                    mail.add(fleet.count("troupe_mail")),
+                    ids.add(fleet.count("troupe_message_id")));
+        }
+    }
+
+    /** Returns the oldest node's heap and threads. It throws if any node has died, of a full heap for example. */
+    private static long[] gauges(Fleet fleet) {
+        String[] gauges = {};
+        for (int index = Fleet.NODES - 1; index >= 0; index--) {
+            fleet.node(index).jvm().send("gauges");
+            gauges = fleet.node(index).jvm().await("gauges ").split(" ", -1);
+        }
+        return new long[] {Long.parseLong(gauges[0]), Long.parseLong(gauges[1])};
+    }
+
+    private void audit(Fleet fleet, Traffic traffic, PaymentService service) throws InterruptedException {
+        var anyPort = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+        try (var payments = new JsonClient(service.url());
+                var system = ActorSystem.create("auditor")) {
+            var cluster = Cluster.join(system, Store.postgres(fleet.postgres.url()), anyPort);
+            var shop = new Shop(cluster.durable(), new Payments(payments), ShopNode.SETTINGS);
+            Audit audit = Audit.of(shop, traffic.accepted(), service::ledger, Duration.ofMinutes(2));
+            long confirmed = audit.count(Status.CONFIRMED);
+            report.print("%n%,d orders are confirmed.", confirmed);
+            report.check("orders were answered", traffic.accepted().size(), traffic.placed());
+            report.check("orders, one for each key", confirmed + audit.count(Status.CANCELLED), traffic.placed());
+            audit.totals().forEach(total -> report.check(total.what(), total.found(), total.expected()));
+            violations.addAll(audit.violations());
+        }
+    }
+
+    private void judgeLevels() {
+        if (minutes < MINUTES_TO_LEVEL_OFF || !violations.isEmpty()) {
+            report.print("Growth is judged only in a whole run of %d minutes or more.", MINUTES_TO_LEVEL_OFF);
+            return;
+        }
+        for (Level level : List.of(heap, threads, connections, mail, ids)) {
+            if (level.grows()) {
+                report.fail(level.toString());
+            } else {
+                report.print("  ok     %s", level);
+            }
+        }
+    }
+}
