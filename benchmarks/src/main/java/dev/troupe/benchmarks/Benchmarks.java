@@ -9,6 +9,7 @@ import dev.troupe.benchmarks.harness.Settings;
 import dev.troupe.benchmarks.harness.Standing;
 import dev.troupe.benchmarks.harness.Suite;
 import dev.troupe.benchmarks.harness.Table;
+import dev.troupe.benchmarks.inspector.Answers;
 import dev.troupe.benchmarks.local.OneProcess;
 import dev.troupe.benchmarks.local.Scale;
 import dev.troupe.benchmarks.simulation.Simulations;
@@ -34,6 +35,7 @@ public final class Benchmarks implements Callable<Integer> {
     private final List<Suite> suites = List.of(
             new OneProcess(),
             new Scale(),
+            new Answers(),
             new Features(),
             new Telemetry(),
             new DurableSuite.OnPostgres(),

@@ -1,0 +1,2 @@
+/** How quickly the inspector answers. */
+package dev.troupe.benchmarks.inspector;
