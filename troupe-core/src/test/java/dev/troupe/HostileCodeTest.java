@@ -81,6 +81,18 @@ class HostileCodeTest extends WithSystem {
     }
 
     @Test
+    void g8_watchingAnEntityWhosePropsCannotBeMadeReportsThatAndCrashesNobody() {
+        var broken = new IllegalStateException("no props");
+        Entities<Step> entities = system.entities("broken", _ -> {
+            throw broken;
+        });
+        var heard = new CompletableFuture<Throwable>();
+        run(spawn("watcher"), ctx -> ctx.watch(entities.get("a"), cause -> _ -> heard.complete(cause.orElseThrow())));
+        assertThat(done(heard)).isSameAs(broken);
+        assertThat(system.stats().failed()).isZero();
+    }
+
+    @Test
     void g10_closeEndsTheFuturesOfAnActorThatIgnoresInterrupts() {
         configure(settings -> settings.closeTimeout(SOON));
         var entered = new CompletableFuture<Void>();

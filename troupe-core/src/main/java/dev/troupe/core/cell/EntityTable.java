@@ -129,14 +129,23 @@ public final class EntityTable<T> implements Entities<T> {
 
         @Override
         public Runnable watch(Watcher watcher) {
-            for (Cell<?> cell = table.resolve(id, null); cell != null; cell = table.resolve(id, null)) {
+            while (true) {
+                Cell<?> cell;
+                try {
+                    cell = table.resolve(id, null);
+                } catch (Throwable e) { // the caller may be a network thread
+                    watcher.stopped(e);
+                    return () -> {};
+                }
+                if (cell == null) {
+                    watcher.stopped(null);
+                    return () -> {};
+                }
                 Watchers watchers = cell.extras().watchers();
                 if (watchers.add(watcher)) {
                     return () -> watchers.remove(watcher);
                 }
             }
-            watcher.stopped(null);
-            return () -> {};
         }
 
         @Override
