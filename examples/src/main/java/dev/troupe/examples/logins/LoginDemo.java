@@ -5,9 +5,8 @@ import dev.troupe.Entities;
 import dev.troupe.Props;
 import dev.troupe.Stats;
 import dev.troupe.examples.console.Inspection;
+import dev.troupe.examples.console.Report;
 import java.time.Duration;
-import java.util.List;
-import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -59,8 +58,9 @@ public final class LoginDemo implements Callable<Integer> {
         }
         // The crashes are planned and counted below, so their stack traces would only bury the report.
         System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.dev.troupe", "off");
-        print("%,d clients send %,d logins to %,d user actors.", callers, requests, users);
-        print(
+        var report = new Report(command.commandLine().getOut());
+        report.print("%,d clients send %,d logins to %,d user actors.", callers, requests, users);
+        report.print(
                 "One login in %,d crashes its actor and is sent again. User %s blocks for %d ms on each.%n",
                 Clients.CRASH_EVERY, SLOW_USER, SLOW_LOOK_UP.toMillis());
 
@@ -75,16 +75,16 @@ public final class LoginDemo implements Callable<Integer> {
                     id -> Props.of(() -> new User(id.equals(SLOW_USER) ? SLOW_LOOK_UP : Duration.ZERO, ledger)));
             clients = new Clients(entities, users, requests);
             long start = System.nanoTime();
-            showProgress(clients, clients.start(callers));
+            showProgress(report, clients, clients.start(callers));
             seconds = (System.nanoTime() - start) / 1e9;
             inspection.hold();
         }
         Stats stats = system.stats();
-        report(clients, stats, seconds);
-        return audit(clients, stats, ledger.sum()) ? 0 : 1;
+        summarize(report, clients, stats, seconds);
+        return audit(report, clients, stats, ledger.sum());
     }
 
-    private void showProgress(Clients clients, CompletableFuture<Void> done)
+    private void showProgress(Report report, Clients clients, CompletableFuture<Void> done)
             throws InterruptedException, ExecutionException {
         while (true) {
             try {
@@ -92,45 +92,32 @@ public final class LoginDemo implements Callable<Integer> {
                 return;
             } catch (TimeoutException _) {
                 long count = clients.acknowledged.sum();
-                print(
+                report.print(
                         "  %3d%%  %,11d acknowledged  %,5d crashes",
                         100 * count / requests, count, clients.crashed.sum());
             }
         }
     }
 
-    private void report(Clients clients, Stats stats, double seconds) {
+    private void summarize(Report report, Clients clients, Stats stats, double seconds) {
         Histogram nanos = clients.latencyNanos;
-        print("%nThroughput    %,.0f logins/s over %.2f s, from a cold start", requests / seconds, seconds);
-        print(
+        report.print("%nThroughput    %,.0f logins/s over %.2f s, from a cold start", requests / seconds, seconds);
+        report.print(
                 "Latency       p50 %.3f ms, p95 %.3f ms, p99 %.3f ms, max %.0f ms",
                 nanos.getValueAtPercentile(50) / 1e6,
                 nanos.getValueAtPercentile(95) / 1e6,
                 nanos.getValueAtPercentile(99) / 1e6,
                 nanos.getMaxValue() / 1e6);
-        print("Restarts      %,d", stats.restarted());
-        print("Dead letters  %,d%n", stats.deadLetters());
+        report.print("Restarts      %,d", stats.restarted());
+        report.print("Dead letters  %,d%n", stats.deadLetters());
     }
 
-    private boolean audit(Clients clients, Stats stats, long ledger) {
-        List<Boolean> checks = List.of(
-                check("logins acknowledged to the clients", clients.acknowledged.sum(), requests),
-                check("logins counted by the user actors", ledger, requests),
-                check("messages handled by the system", stats.handled(), requests),
-                check("dead letters, one per crash", stats.deadLetters(), clients.crashed.sum()),
-                check("restarts, one per crash", stats.restarted(), clients.crashed.sum()));
-        boolean sound = !checks.contains(false);
-        print("%n%s", sound ? "Every request is accounted for." : "The audit failed.");
-        return sound;
-    }
-
-    private boolean check(String what, long actual, long expected) {
-        print("  %-6s %,d of %,d %s", actual == expected ? "ok" : "WRONG", actual, expected, what);
-        return actual == expected;
-    }
-
-    @SuppressWarnings("AnnotateFormatMethod") // the annotation would be one more dependency
-    private void print(String format, Object... values) {
-        command.commandLine().getOut().println(String.format(Locale.ROOT, format, values));
+    private int audit(Report report, Clients clients, Stats stats, long ledger) {
+        report.check("logins acknowledged to the clients", clients.acknowledged.sum(), requests);
+        report.check("logins counted by the user actors", ledger, requests);
+        report.check("messages handled by the system", stats.handled(), requests);
+        report.check("dead letters, one per crash", stats.deadLetters(), clients.crashed.sum());
+        report.check("restarts, one per crash", stats.restarted(), clients.crashed.sum());
+        return report.conclude("Every request is accounted for.");
     }
 }
