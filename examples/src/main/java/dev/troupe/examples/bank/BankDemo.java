@@ -3,6 +3,7 @@ package dev.troupe.examples.bank;
 import dev.troupe.ActorSystem;
 import dev.troupe.durable.Durable;
 import dev.troupe.durable.DurableEntities;
+import dev.troupe.examples.console.Inspection;
 import dev.troupe.examples.console.Report;
 import dev.troupe.examples.console.Scratch;
 import dev.troupe.fixtures.ChildJvm;
@@ -12,6 +13,7 @@ import java.util.BitSet;
 import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -29,6 +31,9 @@ public final class BankDemo implements Callable<Integer> {
     @Option(names = "--postgres", description = "Use a scratch PostgreSQL server in place of SQLite.")
     private boolean postgres;
 
+    @Mixin
+    private final Inspection inspection = new Inspection();
+
     @Spec
     @SuppressWarnings("NullAway.Init") // picocli sets it
     private CommandSpec command;
@@ -37,7 +42,7 @@ public final class BankDemo implements Callable<Integer> {
     private final BitSet refused = new BitSet();
 
     @Override
-    public Integer call() throws IOException {
+    public Integer call() throws IOException, InterruptedException {
         if (transfers < 2) {
             throw new ParameterException(command.commandLine(), "--transfers must be at least 2.");
         }
@@ -53,7 +58,7 @@ public final class BankDemo implements Callable<Integer> {
         }
     }
 
-    private int run(Report report, String store) {
+    private int run(Report report, String store) throws InterruptedException {
         report.print(
                 "%,d transfers between %d accounts on %s, with every commit synced.%n",
                 transfers, Branch.ACCOUNTS, postgres ? "PostgreSQL" : "SQLite");
@@ -108,11 +113,12 @@ public final class BankDemo implements Callable<Integer> {
         return answered;
     }
 
-    private int audit(Report report, String store) {
+    private int audit(Report report, String store) throws InterruptedException {
         int[] debits = new int[transfers];
         int[] credits = new int[transfers];
         long money = 0;
         try (var system = ActorSystem.create("audit")) {
+            inspection.open(system);
             DurableEntities<Account.Order> accounts =
                     Durable.open(system, Branch.store(store)).entities(Account.TYPE);
             for (int account = 0; account < Branch.ACCOUNTS; account++) {
@@ -123,6 +129,7 @@ public final class BankDemo implements Callable<Integer> {
                             [recorded.event().number()]++;
                 }
             }
+            inspection.hold();
         }
         report.check(
                 "transfers have one answer, the same before and after the kill",
