@@ -155,8 +155,8 @@ public final class Cluster implements AutoCloseable {
     }
 
     /**
-     * Hands this node's shards to the other hosts and leaves (C3). It blocks until then, and so must not be called from
-     * one of those entities. The system's other actors keep running.
+     * Hands this node's shards to the other hosts and leaves (C3). It blocks until then, except in an actor,
+     * where it only begins. The system's other actors keep running.
      */
     @Override
     public void close() {

@@ -9,10 +9,13 @@ import static dev.troupe.cluster.testing.Nodes.ANY_PORT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.troupe.Actor;
 import dev.troupe.AskException;
 import dev.troupe.AskException.Reason;
+import dev.troupe.Context;
 import dev.troupe.DeadLetter;
 import dev.troupe.Pid;
+import dev.troupe.Props;
 import dev.troupe.cluster.testing.Nodes;
 import dev.troupe.cluster.testing.Nodes.Node;
 import dev.troupe.cluster.testing.Worker;
@@ -159,6 +162,46 @@ class MembershipTest {
         }
         worker.<String>ask(Where::new, PATIENCE);
         assertThat(desk.seen()).isEqualTo(IntStream.range(0, 30_000).boxed().toList());
+    }
+
+    @Test
+    void anActorsLastMessageComesBeforeNewsOfItsStopEvenAcrossACut() {
+        var there = nodes.joinBehindProxy();
+        Node here = nodes.join();
+        Pid<Job> real = there.node().system().spawn(desk::worker);
+        Pid<Job> worker = seenFrom(here, there.node(), real);
+        Pid<Job> watcher = here.system().spawn(() -> new Actor<>() {
+            @Override
+            public void started(Context<Job> ctx) {
+                ctx.watch(worker, _ -> new Note(2));
+            }
+
+            @Override
+            public void receive(Context<Job> ctx, Job job) throws InterruptedException {
+                desk.worker().receive(ctx, job);
+            }
+        });
+        watcher.<String>ask(Where::new);
+        worker.<String>ask(Where::new);
+        Pid<Job> back = seenFrom(there.node(), here, watcher);
+        there.link().refuse();
+        eventually().until(() -> !there.node().cluster().nodes().getLast().reachable());
+        real.tell(new Worker.Forward(back, new Note(1)));
+        there.node().system().poison(real).join();
+        there.link().heal();
+        eventually().untilAsserted(() -> assertThat(desk.seen()).containsExactly(1, 2));
+    }
+
+    @Test
+    void aSystemThatHasLeftCanJoinAgain() {
+        Node node = nodes.join();
+        node.cluster().entities("worker", Job.class, _ -> Props.of(desk::worker));
+        node.system().<Note>spawn(() -> (_, _) -> node.cluster().close()).tell(new Note(1));
+        eventually().until(() -> !node.cluster().isReady());
+        node.cluster().close();
+        var workers = Cluster.join(node.system(), Store.postgres(nodes.url()), ANY_PORT)
+                .entities("worker", Job.class, _ -> Props.of(desk::worker));
+        assertThat(workers.get("1").<String>ask(Where::new)).isEqualTo("n0");
     }
 
     @Test

@@ -215,6 +215,18 @@ class RemoteActorsTest {
     }
 
     @Test
+    void anEntityThatCannotStartEndsItsWatchAndHarmsNoOtherMail() {
+        THERE.cluster().<Job>entities("broken", Job.class, _ -> {
+            throw new IllegalStateException("no props");
+        });
+        Pid<Job> broken = HERE.cluster().entities("broken", Job.class).get("1");
+        assertThat(watch(HERE, broken).join().orElseThrow()).hasMessage("no props");
+        assertThat(failureOf(broken.askAsync(Where::new, PATIENCE)).reason()).isEqualTo(Reason.CRASHED);
+        assertThat(workerOn(THERE).<String>ask(Where::new))
+                .isEqualTo(THERE.system().name());
+    }
+
+    @Test
     void aSlowActorSlowsOnlyItsOwnSendersAndLosesNothing() throws Exception {
         Pid<Job> there = THERE.system().spawn(Props.<Job>of(desk::worker).mailbox(10));
         Pid<Job> slow = seenFrom(HERE, THERE, there);

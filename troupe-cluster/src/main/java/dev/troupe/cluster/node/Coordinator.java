@@ -164,11 +164,11 @@ final class Coordinator implements Runnable {
         return expireOthers() || wrote;
     }
 
-    /** After an outage, or a pause of its own, a node gives the others a whole lease to show that they are alive. */
+    /** After an outage, or a pause or a late renewal of its own, a node gives the others a whole lease to renew. */
     private boolean expireOthers() {
         boolean lapsed = tables.hasLapsedNode();
         long now = tenure.now();
-        if (failing || now - lastContactNanos > PERIOD_NANOS + tenure.lengthNanos() / 2) {
+        if (failing || !tenure.isHeld() || now - lastContactNanos > PERIOD_NANOS + tenure.lengthNanos() / 2) {
             unbrokenSinceNanos = now;
         }
         lastContactNanos = now;

@@ -23,6 +23,7 @@ import dev.troupe.core.cell.EntityTable;
 import dev.troupe.core.cell.Stage;
 import dev.troupe.core.mail.Paths;
 import dev.troupe.core.mail.Target;
+import dev.troupe.core.mail.Turn;
 import dev.troupe.core.schedule.Scheduler;
 import dev.troupe.durable.Durable;
 import dev.troupe.durable.Store;
@@ -91,7 +92,7 @@ public final class Membership implements Attachment {
                 Tables.migrate(runtime.database());
                 var ownTenure =
                         new Tenure(runtime.lease(), stage.post().scheduler().timeouts(), settings.lease());
-                var made = new Durables(runtime, exchange, ownTenure, this::host, this::close);
+                var made = new Durables(runtime, exchange, ownTenure, this::host, this::leaveAndFinish);
                 placement.set(made);
                 return made;
             });
@@ -259,8 +260,16 @@ public final class Membership implements Attachment {
 
     // ---- Leaving
 
-    /** Leaves while the system goes on. */
-    public synchronized void close() {
+    /** Leaves while the system goes on. An actor only begins that, since it may be what the handoff waits for. */
+    public void close() {
+        if (Turn.current().isInside(stage.post())) {
+            scheduler.forkPlatform("leaver", this::leaveAndFinish);
+        } else {
+            leaveAndFinish();
+        }
+    }
+
+    private synchronized void leaveAndFinish() {
         if (!finished) {
             leave();
             exchange.refuseAll();
@@ -302,6 +311,7 @@ public final class Membership implements Attachment {
         await(exchange::isFlushed, GRACE);
         views.close();
         durables.close();
+        hosted.keySet().forEach(stage::removeEntities);
         transport.close();
         exchange.close();
         stage.detach(this);

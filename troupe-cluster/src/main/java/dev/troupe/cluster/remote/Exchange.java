@@ -196,6 +196,8 @@ public final class Exchange {
                 lanes.remove(known.lane().number);
             }
         });
+        sessions.keySet()
+                .forEach(this::laneTo); // so that an actor's first message is not overtaken by news of its stop
         reroute();
     }
 

@@ -95,7 +95,9 @@ final class Inlets {
             Envelope envelope;
             try {
                 envelope = unpack(recipient.format(), mail);
-            } catch (CodecException e) {
+            } catch (RuntimeException
+                    | Error e) { // records' constructors run here, and the frame holds others' mail too
+
                 exchange.warn("Refused a message from " + session.link().peer() + " to "
                         + recipient.target().path() + ": " + e.getMessage());
                 reject(
@@ -127,7 +129,7 @@ final class Inlets {
     private void put(Target<?> target, Envelope envelope, Packet.Deliver mail) {
         try {
             target.deliver(envelope, Target.WITHOUT_WAITING, Turn.current());
-        } catch (RuntimeException e) { // a pool's key function; the envelope is a dead letter already
+        } catch (RuntimeException | Error e) { // a pool's key function; the envelope is a dead letter already
             exchange.warn("Could not deliver to " + target.path() + ": " + Paths.quote(e.toString()));
         }
         if (target.isFull()) {

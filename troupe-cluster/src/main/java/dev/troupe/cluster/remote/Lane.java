@@ -114,7 +114,7 @@ public final class Lane {
             }
             reason = outcome == Wait.Outcome.INTERRUPTED
                     ? DeadLetter.Reason.INTERRUPTED
-                    : flowing() != null ? DeadLetter.Reason.MAILBOX_FULL : DeadLetter.Reason.UNREACHABLE;
+                    : isReachable() ? DeadLetter.Reason.MAILBOX_FULL : DeadLetter.Reason.UNREACHABLE;
         }
         parcel.withdraw();
         parcel.to.giveUp(parcel.envelope, reason, null);
@@ -143,9 +143,21 @@ public final class Lane {
         return to != null ? to.link().queuedBytes() < linkLimit : exchange.canPark();
     }
 
-    /** Returns the session, if mail can be written to it now. What is not written can still go elsewhere. */
+    /**
+     * Returns the session, if mail goes into its link now. A shard's mail waits for a connection, since until it is written
+     * it can still go to another node. A node's has nowhere else to go, and keeps its place ahead of later answers.
+     */
     private @Nullable Session flowing() {
-        return open && session != null && session.link().isConnected() ? session : null;
+        return open
+                        && session != null
+                        && (destination instanceof Destination.Node
+                                || session.link().isConnected())
+                ? session
+                : null;
+    }
+
+    private boolean isReachable() {
+        return open && session != null && session.link().isConnected();
     }
 
     private void enqueue(Parcel parcel) {

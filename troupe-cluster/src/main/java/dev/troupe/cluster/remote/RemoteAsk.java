@@ -5,7 +5,6 @@ import dev.troupe.cluster.net.Link;
 import dev.troupe.cluster.wire.Packet;
 import dev.troupe.core.mail.Ask;
 import dev.troupe.durable.codec.Codec;
-import dev.troupe.durable.codec.CodecException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -68,7 +67,8 @@ final class RemoteAsk extends Ask<@Nullable Object> {
             byte[] value = answers.encode(result(), references);
             references.asks().forEach(entry -> entry.holder = to);
             return new Packet.Answer(number, ByteBuffer.wrap(value));
-        } catch (CodecException e) {
+        } catch (RuntimeException | Error e) { // the ask has ended here, so nothing else would tell the asker
+
             references.asks().forEach(OpenAsks.Entry::remove);
             return undeliverable(AskException.Reason.FAILED, String.valueOf(e.getMessage()));
         }

@@ -42,7 +42,11 @@ final class Request {
         };
         switch (intent) {
             case WATCH -> {
-                undo = target.watch(watcher);
+                try {
+                    undo = target.watch(watcher);
+                } catch (RuntimeException | Error e) { // watching starts an entity, which runs the user's byId
+                    watcher.stopped(e);
+                }
                 if (ask.isDone()) {
                     undo.run();
                 }

@@ -4,7 +4,6 @@ import dev.troupe.AskException;
 import dev.troupe.cluster.net.Link;
 import dev.troupe.cluster.wire.Packet;
 import dev.troupe.core.mail.Ask;
-import dev.troupe.durable.codec.CodecException;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -94,7 +93,8 @@ final class Session implements Link.Receiver {
             Object value = new Format.Coded(entry.answers).decode(answer.value(), references);
             references.adopt(0);
             entry.ask.answer(value);
-        } catch (CodecException e) {
+        } catch (RuntimeException | Error e) { // as for a message
+
             String text = "The answer from " + link.peer() + " could not be read: " + e.getMessage();
             exchange.warn(text);
             entry.ask.abort(new Ask.Failed(AskException.Reason.FAILED, true, text, e));
