@@ -231,8 +231,7 @@ public final class Cluster implements AutoCloseable {
 
         /** Joins. See {@link Cluster#join}. */
         public Cluster join() {
-            var settings =
-                    new Settings(listen, advertise == null ? listen : advertise, lease, handoffTimeout, closeOnExit);
+            var settings = new Settings(listen, advertise, lease, handoffTimeout, closeOnExit);
             return new Cluster(Membership.join(Stage.of(system), store, settings));
         }
 

@@ -73,6 +73,7 @@ class MembershipTest {
         var socket = UnixDomainSocketAddress.of(directory.resolve("node"));
         Node unix = nodes.join(nodes.url(), socket, UnaryOperator.identity());
         Node tcp = nodes.join();
+        assertThat(tcp.cluster().nodes().getLast().address()).matches("127.0.0.1:[1-9]\\d*");
         assertThat(tcp.cluster().nodes().getFirst().address()).isEqualTo("unix:" + socket.getPath());
         assertThat(seenFrom(tcp, unix, unix.system().spawn(desk::worker)).<String>ask(Where::new))
                 .isEqualTo("n0");

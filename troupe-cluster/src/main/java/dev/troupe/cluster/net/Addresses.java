@@ -5,6 +5,7 @@ import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.UnixDomainSocketAddress;
 import java.net.UnknownHostException;
+import org.jspecify.annotations.Nullable;
 
 /** The text form of a node's address: {@code host:port}, or the absolute path of a Unix socket after {@code unix:}. */
 public final class Addresses {
@@ -33,15 +34,24 @@ public final class Addresses {
                 text.substring(0, colon), Integer.parseInt(text.substring(colon + 1)));
     }
 
-    /** Fills in what a wanted address leaves open: the bound port for port 0, and this host for the wildcard. */
-    public static SocketAddress advertised(SocketAddress wanted, SocketAddress bound) throws UnknownHostException {
-        if (!(wanted instanceof InetSocketAddress tcp)) {
-            return wanted;
+    /**
+     * Returns where others should dial. With no wish that is the bound address, by number, since they may not know this
+     * host's name. Port 0 stands for the bound port, and the wildcard for this host.
+     */
+    public static SocketAddress advertised(@Nullable SocketAddress wanted, SocketAddress bound)
+            throws UnknownHostException {
+        SocketAddress chosen = wanted != null ? wanted : bound;
+        if (!(chosen instanceof InetSocketAddress tcp)) {
+            return chosen;
         }
-        boolean wildcard = !tcp.isUnresolved() && tcp.getAddress().isAnyLocalAddress();
-        return InetSocketAddress.createUnresolved(
-                wildcard ? InetAddress.getLocalHost().getHostAddress() : tcp.getHostString(),
-                tcp.getPort() == 0 && bound instanceof InetSocketAddress actual ? actual.getPort() : tcp.getPort());
+        int port = tcp.getPort() == 0 && bound instanceof InetSocketAddress actual ? actual.getPort() : tcp.getPort();
+        if (tcp.isUnresolved()) {
+            return InetSocketAddress.createUnresolved(tcp.getHostString(), port);
+        }
+        boolean wildcard = tcp.getAddress().isAnyLocalAddress();
+        InetAddress host = wildcard ? InetAddress.getLocalHost() : tcp.getAddress();
+        return new InetSocketAddress(
+                wanted == null || wildcard ? InetAddress.getByAddress(host.getAddress()) : host, port);
     }
 
     /** Looks up a host name, which may block. */

@@ -2,7 +2,12 @@ package dev.troupe.cluster.node;
 
 import java.net.SocketAddress;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** What {@code Cluster.Builder} collects. */
 public record Settings(
-        SocketAddress listen, SocketAddress advertise, Duration lease, Duration handoffTimeout, boolean closeOnExit) {}
+        SocketAddress listen,
+        @Nullable SocketAddress advertise,
+        Duration lease,
+        Duration handoffTimeout,
+        boolean closeOnExit) {}
