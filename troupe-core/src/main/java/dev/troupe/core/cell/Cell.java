@@ -65,7 +65,8 @@ public final class Cell<T> extends Mailbox<T> {
     Actor<T> behavior;
 
     private final @Nullable String name;
-    private final long ordinal; // stands in for a missing name
+    private final int ordinalLow; // with ordinalHigh, 48 bits that stand in for a missing name; 64 would grow the cell
+    private final char ordinalHigh;
     private volatile int signals = START;
     private volatile @Nullable Extras<T> extras;
 
@@ -79,7 +80,8 @@ public final class Cell<T> extends Mailbox<T> {
         super(settings);
         this.family = family;
         this.name = name;
-        this.ordinal = ordinal;
+        ordinalLow = (int) ordinal;
+        ordinalHigh = (char) (ordinal >>> Integer.SIZE);
         this.factory = factory;
     }
 
@@ -386,7 +388,7 @@ public final class Cell<T> extends Mailbox<T> {
 
     /** Returns the name, the entity's id, or a generated name. */
     public String name() {
-        return name != null ? name : "$" + ordinal;
+        return name != null ? name : "$" + ((long) ordinalHigh << Integer.SIZE | Integer.toUnsignedLong(ordinalLow));
     }
 
     @Nullable

@@ -50,6 +50,9 @@ public abstract class Mailbox<T> extends Target<T> {
         RETIRED
     }
 
+    /** The index of its {@link ActorType}, once the meter has looked that up. Owner only. */
+    short typeIndex = Turn.NO_TYPE;
+
     private final Settings settings;
     private volatile @Nullable Envelope tail;
     private volatile int taken; // written by the owner

@@ -151,11 +151,14 @@ public final class Meter {
 
     /** An envelope is about to enter a mailbox. */
     void queuing(Envelope envelope, Turn turn) {
-        Sampler sampler = turn.sends();
-        if (sampler.isDue(epoch)) {
+        if (turn.isDue(epoch)) {
             long now = clock.nanoTime();
-            envelope.stamp(now, sampler.take(now, epoch));
+            envelope.stamp(now, turn.take(now, epoch));
         }
+    }
+
+    boolean isOwn(Observer observer) {
+        return observer instanceof Turns;
     }
 
     void deadLetter(Target<?> target, DeadLetter letter) {
@@ -168,7 +171,10 @@ public final class Meter {
         public void turnStarting(Envelope envelope, Turn turn) {
             Tally tally = turn.tally();
             if (tally == null) {
-                tally = turn.countAs(typeOf(envelope.mailbox()));
+                tally = turn.countAs(envelope.mailbox());
+                if (tally == null) {
+                    tally = meet(envelope.mailbox(), turn);
+                }
             }
             if (envelope.isStamped()) {
                 reportWait(tally.type, envelope);
@@ -177,6 +183,12 @@ public final class Meter {
                 tally.startedNanos = clock.nanoTime();
                 tally.weight = tally.take(tally.startedNanos, epoch);
             }
+        }
+
+        private Tally meet(Mailbox<?> actor, Turn turn) {
+            ActorType type = typeOf(actor);
+            actor.typeIndex = (short) type.index;
+            return turn.countAs(type);
         }
 
         private void reportWait(ActorType type, Envelope envelope) {
@@ -195,7 +207,7 @@ public final class Meter {
 
         private void reportTurn(Tally tally, Envelope envelope) {
             long nanos = clock.nanoTime() - tally.startedNanos;
-            int weight = tally.weight;
+            int weight = (int) tally.weight;
             tally.weight = 0;
             tell(listener -> listener.ran(tally.type, envelope, nanos, weight));
         }

@@ -16,7 +16,7 @@ public final class Post {
     private final Callbacks callbacks = new Callbacks(this);
     private volatile @Nullable Observer observer;
     private volatile boolean closing;
-    private volatile boolean gate; // observer != null || closing, so that a sender checks one field
+    private volatile boolean gate; // closing, or an observer sees what is sent; so a sender checks one field
 
     /** Whether the meter is on. */
     volatile boolean metering;
@@ -77,7 +77,7 @@ public final class Post {
 
     private void observersChanged() {
         observer = observers.stream().reduce(Observers::new).orElse(null);
-        gate = closing || observer != null;
+        gate = closing || observers.stream().anyMatch(each -> !meter.isOwn(each));
     }
 
     /** Starts a trace (G9). */

@@ -6,9 +6,15 @@ import java.util.concurrent.ThreadLocalRandom;
  * Picks the events of one thread that are worth reading the clock for: all of them while they are rare, and about one
  * per period when they are frequent. It never looks at the event, so slow ones are picked as often as quick ones.
  */
-class Sampler {
+@SuppressWarnings("MultiVariableDeclaration") // the margins
+abstract class Sampler {
     private static final long PERIOD_NANOS = 200_000; // a sample costs its listeners about 0.3 µs
     private static final int LONGEST_GAP = 8192;
+
+    // What follows is written for every message, so it must share no cache line with the object that the collector puts
+    // before it. The int fills the gap after the header, where a later field would otherwise go.
+    int margin0;
+    long margin1, margin2, margin3, margin4, margin5, margin6, margin7;
 
     private int gap = 1; // events from the last sample to the next
     private int left = 1;

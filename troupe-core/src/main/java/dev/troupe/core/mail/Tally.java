@@ -1,14 +1,18 @@
 package dev.troupe.core.mail;
 
 /** The turns of one type of actors on one runner. Only that runner writes it; readers accept a stale count. */
+@SuppressWarnings("MultiVariableDeclaration") // the margins
 final class Tally extends Sampler {
     final ActorType type;
     long handled;
 
     /** How many turns the running one stands for, or 0 if it is not being timed. */
-    int weight;
+    long weight;
 
     long startedNanos;
+
+    /** Keeps the next object off these fields' cache line. Fields of one size are laid out in their order. */
+    long margin8, margin9, margin10, margin11, margin12, margin13, margin14;
 
     Tally(ActorType type) {
         this.type = type;

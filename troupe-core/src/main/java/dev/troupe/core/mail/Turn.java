@@ -17,16 +17,17 @@ import org.slf4j.LoggerFactory;
 
 /**
  * What one thread is doing: an actor's turn, an errand for an actor, or neither. Only that thread changes it. Monitors
- * and counters read it from other threads, and accept stale values.
+ * and counters read it from other threads, and accept stale values. As a sampler, it picks the thread's messages whose
+ * wait is timed.
  */
-public final class Turn implements Runner.Occupant {
+public final class Turn extends Sampler implements Runner.Occupant {
     private static final Logger log = LoggerFactory.getLogger(Turn.class);
     private static final ThreadLocal<Turn> CURRENT = ThreadLocal.withInitial(Turn::new);
     private static final long DOZE_NANOS = 10_000_000; // a doze may last this long on a busy machine
     private static final long FIRST_PAUSE_NANOS = 1_000_000;
     private static final long LONGEST_PAUSE_NANOS = 250_000_000;
     private static final @Nullable Tally[] NO_TALLIES = {};
-    private static final int NO_TYPE = -1;
+    static final short NO_TYPE = -1;
 
     @Nullable
     Outputs outputs;
@@ -42,7 +43,6 @@ public final class Turn implements Runner.Occupant {
     private boolean sendingCarrier;
     private long handled;
     private long rests;
-    private @Nullable Sampler sends;
     private volatile @Nullable Tally[] tallies = NO_TALLIES; // by the index of the type
     private int type = NO_TYPE; // an index, since storing a reference for each message costs a collector's barrier
 
@@ -146,6 +146,7 @@ public final class Turn implements Runner.Occupant {
     /** Begins a turn in which no handler runs, but a factory, a hook or a supervisor. */
     public void beginHook(Signal hook) {
         envelope = hook;
+        hook.mailbox().typeIndex = NO_TYPE; // the next instance may be of another class
         enter(hook.mailbox(), hook.traceIfAny());
     }
 
@@ -180,6 +181,18 @@ public final class Turn implements Runner.Occupant {
         return type == NO_TYPE ? null : tallies[type];
     }
 
+    /** Has the running turn counted by its actor's type, or returns null if this runner has yet to meet that type. */
+    @Nullable
+    Tally countAs(Mailbox<?> actor) {
+        int index = actor.typeIndex;
+        @Nullable Tally[] known = tallies;
+        Tally tally = index >= 0 && index < known.length ? known[index] : null;
+        if (tally != null) {
+            type = index;
+        }
+        return tally;
+    }
+
     Tally countAs(ActorType actorType) {
         int index = actorType.index;
         Tally tally = index < tallies.length ? tallies[index] : null;
@@ -195,13 +208,6 @@ public final class Turn implements Runner.Occupant {
 
     Stream<Tally> tallies() {
         return Arrays.stream(tallies).filter(Objects::nonNull);
-    }
-
-    Sampler sends() {
-        if (sends == null) {
-            sends = new Sampler();
-        }
-        return sends;
     }
 
     /** Counts an attempt to give up a mailbox; see {@link Post#rests}. */
