@@ -26,6 +26,8 @@
     <module>troupe-testkit</module>
     <module>troupe-inspector</module>
     <module>troupe-telemetry</module>
+    <module>troupe-spring-boot-starter</module>
+    <module>spring-app</module>
     <module>examples</module>
     <module>benchmarks</module>
     <module>checks</module>

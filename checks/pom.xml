@@ -59,6 +59,12 @@
     </dependency>
     <dependency>
       <groupId>dev.troupe</groupId>
+      <artifactId>troupe-spring-boot-starter</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.troupe</groupId>
       <artifactId>troupe-telemetry</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
