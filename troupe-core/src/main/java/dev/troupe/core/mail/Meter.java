@@ -13,7 +13,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Measures a system by type of actor, for a nanosecond or two per message, and for nothing while it has no listener.
+ * Measures a system by type of actor, for a few nanoseconds per message. It is off while it has no listener.
  *
  * <p>Reading the clock costs as much as a whole message, and a shared counter more. So each runner counts in a {@link
  * Tally} of its own, and a {@link Sampler} picks the turns and the waits that are timed.
