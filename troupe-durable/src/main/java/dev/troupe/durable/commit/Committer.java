@@ -225,7 +225,8 @@ public final class Committer {
         boolean writes = batch.numbered || !batch.changes().isEmpty();
         for (boolean mayBeStored = false; ; ) {
             try {
-                OptionalLong commit = writes ? write(batch, at) : Nodes.standing(database, at.node(), at.n());
+                OptionalLong commit =
+                        writes ? write(batch, at, mayBeStored) : Nodes.standing(database, at.node(), at.n());
                 retries.succeeded();
                 if (commit.isPresent()) {
                     position = writes ? new Position(at.node(), at.n() + 1) : at;
@@ -261,9 +262,10 @@ public final class Committer {
         }
     }
 
-    private OptionalLong write(Batch batch, Position at) {
+    /** A receipt vouches only for a batch that was sent before. Any other finds that of one which was thought lost. */
+    private OptionalLong write(Batch batch, Position at, boolean sentBefore) {
         OptionalLong commit = database.commit(at.node(), at.n() + 1, batch.changes());
-        return commit.isPresent() ? commit : Nodes.receipt(database, at.node(), at.n() + 1);
+        return commit.isPresent() || !sentBefore ? commit : Nodes.receipt(database, at.node(), at.n() + 1);
     }
 
     private void succeed(Batch batch, long commit, long nanos) {

@@ -28,6 +28,7 @@ final class Claim implements Outputs {
     private final Node node;
     private final @Nullable Codec<Object> answers;
     private volatile long storedBy = Long.MAX_VALUE; // the commit that last wrote the row
+    private volatile int generation; // until its turn is stored, a reply is stored only if that turn is
 
     // Guarded by this.
     private @Nullable Ask<?> ask; // until its reply has left, or none can be expected
@@ -39,6 +40,7 @@ final class Claim implements Outputs {
     Claim(Entity entity, Visit visit, MessageIds.Key key) {
         this.key = key;
         node = entity.node;
+        generation = entity.generation();
         isNew = visit.keyIsNew;
         long retention = Target.nanos(entity.host.definition().tuning().retention, "retention") / 1_000_000;
         expires = Math.ceilDiv(node.nowMillis() + retention, 1000) * 1000; // equal values share an index entry
@@ -86,7 +88,10 @@ final class Claim implements Outputs {
     synchronized void markUnanswered(Effects effects) {
         if (reply == null) {
             mark(effects);
-            effects.output(() -> storedBy = node.committer().lastCommit());
+            effects.output(() -> {
+                storedBy = node.committer().lastCommit();
+                generation = Unit.ANY_GENERATION;
+            });
             if (ask != null && ask.diversion() == null) {
                 ask.divert(this);
             }
@@ -177,7 +182,7 @@ final class Claim implements Outputs {
     }
 
     private void store(Effects.Answer<?> answer) {
-        var effects = new Effects(node, null, Unit.ANY_GENERATION);
+        var effects = new Effects(node, null, generation);
         byte[] encoded = encode(answer);
         effects.output(answer);
         synchronized (this) { // so that the first reply is also the first to leave

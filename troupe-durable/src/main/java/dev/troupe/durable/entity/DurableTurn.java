@@ -74,10 +74,14 @@ final class DurableTurn implements DurableContext<Object, Object, Object>, Outpu
         return deleting;
     }
 
-    /** The handler has thrown. The asks that it had answered or passed on fail, unless its message is tried again. */
+    /** The handler has thrown. The asks that it had answered or passed on fail, but for those of a stored message. */
     void crashed(Throwable cause) {
-        if (!(visit instanceof StoredVisit)) {
-            effects.drop(AskException.Reason.CRASHED, entity.address.path() + " crashed on the request", cause);
+        String text = entity.address.path() + " crashed on the request";
+        if (visit instanceof StoredVisit stored) {
+            stored.takeAsks();
+            effects.dropAllButAnswers(AskException.Reason.CRASHED, text, cause);
+        } else {
+            effects.drop(AskException.Reason.CRASHED, text, cause);
         }
     }
 

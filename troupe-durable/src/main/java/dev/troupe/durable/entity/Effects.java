@@ -136,6 +136,13 @@ class Effects extends Unit {
         outputs.forEach(output -> output.drop(reason, text, cause));
     }
 
+    /** Gives up the outputs that pass asks on. The asks that were answered stay with their holders. */
+    void dropAllButAnswers(AskException.Reason reason, String text, Throwable cause) {
+        outputs.stream()
+                .filter(output -> !(output instanceof Answer))
+                .forEach(output -> output.drop(reason, text, cause));
+    }
+
     @Override
     protected final int bytes() {
         return bytes;
@@ -181,7 +188,7 @@ class Effects extends Unit {
         drop(AskException.Reason.UNREACHABLE, whose + fate + cause.getMessage(), cause);
         forget();
         if (entity != null) {
-            entity.turnLost();
+            entity.reload();
         }
     }
 

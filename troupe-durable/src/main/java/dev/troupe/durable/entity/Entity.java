@@ -88,7 +88,11 @@ final class Entity implements Supervisor {
     }
 
     static String describe(Throwable cause) {
-        return cause instanceof StoreException ? String.valueOf(cause.getMessage()) : cause.toString();
+        try {
+            return String.valueOf(cause instanceof StoreException ? cause.getMessage() : cause.toString());
+        } catch (RuntimeException unprintable) {
+            return cause.getClass().getName();
+        }
     }
 
     /** Any thread, once the entity has started. */
@@ -265,8 +269,8 @@ final class Entity implements Supervisor {
         }
     }
 
-    /** A submitted turn was not stored. Loading again fails what waits on it, and restarts piped work. Any thread. */
-    void turnLost() {
+    /** Has a lost state loaded with no prompt, which fails what waits on it, and restarts piped work. Any thread. */
+    void reload() {
         if (!reloadQueued) {
             reloadQueued = true;
             var reload = new Chore(Visit.NO_HORIZON, _ -> reloadQueued = false, _ -> {}, () -> {});
@@ -347,6 +351,17 @@ final class Entity implements Supervisor {
         }
     }
 
+    boolean hasPipes() {
+        Map<String, Pipe<?>> running = pipes;
+        return running != null && !running.isEmpty();
+    }
+
+    /** Returns how long to wait after a crash, in nanoseconds. */
+    long backoff(int attempt) {
+        double chance = node.post().scheduler().random().nextDouble();
+        return Target.nanos(host.definition().tuning().backoff.delay(attempt, chance), "backoff");
+    }
+
     private void cancelPipes() {
         if (pipes != null) {
             pipes.values().forEach(Pipe::cancel);
@@ -362,20 +377,22 @@ final class Entity implements Supervisor {
             claims.orphan();
         }
         if (asks != null) {
-            for (Carrier carrier : asks.toArray(new Carrier[0])) {
-                carrier.release(reason, address.path() + " " + what + " before it answered", cause);
-            }
+            List<Carrier> held = List.of(asks.toArray(new Carrier[0]));
             asks = null;
+            String text = address.path() + " " + what + " before it answered";
+            Effects.Output giveUp = () -> held.forEach(carrier -> carrier.release(reason, text, cause));
+            if (!outbox.takes(List.of(giveUp), false)) { // behind the replies that are stored and have yet to leave
+                giveUp.release();
+            }
         }
     }
 
     /** Returns whether anything keeps the entity in memory. From another thread it is only a hint. */
     boolean isBusy() {
         Effects submitted = last;
-        Map<String, Pipe<?>> running = pipes;
         Set<Carrier> open = asks;
         return (submitted != null && !submitted.getAsBoolean())
-                || (running != null && !running.isEmpty())
+                || hasPipes()
                 || (open != null && !open.isEmpty())
                 || !outbox.isEmpty();
     }
@@ -383,6 +400,9 @@ final class Entity implements Supervisor {
     @Override
     public Decision decide(Failure failure) {
         awaitQuietly();
+        if (hasPipes()) {
+            reload();
+        }
         unload(AskException.Reason.CRASHED, "restarted", failure.cause());
         Duration delay = Duration.ofNanos(restartDelayNanos);
         restartDelayNanos = 0;

@@ -62,7 +62,7 @@ final class Outbox {
         return queue == null;
     }
 
-    /** Takes a turn's outputs, or returns false if they hold no tell and may leave at once. The writer calls it. */
+    /** Takes a turn's outputs, or returns false if they hold no tell and may leave at once.  */
     boolean takes(List<Output> outputs, boolean tells) {
         if (!tells && queue == null) {
             return false;
@@ -107,17 +107,16 @@ final class Outbox {
         return target.isFull() || (!(target instanceof Mailbox<?>) && target.backlog() > 0);
     }
 
-    private void stall(Target<?> target) {
-        var ahead = new ArrayList<Output>();
-        synchronized (this) {
-            stalledAt = target;
-            Queue<Output> line = queue;
-            if (line != null && !onlyTells) {
-                line.removeIf(output -> !(output instanceof HeldTell) && ahead.add(output));
-                onlyTells = true;
-            }
+    /** What goes ahead leaves under the lock, so that later outputs cannot overtake it. */
+    private synchronized void stall(Target<?> target) {
+        stalledAt = target;
+        Queue<Output> line = queue;
+        if (line != null && !onlyTells) {
+            var ahead = new ArrayList<Output>();
+            line.removeIf(output -> !(output instanceof HeldTell) && ahead.add(output));
+            onlyTells = true;
+            ahead.forEach(Output::release);
         }
-        ahead.forEach(Output::release);
     }
 
     private synchronized @Nullable Output next() {

@@ -91,6 +91,12 @@ final class Pipe<R extends @Nullable Object> extends Visit implements Errand, Ef
         return message();
     }
 
+    /** The other pipes start again after the crash, and so may this one, to crash again. */
+    @Override
+    long crashed(Entity owner, Throwable cause) {
+        return owner.hasPipes() ? owner.backoff(owner.host.definition().tuning().attempts) : 0;
+    }
+
     @Override
     void dropped(Target<?> target, DeadLetter.Reason reason, @Nullable Throwable cause) {
         if (arrived) {

@@ -57,8 +57,12 @@ final class StoredEntities<T> implements DurableEntities<T> {
         var part = new Write(generation, 0);
         long count = 0;
         RuntimeException refusal = null;
-        for (Map.Entry<String, ? extends T> entry : messages) {
+        for (var source = messages.iterator(); ; ) {
             try {
+                if (!source.hasNext()) {
+                    break;
+                }
+                Map.Entry<String, ? extends T> entry = source.next();
                 Object message = Objects.requireNonNull(entry.getValue(), "The message is null");
                 part.send(Send.of(node.pid(type, entry.getKey()), new Envelope(message, turn.traceIfAny())));
             } catch (RuntimeException e) {

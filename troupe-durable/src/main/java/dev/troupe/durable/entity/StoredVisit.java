@@ -66,11 +66,17 @@ abstract class StoredVisit extends Visit {
         if (hopeless != null) {
             giveUp(entity, hopeless);
             return null;
-        } else if (Envelope.of(message(), traceIfAny(), null) instanceof Carrier carrier) {
+        }
+        takeAsks();
+        return key != null && entity.claims().isRepeat(this, key) ? null : message();
+    }
+
+    /** Becomes the holder of the asks in the message. */
+    final void takeAsks() {
+        if (Envelope.of(message(), traceIfAny(), null) instanceof Carrier carrier) {
             mailbox().adopt(carrier);
             asks = carrier.open() != null ? carrier : null;
         }
-        return key != null && entity.claims().isRepeat(this, key) ? null : message();
     }
 
     @Override
@@ -80,15 +86,11 @@ abstract class StoredVisit extends Visit {
             return 0;
         }
         entity.pushFront(List.of(this));
-        Definition.Tuning tuning = entity.host.definition().tuning();
-        if (++attempts >= tuning.attempts) {
+        if (++attempts >= entity.host.definition().tuning().attempts) {
             hopeless = cause;
             return 0;
         }
-        return Target.nanos(
-                tuning.backoff.delay(
-                        attempts, entity.node.post().scheduler().random().nextDouble()),
-                "backoff");
+        return entity.backoff(attempts);
     }
 
     /** Stores this as a dead letter. Its id goes with it, so that it takes effect once however often it is redelivered. */

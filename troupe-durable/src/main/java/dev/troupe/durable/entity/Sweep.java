@@ -26,6 +26,9 @@ final class Sweep {
         MORE
     }
 
+    private static final int LOOK_MILLIS = 100;
+    private static final int LOOKS_PER_MILLI = 10;
+
     final FeedPruner feed;
 
     private final Host host;
@@ -39,6 +42,7 @@ final class Sweep {
     private @Nullable String mailAfter;
     private Timers.@Nullable Due timersAfter;
     private long timersUpTo;
+    private long nextLookAtBusy;
 
     Sweep(Host host) {
         this.host = host;
@@ -86,13 +90,27 @@ final class Sweep {
             }
         }
         if (!timers.isEmpty() || !mail.isEmpty()) {
-            host.makeRoom();
+            if (!host.makeRoom() && !timers.isEmpty() && now >= nextLookAtBusy) {
+                alarmBusy(now);
+            }
             return Rest.WAITING_FOR_ROOM;
         }
         boolean pruning = feed.step(host.node.database(), host.node.committer().lastCommit());
         return pruning || timersAfter != null || mailAfter != null
                 ? Rest.MORE
                 : mailWaits ? Rest.WAITING_FOR_ROOM : Rest.NOTHING;
+    }
+
+    /** The listing is held up until a live entity makes way, which may in turn be waiting for a timer of its own. */
+    private void alarmBusy(long now) {
+        List<Cell<?>> cells = host.cells();
+        nextLookAtBusy = now + Math.max(LOOK_MILLIS, cells.size() / LOOKS_PER_MILLI);
+        for (Cell<?> cell : cells) {
+            Entity entity = Entity.of(cell);
+            if (entity.isBusy() && host.owns(entity.shard)) {
+                host.alarm(entity.address.id());
+            }
+        }
     }
 
     private void listTimers(Reads reads, long now) {

@@ -188,8 +188,7 @@ public final class Postgres implements Database {
             connection.setNetworkTimeout(Runnable::run, SILENCE_MILLIS);
             return work.run(new Session(connection, DIALECT));
         } catch (SQLException e) {
-            String state = e.getSQLState();
-            throw !connected || state == null || PASSING.stream().anyMatch(state::startsWith)
+            throw !connected || mayPass(e)
                     ? new Outage("PostgreSQL is out of reach: " + e.getMessage(), e)
                     : new StoreException("PostgreSQL refused: " + e.getMessage(), e);
         }
@@ -219,6 +218,17 @@ public final class Postgres implements Database {
     @Override
     public void close() {
         closer.run();
+    }
+
+    /** A server that panics in mid-commit gives its reason first, and the lost connection comes later in the chain. */
+    private static boolean mayPass(SQLException failure) {
+        for (SQLException e = failure; e != null; e = e.getNextException()) {
+            String state = e.getSQLState();
+            if (state == null || PASSING.stream().anyMatch(state::startsWith)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private static String commitOf(List<Sql> writes) {

@@ -16,6 +16,7 @@ public final class Row {
 
     private final ResultSet result;
     private int column;
+    private long bytesRead;
 
     Row(ResultSet result) {
         this.result = result;
@@ -49,6 +50,13 @@ public final class Row {
 
     /** Reads bytes. */
     public byte @Nullable [] bytesOrNull() throws SQLException {
-        return result.getBytes(++column);
+        byte[] bytes = result.getBytes(++column);
+        bytesRead += bytes == null ? 0 : bytes.length;
+        return bytes;
+    }
+
+    /** Returns the size of the bytes that were read from this row and those before it. */
+    long bytesRead() {
+        return bytesRead;
     }
 }

@@ -36,7 +36,7 @@ public final class Session {
     public <R> List<R> select(String sql, Row.Mapper<R> mapper, @Nullable Object... values) throws SQLException {
         try (var statement = prepare(sql)) {
             bind(statement, values);
-            return rows(statement, mapper);
+            return rows(statement, mapper, Long.MAX_VALUE);
         }
     }
 
@@ -50,10 +50,10 @@ public final class Session {
         return connection;
     }
 
-    static <R> List<R> rows(PreparedStatement statement, Row.Mapper<R> mapper) throws SQLException {
+    static <R> List<R> rows(PreparedStatement statement, Row.Mapper<R> mapper, long bytes) throws SQLException {
         try (var result = statement.executeQuery()) {
             var rows = new ArrayList<R>();
-            for (var row = new Row(result); row.next(); ) {
+            for (var row = new Row(result); row.bytesRead() < bytes && row.next(); ) {
                 rows.add(mapper.map(row));
             }
             return rows;

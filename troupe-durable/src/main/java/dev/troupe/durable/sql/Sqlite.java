@@ -101,7 +101,7 @@ public final class Sqlite implements Database {
     @Override
     public OptionalLong commit(long node, long n, Changes changes) {
         return exclusively(_ -> {
-            List<Long> number = writer.select(FENCE, new Object[] {node, n - 1}, Row::number);
+            List<Long> number = writer.select(FENCE, new Object[] {node, n - 1}, Row::number, Long.MAX_VALUE);
             if (number.isEmpty()) {
                 return OptionalLong.empty();
             }
@@ -131,7 +131,13 @@ public final class Sqlite implements Database {
         return reader.transaction("BEGIN", _ -> {
             var found = new ArrayList<List<R>>();
             for (Object[] key : keys) {
-                found.add(reader.select(query.sql(), key, query.mapper()));
+                // Left to cut a page itself, SQLite would first copy every row that might be on it.
+                int last = key.length - 1;
+                found.add(
+                        query.uncut() == null
+                                ? reader.select(query.sql(), key, query.mapper(), Long.MAX_VALUE)
+                                : reader.select(
+                                        query.uncut(), Arrays.copyOf(key, last), query.mapper(), (Long) key[last]));
             }
             return found;
         });
@@ -253,10 +259,10 @@ public final class Sqlite implements Database {
             return statement;
         }
 
-        <R> List<R> select(Sql sql, Object[] values, Row.Mapper<R> mapper) throws SQLException {
+        <R> List<R> select(Sql sql, Object[] values, Row.Mapper<R> mapper, long bytes) throws SQLException {
             PreparedStatement statement = prepared(sql);
             Session.bind(statement, values);
-            return Session.rows(statement, mapper);
+            return Session.rows(statement, mapper, bytes);
         }
 
         @Override
