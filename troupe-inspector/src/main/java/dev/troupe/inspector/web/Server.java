@@ -87,6 +87,7 @@ public final class Server implements AutoCloseable {
             Response response = respond(exchange);
             Headers headers = exchange.getResponseHeaders();
             ALWAYS.forEach(headers::set);
+            headers.set("Connection", "close"); // or Nagle's algorithm holds a long answer back for 40 ms
             headers.set("Content-Type", response.type() + "; charset=utf-8");
             if (exchange.getRequestMethod().equals("HEAD")) {
                 exchange.sendResponseHeaders(response.status(), -1);
