@@ -2,9 +2,9 @@ package dev.troupe;
 
 import dev.troupe.core.cell.Stage;
 import dev.troupe.core.mail.Limits;
-import dev.troupe.core.mail.LocalTopic;
 import dev.troupe.core.mail.Paths;
 import dev.troupe.core.mail.Target;
+import dev.troupe.core.mail.Topics;
 import dev.troupe.core.mail.Trace;
 import dev.troupe.core.mail.Turn;
 import dev.troupe.core.schedule.Scheduler;
@@ -13,8 +13,6 @@ import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -25,11 +23,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ActorSystem implements AutoCloseable {
     private final Stage stage; // sibling modules reach it through Stage.of
-    private final ConcurrentMap<String, LocalTopic<?>> topics = new ConcurrentHashMap<>();
+    private final Topics topics;
 
     private ActorSystem(Builder settings, Function<String, Scheduler> scheduler) {
         var limits = new Limits(settings.askTimeout, settings.closeTimeout, settings.stuckAfter);
         this.stage = new Stage(this, settings.name, limits, scheduler);
+        this.topics = new Topics(stage.post());
     }
 
     /** Starts a system with the default settings. Its name, which follows the rule for actors, shows in threads. */
@@ -108,14 +107,13 @@ public final class ActorSystem implements AutoCloseable {
     }
 
     /**
-     * Returns the topic with this name, which is made on first use.
+     * Returns the topic with this name, which is made on first use, and forgotten once it has neither a subscriber nor a holder.
      *
      * @throws IllegalArgumentException if the name is malformed, or the topic exists with another message class
      */
     public <T> Topic<T> topic(String name, Class<T> messages) {
         Objects.requireNonNull(messages, "The message class is null");
-        return topics.computeIfAbsent(Paths.checkName(name), _ -> new LocalTopic<>(stage.post(), name, messages))
-                .as(messages);
+        return topics.get(Paths.checkName(name), messages);
     }
 
     /** Returns the messages that were not handled. */

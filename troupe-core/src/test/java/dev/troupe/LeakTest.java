@@ -50,6 +50,20 @@ class LeakTest extends WithSystem {
     }
 
     @Test
+    void aTopicIsKeptOnlyWhileItHasASubscriber() {
+        Pid<Step> entity = system.entities("rooms", _ -> Step.PROPS).get("a");
+        system.topic("kept", Step.class).subscribe(entity);
+        track(system.topic("left", Step.class)).subscribe(entity);
+        system.topic("left", Step.class).unsubscribe(entity);
+        collected(tracked);
+
+        system.topic("kept", Step.class).publish(events.note("heard"));
+        sync(entity);
+        assertThat(system.stats().deadLetters()).isZero();
+        eventually(() -> system.stats().handled() == 2);
+    }
+
+    @Test
     void aRestartDropsTheOldInstanceAndAPidDoesNotKeepAStoppedOne() {
         Pid<Step> pid = system.spawn(() -> track(new Step.Runner()));
         pid.tell(ctx -> ctx.become(track(new Step.Runner())));

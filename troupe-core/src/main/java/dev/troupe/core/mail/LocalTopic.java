@@ -2,10 +2,12 @@ package dev.troupe.core.mail;
 
 import dev.troupe.Pid;
 import dev.troupe.Topic;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +21,7 @@ public final class LocalTopic<T> implements Topic<T> {
     private final Post post;
     private final String name;
     private final Class<T> messages;
+    private final Set<LocalTopic<?>> subscribed;
     // Each with what ends the topic's watch on it. Guarded by this.
     private final Map<Target<? super T>, Runnable> subscribers = new LinkedHashMap<>();
     private int pruneAt = FIRST_PRUNE; // guarded by this
@@ -26,6 +29,12 @@ public final class LocalTopic<T> implements Topic<T> {
 
     /** Creates a topic with no subscribers. */
     public LocalTopic(Post post, String name, Class<T> messages) {
+        this(post, name, messages, new HashSet<>());
+    }
+
+    /** Creates a topic that stays in a set while it has subscribers. */
+    LocalTopic(Post post, String name, Class<T> messages, Set<LocalTopic<?>> subscribed) {
+        this.subscribed = subscribed;
         this.post = post;
         this.name = name;
         this.messages = messages;
@@ -51,7 +60,7 @@ public final class LocalTopic<T> implements Topic<T> {
         if (subscribers.putIfAbsent(target, () -> {}) == null && target instanceof Mailbox<?>) {
             subscribers.replace(target, target.watch(_ -> unsubscribe(target)));
         }
-        snapshot = null;
+        changed();
     }
 
     @Override
@@ -60,7 +69,7 @@ public final class LocalTopic<T> implements Topic<T> {
         if (unwatch != null) {
             unwatch.run();
         }
-        snapshot = null;
+        changed();
     }
 
     @Override
@@ -91,8 +100,18 @@ public final class LocalTopic<T> implements Topic<T> {
         return known;
     }
 
+    private void changed() {
+        snapshot = null;
+        if (subscribers.isEmpty()) {
+            subscribed.remove(this);
+        } else {
+            subscribed.add(this);
+        }
+    }
+
     private synchronized List<Target<? super T>> prune() {
         subscribers.keySet().removeIf(Target::isClosed);
+        changed();
         pruneAt = Math.max(FIRST_PRUNE, 2 * subscribers.size());
         List<Target<? super T>> live = List.copyOf(subscribers.keySet());
         snapshot = live;
