@@ -8,6 +8,7 @@ import dev.troupe.durable.Durable;
 import dev.troupe.durable.DurableActor;
 import dev.troupe.durable.DurableContext;
 import dev.troupe.durable.EntityType;
+import dev.troupe.durable.Projected;
 import dev.troupe.durable.Projection;
 import dev.troupe.durable.Projector;
 import dev.troupe.durable.Store;
@@ -70,8 +71,8 @@ class ProjectionsTest {
     void oneNodeRunsItAnyCanRebuildItAndAnotherGoesOnWhenThatOneLeaves() {
         Durable first = join("first").durable();
         Durable second = join("second").durable();
-        project(first, event -> seen.add("first " + event.seq())).awaitCaughtUp(LONG);
-        Projection standby = project(second, event -> seen.add("second " + event.seq()));
+        project(first, noting("first")).awaitCaughtUp(LONG);
+        Projection standby = project(second, noting("second"));
         tick(second, "a");
         standby.awaitCaughtUp(LONG);
 
@@ -81,8 +82,29 @@ class ProjectionsTest {
         tick(second, "a");
 
         assertThat(standby.awaitCaughtUp(LONG)).isTrue();
-        assertThat(seen).containsExactly("first 1", "first 1", "second 2");
+        assertThat(seen).containsExactly("first reset", "first 1", "first reset", "first 1", "second 2");
         assertThat(standby.status().runner().orElseThrow()).contains("second");
+    }
+
+    /** The id begins afresh on the older node, whose entity numbers are the lower. */
+    @Test
+    void everyNodeRunsOneInMemoryAndVersionsRiseAcrossADeleteAndAMove() {
+        Durable older = join("older").durable();
+        Durable newer = join("newer").durable();
+        Projection there = newer.projectInMemory("ticks", TYPE, Ticked.class, _ -> {});
+        Projection here = older.projectInMemory("ticks", TYPE, Ticked.class, event -> seen.add(event.version()));
+        tick(newer, "a");
+        tick(newer, "a");
+        here.awaitCaughtUp(LONG);
+        there.awaitCaughtUp(LONG);
+        assertThat(there.status().handled()).isEqualTo(2);
+
+        newer.entities(TYPE).delete("a");
+        newer.close();
+        tick(older, "a");
+
+        assertThat(here.awaitCaughtUp(LONG)).isTrue();
+        assertThat(seen).hasSize(3).isSorted().doesNotHaveDuplicates();
     }
 
     /** A trigger holds the first commit open, with its id drawn, while the other node commits and is projected. */
@@ -166,6 +188,20 @@ class ProjectionsTest {
             projection.close();
             System.out.println("closed");
         }
+    }
+
+    private Projector<Ticked> noting(String node) {
+        return new Projector<>() {
+            @Override
+            public void handle(Projected<Ticked> event) {
+                seen.add(node + " " + event.seq());
+            }
+
+            @Override
+            public void reset() {
+                seen.add(node + " reset");
+            }
+        };
     }
 
     private Cluster join(String name) {

@@ -67,14 +67,27 @@ public final class Durable implements AutoCloseable {
 
     /**
      * Starts a projection, which gives a type's events to a projector from its stored position on: in each entity's order,
-     * at least once, and on one node at a time. It blocks on the store, but not for any event.
+     * at least once, and on one node at a time. It blocks on the store, but not for any event. The read model must
+     * outlive the process, as the position does; for one that does not, see {@link #projectInMemory}.
      *
      * @param name what its position is stored under, of 1 to 255 characters
      * @param events the type's event class
      * @throws IllegalArgumentException if the name is registered here already, or is stored for another type
      */
     public <E> Projection project(String name, EntityType<?> type, Class<E> events, Projector<E> projector) {
-        return StoredProjection.start(node, name, type, events, projector);
+        return StoredProjection.start(node, name, type, events, projector, false);
+    }
+
+    /**
+     * Starts a projection for a read model that is held in memory. It stores no position: it begins at the first event,
+     * runs on every node that calls this, and repeats an event only if the projector threw. It does not block.
+     *
+     * @param name what it is called in logs, of 1 to 255 characters
+     * @param events the type's event class
+     * @throws IllegalArgumentException if the name is registered here already
+     */
+    public <E> Projection projectInMemory(String name, EntityType<?> type, Class<E> events, Projector<E> projector) {
+        return StoredProjection.start(node, name, type, events, projector, true);
     }
 
     /**

@@ -6,9 +6,28 @@ import java.time.Instant;
  * A stored event, as a {@link Projector} gets it.
  *
  * @param id the entity's id
- * @param seq its place in that entity's history, counted from 1
+ * @param seq its place in that entity's history, counted from 1, and from 1 again after a delete
+ * @param commit a number that rises from one commit to the next, and that events stored together share
  * @param at when it was committed, by the clock of the node that wrote it
  * @param event the event
  * @param <E> the events
  */
-public record Projected<E>(String id, long seq, Instant at, E event) {}
+public record Projected<E>(String id, long seq, long commit, Instant at, E event) {
+    /**
+     * Returns what to recognise a repeat by: 38 digits, to be compared as text. It is the same at every delivery, and
+     * above that of each earlier event with this id, also one from before a delete.
+     */
+    public String version() {
+        return digits(commit) + digits(seq);
+    }
+
+    /** Returns whether the entity begins with this event, so that whatever is known of its id is from before a delete. */
+    public boolean isFirst() {
+        return seq == 1;
+    }
+
+    private static String digits(long number) {
+        String text = Long.toString(number);
+        return "0".repeat(19 - text.length()) + text;
+    }
+}

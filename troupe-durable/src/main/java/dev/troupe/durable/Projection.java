@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.Optional;
 
 /**
- * A named reader of one entity type's events, with a stored position. Any thread may call it, on any node that has
+ * A named reader of one entity type's events, with a position. Any thread may call it, on any node that has
  * registered it. Its methods block on the store, and throw {@link StoreException} if that is closed or out of reach.
  */
 public interface Projection extends AutoCloseable {
@@ -19,7 +19,7 @@ public interface Projection extends AutoCloseable {
     }
 
     /**
-     * What the store knows of a projection.
+     * What is known of a projection.
      *
      * @param state how far it has come
      * @param handled the events behind its position, since the start or the last rebuild
@@ -34,11 +34,15 @@ public interface Projection extends AutoCloseable {
     /** Blocks until every event committed before this call has been handled. Returns false at the timeout. */
     boolean awaitCaughtUp(Duration timeout);
 
-    /** Moves its position back to the start. Its runner then calls {@link Projector#reset}, and sends all events again. */
+    /**
+     * Moves its position back to the start. Its runner then calls {@link Projector#reset}, and sends all events again.
+     *
+     * @throws IllegalStateException if the projector does not implement {@code reset}, as a lambda does not
+     */
     void rebuild();
 
     /**
-     * Stops running it in this process, and lets another node take it. The position stays. It waits for the event in
+     * Stops running it in this process, and lets another node take it. A stored position stays. It waits for the event in
      * hand, which it interrupts after the system's close timeout. Closing the {@link Durable} does this too.
      */
     @Override

@@ -2,6 +2,7 @@ package dev.troupe.durable;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.troupe.ActorSystem;
@@ -9,6 +10,7 @@ import dev.troupe.durable.Diary.Write;
 import dev.troupe.durable.Diary.Written;
 import dev.troupe.durable.Projection.State;
 import dev.troupe.fixtures.ChildJvm;
+import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -198,6 +200,101 @@ class ProjectionTest extends OnBothStores {
         assertThat(resets).hasValue(2);
         assertThat(seen).containsExactly("a1 x", "a2 y");
         assertThat(projection.status().handled()).isEqualTo(2);
+    }
+
+    @Test
+    void aRebuildWithNoResetIsRefusedAndRepeatsNothing() {
+        call("a", "x");
+        Projection projection = project(event -> seen.add(event.event().text()));
+        projection.awaitCaughtUp(LONG);
+
+        assertThatIllegalStateException().isThrownBy(projection::rebuild).withMessageContaining("no reset()");
+
+        assertThat(projection.awaitCaughtUp(LONG)).isTrue();
+        assertThat(seen).containsExactly("x");
+    }
+
+    @Test
+    void versionsRiseWithinATurnAndAcrossADeleteAndAreTheSameWhenSentAgain() {
+        var events = new CopyOnWriteArrayList<Projected<Written>>();
+        diary.on("twelve", (ctx, reply) -> {
+            numbers(12).forEach(text -> ctx.emit(new Written(text)));
+            reply.send(0);
+        });
+        Projection projection = project(events::add);
+        call("a", "twelve");
+        projection.awaitCaughtUp(LONG);
+        diaries.delete("a");
+        call("a", "anew");
+        projection.awaitCaughtUp(LONG);
+        reopen();
+        durable.project("again", type, Written.class, event -> seen.add(event.version()))
+                .awaitCaughtUp(LONG);
+
+        assertThat(events.stream().map(Projected::version))
+                .hasSize(13)
+                .isSorted()
+                .doesNotHaveDuplicates();
+        assertThat(events.stream().filter(Projected::isFirst)).containsExactly(events.getFirst(), events.getLast());
+        assertThat(seen).containsExactly(events.getLast().version());
+    }
+
+    @Test
+    void oneInMemoryBeginsAtTheFirstEventInEachProcessAndAtARebuild() {
+        call("a", "x");
+        durable.projectInMemory("memory", type, Written.class, _ -> {}).awaitCaughtUp(LONG);
+        reopen();
+        Projection projection = durable.projectInMemory("memory", type, Written.class, new Recorder());
+        call("a", "y");
+
+        assertThat(projection.awaitCaughtUp(LONG)).isTrue();
+        assertThat(seen).containsExactly("a1 x", "a2 y");
+        projection.rebuild();
+        assertThat(projection.awaitCaughtUp(LONG)).isTrue();
+        assertThat(seen).containsExactly("a1 x", "a2 y");
+        assertThat(resets).hasValue(2);
+        assertThat(projection.status().state()).isEqualTo(State.CAUGHT_UP);
+        assertThat(projection.status().handled()).isEqualTo(2);
+    }
+
+    /** The first thousand events are handed over before the round reads the rest of its journal rows. */
+    @Test
+    void oneInMemoryRepeatsNothingWhenAReadFailsInTheMiddleOfARound() {
+        diary.on("many", (ctx, reply) -> {
+            numbers(1000).forEach(text -> ctx.emit(new Written(text)));
+            reply.send(0);
+        });
+        call("a", "many");
+        numbers(40).forEach(text -> call("b", text));
+        var count = new AtomicInteger();
+        Projector.Batched<Written> counter = events -> {
+            if (count.getAndAdd(events.size()) == 0) {
+                store.sql("ALTER TABLE troupe_journal RENAME TO away");
+            }
+        };
+        Projection projection = durable.projectInMemory("memory", type, Written.class, counter);
+
+        eventually(() -> assertThat(projection.status().handled()).isEqualTo(1000));
+        store.sql("ALTER TABLE away RENAME TO troupe_journal");
+
+        assertThat(projection.awaitCaughtUp(LONG)).isTrue();
+        assertThat(count).hasValue(1040);
+    }
+
+    @Test
+    void aClosedOneLetsGoOfItsProjector() {
+        WeakReference<Recorder> projector = projectAndClose();
+
+        eventually(() -> {
+            System.gc();
+            assertThat(projector.get()).isNull();
+        });
+    }
+
+    private WeakReference<Recorder> projectAndClose() {
+        var projector = new Recorder();
+        project(projector).close();
+        return new WeakReference<>(projector);
     }
 
     @Test

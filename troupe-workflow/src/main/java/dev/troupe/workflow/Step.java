@@ -73,8 +73,8 @@ public interface Step<R extends @Nullable Object> {
     }
 
     /**
-     * Describes a step that asks an actor. A durable actor gets the key as the message id, so the request takes effect
-     * once (D4), and it is asked again if its node goes away.
+     * Describes a step that asks an actor. A durable actor gets the message id {@code key + "/step"}, so the request takes
+     * effect once (D4), and it is asked again if its node goes away. The key itself is free for the undo's {@code withId}.
      */
     static <T, R extends @Nullable Object> Step<R> ask(
             String name, Class<@NonNull R> result, Pid<T> actor, Function<Reply<R>, T> request) {
@@ -86,7 +86,10 @@ public interface Step<R extends @Nullable Object> {
         return Step.<T, @Nullable Void>ask(name, Void.class, actor, request);
     }
 
-    /** Describes a step that tells an actor, and fails if the tell returns false. At a durable actor it takes effect once. */
+    /**
+     * Describes a step that tells an actor, and fails if the tell returns false. At a durable actor it takes effect once,
+     * under the same message id as an {@link #ask}.
+     */
     static <T> Step<@Nullable Void> tell(String name, Pid<T> actor, T message) {
         return of(name, Messaging.tell(actor, message));
     }

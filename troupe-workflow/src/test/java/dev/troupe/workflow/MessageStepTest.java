@@ -61,7 +61,7 @@ class MessageStepTest extends WorkflowTestBase {
     }
 
     @Test
-    void aMessageToADurableActorCarriesTheStepsKey() {
+    void aMessageToADurableActorCarriesAnIdMadeFromTheStepsKey() {
         var counter = durable.entities(counters).get("c");
         Run<String> run = start((flow, _) -> {
             flow.run(Step.tell("bump", counter, new Bump(1)));
@@ -70,11 +70,29 @@ class MessageStepTest extends WorkflowTestBase {
         assertThat(run.result(PATIENCE)).isEqualTo("11");
 
         List<StepStatus> steps = run.status().steps();
-        counter.withId(steps.getFirst().key()).tell(new Bump(1));
-        int repeated = counter.withId(steps.getLast().key()).ask(reply -> new Add(10, reply));
+        counter.withId(steps.getFirst().key() + "/step").tell(new Bump(1));
+        int repeated = counter.withId(steps.getLast().key() + "/step").ask(reply -> new Add(10, reply));
         int total = counter.ask(reply -> new Add(0, reply));
 
         assertThat(List.of(repeated, total)).containsOnly(11);
+    }
+
+    /** W1. */
+    @Test
+    void anUndoMaySendItsStepsRecordUnderTheKeyWithOtherContentOrTheSame() {
+        var counter = durable.entities(counters).get("c");
+        Run<String> run = start((flow, _) -> {
+            flow.run(Step.ask("other", Integer.class, counter, reply -> new Add(-10, reply))
+                    .undo((key, _) -> counter.withId(key).<Integer>ask(reply -> new Add(10, reply))));
+            flow.run(Step.tell("same", counter, new Bump(1))
+                    .undo((key, _) -> counter.withId(key).tell(new Bump(1))));
+            flow.run(failing("last"));
+            return "";
+        });
+
+        awaitState(run, RunState.FAILED);
+
+        assertThat(counter.<Integer>ask(reply -> new Add(0, reply))).isEqualTo(2);
     }
 
     @Test

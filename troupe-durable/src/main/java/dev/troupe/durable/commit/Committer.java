@@ -82,6 +82,11 @@ public final class Committer {
         listeners.add(listener);
     }
 
+    /** Removes a listener. */
+    public void unlisten(Listener listener) {
+        listeners.remove(listener);
+    }
+
     /** Joins the store, or throws if it cannot, and starts the threads. */
     public void start() {
         join();

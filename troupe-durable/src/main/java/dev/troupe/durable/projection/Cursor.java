@@ -8,6 +8,9 @@ package dev.troupe.durable.projection;
  * @param seq the last event of that journal row that is, or 0
  */
 record Cursor(long position, long row, long entry, long seq) {
+    /** Where a projection begins, and where a rebuild puts it. */
+    static final Cursor BEFORE_RESET = new Cursor(0, 0, 0, 0);
+
     /** Before the first event, with the read model already reset. */
     static final Cursor START = new Cursor(1, 0, 0, 0);
 

@@ -17,7 +17,24 @@ import org.jspecify.annotations.Nullable;
  */
 final class Feed {
     /** A journal row, with the places just before and just after it. */
-    record Link(long entity, long lastSeq, Cursor before, Cursor after) {}
+    record Link(long entity, long lastSeq, Cursor before, Cursor after) {
+        /** Returns its feed row's id. Unlike an entity's number, it rises for an id whichever node writes. */
+        long commit() {
+            return before.row();
+        }
+    }
+
+    /**
+     * What is left to do. Each part is 0 if there is no such feed row.
+     *
+     * @param nextPosition that of the first row which is numbered and not finished
+     */
+    record Backlog(
+            boolean needsReset, long nextPosition, long lastPosition, long firstUnnumbered, long lastUnnumbered) {
+        boolean isEmpty() {
+            return !needsReset && nextPosition == 0 && firstUnnumbered == 0;
+        }
+    }
 
     /** What a link leads to. The data is null if the journal row is missing. */
     @SuppressWarnings("ArrayRecordComponent") // never compared
@@ -41,6 +58,16 @@ final class Feed {
             new Query<>("entity bigint, last bigint", """
             SELECT e.entity, (SELECT data FROM troupe_journal j WHERE j.entity = :entity AND j.last_seq = :last)
             FROM troupe_entity e WHERE e.number = :entity""", row -> new Found(row.text(), row.bytesOrNull()));
+    private static final Query<Backlog> BACKLOG = new Query<>(
+            "type text, position bigint, row bigint",
+            """
+            SELECT :position,
+              (SELECT f.position FROM troupe_feed f WHERE f.type = :type AND (f.position, f.id) >= (:position, :row)
+               ORDER BY f.position, f.id LIMIT 1),
+              (SELECT max(f.position) FROM troupe_feed f WHERE f.type = :type),
+              (SELECT min(f.id) FROM troupe_feed f WHERE f.type = :type AND f.position = 0),
+              (SELECT max(f.id) FROM troupe_feed f WHERE f.type = :type AND f.position = 0)""",
+            row -> new Backlog(row.number() == 0, row.number(), row.number(), row.number(), row.number()));
 
     private final Database database;
     private final String type;
@@ -58,6 +85,10 @@ final class Feed {
             return page(from); // another projection may have numbered them first
         }
         return links;
+    }
+
+    Backlog backlog(Cursor from) {
+        return read(BACKLOG, type, from.position(), from.row()).getFirst();
     }
 
     /** Returns what each link leads to, which is nothing if its entity has been deleted. */

@@ -109,7 +109,8 @@ final class Round {
                 Cursor after = event.seq() == link.lastSeq()
                         ? link.after()
                         : link.before().after(event.seq());
-                waiting.add(new Waiting(new Projected<>(found.id(), event.seq(), event.at(), event.event()), after));
+                var projected = new Projected<>(found.id(), event.seq(), link.commit(), event.at(), event.event());
+                waiting.add(new Waiting(projected, after));
                 if (waiting.size() == BATCH_EVENTS && !deliver()) {
                     return false;
                 }

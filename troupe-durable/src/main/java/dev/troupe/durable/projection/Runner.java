@@ -15,8 +15,9 @@ import org.slf4j.LoggerFactory;
 
 /** A projection's thread on one node. It runs rounds while this node holds the bookmark, and stands by while another does. */
 final class Runner implements Committer.Listener {
-    // I1: the projector is called only while the bookmark names this node, and its lease still runs by its own clock.
-    // I2: every round starts from the stored bookmark, so a takeover, a rebuild or a failed save needs no other path.
+    // I1: the projector is called only while a stored bookmark names this node, and its lease still runs by its own
+    // clock.
+    // I2: every round starts from the bookmark, so a takeover, a rebuild or a failed save needs no other path.
     private static final Logger log = LoggerFactory.getLogger(Projection.class);
     private static final Backoff BACKOFF = Backoff.exponential(Duration.ofMillis(20), Duration.ofSeconds(5));
     private static final long SAVE_NANOS = 500_000_000;
@@ -50,6 +51,7 @@ final class Runner implements Committer.Listener {
             try {
                 run();
             } finally {
+                node.committer().unlisten(this);
                 whenEnded.run();
                 ended = true;
             }
@@ -125,7 +127,7 @@ final class Runner implements Committer.Listener {
         news = false;
         long me = node.lease().node();
         Bookmark.Saved saved = bookmark.read();
-        if (saved.runner() == me && holdsLease(me, saved)) {
+        if (isInCharge(me, saved)) {
             advance(me, saved);
         } else if (saved.holder() == null && saved.runner() != me) {
             bookmark.claim(saved, me);
@@ -139,9 +141,16 @@ final class Runner implements Committer.Listener {
         var round = new Round(
                 setting,
                 saved.cursor(),
-                () -> !node.isClosing() && !stopping && holdsLease(me, saved),
+                () -> !node.isClosing() && !stopping && isInCharge(me, saved),
                 () -> now() - start > SAVE_NANOS);
-        round.run();
+        try {
+            round.run();
+        } catch (RuntimeException | Error e) { // a read failed, which is no reason to repeat what was handled
+            if (round.handled() > 0) {
+                bookmark.save(saved, round.cursor(), round.handled(), null);
+            }
+            throw e;
+        }
         boolean moved = !round.cursor().equals(saved.cursor());
         Round.Stall stall = round.stall();
         if (stall != null) {
@@ -171,6 +180,10 @@ final class Runner implements Committer.Listener {
                 scheduler.park(node.database().isShared() ? POLL_NANOS : Long.MAX_VALUE);
             }
         }
+    }
+
+    private boolean isInCharge(long me, Bookmark.Saved saved) {
+        return bookmark instanceof MemoryBookmark || (saved.runner() == me && holdsLease(me, saved));
     }
 
     private boolean holdsLease(long me, Bookmark.Saved saved) {

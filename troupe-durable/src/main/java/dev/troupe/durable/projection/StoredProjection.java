@@ -25,25 +25,29 @@ public final class StoredProjection implements Projection {
     private final String name;
     private final Node node;
     private final Bookmark bookmark;
+    private final Feed feed;
+    private final Projector<Object> projector;
     private final Runner runner;
 
-    private StoredProjection(Node node, String name, Definition type, Projector<Object> projector) {
+    private StoredProjection(Node node, String name, Definition type, Projector<Object> projector, boolean inMemory) {
         this.name = name;
         this.node = node;
+        this.projector = projector;
         Codec<Object> events = type.codecs().events();
-        bookmark = new Bookmark(node.database(), name, type.name());
+        bookmark = inMemory ? new MemoryBookmark() : new StoredBookmark(node.database(), name, type.name());
+        feed = new Feed(node.database(), type.name());
         var setting = new Round.Setting(
                 type.name(),
-                new Feed(node.database(), type.name()),
+                feed,
                 id -> new Replay(node.reader(), events, node.references(), new Address(type.name(), id)),
                 projector);
         runner = new Runner(name, node, bookmark, setting);
     }
 
-    /** See {@link dev.troupe.durable.Durable#project}. */
+    /** See {@link dev.troupe.durable.Durable#project} and {@link dev.troupe.durable.Durable#projectInMemory}. */
     @SuppressWarnings("unchecked") // the class is checked
     public static <E> Projection start(
-            Node node, String name, EntityType<?> type, Class<E> events, Projector<E> projector) {
+            Node node, String name, EntityType<?> type, Class<E> events, Projector<E> projector, boolean inMemory) {
         Address.check(name, "projection's name");
         Objects.requireNonNull(projector, "The projector is null");
         Definition definition = Definition.of(type);
@@ -51,7 +55,7 @@ public final class StoredProjection implements Projection {
         if (node.isClosing()) {
             throw new IllegalStateException("The store is closed");
         }
-        var projection = new StoredProjection(node, name, definition, (Projector<Object>) projector);
+        var projection = new StoredProjection(node, name, definition, (Projector<Object>) projector, inMemory);
         if (node.projections().putIfAbsent(name, projection::close) != null) {
             throw new IllegalArgumentException("The projection " + name + " is already registered");
         }
@@ -61,8 +65,8 @@ public final class StoredProjection implements Projection {
 
     @Override
     public Status status() {
-        boolean caughtUp = open().backlog().isEmpty();
-        Bookmark.Saved saved = bookmark.read();
+        Bookmark.Saved saved = open().read();
+        boolean caughtUp = feed.backlog(saved.cursor()).isEmpty();
         State state = saved.problem() != null ? State.STALLED : caughtUp ? State.CAUGHT_UP : State.BEHIND;
         return new Status(
                 state, saved.handled(), Optional.ofNullable(saved.holder()), Optional.ofNullable(saved.problem()));
@@ -72,8 +76,8 @@ public final class StoredProjection implements Projection {
     public boolean awaitCaughtUp(Duration timeout) {
         long limit = Target.nanos(timeout, "timeout");
         long start = now();
-        long newest = open().backlog().lastUnnumbered();
-        Bookmark.Backlog numbered =
+        long newest = backlog().lastUnnumbered();
+        Feed.Backlog numbered =
                 await(start, limit, left -> left.firstUnnumbered() == 0 || left.firstUnnumbered() > newest);
         return numbered != null
                 && await(
@@ -86,6 +90,12 @@ public final class StoredProjection implements Projection {
 
     @Override
     public void rebuild() {
+        if (!hasReset()) {
+            throw new IllegalStateException(
+                    "The projection " + name + " cannot be rebuilt: its projector has no reset(),"
+                            + " so every event would be applied on top of itself. Implement reset() to empty the read model."
+                            + " For one that is held in memory, use projectInMemory, which needs no rebuild at the start.");
+        }
         open().rewind();
         runner.nudge();
     }
@@ -100,9 +110,9 @@ public final class StoredProjection implements Projection {
         return "Projection[" + name + "]";
     }
 
-    private Bookmark.@Nullable Backlog await(long start, long limit, Predicate<Bookmark.Backlog> condition) {
+    private Feed.@Nullable Backlog await(long start, long limit, Predicate<Feed.Backlog> condition) {
         while (true) {
-            Bookmark.Backlog left = open().backlog();
+            Feed.Backlog left = backlog();
             if (condition.test(left)) {
                 return left;
             } else if (now() - start >= limit) {
@@ -111,6 +121,18 @@ public final class StoredProjection implements Projection {
                 throw new StoreException("Interrupted while waiting for the projection " + name);
             }
         }
+    }
+
+    private boolean hasReset() {
+        try {
+            return projector.getClass().getMethod("reset").getDeclaringClass() != Projector.class;
+        } catch (NoSuchMethodException e) {
+            throw new LinkageError("Every projector has a reset()", e);
+        }
+    }
+
+    private Feed.Backlog backlog() {
+        return feed.backlog(open().read().cursor());
     }
 
     private Bookmark open() {
