@@ -3,6 +3,10 @@ package dev.troupe.durable;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.read.ListAppender;
 import dev.troupe.AskException.Reason;
 import dev.troupe.Pid;
 import dev.troupe.Props;
@@ -27,6 +31,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.slf4j.LoggerFactory;
 
 /** What happens when a fault falls between two steps. The logic is the same on both stores. */
 class InterleavingTest extends WithDiaries {
@@ -83,6 +88,43 @@ class InterleavingTest extends WithDiaries {
         diary.forget("pay");
         call(once, "pay");
         assertThat(history("a")).containsExactly("pay");
+    }
+
+    @Test
+    void d4_aReplyDuringADeleteDoesNotBringItsIdBack() {
+        Pid<Msg> once = diaries.get("a").withId("once");
+        var _ = callAsync(once, "keep");
+        read("a");
+        atNextCommit.set(commit -> {
+            kept.get().send(1);
+            return commit.call();
+        });
+        diaries.delete("a");
+        call("b", "behind the reply");
+
+        assertThat(store.rows("message_id")).isZero();
+        assertThat(call(once, "other content")).isEqualTo(1);
+    }
+
+    @Test
+    void mailForATypeThatNobodyRegisteredIsWarnedOfByTheClose() {
+        var lines = new ListAppender<ILoggingEvent>();
+        var logger = (Logger) LoggerFactory.getLogger("dev.troupe.durable.entity.Solo");
+        lines.start();
+        logger.setLevel(Level.WARN);
+        logger.addAppender(lines);
+        EntityType<Msg> late = diary.type("late");
+        durable.client(late).get("a").tell(new Write("during start-up"));
+        durable.client(diary.type("forgotten")).get("a").tell(new Write("waits"));
+        durable.entities(late);
+        system.close();
+        logger.detachAppender(lines);
+        logger.setLevel(null);
+
+        assertThat(lines.list)
+                .extracting(ILoggingEvent::getFormattedMessage)
+                .anyMatch(line -> line.contains("type forgotten is not registered"))
+                .noneMatch(line -> line.contains("type late"));
     }
 
     @Test

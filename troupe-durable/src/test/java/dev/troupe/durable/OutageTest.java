@@ -60,6 +60,19 @@ class OutageTest extends WithDiaries {
     }
 
     @Test
+    void aCommitThatTakesLongerThanTheStatementTimeoutLands() {
+        durable.close();
+        store.sql(
+                "CREATE FUNCTION slow() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(1.2); RETURN NULL; END'");
+        store.sql("CREATE TRIGGER slow AFTER DELETE ON troupe_journal FOR EACH STATEMENT EXECUTE FUNCTION slow()");
+        durable = Durable.open(system, Store.postgres(store.url() + "&options=-c%20statement_timeout%3D1000"));
+        diaries = durable.entities(type);
+
+        diaries.delete("a");
+        assertThat(store.rows("journal")).isZero();
+    }
+
+    @Test
     void anOutageSlowsSendersInsteadOfFillingMemory() {
         String megabyte = "x".repeat(1 << 20);
         proxy.refuse();

@@ -116,10 +116,14 @@ public abstract class Ask<R extends @Nullable Object> extends Carrier implements
 
     /** Does what {@link #fail} does, even in a turn whose outputs are held. */
     public final boolean refuse(Throwable cause) {
+        return abort(refusal(cause));
+    }
+
+    /** Returns what {@link #fail} would end this with. It runs user code: the cause's {@code toString}. */
+    public final Failed refusal(Throwable cause) {
         Mailbox<?> holder = holder();
         String who = holder == null ? "The actor" : holder.path();
-        return abort(
-                new Failed(AskException.Reason.FAILED, true, who + " failed the request: " + describe(cause), cause));
+        return new Failed(AskException.Reason.FAILED, true, who + " failed the request: " + describe(cause), cause);
     }
 
     private static String describe(Throwable cause) {
@@ -132,7 +136,12 @@ public abstract class Ask<R extends @Nullable Object> extends Carrier implements
 
     /** Ends the ask with a failure whose {@code mayHaveRun} the caller knows better than this ask does. */
     public final boolean abort(Failed failure) {
-        return end(failure);
+        boolean first = end(failure);
+        Outputs taker = diversion;
+        if (taker != null) {
+            taker.aborted(failure);
+        }
+        return first;
     }
 
     /** Ends the ask without an answer. Returns false if it had ended already. */
@@ -141,7 +150,7 @@ public abstract class Ask<R extends @Nullable Object> extends Carrier implements
             finish();
             return true;
         }
-        return end(new Failed(reason, true, text, cause));
+        return abort(new Failed(reason, true, text, cause));
     }
 
     private boolean end(Object outcome) {

@@ -13,6 +13,12 @@ public interface Outputs {
     /** Takes a {@code Reply.fail}. To let it go, call {@link Ask#refuse}. */
     void holdRefusal(Ask<?> ask, Throwable cause);
 
+    /**
+     * Hears that an ask which was {@linkplain Ask#divert diverted} here is given up after a handler saw it, even if it had
+     * ended already. It runs on any thread, and must not block or run user code.
+     */
+    default void aborted(Ask.Failed failure) {}
+
     /** Runs before the turn asks, and may throw to forbid it. */
     void beforeAsk(Target<?> target);
 }

@@ -4,10 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.troupe.AskException;
 import dev.troupe.core.mail.Ask;
-import dev.troupe.core.mail.Outputs;
+import dev.troupe.core.mail.Mailbox;
 import dev.troupe.core.mail.Target;
 import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.commit.Unit;
+import dev.troupe.durable.store.Address;
 import dev.troupe.durable.store.MessageIds;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * A message id that has taken effect in this process, and its first reply (D4). That reply may come later, from another
  * turn or another thread, even after the ask has timed out. It is always stored before it leaves.
  */
-final class Claim implements Outputs {
+final class Claim {
     private static final byte VALUE = 0;
     private static final byte REFUSAL = 1;
 
@@ -26,21 +27,24 @@ final class Claim implements Outputs {
     final long expires;
 
     private final Node node;
+    private final Address address;
+    private final boolean isNew; // the store has no row for the id, not even an expired one
     private final @Nullable Codec<Object> answers;
     private volatile long storedBy = Long.MAX_VALUE; // the commit that last wrote the row
-    private volatile int generation; // until its turn is stored, a reply is stored only if that turn is
+    private volatile boolean turnStored;
 
     // Guarded by this.
     private @Nullable Ask<?> ask; // until its reply has left, or none can be expected
     private byte @Nullable [] reply;
     private boolean erased;
-    private boolean isNew; // until the row is first written
+    private boolean marked;
+    private @Nullable Runnable unwatch;
     private List<Ask<?>> repeats = List.of();
 
     Claim(Entity entity, Visit visit, MessageIds.Key key) {
         this.key = key;
         node = entity.node;
-        generation = entity.generation();
+        address = entity.address;
         isNew = visit.keyIsNew;
         long retention = Target.nanos(entity.host.definition().tuning().retention, "retention") / 1_000_000;
         expires = Math.ceilDiv(node.nowMillis() + retention, 1000) * 1000; // equal values share an index entry
@@ -70,7 +74,7 @@ final class Claim implements Outputs {
 
     /** Returns the stored form of an answer, or throws if it has none. */
     byte[] encode(Effects.Answer<?> answer) {
-        Throwable refusal = answer.refusal();
+        Throwable refusal = answer.refusal() == null ? null : answer.refusal().cause();
         byte[] content = refusal != null || answers == null
                 ? String.valueOf(refusal).getBytes(UTF_8)
                 : answers.encode(answer.value(), node.references());
@@ -86,15 +90,12 @@ final class Claim implements Outputs {
 
     /** Adds the row to the effects of the turn that made this claim. */
     synchronized void markUnanswered(Effects effects) {
-        if (reply == null) {
+        if (!marked) {
             mark(effects);
             effects.output(() -> {
                 storedBy = node.committer().lastCommit();
-                generation = Unit.ANY_GENERATION;
+                turnStored = true;
             });
-            if (ask != null && ask.diversion() == null) {
-                ask.divert(this);
-            }
         }
     }
 
@@ -105,7 +106,11 @@ final class Claim implements Outputs {
         }
         reply = encoded;
         storedBy = Long.MAX_VALUE;
-        mark(effects);
+        if (!turnStored && effects.isTurnOf(address)) {
+            mark(effects); // it may share its commit with the row's first write, but never with a delete
+        } else {
+            effects.add(MessageIds.answer(key, seen()));
+        }
         effects.output(new Effects.Output() {
             @Override
             @SuppressWarnings("unchecked") // a repeat has the same type of message
@@ -124,39 +129,98 @@ final class Claim implements Outputs {
     }
 
     private void mark(Effects effects) {
-        effects.add(MessageIds.mark(key, seen(), isNew));
-        isNew = false;
+        effects.add(MessageIds.mark(key, seen(), isNew && !marked));
+        marked = true;
     }
 
-    private synchronized List<Ask<?>> endRepeats() {
-        List<Ask<?>> waiting = repeats;
-        repeats = List.of();
-        ask = null;
+    private List<Ask<?>> endRepeats() {
+        List<Ask<?>> waiting;
+        synchronized (this) {
+            waiting = repeats;
+            repeats = List.of();
+            ask = null;
+        }
+        watchWith(null);
         return waiting;
     }
 
     /** Has a repeated ask wait for the first one's reply, or returns false if that has left or will not come. */
-    synchronized boolean join(Ask<?> repeat) {
-        Ask.Failed failure = ask == null ? null : ask.failure();
-        boolean gaveUp = failure != null
-                && failure.reason() != AskException.Reason.TIMEOUT
-                && failure.reason() != AskException.Reason.INTERRUPTED;
-        if (ask == null || (reply == null && gaveUp)) {
-            return false;
+    boolean join(Ask<?> repeat) {
+        synchronized (this) {
+            Ask.Failed failure = ask == null ? null : ask.failure();
+            if (ask == null || (reply == null && failure != null && !isImpatience(failure))) {
+                return false;
+            }
+            var waiting = new ArrayList<Ask<?>>(
+                    repeats.stream().filter(other -> !other.isDone()).toList());
+            waiting.add(repeat);
+            repeats = waiting;
         }
-        var waiting = new ArrayList<Ask<?>>(
-                repeats.stream().filter(other -> !other.isDone()).toList());
-        waiting.add(repeat);
-        repeats = waiting;
+        watchHolder();
         return true;
     }
 
-    /** The instance that might have replied is gone. */
-    synchronized void orphan(boolean entityErased) {
-        erased |= entityErased;
-        if (reply == null) {
+    /** Returns whether only the asker has given up, so that a reply may still come. */
+    private static boolean isImpatience(Ask.Failed failure) {
+        return failure.reason() == AskException.Reason.TIMEOUT || failure.reason() == AskException.Reason.INTERRUPTED;
+    }
+
+    /** The first ask was given up. If that was its holder's doing, the repeats fail with it (G4). */
+    void aborted(Ask.Failed failure) {
+        if (isImpatience(failure)) {
+            watchHolder();
+            return;
+        }
+        synchronized (this) {
+            if (reply != null) {
+                return;
+            }
             ask = null;
         }
+        endRepeats().forEach(repeat -> repeat.abort(failure));
+    }
+
+    /** An actor no longer answers for an ask that has timed out, so its stop would go unheard. */
+    private void watchHolder() {
+        Ask<?> first;
+        synchronized (this) {
+            first = reply == null && !repeats.isEmpty() ? ask : null;
+        }
+        Mailbox<?> holder = first != null && first.isDone() ? first.holder() : null;
+        if (first == null || holder == null || holder.settings().supervisor() instanceof Entity) {
+            return;
+        }
+        watchWith(holder.watch(cause -> {
+            if (holder.equals(first.holder())) {
+                aborted(new Ask.Failed(
+                        AskException.Reason.STOPPED, true, holder.path() + " stopped before it answered", cause));
+            } else {
+                watchHolder();
+            }
+        }));
+    }
+
+    private void watchWith(@Nullable Runnable next) {
+        Runnable obsolete;
+        synchronized (this) {
+            boolean wanted = next == null || ask != null;
+            obsolete = wanted ? unwatch : next;
+            unwatch = wanted ? next : unwatch;
+        }
+        if (obsolete != null) {
+            obsolete.run();
+        }
+    }
+
+    /** The instance that might have replied is gone. */
+    void orphan(boolean entityErased) {
+        synchronized (this) {
+            erased |= entityErased;
+            if (reply == null) {
+                ask = null;
+            }
+        }
+        watchWith(null);
     }
 
     synchronized boolean isOpen() {
@@ -171,33 +235,25 @@ final class Claim implements Outputs {
         return storedBy;
     }
 
-    @Override
-    public <R extends @Nullable Object> void holdAnswer(Ask<R> answered, R value) {
-        store(new Effects.Answer<>(answered, value, null));
-    }
-
-    @Override
-    public void holdRefusal(Ask<?> refused, Throwable cause) {
-        store(Effects.Answer.refusing(refused, cause));
-    }
-
-    private void store(Effects.Answer<?> answer) {
-        var effects = new Effects(node, null, generation);
+    /**
+     * Encodes a reply that comes from outside any durable turn. What it returns stores the reply and then sends it, and
+     * may be released once this claim's turn is stored.
+     */
+    Effects.Output storing(Effects.Answer<?> answer) {
         byte[] encoded = encode(answer);
+        return () -> store(answer, encoded);
+    }
+
+    private void store(Effects.Answer<?> answer, byte[] encoded) {
+        var effects = new Effects(node, null, Unit.ANY_GENERATION);
         effects.output(answer);
         synchronized (this) { // so that the first reply is also the first to leave
-            markAnswered(effects, answer, encoded);
-            node.committer().submit(effects);
+            if (reply != null || !erased) {
+                markAnswered(effects, answer, encoded);
+                node.committer().submit(effects);
+                return;
+            }
         }
-    }
-
-    @Override
-    public <T> boolean holdTell(Target<T> target, T message, long maxWaitNanos) {
-        throw new AssertionError("Only replies are diverted");
-    }
-
-    @Override
-    public void beforeAsk(Target<?> target) {
-        throw new AssertionError("Only replies are diverted");
+        answer.release();
     }
 }

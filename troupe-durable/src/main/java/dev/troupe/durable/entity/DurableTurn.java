@@ -36,6 +36,7 @@ final class DurableTurn implements DurableContext<Object, Object, Object>, Outpu
     private final Turn turn;
     private final @Nullable Visit visit; // null in recovered()
     private final @Nullable Claim claim;
+    private final List<ReplyGate> gates;
     private @Nullable List<Runnable> ifCompleted;
     private @Nullable String messageId;
     private @Nullable RuntimeException spoiled; // what apply threw, which may have left the state half changed
@@ -51,6 +52,13 @@ final class DurableTurn implements DurableContext<Object, Object, Object>, Outpu
         if (visit != null) {
             visit.finish(entity, effects);
         }
+        gates = visit == null || visit.asks == null ? List.of() : shutGates(visit.asks.asks(), claim);
+    }
+
+    private static List<ReplyGate> shutGates(List<Ask<?>> asks, @Nullable Claim claim) {
+        return asks.size() == 1
+                ? List.of(ReplyGate.shut(asks.getFirst(), claim))
+                : asks.stream().map(ask -> ReplyGate.shut(ask, claim)).toList();
     }
 
     /** The handler has returned. Returns whether the entity is to be deleted. */
@@ -64,9 +72,13 @@ final class DurableTurn implements DurableContext<Object, Object, Object>, Outpu
         if (claim != null && !deleting) {
             claim.markUnanswered(effects);
             entity.claims().add(claim);
+        } else if (claim != null) {
+            claim.orphan(true);
+            gates.forEach(ReplyGate::unclaim);
         }
         if (visit != null && !answered) {
             entity.keepAsks(visit);
+            gates.forEach(effects::output);
         }
         if (deleting) {
             effects.output(entity.host.sweep.feed::deleted);
@@ -78,6 +90,7 @@ final class DurableTurn implements DurableContext<Object, Object, Object>, Outpu
     void crashed(Throwable cause) {
         String text = entity.address.path() + " crashed on the request";
         if (visit instanceof StoredVisit stored) {
+            gates.forEach(ReplyGate::withdraw);
             stored.takeAsks();
             effects.dropAllButAnswers(AskException.Reason.CRASHED, text, cause);
         } else {
@@ -288,10 +301,12 @@ final class DurableTurn implements DurableContext<Object, Object, Object>, Outpu
 
     private void hold(Effects.Answer<?> answer) {
         Ask<?> ask = answer.ask();
-        if (claim != null && claim.awaits(ask)) {
-            record(claim, answer);
+        Claim own = claim != null && claim.awaits(ask) ? claim : null;
+        if (own != null) {
+            record(own, answer);
         }
-        if (ask.diversion() instanceof Claim earlier) {
+        Claim earlier = ReplyGate.claimOf(ask);
+        if (earlier != null && !earlier.equals(own)) {
             record(earlier, answer);
         }
         effects.output(answer);

@@ -6,6 +6,7 @@ import dev.troupe.durable.StoreException;
 import dev.troupe.durable.commit.Batch;
 import dev.troupe.durable.commit.Unit;
 import dev.troupe.durable.sql.Changes.Change;
+import dev.troupe.durable.store.Address;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -23,11 +24,10 @@ class Effects extends Unit {
     }
 
     /** A reply. */
-    record Answer<R extends @Nullable Object>(
-            Ask<R> ask, R value, @Nullable Throwable refusal) implements Output {
+    record Answer<R extends @Nullable Object>(Ask<R> ask, R value, Ask.@Nullable Failed refusal) implements Output {
         @SuppressWarnings("unchecked") // there is no value
         static Answer<@Nullable Object> refusing(Ask<?> ask, Throwable cause) {
-            return new Answer<@Nullable Object>((Ask<@Nullable Object>) ask, null, cause);
+            return new Answer<@Nullable Object>((Ask<@Nullable Object>) ask, null, ask.refusal(cause));
         }
 
         @Override
@@ -35,7 +35,7 @@ class Effects extends Unit {
             if (refusal == null) {
                 ask.answer(value);
             } else {
-                ask.refuse(refusal);
+                ask.abort(refusal);
             }
         }
 
@@ -105,6 +105,11 @@ class Effects extends Unit {
         outputs = plus(outputs, output);
         bytes += OVERHEAD_BYTES;
         tells |= output instanceof Outbox.HeldTell;
+    }
+
+    /** Returns whether these are the effects of a turn of that entity. */
+    boolean isTurnOf(Address address) {
+        return entity != null && entity.address.equals(address);
     }
 
     int eventCount() {

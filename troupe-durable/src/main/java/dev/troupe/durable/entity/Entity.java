@@ -216,7 +216,7 @@ final class Entity implements Supervisor {
     /** Runs a turn with its outputs held, and submits it. */
     <X extends Exception> void runTurn(@Nullable Visit visit, Handler<X> handler) throws X {
         Turn thread = Turn.current();
-        var turn = new DurableTurn(this, visit, thread);
+        DurableTurn turn = visit == null ? new DurableTurn(this, null, thread) : visit.turn(this, thread);
         boolean deleting;
         thread.holdOutputs(turn);
         try {

@@ -388,6 +388,10 @@ public final class Node implements Attachment {
             await(GRACE_NANOS, committer::isIdle);
             sweeper.close(GRACE_NANOS);
             committer.close(GRACE_NANOS);
+            Placement chosen = placement;
+            if (chosen != null) {
+                chosen.closed();
+            }
             reader.close();
             database.close();
             logLimit.endPeriod();

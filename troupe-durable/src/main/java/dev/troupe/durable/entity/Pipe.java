@@ -25,6 +25,7 @@ final class Pipe<R extends @Nullable Object> extends Visit implements Errand, Ef
     private volatile boolean cancelled;
     private volatile @Nullable Thread thread; // written before the thread's look at `cancelled`
     private boolean arrived;
+    private @Nullable DurableTurn begun; // from `toMessage` until the handler
 
     // Written by the work's thread, and published by the mailbox.
     private @Nullable R result;
@@ -86,9 +87,27 @@ final class Pipe<R extends @Nullable Object> extends Visit implements Errand, Ef
         if (!owner.endPipe(this) || (error != null && owner.node.isClosing())) {
             return null;
         }
-        setMessage(Objects.requireNonNull(toMessage.apply(result, error), "A pipe's function returned null"));
+        Turn current = Turn.current();
+        var turn = new DurableTurn(owner, this, current);
+        current.holdOutputs(turn); // the function is the first part of the turn (D2)
+        try {
+            setMessage(Objects.requireNonNull(toMessage.apply(result, error), "A pipe's function returned null"));
+        } catch (Throwable crash) {
+            turn.crashed(crash);
+            throw crash;
+        } finally {
+            current.holdOutputs(null);
+        }
+        begun = turn;
         arrived = true;
         return message();
+    }
+
+    @Override
+    DurableTurn turn(Entity owner, Turn current) {
+        DurableTurn turn = Objects.requireNonNull(begun);
+        begun = null;
+        return turn;
     }
 
     /** The other pipes start again after the crash, and so may this one, to crash again. */

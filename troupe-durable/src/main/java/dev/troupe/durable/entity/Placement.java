@@ -42,6 +42,9 @@ public interface Placement extends Committer.Listener {
     /** Runs first when the {@code Durable} is closed on its own, perhaps more than once. It may block. */
     default void closing() {}
 
+    /** Runs once, after the node's last commit, however it was closed. It must not block. */
+    default void closed() {}
+
     /**
      * Runs before a tell from outside a durable turn is stored, and may block. Stored mail could otherwise overtake the
      * same sender's ask that is still on its way (G2).

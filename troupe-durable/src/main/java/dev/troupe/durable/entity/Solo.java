@@ -17,6 +17,7 @@ import org.slf4j.LoggerFactory;
 final class Solo implements Placement {
     private static final Logger log = LoggerFactory.getLogger(Solo.class);
     private static final long START_UP_NANOS = TimeUnit.SECONDS.toNanos(10);
+    private static final long REMINDER_NANOS = TimeUnit.MINUTES.toNanos(5);
 
     private final Node node;
     private final Set<String> missed = ConcurrentHashMap.newKeySet();
@@ -38,23 +39,39 @@ final class Solo implements Placement {
                 : new Nowhere(node.post(), entity.path()) {
                     @Override
                     public boolean deliver(Envelope envelope, long maxWaitNanos, Turn turn) {
-                        String problem =
-                                "The entity type " + entity.type() + " is not registered with Durable.entities";
                         if (!(envelope.message() instanceof WakeUp)) {
-                            envelope.discard(this, DeadLetter.Reason.STOPPED, new IllegalStateException(problem));
-                        } else if (missed.add(entity.type())) {
-                            warnUnlessRegisteredSoon(entity.type(), problem);
+                            var cause = new IllegalStateException(problem(entity.type()));
+                            envelope.discard(this, DeadLetter.Reason.STOPPED, cause);
+                        } else if (!node.post().scheduler().clock().isSimulated() && missed.add(entity.type())) {
+                            remindAfter(START_UP_NANOS, entity.type());
                         }
                         return false;
                     }
                 };
     }
 
-    private void warnUnlessRegisteredSoon(String type, String problem) {
-        node.post().scheduler().timeouts().schedule(START_UP_NANOS, () -> {
-            if (node.host(type) == null && !node.isClosing()) {
-                log.warn("{}, so its mail waits in the store", problem);
+    @Override
+    public void closed() {
+        missed.forEach(this::warnIfUnregistered);
+    }
+
+    private void remindAfter(long delayNanos, String type) {
+        node.post().scheduler().timeouts().schedule(delayNanos, () -> {
+            if (!node.isClosing() && warnIfUnregistered(type)) {
+                remindAfter(REMINDER_NANOS, type);
             }
         });
+    }
+
+    private boolean warnIfUnregistered(String type) {
+        boolean unregistered = node.host(type) == null;
+        if (unregistered) {
+            log.warn("{}, so its mail waits in the store", problem(type));
+        }
+        return unregistered;
+    }
+
+    private static String problem(String type) {
+        return "The entity type " + type + " is not registered with Durable.entities";
     }
 }

@@ -6,6 +6,7 @@ import dev.troupe.core.mail.Carrier;
 import dev.troupe.core.mail.Envelope;
 import dev.troupe.core.mail.Target;
 import dev.troupe.core.mail.Trace;
+import dev.troupe.core.mail.Turn;
 import dev.troupe.durable.store.MessageIds;
 import org.jspecify.annotations.Nullable;
 
@@ -70,6 +71,11 @@ abstract class Visit extends Envelope {
 
     /** Runs once the entity is loaded and has caught up. Returns the message for its handler, or null. */
     abstract @Nullable Object arrive(Entity entity);
+
+    /** Returns the turn in which the handler gets this. */
+    DurableTurn turn(Entity entity, Turn thread) {
+        return new DurableTurn(entity, this, thread);
+    }
 
     /** Adds what marks this as done to the turn that handles it. */
     void finish(Entity entity, Effects effects) {}

@@ -41,7 +41,14 @@ public final class Changes {
         public static Change keyed(Object key, Sql sql, @Nullable Object... values) {
             return new Change(sql, key, values);
         }
+
+        /** Returns a change that is left out of a commit that has, earlier or later, a change with one of these keys. */
+        public static Change unless(List<Object> keys, Sql sql, @Nullable Object... values) {
+            return new Change(sql, new Unless(keys), values);
+        }
     }
+
+    private record Unless(List<Object> keys) {}
 
     private final SortedMap<Sql, List<@Nullable Object[]>> rows = new TreeMap<>(Comparator.comparingInt(Sql::rank));
     private final SequencedMap<Object, Change> keyed = new LinkedHashMap<>();
@@ -62,7 +69,11 @@ public final class Changes {
 
     /** Returns the rows of each statement, with the statements always in the same order. */
     SortedMap<Sql, List<@Nullable Object[]>> byStatement() {
-        keyed.values().forEach(this::append);
+        for (Change change : keyed.values()) {
+            if (!(change.key() instanceof Unless(var keys)) || keys.stream().noneMatch(keyed::containsKey)) {
+                append(change);
+            }
+        }
         keyed.clear();
         return Collections.unmodifiableSortedMap(rows);
     }

@@ -49,6 +49,10 @@ public final class Postgres implements Database {
     private static final String SYNCED =
             ", CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END";
 
+    // A commit is sent until it lands, so a time limit that it cannot meet would hold up the node for ever.
+    private static final String UNTIMED =
+            ", CASE WHEN current_setting('statement_timeout') <> '0' THEN set_config('statement_timeout', '0', true) END";
+
     // The locks make whoever deletes the node wait for this commit, and keep a stalled first attempt from landing after
     // its retry's receipt has been pruned.
     private static final String FENCE = """
@@ -232,7 +236,7 @@ public final class Postgres implements Database {
     }
 
     private static String commitOf(List<Sql> writes) {
-        var sql = new StringBuilder(BY_INDEX + SYNCED + "; " + FENCE);
+        var sql = new StringBuilder(BY_INDEX + SYNCED + UNTIMED + "; " + FENCE);
         for (Sql write : writes) {
             String rows = (write.isDelete() ? "USING" : "FROM") + " fence, " + unnest(write);
             sql.append(",\nw")

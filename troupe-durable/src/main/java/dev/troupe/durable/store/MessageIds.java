@@ -10,6 +10,7 @@ import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The message ids that have taken effect, with their first replies (D4). */
@@ -65,6 +66,9 @@ public final class MessageIds {
     private static final Sql REPLACE = new Sql(ROW, INSERT + " " + """
             WHERE true ON CONFLICT (token)
             DO UPDATE SET digest = excluded.digest, reply = excluded.reply, expires = excluded.expires""");
+    private static final Sql ANSWER = new Sql(ROW, """
+            UPDATE troupe_message_id SET reply = :reply {rows}
+            WHERE token = :token AND digest = :digest AND expires + 0 = :expires""");
     private static final Sql ERASE = new Sql(
             "low bytea, high bytea", "DELETE FROM troupe_message_id {rows} WHERE token >= :low AND token <= :high");
 
@@ -80,12 +84,18 @@ public final class MessageIds {
                 key.identity(), isNew ? ADD : REPLACE, key.token(), seen.digest(), seen.reply(), seen.expires());
     }
 
+    /** Adds the reply to a row that an earlier commit stored. If that row has been erased or replaced, it does nothing. */
+    public static Change answer(Key key, Seen seen) {
+        List<Object> rivals = List.of(key.identity(), ByteBuffer.wrap(key.token(), 0, ENTITY_BYTES));
+        return Change.unless(rivals, ANSWER, key.token(), seen.digest(), seen.reply(), seen.expires());
+    }
+
     /** Forgets all of an entity's message ids. */
     public static Change erase(Address at) {
         byte[] low = Arrays.copyOf(hash(at.type(), at.id()), ENTITY_BYTES);
         byte[] high = Arrays.copyOf(low, TOKEN_BYTES);
         Arrays.fill(high, ENTITY_BYTES, TOKEN_BYTES, (byte) -1);
-        return Change.of(ERASE, low, high);
+        return Change.keyed(ByteBuffer.wrap(low), ERASE, low, high);
     }
 
     /** Deletes some expired ids, and returns whether there may be more. */
