@@ -9,6 +9,7 @@ import dev.troupe.core.mail.Trace;
 import dev.troupe.core.mail.Turn;
 import io.opentelemetry.api.common.AttributeKey;
 import io.opentelemetry.api.trace.Span;
+import io.opentelemetry.api.trace.SpanBuilder;
 import io.opentelemetry.api.trace.SpanContext;
 import io.opentelemetry.api.trace.SpanId;
 import io.opentelemetry.api.trace.SpanKind;
@@ -22,13 +23,18 @@ import io.opentelemetry.context.Scope;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /**
  * Keeps an envelope's {@link Trace} and OpenTelemetry's current span in step. A turn's span becomes its envelope's
  * trace, so whatever the turn sends, stores or sets a timer for has that span as its parent with no further help.
  */
 final class Spans implements Observer {
+    private static final Logger log = LoggerFactory.getLogger(Spans.class);
     private static final AttributeKey<String> PATH = AttributeKey.stringKey("troupe.actor.path");
     private static final AttributeKey<String> TYPE = AttributeKey.stringKey("troupe.actor.type");
     private static final AttributeKey<String> MESSAGE = AttributeKey.stringKey("troupe.message.type");
@@ -50,6 +56,7 @@ final class Spans implements Observer {
 
     private final Tracer tracer;
     private final Meter meter;
+    private final AtomicBoolean failedBefore = new AtomicBoolean();
 
     @SuppressWarnings("ThreadLocalUsage") // two of these may watch one turn, and the value is cleared after it
     private final ThreadLocal<@Nullable Open> open = new ThreadLocal<>();
@@ -78,13 +85,34 @@ final class Spans implements Observer {
 
     /** Makes a root span with no length, so that the sampler decides on a trace that has no turn yet. */
     private Span entry(SpanContext link) {
-        Span span = tracer.spanBuilder("send")
-                .setNoParent()
-                .setSpanKind(SpanKind.PRODUCER)
-                .addLink(link)
-                .startSpan();
-        span.end();
+        Span span =
+                start(tracer.spanBuilder("send").setSpanKind(SpanKind.PRODUCER).addLink(link), Context.root());
+        end(span);
         return span;
+    }
+
+    /** Samplers and span processors are user code. If one throws, the parent stands in, and the message goes on. */
+    private Span start(SpanBuilder builder, Context parent) {
+        try {
+            return builder.setParent(parent).startSpan();
+        } catch (Throwable failure) {
+            report(failure);
+            return Span.fromContext(parent);
+        }
+    }
+
+    private void end(Span span) {
+        try {
+            span.end();
+        } catch (Throwable failure) {
+            report(failure);
+        }
+    }
+
+    private void report(Throwable failure) {
+        log.atLevel(failedBefore.getAndSet(true) ? Level.DEBUG : Level.ERROR)
+                .setCause(failure)
+                .log("A span could not be recorded. Further such failures are logged at debug level.");
     }
 
     @Override
@@ -94,10 +122,9 @@ final class Spans implements Observer {
         Naming naming = names.computeIfAbsent(
                 envelope.payload().getClass(),
                 message -> new Naming(ActorType.nameOf(message), new ConcurrentHashMap<>()));
-        Span span = tracer.spanBuilder(naming.spanIn(type))
-                .setParent(contextOf(envelope.traceIfAny()))
-                .setSpanKind(SpanKind.CONSUMER)
-                .startSpan();
+        Span span = start(
+                tracer.spanBuilder(naming.spanIn(type)).setSpanKind(SpanKind.CONSUMER),
+                contextOf(envelope.traceIfAny()));
         if (span.isRecording()) {
             span.setAttribute(PATH, envelope.mailbox().path())
                     .setAttribute(TYPE, type.name())
@@ -119,7 +146,7 @@ final class Spans implements Observer {
             if (crash != null) {
                 fail(ended.span(), crash);
             }
-            ended.span().end();
+            end(ended.span());
         }
     }
 
