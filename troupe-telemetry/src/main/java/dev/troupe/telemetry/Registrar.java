@@ -10,7 +10,11 @@ import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.WeakHashMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.DoubleSupplier;
 import java.util.stream.LongStream;
 
@@ -24,7 +28,13 @@ final class Registrar {
             .mapToObj(Duration::ofNanos)
             .toArray(Duration[]::new);
 
+    /** Systems of one name share ids. A meter belongs to the last that registered it, and only that one removes it. */
+    private static final Map<MeterRegistry, Map<Meter.Id, Object>> OWNERS =
+            Collections.synchronizedMap(new WeakHashMap<>());
+
     private final MeterRegistry registry;
+    private final Map<Meter.Id, Object> owners;
+    private final Object owner = new Object(); // not this, which would keep the registry from being collected
     private final Tags system;
 
     // Guarded by this.
@@ -34,6 +44,7 @@ final class Registrar {
 
     Registrar(MeterRegistry registry, String systemName) {
         this.registry = registry;
+        owners = OWNERS.computeIfAbsent(registry, _ -> new ConcurrentHashMap<>());
         system = Tags.of("system", systemName);
     }
 
@@ -86,13 +97,18 @@ final class Registrar {
             registry.remove(meter);
         } else {
             meters.add(meter);
+            owners.put(meter.getId(), owner);
         }
         return meter;
     }
 
     synchronized void close() {
         closed = true;
-        meters.forEach(registry::remove);
+        for (Meter meter : meters) {
+            if (owners.remove(meter.getId(), owner)) {
+                registry.remove(meter);
+            }
+        }
         meters.clear();
         sources.clear();
     }

@@ -130,6 +130,24 @@ class ActorMetricsTest extends Observed {
     }
 
     @Test
+    void closingLeavesTheMetersThatALaterSystemTookOver() {
+        in(system.spawn(Worker::new), _ -> "done");
+        system.close();
+        try (var next = ActorSystem.create("shop")) {
+            ActorMetrics.attach(next, scrape.registry);
+            Pid<Job> worker = next.spawn(Worker::new);
+            in(worker, _ -> "done");
+
+            metrics.close();
+            worker.tell(new Crash());
+            in(worker, _ -> "restarted");
+        }
+
+        assertThat(scrape.sum("troupe_messages_handled_total", WORKER)).isEqualTo(2);
+        assertThat(scrape.sum("troupe_actor_failures_total", WORKER)).isEqualTo(1);
+    }
+
+    @Test
     void closingRemovesEveryMeter() {
         Pid<Job> worker = system.spawn(Worker::new);
         in(worker, _ -> "done");
