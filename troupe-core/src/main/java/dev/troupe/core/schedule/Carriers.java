@@ -54,6 +54,14 @@ final class Carriers {
         }
     }
 
+    /**
+     * Returns whether a runnable virtual thread is waiting for a carrier, rather than occupying one. Only its description
+     * tells the two apart: that of a mounted thread goes on to name the carrier.
+     */
+    static boolean isQueued(Thread thread) {
+        return thread.toString().endsWith("/runnable");
+    }
+
     /** Returns the parallelism as last seen. */
     static synchronized int count() {
         return current;

@@ -237,7 +237,7 @@ final class Monitor implements Consumer<Sleeper> {
                 passOnSlot(worker); // it may have filled the slot just after it lost its place
             }
             if (worker.sighting.running > 1 && worker.thread.isVirtual()) {
-                boolean longTurn = worker.sighting.sameTurn > 0;
+                boolean longTurn = worker.sighting.sameTurn > 0 && !Carriers.isQueued(worker.thread);
                 inLongTurn += longTurn ? 1 : 0;
                 hogs += longTurn || holdsPlace(worker) ? 1 : 0;
             }
