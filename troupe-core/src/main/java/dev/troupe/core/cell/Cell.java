@@ -15,6 +15,7 @@ import dev.troupe.core.mail.Target;
 import dev.troupe.core.mail.Trace;
 import dev.troupe.core.mail.Turn;
 import dev.troupe.core.schedule.Handles;
+import dev.troupe.core.schedule.Headroom;
 import dev.troupe.core.schedule.Runner;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -283,10 +284,13 @@ public final class Cell<T> extends Mailbox<T> {
     // ---- Control, from any thread
 
     private void raise(int signal) {
-        int before = signals;
-        while (!SIGNALS.compareAndSet(this, before, (before | signal) & ~SUSPENDED)) {
+        int before;
+        do {
             before = signals;
-        }
+            if ((before & SUSPENDED) != 0) {
+                Headroom.check(); // nobody else would resume it
+            }
+        } while (!SIGNALS.compareAndSet(this, before, (before | signal) & ~SUSPENDED));
         if ((before & SUSPENDED) != 0) {
             activate(Objects.requireNonNull(extras().bookmark), Turn.current());
         } else {

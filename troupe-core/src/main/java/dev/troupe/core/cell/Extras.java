@@ -75,6 +75,7 @@ final class Extras<T> {
     Stash stash() {
         if (stash == null) {
             stash = new Stash(cell);
+            cell.breakStride(); // another thread may have made these extras, and not yet said so
         }
         return stash;
     }

@@ -38,10 +38,13 @@ final class Callbacks implements Runnable {
     public void run() {
         onItsWay.set(false);
         for (Runnable action = queue.poll(); action != null; action = queue.poll()) {
-            if (!queue.isEmpty()) {
-                summon();
+            try {
+                if (!queue.isEmpty()) {
+                    summon();
+                }
+            } finally {
+                action.run();
             }
-            action.run();
             Thread.interrupted();
         }
     }

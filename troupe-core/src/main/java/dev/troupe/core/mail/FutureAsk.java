@@ -32,6 +32,7 @@ final class FutureAsk<R extends @Nullable Object> extends Ask<R> {
                 @Override
                 public void run() {
                     timeOut(target, timeoutNanos);
+                    post.callBack(FutureAsk.this::complete);
                 }
 
                 @Override
@@ -48,8 +49,8 @@ final class FutureAsk<R extends @Nullable Object> extends Ask<R> {
 
     @Override
     protected void ended() {
-        cancelTimeout();
         post.callBack(this::complete);
+        cancelTimeout(); // afterwards, so that the deadline makes up for an answerer whose stack overflowed
     }
 
     private void cancelTimeout() {

@@ -251,6 +251,7 @@ public abstract class Mailbox<T> extends Target<T> {
     /** Refuses all later mail. The owner finds a {@link Signal.End} after the mail that was accepted. */
     @SuppressWarnings("ReferenceEquality")
     public final void close() {
+        Post post = post();
         for (int spins = 0; ; ) {
             Envelope last = tail;
             if (last instanceof Signal.End) {
@@ -262,10 +263,17 @@ public abstract class Mailbox<T> extends Target<T> {
             Envelope end = new Signal.End(this);
             end.sequence = last == null ? 0 : last.sequence;
             if (TAIL.compareAndSet(this, last, end)) {
-                if (last == null) {
-                    activate(end, Turn.current());
+                if (last != null) {
+                    last.next = end;
                 } else {
-                    last.linkRelease(end);
+                    try {
+                        activate(end, Turn.current());
+                    } catch (VirtualMachineError e) {
+                        synchronized (post) {
+                            post.debts = new Object[] {end, post.debts};
+                        }
+                        throw e;
+                    }
                 }
                 wakeSenders();
                 return;

@@ -4,7 +4,7 @@ package dev.troupe.core.schedule;
  * Makes a thread that is about to overflow its stack do so now. Waking a worker runs on the sender's stack, through the
  * JDK's scheduler, and cannot be undone half-way.
  */
-final class Headroom {
+public final class Headroom {
     private static final int FRAMES = 32; // of about 100 bytes each; 60 ns in all
 
     @SuppressWarnings("unused") // keeps the compiler from dropping the descent
@@ -12,7 +12,8 @@ final class Headroom {
 
     private Headroom() {}
 
-    static void check() {
+    /** Throws {@link StackOverflowError} unless a few kilobytes of stack are left. */
+    public static void check() {
         long seed = sink;
         if (descend(FRAMES, seed, seed + 1, seed + 2, seed + 3, seed + 4, seed + 5, seed + 6, seed + 7) == 1) {
             sink = 1;

@@ -23,14 +23,20 @@ public final class Sleeper {
     @SuppressWarnings("NonAtomicVolatileUpdate") // one writer
     void doze(Consumer<Sleeper> monitor, BooleanSupplier over) {
         dozes++;
-        if (!listed) {
-            listed = true;
-            monitor.accept(this);
+        try {
+            if (!listed) {
+                listed = true;
+                monitor.accept(this);
+            }
+            while (listed && !over.getAsBoolean() && !thread.isInterrupted()) {
+                LockSupport.park(over);
+            }
+        } catch (VirtualMachineError e) {
+            listed = false; // the monitor may not have it, and being listed twice only ends a doze early
+            throw e;
+        } finally {
+            dozes++;
         }
-        while (listed && !over.getAsBoolean() && !thread.isInterrupted()) {
-            LockSupport.park(over);
-        }
-        dozes++;
     }
 
     /** Returns whether the thread has neither begun nor ended a doze since the last call. */

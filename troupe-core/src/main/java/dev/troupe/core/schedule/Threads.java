@@ -1,6 +1,7 @@
 package dev.troupe.core.schedule;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadFactory;
@@ -61,15 +62,14 @@ final class Threads {
     void join(long graceNanos) {
         long start = System.nanoTime();
         boolean interrupted = Thread.interrupted();
-        for (Thread thread : alive) {
-            while (!thread.equals(Thread.currentThread())
-                    && thread.isAlive()
-                    && System.nanoTime() - start < graceNanos) {
+        for (List<Thread> left = others(); !left.isEmpty() && System.nanoTime() - start < graceNanos; left = others()) {
+            for (Thread thread : left) { // one that ends may start another, to complete a future for example
+                if (System.nanoTime() - start >= graceNanos) {
+                    break;
+                }
                 try {
                     if (!thread.join(INTERRUPT_EVERY) && System.nanoTime() - start > graceNanos / 2) {
-                        alive.stream()
-                                .filter(other -> !other.equals(Thread.currentThread()))
-                                .forEach(Thread::interrupt);
+                        others().forEach(Thread::interrupt);
                     }
                 } catch (InterruptedException e) {
                     interrupted = true;
@@ -79,5 +79,11 @@ final class Threads {
         if (interrupted) {
             Thread.currentThread().interrupt();
         }
+    }
+
+    private List<Thread> others() {
+        return alive.stream()
+                .filter(thread -> thread.isAlive() && !thread.equals(Thread.currentThread()))
+                .toList();
     }
 }

@@ -80,7 +80,7 @@ public final class WorkerScheduler implements Scheduler {
             Worker worker;
             try {
                 worker = freePlaces.get() == 0 ? null : Objects.requireNonNullElseGet(spares.pollFirst(), this::hire);
-            } catch (OutOfMemoryError e) {
+            } catch (VirtualMachineError e) {
                 searching.decrementAndGet();
                 throw e;
             }
