@@ -24,6 +24,7 @@ import dev.troupe.durable.DurableEntities;
 import dev.troupe.durable.DurablePid;
 import dev.troupe.durable.Store;
 import dev.troupe.fixtures.TcpProxy;
+import java.sql.DriverManager;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -111,6 +112,42 @@ class DurableEntitiesTest {
         assertThat(answers).allMatch(CompletableFuture::join);
         assertThat(debits(accounts, "moving"))
                 .isEqualTo(LongStream.range(0, sent).boxed().toList());
+    }
+
+    /** The new owner has had no wake-up and has committed nothing, and a lock keeps it from listing the mail. */
+    @Test
+    void g2MailStoredBeforeAShardWasClaimedGoesAheadOfItsFirstAsk() throws Exception {
+        Node owner = nodes.join();
+        Node client = nodes.join();
+        client.cluster().durable().client(Account.TYPE).get("a").tell(new Standing(order(1)));
+        client.system().close();
+
+        CompletableFuture<Books> read;
+        try (var connection = DriverManager.getConnection(nodes.url());
+                var statement = connection.createStatement()) {
+            connection.setAutoCommit(false);
+            statement.execute("LOCK troupe_mail");
+            DurablePid<Command> account = host(owner).get("a");
+            awaitBalance("account", owner);
+            read = account.askAsync(Read::new, PATIENCE);
+            eventually().until(() -> owner.system().stats().actors() > 0);
+        }
+        assertThat(read.join()).isEqualTo(new Books(-1, 1));
+    }
+
+    @Test
+    void g2ARepeatedTellWhoseFirstWakeUpIsLostGoesAheadOfTheNextAsk() {
+        var owner = nodes.joinBehindProxy();
+        DurablePid<Command> account = host(owner.node()).get("a");
+        DurableEntities<Command> elsewhere = nodes.join().cluster().durable().client(Account.TYPE);
+        assertThat(account.<Books>ask(Read::new).version()).isZero();
+        owner.link().freeze();
+
+        assertThat(elsewhere.get("a").withId("once").tell(new Standing(order(1))))
+                .isTrue();
+        assertThat(account.withId("once").tell(new Standing(order(1)))).isTrue();
+
+        assertThat(account.<Books>ask(Read::new)).isEqualTo(new Books(-1, 1));
     }
 
     @Test

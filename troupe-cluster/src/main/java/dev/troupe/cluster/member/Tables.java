@@ -77,7 +77,7 @@ public final class Tables {
                             "SELECT node, address, certificate, name, types, leaving::int FROM troupe_member",
                             Tables::member)
                     .forEach(member -> members.put(member.id(), member));
-            return new View(number, self, members, shards);
+            return new View(number, self, members, shards, Nodes.lastCommit(session));
         });
     }
 

@@ -10,13 +10,15 @@ import java.util.Map;
  * @param self the incarnation that read it
  * @param members by incarnation
  * @param shards by type, and then by number; a shard that was never claimed is missing
+ * @param lastCommit the newest commit of any node, which is no older than any that came before these claims
  */
-public record View(long number, long self, Map<Long, Member> members, Map<String, Map<Integer, Claim>> shards) {
+public record View(
+        long number, long self, Map<Long, Member> members, Map<String, Map<Integer, Claim>> shards, long lastCommit) {
     /** No node. Incarnations start at 1. */
     public static final long NOBODY = 0;
 
     /** Before the first read. */
-    public static final View EMPTY = new View(0, NOBODY, Map.of(), Map.of());
+    public static final View EMPTY = new View(0, NOBODY, Map.of(), Map.of(), 0);
 
     private static final Claim NEVER_CLAIMED = new Claim(NOBODY, 0, NOBODY);
 

@@ -1,6 +1,7 @@
 package dev.troupe.cluster.node;
 
 import dev.troupe.DeadLetter;
+import dev.troupe.cluster.member.View;
 import dev.troupe.cluster.remote.Exchange;
 import dev.troupe.cluster.remote.Format;
 import dev.troupe.cluster.remote.ShardedPid;
@@ -160,10 +161,12 @@ final class Durables implements Placement {
         @Override
         public void interpose(String id, Envelope envelope) {}
 
+        /** The wake-ups that earlier owners took are gone, so all mail stored by now goes ahead of any ask (G2). */
         @Override
-        public void acquire(BitSet shards, long incarnation) {
+        public void acquire(BitSet shards, View view) {
+            runtime.committer().heardOf(view.lastCommit());
             synchronized (Durables.this) {
-                if (!tenure.isFenced(incarnation)) {
+                if (!tenure.isFenced(view.self())) {
                     entities.acquire(shards::get);
                 }
             }

@@ -1,5 +1,6 @@
 package dev.troupe.cluster.shard;
 
+import dev.troupe.cluster.member.View;
 import dev.troupe.cluster.remote.Format;
 import dev.troupe.core.mail.Envelope;
 import dev.troupe.core.mail.Target;
@@ -20,8 +21,8 @@ public interface Hosting {
     /** Queues an envelope that has no message in an entity's mailbox, to run in its place among the mail. */
     void interpose(String id, Envelope envelope);
 
-    /** An incarnation of this node has become the owner of some shards. */
-    void acquire(BitSet shards, long incarnation);
+    /** A view shows that this node has become the owner of some shards. */
+    void acquire(BitSet shards, View view);
 
     /** Returns the shards in which some entity could wait for other entities before its mail is done. */
     BitSet busy();

@@ -1,5 +1,6 @@
 package dev.troupe.cluster.shard;
 
+import dev.troupe.cluster.member.View;
 import dev.troupe.cluster.remote.Format;
 import dev.troupe.core.cell.Cell;
 import dev.troupe.core.cell.EntityTable;
@@ -24,7 +25,7 @@ public record PlainHost(String type, Format format, EntityTable<?> table) implem
     }
 
     @Override
-    public void acquire(BitSet shards, long incarnation) {}
+    public void acquire(BitSet shards, View view) {}
 
     @Override
     public BitSet busy() {

@@ -107,7 +107,7 @@ public final class ShardSet {
     }
 
     private void open(BitSet gained, View view) {
-        host.acquire(gained, view.self());
+        host.acquire(gained, view);
         gained.stream().forEach(number -> {
             View.Claim claim = view.claim(host.type(), number);
             var shard = new Shard(host, number, view.self(), claim.epoch(), leased);

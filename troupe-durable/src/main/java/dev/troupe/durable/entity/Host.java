@@ -179,21 +179,26 @@ public final class Host {
         return table.live().find(id) != null || mayStart();
     }
 
-    /** Tells an entity that it has mail from a commit, of which it gets no copy. */
+    /**
+     * Tells an entity that it has mail from a commit, of which it gets no copy. The lock makes sure that the chore is in
+     * the mailbox when this returns, even one that another thread made, so the caller's next ask comes behind it (G2).
+     */
     void announce(String id, long commit) {
         node.committer().heardOf(commit);
-        boolean[] first = {false};
-        announced.compute(id, (_, before) -> {
-            first[0] = before == null;
-            return before == null ? commit : Math.max(before, commit);
-        });
-        if (first[0]) {
-            long horizon = node.committer().horizon();
-            var chore = new Chore(horizon, entity -> takeAnnounced(entity, horizon), _ -> {}, () -> {
-                announced.remove(id);
-                sweep.mailWaits();
+        synchronized (announced) {
+            boolean[] first = {false};
+            announced.compute(id, (_, before) -> {
+                first[0] = before == null;
+                return before == null ? commit : Math.max(before, commit);
             });
-            put(id, chore, Target.NEVER_FULL, Turn.current());
+            if (first[0]) {
+                long horizon = node.committer().horizon();
+                var chore = new Chore(horizon, entity -> takeAnnounced(entity, horizon), _ -> {}, () -> {
+                    announced.remove(id);
+                    sweep.mailWaits();
+                });
+                put(id, chore, Target.NEVER_FULL, Turn.current());
+            }
         }
     }
 

@@ -323,13 +323,17 @@ public final class Node implements Attachment {
                 host.stored(send, commit, ordinal);
             }
         } else {
-            var wakeUp = new Envelope(new Placement.WakeUp(commit), null);
-            placement()
-                    .route(send.to(), () -> {
-                        throw new IllegalStateException("A wake-up holds no message");
-                    })
-                    .deliver(wakeUp, Target.NEVER_FULL, Turn.current());
+            wake(send.to(), commit);
         }
+    }
+
+    /** Tells an entity, wherever it runs, that it has mail from a commit. It never blocks. */
+    void wake(Address entity, long commit) {
+        placement()
+                .route(entity, () -> {
+                    throw new IllegalStateException("A wake-up holds no message");
+                })
+                .deliver(new Envelope(new Placement.WakeUp(commit), null), Target.NEVER_FULL, Turn.current());
     }
 
     @Override

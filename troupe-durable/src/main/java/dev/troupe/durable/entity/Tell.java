@@ -6,6 +6,7 @@ import dev.troupe.core.mail.Envelope;
 import dev.troupe.core.mail.Turn;
 import dev.troupe.durable.StoreException;
 import dev.troupe.durable.commit.Batch;
+import dev.troupe.durable.store.Mail;
 import dev.troupe.durable.store.MessageIds;
 import java.util.Arrays;
 import java.util.List;
@@ -66,16 +67,25 @@ final class Tell extends Effects {
         return !tell.awaited || tell.outcome(patience);
     }
 
-    /** The receiver checks the id too. Looking here first lets the sender hear of a clash (D4). */
+    /**
+     * The receiver checks the id too. Looking here first lets the sender hear of a clash (D4). Whoever stored the earlier
+     * message may have died before it woke the receiver, and this sender's next ask must not overtake it (G2).
+     */
     private static boolean isRepeat(EntityPid<?> to, MessageIds.Key key, long patience) {
-        List<byte[]> digests = to.node
+        List<MessageIds.Sent> earlier = to.node
                 .reader()
                 .begin(MessageIds.SENT, key.token(), to.node.nowMillis())
                 .rows(patience);
-        if (!digests.isEmpty() && !Arrays.equals(digests.getFirst(), key.digest())) {
-            throw Claims.clash(to.address, key);
+        if (earlier.isEmpty()) {
+            return false;
         }
-        return !digests.isEmpty();
+        MessageIds.Sent first = earlier.getFirst();
+        if (!Arrays.equals(first.digest(), key.digest())) {
+            throw Claims.clash(to.address, key);
+        } else if (first.mail() != 0) {
+            to.node.wake(to.address, Mail.commitOf(first.mail()));
+        }
+        return true;
     }
 
     private boolean outcome(long patience) {

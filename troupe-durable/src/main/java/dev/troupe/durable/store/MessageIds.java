@@ -48,16 +48,25 @@ public final class MessageIds {
     @SuppressWarnings("ArrayRecordComponent") // never compared
     public record Seen(byte[] digest, byte @Nullable [] reply, long expires) {}
 
+    /**
+     * An earlier message with the same id.
+     *
+     * @param mail the id of its row, or 0 if it has been handled
+     */
+    @SuppressWarnings("ArrayRecordComponent") // never compared
+    public record Sent(byte[] digest, long mail) {}
+
     /** Takes a token. The row may have expired. */
     public static final Query<Seen> SEEN = new Query<>(
             "token bytea",
             "SELECT digest, reply, expires FROM troupe_message_id WHERE token = :token",
             row -> new Seen(row.bytes(), row.bytesOrNull(), row.number()));
 
-    /** Takes a token and the time. Gives the digests of an id that has taken effect, or is in the stored mail. */
-    public static final Query<byte[]> SENT = new Query<>("token bytea, now bigint", """
-            SELECT digest FROM troupe_message_id WHERE token = :token AND expires + 0 > :now
-            UNION ALL SELECT digest FROM troupe_mail WHERE token = :token""", row -> row.bytes());
+    /** Takes a token and the time. Gives the messages that have taken effect, or are in the stored mail. */
+    public static final Query<Sent> SENT =
+            new Query<>("token bytea, now bigint", """
+            SELECT digest, 0 AS mail FROM troupe_message_id WHERE token = :token AND expires + 0 > :now
+            UNION ALL SELECT digest, id FROM troupe_mail WHERE token = :token""", row -> new Sent(row.bytes(), row.number()));
 
     private static final String ROW = "token bytea, digest bytea, reply bytea, expires bigint";
     private static final String INSERT =

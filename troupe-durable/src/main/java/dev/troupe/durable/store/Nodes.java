@@ -71,6 +71,12 @@ public final class Nodes {
                 RETURNING id""", Row::number);
     }
 
+    /** Returns the number of the newest commit. Its receipt is deleted only when there is a newer one. */
+    public static long lastCommit(Session session) throws SQLException {
+        return session.select("SELECT max(number) FROM troupe_receipt", Row::number)
+                .getFirst();
+    }
+
     /** Renews a lease. Returns false if the node has been declared dead. */
     public static boolean beat(Database database, long node) {
         return database.session(
