@@ -28,6 +28,7 @@ import dev.troupe.cluster.testing.Worker.Note;
 import dev.troupe.cluster.testing.Worker.Where;
 import dev.troupe.durable.records.StoredName;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -315,6 +316,24 @@ class RemoteActorsTest {
         assertThat(failureOf(older.<Long>askAsync(NewerTrace::new, PATIENCE)))
                 .hasMessageContaining("could not be read");
         assertThat(older.<String>ask(NewerWhere::new)).isEqualTo(THERE.system().name());
+    }
+
+    /** A name that is still known would refuse another class of messages. */
+    @Test
+    void aTopicIsKeptOnlyWhileItHasASubscriber() {
+        var desk = new Worker.Desk();
+        Pid<Job> subscriber = THERE.system().spawn(desk::worker);
+        THERE.cluster().topic("kept", Job.class).subscribe(subscriber);
+        THERE.cluster().topic("left", Job.class).subscribe(subscriber);
+        THERE.cluster().topic("left", Job.class).unsubscribe(subscriber);
+
+        eventually().ignoreException(IllegalArgumentException.class).until(() -> {
+            System.gc();
+            return THERE.cluster().topic("left", String.class) != null;
+        });
+
+        HERE.cluster().topic("kept", Job.class).publish(new Note(1));
+        eventually().until(() -> desk.seen().equals(List.of(1)));
     }
 
     @Test

@@ -14,7 +14,6 @@ import dev.troupe.cluster.remote.Door;
 import dev.troupe.cluster.remote.Exchange;
 import dev.troupe.cluster.remote.Format;
 import dev.troupe.cluster.remote.ShardedPid;
-import dev.troupe.cluster.remote.SharedTopic;
 import dev.troupe.cluster.shard.Hosting;
 import dev.troupe.cluster.shard.PlainHost;
 import dev.troupe.cluster.shard.ShardSet;
@@ -61,7 +60,6 @@ public final class Membership implements Attachment {
     private final Scheduler scheduler;
     private final LatestView views = new LatestView();
     private final Map<String, ShardSet> hosted = new ConcurrentHashMap<>();
-    private final Map<String, SharedTopic<?>> topics = new ConcurrentHashMap<>();
     private final Exchange exchange;
     private final Transport transport;
     private final SocketAddress address;
@@ -192,8 +190,7 @@ public final class Membership implements Attachment {
     public <T> Topic<T> topic(String name, Class<T> messages) {
         checkOpen();
         Objects.requireNonNull(messages, "The message class is null");
-        return topics.computeIfAbsent(Paths.checkName(name), _ -> new SharedTopic<>(exchange, name, messages))
-                .as(messages);
+        return exchange.topic(Paths.checkName(name), messages);
     }
 
     /** Returns the names. */

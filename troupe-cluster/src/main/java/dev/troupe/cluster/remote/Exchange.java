@@ -1,5 +1,6 @@
 package dev.troupe.cluster.remote;
 
+import dev.troupe.Topic;
 import dev.troupe.cluster.member.View;
 import dev.troupe.cluster.member.Views;
 import dev.troupe.cluster.net.Link;
@@ -42,9 +43,9 @@ public final class Exchange {
     private final Views views;
     private final Doors doors;
     private final LogLimit logLimit;
-    private final Exports exports = new Exports();
+    private final Exports exports;
     private final OpenAsks asks = new OpenAsks();
-    private final Pids pids = new Pids(this, exports);
+    private final Pids pids;
     private final Map<Long, Session> sessions = new ConcurrentHashMap<>();
     private final Map<Integer, Lane> lanes = new ConcurrentHashMap<>();
     private final Map<Long, NodeLane> nodeLanes = new ConcurrentHashMap<>();
@@ -61,6 +62,8 @@ public final class Exchange {
         this.post = post;
         this.views = views;
         this.doors = doors;
+        this.exports = new Exports(this, post);
+        this.pids = new Pids(this, exports);
         this.logLimit = new LogLimit(log, "refusals", post.scheduler().timeouts());
     }
 
@@ -72,6 +75,11 @@ public final class Exchange {
     /** Returns the codec of addresses. */
     public Pids pids() {
         return pids;
+    }
+
+    /** Returns the topic that has this name on every node. */
+    public <T> Topic<T> topic(String name, Class<T> messages) {
+        return exports.topic(name, messages);
     }
 
     /** Returns the incarnation under which addresses leave this node. */
@@ -281,10 +289,6 @@ public final class Exchange {
     /** Returns the source of views. */
     public Views views() {
         return views;
-    }
-
-    Exports exports() {
-        return exports;
     }
 
     OpenAsks asks() {

@@ -1,7 +1,11 @@
 package dev.troupe.cluster.remote;
 
 import dev.troupe.core.cell.EntityTable;
+import dev.troupe.core.mail.LocalTopic;
+import dev.troupe.core.mail.Post;
 import dev.troupe.core.mail.Target;
+import dev.troupe.core.mail.Topics;
+import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.store.Address;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +26,15 @@ final class Exports implements Door {
     private final Map<Object, Export> byOwner = new ConcurrentHashMap<>(); // an actor, or a table of entities
     private final Map<String, Export> byKey = new ConcurrentHashMap<>();
     private final AtomicLong numbers = new AtomicLong();
+    private final Map<Class<?>, Format> topicFormats = new ConcurrentHashMap<>();
+    private final Exchange exchange;
+    private final Topics topics;
     private volatile boolean closed;
+
+    Exports(Exchange exchange, Post post) {
+        this.exchange = exchange;
+        this.topics = new Topics(post);
+    }
 
     private static final class Export {
         final String key;
@@ -43,10 +55,14 @@ final class Exports implements Door {
         return key.startsWith("#");
     }
 
-    void addTopic(String name, Target<?> subscribers, Format format) {
-        var export = new Export(topicKey(name), _ -> subscribers);
-        export.formats.add(format);
-        byKey.put(export.key, export);
+    /** Returns a topic. One that has no subscriber here, and that nobody refers to, is forgotten. */
+    <T> SharedTopic<T> topic(String name, Class<T> messages) {
+        Format format = formatOf(messages);
+        return new SharedTopic<>(exchange, topics.get(name, messages), format);
+    }
+
+    private Format formatOf(Class<?> messages) {
+        return topicFormats.computeIfAbsent(messages, _ -> Format.of(Codec.forMessages(messages)));
     }
 
     /** Lists an actor as taking a format, and returns its key. */
@@ -82,6 +98,10 @@ final class Exports implements Door {
 
     @Override
     public @Nullable Recipient find(String key, int tag) {
+        if (isTopic(key)) {
+            LocalTopic<?> topic = topics.find(key.substring(1));
+            return topic == null ? null : new SharedTopic<>(exchange, topic, formatOf(topic.messages())).recipient();
+        }
         int slash = key.indexOf('/');
         Export export = byKey.get(slash < 0 ? key : key.substring(0, slash));
         if (export == null) {

@@ -8,7 +8,6 @@ import dev.troupe.core.mail.LocalTopic;
 import dev.troupe.core.mail.Post;
 import dev.troupe.core.mail.Target;
 import dev.troupe.core.mail.Turn;
-import dev.troupe.durable.codec.Codec;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,27 +18,20 @@ import java.util.List;
  *
  * @param <T> the messages
  */
-public final class SharedTopic<T> implements Topic<T> {
+final class SharedTopic<T> implements Topic<T> {
     private final Exchange exchange;
-    private final String name;
-    private final Format format;
     private final LocalTopic<T> subscribers;
-    private final Fan everywhere = new Fan(true);
+    private final Format format;
 
-    /** Creates the topic, and has this node take its messages. */
-    public SharedTopic(Exchange exchange, String name, Class<T> messages) {
+    SharedTopic(Exchange exchange, LocalTopic<T> subscribers, Format format) {
         this.exchange = exchange;
-        this.name = name;
-        this.format = Format.of(Codec.forMessages(messages));
-        this.subscribers = new LocalTopic<>(exchange.post(), name, messages);
-        exchange.exports().addTopic(name, new Fan(false), format);
+        this.subscribers = subscribers;
+        this.format = format;
     }
 
-    /** Returns this as a topic of the given class, which must be its own. */
-    @SuppressWarnings("unchecked") // the local topic checks that the classes are equal
-    public <U> SharedTopic<U> as(Class<U> wanted) {
-        subscribers.as(wanted);
-        return (SharedTopic<U>) this;
+    /** Returns where the messages of other nodes go. */
+    Door.Recipient recipient() {
+        return new Door.Recipient(new Fan(false), format);
     }
 
     @Override
@@ -54,12 +46,12 @@ public final class SharedTopic<T> implements Topic<T> {
 
     @Override
     public void publish(T message) {
-        everywhere.tell(message, Duration.ZERO);
+        new Fan(true).tell(message, Duration.ZERO);
     }
 
     @Override
     public String toString() {
-        return "Topic[" + name + "]";
+        return subscribers.toString();
     }
 
     /** Copies a message to the subscribers, and to the other nodes if it was published on this one. */
@@ -74,7 +66,7 @@ public final class SharedTopic<T> implements Topic<T> {
         public boolean deliver(Envelope envelope, long maxWaitNanos, Turn turn) {
             var targets = new ArrayList<Target<?>>();
             for (long node : toOtherNodes ? exchange.peers() : List.<Long>of()) {
-                targets.add(new RemotePid<>(exchange, node, Exports.topicKey(name), this::path, format));
+                targets.add(new RemotePid<>(exchange, node, Exports.topicKey(subscribers.name()), this::path, format));
             }
             targets.addAll(subscribers.targets());
             return targets.isEmpty()
@@ -83,7 +75,7 @@ public final class SharedTopic<T> implements Topic<T> {
 
         @Override
         public String path() {
-            return "/topic/" + name;
+            return "/topic/" + subscribers.name();
         }
 
         @Override

@@ -2,7 +2,6 @@ package dev.troupe.core.mail;
 
 import dev.troupe.Pid;
 import dev.troupe.Topic;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,11 +26,6 @@ public final class LocalTopic<T> implements Topic<T> {
     private int pruneAt = FIRST_PRUNE; // guarded by this
     private volatile @Nullable List<Target<? super T>> snapshot; // null after a change
 
-    /** Creates a topic with no subscribers. */
-    public LocalTopic(Post post, String name, Class<T> messages) {
-        this(post, name, messages, new HashSet<>());
-    }
-
     /** Creates a topic that stays in a set while it has subscribers. */
     LocalTopic(Post post, String name, Class<T> messages, Set<LocalTopic<?>> subscribed) {
         this.subscribed = subscribed;
@@ -40,9 +34,19 @@ public final class LocalTopic<T> implements Topic<T> {
         this.messages = messages;
     }
 
+    /** Returns the name. */
+    public String name() {
+        return name;
+    }
+
+    /** Returns the class of the messages. */
+    public Class<T> messages() {
+        return messages;
+    }
+
     /** Returns this as a topic of the given class, which must be its own. */
     @SuppressWarnings("unchecked") // the classes are equal
-    public <U> LocalTopic<U> as(Class<U> wanted) {
+    <U> LocalTopic<U> as(Class<U> wanted) {
         if (!messages.equals(wanted)) {
             throw new IllegalArgumentException(
                     "The topic " + name + " carries " + messages.getName() + ", not " + wanted.getName());

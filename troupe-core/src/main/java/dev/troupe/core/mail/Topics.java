@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** A system's topics by name. One that has no subscriber and that nobody refers to is forgotten. */
 public final class Topics {
@@ -22,10 +23,15 @@ public final class Topics {
         this.post = post;
     }
 
+    /** Returns the topic with this name, or null if there is none. */
+    public synchronized @Nullable LocalTopic<?> find(String name) {
+        WeakReference<LocalTopic<?>> known = byName.get(name);
+        return known == null ? null : known.get();
+    }
+
     /** Returns the topic with this name, which is made if there is none. */
     public synchronized <T> LocalTopic<T> get(String name, Class<T> messages) {
-        WeakReference<LocalTopic<?>> known = byName.get(name);
-        LocalTopic<?> topic = known == null ? null : known.get();
+        LocalTopic<?> topic = find(name);
         if (topic == null) {
             if (byName.size() >= sweepAt) {
                 byName.values().removeIf(reference -> reference.refersTo(null));
