@@ -5,7 +5,7 @@ import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestTemplate;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 /**
@@ -13,14 +13,15 @@ import org.junit.jupiter.api.extension.ExtendWith;
  * {@code ActorSystem} and any number of {@link Probe}s as parameters. The first schedule that fails ends the test, and
  * reports its seed and its order of messages.
  *
- * <p>{@code @BeforeEach} and {@code @AfterEach} methods run once, outside the simulations, so the method must make all
- * the state that it changes.
+ * <p>Each schedule has its own instance of the test class, like a repeated test. {@code @BeforeEach} and {@code @AfterEach}
+ * methods run around each one, outside the simulation.
  */
 @Documented
 @Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})
 @Retention(RetentionPolicy.RUNTIME)
-@Test
+@TestTemplate
 @ExtendWith(SimulationExtension.class)
+@SuppressWarnings("exports") // only JUnit uses the extension
 public @interface SimulatedTest {
     /** How many schedules to try. See {@link Simulation#explore}. */
     int schedules() default 200;

@@ -91,15 +91,16 @@ public final class Simulation extends TestKit {
      * @throws AssertionError for the first that fails, with its seed and its order of messages
      */
     public static void explore(int schedules, Scenario scenario) {
+        seeds(schedules).forEach(seed -> replay(seed, scenario));
+    }
+
+    static LongStream seeds(int schedules) {
         String only = System.getProperty(SEED_PROPERTY);
         long count = Long.parseLong(System.getProperty(SCHEDULES_PROPERTY, Integer.toString(schedules)));
         if (count < 1) {
             throw new IllegalArgumentException("A simulation needs at least 1 schedule, but got " + count);
-        } else if (only != null) {
-            replay(Long.parseLong(only), scenario);
-        } else {
-            LongStream.rangeClosed(1, count).forEach(seed -> replay(seed, scenario));
         }
+        return only == null ? LongStream.rangeClosed(1, count) : LongStream.of(Long.parseLong(only));
     }
 
     /**

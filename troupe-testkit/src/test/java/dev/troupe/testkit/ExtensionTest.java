@@ -9,16 +9,19 @@ import dev.troupe.testkit.Actors.Crash;
 import dev.troupe.testkit.Actors.Ping;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.junit.platform.engine.TestExecutionResult;
+import org.junit.platform.engine.support.descriptor.MethodSource;
 import org.junit.platform.testkit.engine.EngineTestKit;
 
 /** Runs tests that are meant to fail in a JUnit engine of their own. */
@@ -27,6 +30,19 @@ class ExtensionTest {
     static class Samples {
         static final AtomicInteger runs = new AtomicInteger();
         static final List<Long> seeds = new CopyOnWriteArrayList<>();
+
+        private final List<String> state = new ArrayList<>();
+
+        @BeforeEach
+        void setUp() {
+            state.add("set up");
+        }
+
+        @SimulatedTest(schedules = 3)
+        void startsAfresh() {
+            assertThat(state).containsExactly("set up");
+            state.add("used");
+        }
 
         @ActorTest
         void crashes(ActorSystem system) {
@@ -54,7 +70,7 @@ class ExtensionTest {
             assertThat(kit).isSameAs(simulation);
             assertThat(system).isSameAs(simulation.system());
             probe.pid().tell(info.getDisplayName());
-            assertThat(probe.next()).startsWith("passes");
+            probe.expect("seed " + simulation.seed());
             runs.incrementAndGet();
         }
 
@@ -85,12 +101,15 @@ class ExtensionTest {
                 .testEvents();
         tests.failed().stream()
                 .forEach(event -> failures.put(
-                        event.getTestDescriptor().getDisplayName().replaceFirst("\\(.*", ""),
+                        ((MethodSource) event.getTestDescriptor().getSource().orElseThrow()).getMethodName(),
                         event.getRequiredPayload(TestExecutionResult.class)
                                 .getThrowable()
                                 .orElseThrow()));
 
-        assertThat(tests.succeeded().count()).isEqualTo(3);
+        assertThat(tests.succeeded().count())
+                .as("every schedule up to a test's first failure")
+                .isEqualTo(3 + 1 + 7 + 2 + 1);
+        assertThat(tests.failed().count()).isEqualTo(5);
         assertThat(failures).hasSize(5);
         assertThat(failures.get("crashes")).hasMessageStartingWith("Unexpected crash");
         assertThat(failures.get("failsBecauseOfACrash").getSuppressed()[0]).hasMessageStartingWith("Unexpected crash");
