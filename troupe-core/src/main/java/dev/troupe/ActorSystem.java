@@ -1,6 +1,7 @@
 package dev.troupe;
 
 import dev.troupe.core.cell.Stage;
+import dev.troupe.core.cell.TestKitAccess;
 import dev.troupe.core.mail.Limits;
 import dev.troupe.core.mail.Paths;
 import dev.troupe.core.mail.Target;
@@ -22,6 +23,13 @@ import org.jspecify.annotations.Nullable;
  * alive (G10).
  */
 public final class ActorSystem implements AutoCloseable {
+    static {
+        Module own = ActorSystem.class.getModule();
+        if (own.isNamed()) {
+            TestKitAccess.grant(own, (internals, kit) -> own.addExports(internals, kit));
+        }
+    }
+
     private final Stage stage; // sibling modules reach it through Stage.of
     private final Topics topics;
 

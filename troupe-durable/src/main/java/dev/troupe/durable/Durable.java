@@ -1,6 +1,7 @@
 package dev.troupe.durable;
 
 import dev.troupe.ActorSystem;
+import dev.troupe.core.cell.TestKitAccess;
 import dev.troupe.durable.entity.Node;
 import dev.troupe.durable.entity.Verifier;
 import dev.troupe.durable.projection.StoredProjection;
@@ -9,6 +10,13 @@ import java.util.List;
 
 /** Runs durable actors on a store. It closes with its system. Any thread may call it. */
 public final class Durable implements AutoCloseable {
+    static {
+        Module own = Durable.class.getModule();
+        if (own.isNamed()) {
+            TestKitAccess.grant(own, (internals, kit) -> own.addExports(internals, kit));
+        }
+    }
+
     private final Node node; // sibling modules reach it through Node.of
 
     private Durable(Node node) {

@@ -31,6 +31,10 @@ import org.jspecify.annotations.Nullable;
 public final class SimulatedProcess<A> {
     private static final Duration DOWNTIME = Duration.ofSeconds(1);
 
+    static {
+        TestKit.initialize(Durable.class);
+    }
+
     private final Simulation simulation;
     private final Main<A> main;
     private final Store store;

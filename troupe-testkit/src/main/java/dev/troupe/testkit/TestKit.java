@@ -10,6 +10,7 @@ import dev.troupe.testkit.check.Audit;
 import dev.troupe.testkit.check.Inbox;
 import dev.troupe.testkit.time.Timetable;
 import dev.troupe.testkit.time.WatchedScheduler;
+import java.lang.invoke.MethodHandles;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
@@ -29,6 +30,10 @@ import org.jspecify.annotations.Nullable;
 public sealed class TestKit implements AutoCloseable permits Simulation {
     static final Duration PATIENCE = Duration.ofSeconds(10);
 
+    static {
+        initialize(ActorSystem.class);
+    }
+
     final Audit audit;
     private final Stage stage;
     private final @Nullable Timetable manualTime;
@@ -42,6 +47,15 @@ public sealed class TestKit implements AutoCloseable permits Simulation {
         audit.watch(stage);
         audit.allowChangesIn(TestKit.class);
         audit.allowChangesIn(Probe.class);
+    }
+
+    /** A module on the module path shows its internals to a kit on the class path once its entry class is initialized. */
+    static void initialize(Class<?> entry) {
+        try {
+            MethodHandles.publicLookup().ensureInitialized(entry);
+        } catch (IllegalAccessException e) {
+            throw new LinkageError(e.getMessage(), e);
+        }
     }
 
     /** Starts a system with the default settings. */
