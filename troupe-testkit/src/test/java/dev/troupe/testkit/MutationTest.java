@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.troupe.Pid;
+import dev.troupe.Reply;
 import dev.troupe.testkit.Actors.Ping;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -77,6 +78,21 @@ class MutationTest {
         kit.system().<List<String>>spawn(() -> (_, list) -> list.clear()).tell(new ArrayList<>(List.of("a")));
 
         assertThatThrownBy(kit::close).hasMessageContaining("in message (java.util.ArrayList)");
+    }
+
+    @Test
+    void anAnswerThatIsTheActorsOwnStateIsFound() {
+        var kit = TestKit.create();
+        var items = new ArrayList<String>();
+        Pid<Reply<List<String>>> cart = kit.system().spawn("cart", () -> (_, reply) -> {
+            items.add("tea");
+            reply.send(items);
+        });
+        cart.<List<String>>ask(reply -> reply);
+        cart.<List<String>>ask(reply -> reply);
+
+        assertThatThrownBy(kit::close)
+                .hasMessageContaining("ArrayList changed after it was sent as an answer by /user/cart");
     }
 
     @Test

@@ -70,7 +70,9 @@ public abstract class Ask<R extends @Nullable Object> extends Carrier implements
 
     @Override
     public final void send(R value) {
-        Outputs outputs = outputs();
+        Turn turn = Turn.current();
+        turn.answering(value);
+        Outputs outputs = outputs(turn);
         if (outputs == null) {
             answer(value);
         } else {
@@ -81,7 +83,7 @@ public abstract class Ask<R extends @Nullable Object> extends Carrier implements
     @Override
     public final void fail(Throwable cause) {
         Objects.requireNonNull(cause, "The cause is null");
-        Outputs outputs = outputs();
+        Outputs outputs = outputs(Turn.current());
         if (outputs == null) {
             refuse(cause);
         } else {
@@ -89,8 +91,8 @@ public abstract class Ask<R extends @Nullable Object> extends Carrier implements
         }
     }
 
-    private @Nullable Outputs outputs() {
-        Outputs held = Turn.current().outputs;
+    private @Nullable Outputs outputs(Turn turn) {
+        Outputs held = turn.outputs;
         return held != null ? held : diversion;
     }
 

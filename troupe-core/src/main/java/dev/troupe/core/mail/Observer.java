@@ -11,6 +11,9 @@ public interface Observer {
     /** A user's message is about to be delivered. The observer may still replace the envelope's trace. */
     default void sending(Target<?> target, Envelope envelope, Turn turn) {}
 
+    /** An actor's turn is about to answer an ask with this value. */
+    default void answering(Mailbox<?> actor, Object value) {}
+
     /** A handler is about to get the envelope's message. What the turn sends takes the envelope's trace. */
     default void turnStarting(Envelope envelope, Turn turn) {}
 

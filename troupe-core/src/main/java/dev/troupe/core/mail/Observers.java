@@ -12,6 +12,12 @@ record Observers(Observer first, Observer second) implements Observer {
     }
 
     @Override
+    public void answering(Mailbox<?> actor, Object value) {
+        first.answering(actor, value);
+        second.answering(actor, value);
+    }
+
+    @Override
     public void turnStarting(Envelope envelope, Turn turn) {
         first.turnStarting(envelope, turn);
         second.turnStarting(envelope, turn);

@@ -161,6 +161,13 @@ public final class Turn extends Sampler implements Runner.Occupant {
         Thread.interrupted();
     }
 
+    void answering(@Nullable Object value) {
+        Observer observer = post != null && post.hasGate() ? post.observer() : null;
+        if (observer != null && envelope != null && value != null) {
+            observer.answering(envelope.mailbox(), value);
+        }
+    }
+
     /** Counts a handled message. */
     public void countHandled() {
         handled++;

@@ -110,12 +110,17 @@ public final class Audit {
 
         @Override
         public void sending(Target<?> target, Envelope envelope, Turn turn) {
-            mutations.see(envelope.payload(), target);
+            mutations.see(envelope.payload(), "to", target);
+        }
+
+        @Override
+        public void answering(Mailbox<?> actor, Object value) {
+            mutations.see(value, "as an answer by", actor);
         }
 
         @Override
         public void turnStarting(Envelope envelope, Turn turn) {
-            mutations.see(envelope.payload(), envelope.mailbox());
+            mutations.see(envelope.payload(), "to", envelope.mailbox());
         }
 
         @Override

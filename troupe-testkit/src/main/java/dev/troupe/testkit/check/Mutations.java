@@ -11,13 +11,13 @@ import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
- * Finds messages that change after they were sent (G1). It looks again before each turn, at each further send, and at the
+ * Finds messages and answers that change after they were sent (G1). It looks again before each turn, at each further send, and at the
  * end of the test, so that the finding does not depend on whether the sender or the receiver was quicker.
  */
 final class Mutations {
     private static final int MESSAGES_WATCHED = 10_000;
 
-    private record Sent(String target, Snapshot snapshot) {}
+    private record Sent(String route, Snapshot snapshot) {}
 
     private final List<Class<?>> exempt = new CopyOnWriteArrayList<>();
 
@@ -31,14 +31,14 @@ final class Mutations {
     }
 
     /** Takes a snapshot of a message that is new, and compares one that is not with its snapshot. */
-    synchronized void see(Object message, Target<?> target) {
+    synchronized void see(Object message, String how, Target<?> actor) {
         if (watched.containsKey(message)) {
             compare(message);
             return;
         }
         var snapshot = new Snapshot(message, part -> exempt.stream().anyMatch(type -> type.isInstance(part)));
         if (!snapshot.isEmpty()) {
-            watched.put(message, new Sent(target.path(), snapshot));
+            watched.put(message, new Sent(how + " " + actor.path(), snapshot));
             oldestFirst.addLast(message);
         }
         if (oldestFirst.size() > MESSAGES_WATCHED) {
@@ -57,7 +57,7 @@ final class Mutations {
         sent.snapshot()
                 .change()
                 .ifPresent(part -> findings.add(
-                        "A " + message.getClass().getTypeName() + " changed after it was sent to " + sent.target()
-                                + ", in " + part + ". Messages are shared, so send a copy that nobody changes."));
+                        "A " + message.getClass().getTypeName() + " changed after it was sent " + sent.route() + ", in "
+                                + part + ". Messages are shared, so send a copy that nobody changes."));
     }
 }
