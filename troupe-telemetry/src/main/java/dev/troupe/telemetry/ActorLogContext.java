@@ -12,18 +12,15 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.MDC;
 
 /**
- * Puts the actor's path and the trace id into SLF4J's MDC while a handler, a hook, a supervisor or piped work runs. It
- * clears the whole MDC afterwards, since the thread goes on to run other actors.
+ * Puts the actor's path and the trace id into SLF4J's MDC, as {@code actor} and {@code traceId}, while a handler, a hook,
+ * a supervisor or piped work runs. It clears the whole MDC afterwards, since the thread goes on to run other actors.
  */
 public final class ActorLogContext implements AutoCloseable {
-    /** The key of the actor's path. */
-    public static final String ACTOR = "actor";
-
-    /** The key of the trace id. It is absent in a hook that no message caused. */
-    public static final String TRACE_ID = "traceId";
+    private static final String ACTOR = "actor";
+    private static final String TRACE_ID = "traceId";
 
     private final Post post;
-    private final Observer filler = new Observer() {
+    private final Observer filler = new Contained(new Observer() {
         @Override
         public void turnStarting(Envelope envelope, Turn turn) {
             fill(envelope.mailbox(), envelope.trace(post));
@@ -39,7 +36,7 @@ public final class ActorLogContext implements AutoCloseable {
             fill(actor, trace);
             return MDC::clear;
         }
-    };
+    });
 
     private ActorLogContext(Post post) {
         this.post = post;

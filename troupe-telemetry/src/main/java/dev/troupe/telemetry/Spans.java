@@ -4,12 +4,13 @@ import dev.troupe.core.mail.ActorType;
 import dev.troupe.core.mail.Envelope;
 import dev.troupe.core.mail.Meter;
 import dev.troupe.core.mail.Observer;
+import dev.troupe.core.mail.Redacted;
 import dev.troupe.core.mail.Target;
 import dev.troupe.core.mail.Trace;
 import dev.troupe.core.mail.Turn;
 import io.opentelemetry.api.common.AttributeKey;
+import io.opentelemetry.api.common.Attributes;
 import io.opentelemetry.api.trace.Span;
-import io.opentelemetry.api.trace.SpanBuilder;
 import io.opentelemetry.api.trace.SpanContext;
 import io.opentelemetry.api.trace.SpanId;
 import io.opentelemetry.api.trace.SpanKind;
@@ -17,28 +18,28 @@ import io.opentelemetry.api.trace.StatusCode;
 import io.opentelemetry.api.trace.TraceFlags;
 import io.opentelemetry.api.trace.TraceId;
 import io.opentelemetry.api.trace.TraceState;
+import io.opentelemetry.api.trace.TraceStateBuilder;
 import io.opentelemetry.api.trace.Tracer;
 import io.opentelemetry.context.Context;
 import io.opentelemetry.context.Scope;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.slf4j.event.Level;
 
 /**
  * Keeps an envelope's {@link Trace} and OpenTelemetry's current span in step. A turn's span becomes its envelope's
  * trace, so whatever the turn sends, stores or sets a timer for has that span as its parent with no further help.
  */
 final class Spans implements Observer {
-    private static final Logger log = LoggerFactory.getLogger(Spans.class);
     private static final AttributeKey<String> PATH = AttributeKey.stringKey("troupe.actor.path");
     private static final AttributeKey<String> TYPE = AttributeKey.stringKey("troupe.actor.type");
     private static final AttributeKey<String> MESSAGE = AttributeKey.stringKey("troupe.message.type");
     private static final AttributeKey<String> ERROR = AttributeKey.stringKey("error.type");
+    private static final AttributeKey<String> EXCEPTION = AttributeKey.stringKey("exception.type");
+    private static final AttributeKey<String> STACK_TRACE = AttributeKey.stringKey("exception.stacktrace");
 
     private record Open(Span span, Scope scope) {}
 
@@ -56,7 +57,6 @@ final class Spans implements Observer {
 
     private final Tracer tracer;
     private final Meter meter;
-    private final AtomicBoolean failedBefore = new AtomicBoolean();
 
     @SuppressWarnings("ThreadLocalUsage") // two of these may watch one turn, and the value is cleared after it
     private final ThreadLocal<@Nullable Open> open = new ThreadLocal<>();
@@ -85,34 +85,13 @@ final class Spans implements Observer {
 
     /** Makes a root span with no length, so that the sampler decides on a trace that has no turn yet. */
     private Span entry(SpanContext link) {
-        Span span =
-                start(tracer.spanBuilder("send").setSpanKind(SpanKind.PRODUCER).addLink(link), Context.root());
-        end(span);
+        Span span = tracer.spanBuilder("send")
+                .setSpanKind(SpanKind.PRODUCER)
+                .addLink(link)
+                .setNoParent()
+                .startSpan();
+        span.end();
         return span;
-    }
-
-    /** Samplers and span processors are user code. If one throws, the parent stands in, and the message goes on. */
-    private Span start(SpanBuilder builder, Context parent) {
-        try {
-            return builder.setParent(parent).startSpan();
-        } catch (Throwable failure) {
-            report(failure);
-            return Span.fromContext(parent);
-        }
-    }
-
-    private void end(Span span) {
-        try {
-            span.end();
-        } catch (Throwable failure) {
-            report(failure);
-        }
-    }
-
-    private void report(Throwable failure) {
-        log.atLevel(failedBefore.getAndSet(true) ? Level.DEBUG : Level.ERROR)
-                .setCause(failure)
-                .log("A span could not be recorded. Further such failures are logged at debug level.");
     }
 
     @Override
@@ -122,9 +101,10 @@ final class Spans implements Observer {
         Naming naming = names.computeIfAbsent(
                 envelope.payload().getClass(),
                 message -> new Naming(ActorType.nameOf(message), new ConcurrentHashMap<>()));
-        Span span = start(
-                tracer.spanBuilder(naming.spanIn(type)).setSpanKind(SpanKind.CONSUMER),
-                contextOf(envelope.traceIfAny()));
+        Span span = tracer.spanBuilder(naming.spanIn(type))
+                .setSpanKind(SpanKind.CONSUMER)
+                .setParent(contextOf(envelope.traceIfAny()))
+                .startSpan();
         if (span.isRecording()) {
             span.setAttribute(PATH, envelope.mailbox().path())
                     .setAttribute(TYPE, type.name())
@@ -143,17 +123,20 @@ final class Spans implements Observer {
         if (ended != null) {
             open.set(null);
             ended.scope().close();
-            if (crash != null) {
+            if (crash != null && ended.span().isRecording()) {
                 fail(ended.span(), crash);
             }
-            end(ended.span());
+            ended.span().end();
         }
     }
 
+    /** Leaves out the exception's message, which may quote the actor's. The log has it, under the same trace id. */
     private static void fail(Span span, Throwable crash) {
         span.setStatus(StatusCode.ERROR).setAttribute(ERROR, crash.getClass().getName());
         try {
-            span.recordException(crash);
+            span.addEvent(
+                    "exception",
+                    Attributes.of(EXCEPTION, crash.getClass().getName(), STACK_TRACE, Redacted.stackTrace(crash)));
         } catch (Throwable unprintable) {
             // An exception's methods are user code. The span has its class, and the log says that it cannot be printed.
         }
@@ -183,7 +166,7 @@ final class Spans implements Observer {
                 TraceId.fromLongs(trace.high(), trace.low()),
                 SpanId.fromLong(span),
                 sampled ? TraceFlags.getSampled() : TraceFlags.getDefault(),
-                TraceState.getDefault());
+                stateOf(trace.state()));
     }
 
     private static @Nullable Trace traceOf(Span span) {
@@ -193,7 +176,34 @@ final class Spans implements Observer {
                         HexFormat.fromHexDigitsToLong(context.getTraceId(), 0, 16),
                         HexFormat.fromHexDigitsToLong(context.getTraceId(), 16, 32),
                         HexFormat.fromHexDigitsToLong(context.getSpanId()),
-                        context.isSampled())
+                        context.isSampled(),
+                        textOf(context.getTraceState()))
                 : null;
+    }
+
+    private static TraceState stateOf(String text) {
+        if (text.isEmpty()) {
+            return TraceState.getDefault();
+        }
+        TraceStateBuilder state = TraceState.builder();
+        for (String entry : List.of(text.split(",")).reversed()) { // each one is put in front
+            int equals = entry.indexOf('=');
+            state.put(entry.substring(0, equals), entry.substring(equals + 1));
+        }
+        return state.build();
+    }
+
+    /** Returns the entries that fit, latest first. */
+    private static String textOf(TraceState state) {
+        if (state.isEmpty()) {
+            return "";
+        }
+        var text = new StringJoiner(",");
+        state.forEach((key, value) -> {
+            if (text.length() + key.length() + value.length() + 2 <= Trace.LONGEST_STATE) {
+                text.add(key + "=" + value);
+            }
+        });
+        return text.toString();
     }
 }

@@ -100,7 +100,7 @@ class ActorLogContextTest extends Observed {
         var recorded = new Recorded(Sampler.alwaysOn());
         ActorTracing.attach(system, recorded.sdk);
 
-        String logged = in(system.spawn(Worker::new), _ -> MDC.get(ActorLogContext.TRACE_ID));
+        String logged = in(system.spawn(Worker::new), _ -> MDC.get("traceId"));
         assertThat(recorded.span("Worker Call").getTraceId()).isEqualTo(logged);
     }
 }

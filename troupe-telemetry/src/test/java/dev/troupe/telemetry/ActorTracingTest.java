@@ -155,10 +155,11 @@ class ActorTracingTest extends Observed {
 
         SpanData crashed = recorded.span("Worker Crash");
         assertThat(crashed.getStatus().getStatusCode()).isEqualTo(StatusCode.ERROR);
-        assertThat(crashed.getEvents())
-                .singleElement()
-                .satisfies(event -> assertThat(event.getAttributes().get(stringKey("exception.message")))
-                        .isEqualTo("a planned crash"));
+        assertThat(crashed.getEvents()).singleElement().satisfies(event -> {
+            assertThat(event.getAttributes().get(stringKey("exception.stacktrace")))
+                    .startsWith("java.lang.IllegalStateException\n\tat ");
+            assertThat(event.getAttributes().toString()).doesNotContain("a planned crash");
+        });
         assertThat(recorded.span("shop.orders Crash").getStatus().getStatusCode())
                 .isEqualTo(StatusCode.ERROR);
         assertThat(in(order, Context::traceId)).hasSize(32);

@@ -8,6 +8,7 @@ import dev.troupe.Props;
 import dev.troupe.cluster.Cluster;
 import dev.troupe.durable.Store;
 import dev.troupe.fixtures.TestPostgres;
+import io.opentelemetry.api.trace.TraceState;
 import io.opentelemetry.sdk.trace.samplers.Sampler;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -45,8 +46,16 @@ class ClusterTest extends Observed {
             recorded.assertLineage("request", "echoes String");
             recorded.assertLineage("request", "accounts Deposit");
             recorded.assertLineage("request", "accounts Transfer", "accounts Credit", "accounts Remind");
-            assertThat(scrape.sum("troupe_mailbox_wait_seconds_count", "system=other", "type=echoes"))
-                    .isEqualTo(1);
+            TraceState state = TraceState.builder().put("ot", "th:8").build();
+            eventually(
+                    () -> { // waits are sampled, so one message may not do
+                        Recorded.under(state, () -> echo.tell("again"));
+                        assertThat(scrape.sum("troupe_mailbox_wait_seconds_count", "system=other", "type=echoes"))
+                                .isPositive();
+                        assertThat(recorded.named("echoes String"))
+                                .anyMatch(span ->
+                                        span.getSpanContext().getTraceState().equals(state));
+                    });
             assertThat(scrape.lines("troupe_shard_moves_total")).isEmpty();
 
             here.durable().entities(Account.TYPE);

@@ -3,6 +3,9 @@ package dev.troupe.telemetry;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.opentelemetry.api.trace.Span;
+import io.opentelemetry.api.trace.SpanContext;
+import io.opentelemetry.api.trace.TraceFlags;
+import io.opentelemetry.api.trace.TraceState;
 import io.opentelemetry.context.Scope;
 import io.opentelemetry.sdk.OpenTelemetrySdk;
 import io.opentelemetry.sdk.testing.exporter.InMemorySpanExporter;
@@ -36,6 +39,15 @@ final class Recorded {
             span.end();
         }
         return span.getSpanContext().getTraceId();
+    }
+
+    /** Runs an action under a caller's span that has this state. */
+    static void under(TraceState state, Runnable action) {
+        SpanContext caller = SpanContext.createFromRemoteParent(
+                "0af7651916cd43dd8448eb211c80319c", "b7ad6b7169203331", TraceFlags.getSampled(), state);
+        try (Scope _ = Span.wrap(caller).makeCurrent()) {
+            action.run();
+        }
     }
 
     List<SpanData> named(String name) {

@@ -9,12 +9,15 @@ import dev.troupe.durable.Store;
 import dev.troupe.workflow.Step;
 import dev.troupe.workflow.WorkflowFailedException;
 import dev.troupe.workflow.Workflows;
+import io.opentelemetry.api.trace.TraceState;
 import io.opentelemetry.sdk.trace.samplers.Sampler;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Durable actors and workflows, on a store that is opened after the telemetry is attached. */
 class StoredTest extends Observed {
@@ -46,6 +49,26 @@ class StoredTest extends Observed {
         }
     }
 
+    /** G9 */
+    @Test
+    void theTraceStateIsStoredWithMailAndTimersAsFarAsItFits() {
+        var accounts = durable.entities(Account.TYPE);
+        TraceState kept = TraceState.builder()
+                .put("big", "x".repeat(256))
+                .put("ot", "th:8")
+                .build();
+        TraceState tooLong = TraceState.builder()
+                .put("old", "y".repeat(256))
+                .put("big", "x".repeat(256))
+                .put("ot", "th:8")
+                .build();
+
+        Recorded.under(tooLong, () -> accounts.get("ann").tell(new Account.Transfer("bob")));
+
+        assertThat(recorded.span("accounts Remind").getSpanContext().getTraceState())
+                .isEqualTo(kept);
+    }
+
     @Test
     void commitsAreMeasuredAndOnlyUsersMessagesAreCounted() {
         var accounts = durable.entities(Account.TYPE);
@@ -68,9 +91,13 @@ class StoredTest extends Observed {
         assertThat(scrape.sum("troupe_commit_volume_bytes_sum")).isPositive();
     }
 
-    @Test
-    void aRegistryThatThrowsHarmsNeitherTurnsNorCommits() {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aRegistryThatThrowsHarmsNeitherTurnsNorCommits(boolean error) {
         scrape.registry.config().onMeterAdded(_ -> {
+            if (error) {
+                throw new NoClassDefFoundError("a planned failure");
+            }
             throw new IllegalStateException("a planned failure");
         });
         var account = durable.entities(Account.TYPE).get("ann");

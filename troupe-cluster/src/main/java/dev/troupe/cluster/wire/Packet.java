@@ -77,10 +77,7 @@ public sealed interface Packet extends Link.Outgoing {
                     .writeByte(intent.code)
                     .writeInt(format)
                     .writeLong(ask);
-            out.writeLong(trace.high())
-                    .writeLong(trace.low())
-                    .writeLong(trace.span())
-                    .writeBoolean(trace.sampled());
+            out.writeBytes(trace.writeTo(ByteBuffer.allocate(trace.size())).array());
             bytes(out, message);
         }
     }
@@ -168,7 +165,7 @@ public sealed interface Packet extends Link.Outgoing {
                             Intent.of(in.get()),
                             in.getInt(),
                             in.getLong(),
-                            new Trace(in.getLong(), in.getLong(), in.getLong(), in.get() != 0),
+                            Trace.read(in),
                             bytes(in));
                 case 4 -> new Accepted(in.getInt(), in.getInt());
                 case 5 -> new Rejected(in.getInt(), DeadLetter.Reason.valueOf(text(in)), text(in));

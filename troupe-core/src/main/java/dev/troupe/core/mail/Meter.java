@@ -141,7 +141,7 @@ public final class Meter {
         for (Listener listener : listeners) {
             try {
                 news.accept(listener);
-            } catch (RuntimeException e) {
+            } catch (Throwable e) {
                 if (logLimit.allows()) {
                     log.error("A measurement could not be recorded", e);
                 }

@@ -8,8 +8,9 @@ import java.util.concurrent.ThreadLocalRandom;
  */
 @SuppressWarnings("MultiVariableDeclaration") // the margins
 abstract class Sampler {
-    private static final long PERIOD_NANOS = 200_000; // a sample costs its listeners about 0.3 µs
-    private static final int LONGEST_GAP = 8192;
+    private static final long PERIOD_NANOS =
+            1_000_000; // a sample costs about 2 µs, most of it in the collector and its readers
+    private static final int LONGEST_GAP = 65_536;
 
     // What follows is written for every message, so it must share no cache line with the object that the collector puts
     // before it. The int fills the gap after the header, where a later field would otherwise go.

@@ -1,5 +1,8 @@
 package dev.troupe.core.mail;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import java.util.Objects;
 import java.util.random.RandomGenerator;
@@ -13,11 +16,22 @@ import java.util.regex.Pattern;
  * @param low the second half
  * @param span the span that caused the message, or 0
  * @param sampled whether that span is being recorded
+ * @param state the {@code tracestate} header, which is ASCII and mostly empty
  */
-public record Trace(long high, long low, long span, boolean sampled) {
+public record Trace(long high, long low, long span, boolean sampled, String state) {
+    /** The most characters of {@code tracestate} that travel. The standard asks for no more. */
+    public static final int LONGEST_STATE = 512;
+
+    private static final int SAMPLED = 1;
+    private static final int HAS_STATE = 2;
     private static final Pattern ID = Pattern.compile("\\p{XDigit}{32}");
     private static final Pattern HEADER =
             Pattern.compile("(?!ff)\\p{XDigit}{2}-(\\p{XDigit}{32})-(\\p{XDigit}{16})-(\\p{XDigit}{2})(-.*)?");
+
+    /** Creates a trace with no state. */
+    public Trace(long high, long low, long span, boolean sampled) {
+        this(high, low, span, sampled, "");
+    }
 
     /** Returns a new trace. */
     public static Trace random(RandomGenerator random) {
@@ -38,6 +52,33 @@ public record Trace(long high, long low, long span, boolean sampled) {
                 HexFormat.fromHexDigitsToLong(id, 16, 32),
                 whole ? HexFormat.fromHexDigitsToLong(header.group(2)) : 0,
                 whole && (HexFormat.fromHexDigits(header.group(3)) & 1) != 0);
+    }
+
+    /** Reads what {@link #writeTo} wrote. */
+    public static Trace read(ByteBuffer in) {
+        long high = in.getLong();
+        long low = in.getLong();
+        long span = in.getLong();
+        int flags = in.get();
+        String state = "";
+        if ((flags & HAS_STATE) != 0) {
+            byte[] text = new byte[Short.toUnsignedInt(in.getShort())];
+            in.get(text);
+            state = new String(text, US_ASCII);
+        }
+        return new Trace(high, low, span, (flags & SAMPLED) != 0, state);
+    }
+
+    /** Returns how many bytes {@link #writeTo} takes. */
+    public int size() {
+        return 3 * Long.BYTES + 1 + (state.isEmpty() ? 0 : Short.BYTES + state.length());
+    }
+
+    /** Appends the form in which a trace is stored and sent, and returns the buffer. */
+    public ByteBuffer writeTo(ByteBuffer out) {
+        out.putLong(high).putLong(low).putLong(span);
+        out.put((byte) ((sampled ? SAMPLED : 0) | (state.isEmpty() ? 0 : HAS_STATE)));
+        return state.isEmpty() ? out : out.putShort((short) state.length()).put(state.getBytes(US_ASCII));
     }
 
     /** Returns the trace id as 32 lower-case hex digits. */
