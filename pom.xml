@@ -28,6 +28,7 @@
     <module>troupe-telemetry</module>
     <module>troupe-spring-boot-starter</module>
     <module>spring-app</module>
+    <module>single-file</module>
     <module>examples</module>
     <module>benchmarks</module>
     <module>checks</module>

@@ -10,7 +10,7 @@
 
   <artifactId>troupe-examples</artifactId>
   <name>Troupe Examples</name>
-  <description>Demos, and the class path of single-file programs. Not published.</description>
+  <description>Demos and complete applications. Not published.</description>
 
   <properties>
     <langchain4j.version>1.24.0</langchain4j.version>
