@@ -40,9 +40,11 @@ public final class PekkoRemote implements Remote {
     private final ActorRef<Ping> echo;
     private final ClusterSharding sharding;
 
-    PekkoRemote(String dispatcher) {
-        server = ChildJvm.start(TwoProcesses.serverOptions(), PekkoRemote.class, dispatcher);
-        system = start("client", dispatcher);
+    /** Frames keep their default limit of 256 KiB unless the text needs more. */
+    PekkoRemote(String dispatcher, int textLength) {
+        String frameBytes = Integer.toString(Math.max(256 << 10, textLength + (8 << 10)));
+        server = ChildJvm.start(TwoProcesses.serverOptions(), PekkoRemote.class, dispatcher, frameBytes);
+        system = start("client", dispatcher, frameBytes);
         String[] addresses = server.await("ready ").split(" ", 2);
         Cluster.get(system).manager().tell(Join.create(AddressFromURIString.parse(addresses[0])));
         echo = ActorRefResolver.get(system).resolveActorRef(addresses[1]);
@@ -52,25 +54,26 @@ public final class PekkoRemote implements Remote {
 
     /** The other process. */
     public static void main(String[] arguments) {
-        ActorSystem<Ping> system = start("host", arguments[0]);
+        ActorSystem<Ping> system = start("host", arguments[0], arguments[1]);
         Cluster.get(system).manager().tell(Join.create(system.address()));
         System.out.println(
                 "ready " + system.address() + " " + ActorRefResolver.get(system).toSerializationFormat(system));
     }
 
-    private static ActorSystem<Ping> start(String role, String dispatcher) {
+    private static ActorSystem<Ping> start(String role, String dispatcher, String frameBytes) {
         var config = ConfigFactory.parseString("""
                 pekko.loglevel = error
                 pekko.actor.provider = cluster
                 pekko.actor.default-dispatcher { %s }
                 pekko.actor.serialization-bindings { "%s" = jackson-cbor }
                 pekko.remote.artery.canonical { hostname = "127.0.0.1", port = 0 }
+                pekko.remote.artery.advanced.maximum-frame-size = %s
                 pekko.cluster.roles = [%s]
                 pekko.cluster.jmx.enabled = off
                 pekko.coordinated-shutdown.run-by-actor-system-terminate = off
                 pekko.coordinated-shutdown.terminate-actor-system = on
                 pekko.coordinated-shutdown.run-by-jvm-shutdown-hook = off
-                """.formatted(dispatcher, Cbor.class.getName(), role));
+                """.formatted(dispatcher, Cbor.class.getName(), frameBytes, role));
         var system = ActorSystem.create(ECHO, "bench", ConfigFactory.load(config));
         ClusterSharding.get(system).init(Entity.of(TYPE, _ -> ECHO).withRole("host"));
         return system;
@@ -80,7 +83,7 @@ public final class PekkoRemote implements Remote {
     public Runnable rally(Rally rally) {
         Behavior<Object> behavior = Behaviors.setup(ctx -> {
             ActorRef<Pong> self = ctx.getSelf().narrow();
-            LongConsumer ping = number -> echo.tell(new Ping(number, TEXT, self));
+            LongConsumer ping = number -> echo.tell(new Ping(number, rally.text, self));
             return Behaviors.receiveMessage(message -> {
                 if (message instanceof Pong(var number, var text)) {
                     rally.pong(number, text, ping);

@@ -5,7 +5,7 @@ import java.util.function.LongConsumer;
 
 /** This process's end of a pair. The other process has one echoing actor, and hosts every echoing entity. */
 interface Remote extends AutoCloseable {
-    /** What every message carries. */
+    /** What a message carries, unless its row is about size. */
     String TEXT = "0123456789abcdef".repeat(4);
 
     /** Starts a local actor that exchanges messages with the remote one, and returns what sets it going once. */
@@ -19,6 +19,8 @@ interface Remote extends AutoCloseable {
 
     /** What the local actor does: keeps some round trips in flight, and reports the sum of the echoed numbers. */
     final class Rally {
+        final String text;
+
         private final int inFlight;
         private final int total;
         private final Tally tally;
@@ -26,7 +28,8 @@ interface Remote extends AutoCloseable {
         private long returned;
         private long sum;
 
-        Rally(int inFlight, int total, Tally tally) {
+        Rally(String text, int inFlight, int total, Tally tally) {
+            this.text = text;
             this.inFlight = inFlight;
             this.total = total;
             this.tally = tally;
@@ -39,8 +42,8 @@ interface Remote extends AutoCloseable {
             }
         }
 
-        void pong(long number, String text, LongConsumer ping) {
-            sum += text.equals(TEXT) ? number : -1;
+        void pong(long number, String echoed, LongConsumer ping) {
+            sum += echoed.equals(text) ? number : -1;
             if (++returned == total) {
                 tally.report(sum);
             } else if (sent < total) {

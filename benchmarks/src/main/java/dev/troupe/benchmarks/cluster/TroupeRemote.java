@@ -64,7 +64,7 @@ final class TroupeRemote implements Remote {
     @SuppressWarnings("unchecked") // an actor that takes any Local takes a Pong
     public Runnable rally(Rally rally) {
         Pid<Local> player = system.spawn(() -> (ctx, message) -> {
-            LongConsumer ping = number -> echo.tell(new Ping(number, TEXT, (Pid<Pong>) (Pid<?>) ctx.self()));
+            LongConsumer ping = number -> echo.tell(new Ping(number, rally.text, (Pid<Pong>) (Pid<?>) ctx.self()));
             switch (message) {
                 case Begin() -> rally.begin(ping);
                 case Pong(var number, var text) -> rally.pong(number, text, ping);

@@ -42,9 +42,16 @@ public final class TwoProcesses implements Suite {
     @Override
     public List<Row> rows() {
         return List.of(
-                beside("round-trips", "Round trips, 1,000 in flight", remote -> roundTrips(remote, 1_000, 50_000)),
-                beside("round-trip", "Round trips, one at a time", remote -> roundTrips(remote, 1, 1_000)),
-                beside("sharded", "Asks to 1,000 sharded entities, 256 callers", TwoProcesses::shardedAsks),
+                roundTrips("round-trips", "Round trips, 1,000 in flight", Remote.TEXT, 1_000, 50_000)
+                        .targets(times(2), times(4)),
+                roundTrips("round-trip", "Round trips, one at a time", Remote.TEXT, 1, 1_000)
+                        .targets(times(2), times(4)),
+                beside("sharded", "Asks to 1,000 sharded entities, 256 callers", Remote.TEXT, TwoProcesses::shardedAsks)
+                        .targets(times(2), times(4)),
+                roundTrips("round-trips-10k", "Round trips of 10 kB, 100 in flight", text(10_000), 100, 2_000)
+                        .targets(times(1), times(2)),
+                roundTrips("round-trips-1m", "Round trips of 1 MB, 4 in flight", text(1_000_000), 4, 20)
+                        .targets(times(1), times(2)),
                 alone("failover", "Longest wait for a durable entity after kill -9", _ -> Outages.failover(database()))
                         .targets(figure(10_000), NONE),
                 alone("rolling", "Longest ask in a rolling restart", _ -> Outages.rollingRestart(database())));
@@ -70,15 +77,16 @@ public final class TwoProcesses implements Suite {
         return System.getProperty(DATABASE);
     }
 
-    private static Row beside(String name, String title, Function<Remote, Workload> workload) {
+    private static Row beside(String name, String title, String text, Function<Remote, Workload> workload) {
         List<Contender> contenders = Sides.ALL.setups().stream()
                 .<Contender>map(setup -> new Contender.Repeated(setup.label(), () -> {
-                    Remote remote =
-                            setup == Setup.TROUPE ? new TroupeRemote(database()) : new PekkoRemote(setup.dispatcher());
+                    Remote remote = setup == Setup.TROUPE
+                            ? new TroupeRemote(database())
+                            : new PekkoRemote(setup.dispatcher(), text.length());
                     return warmedUp(workload.apply(remote).closing(remote));
                 }))
                 .toList();
-        return Row.of(name, title, Unit.PER_SECOND, contenders).targets(times(2), times(4));
+        return Row.of(name, title, Unit.PER_SECOND, contenders);
     }
 
     /** Two JVMs that compile on the same cores need longer than the usual warm-up. */
@@ -93,14 +101,20 @@ public final class TwoProcesses implements Suite {
         return Row.of(name, title, Unit.MILLISECONDS, List.of(new Contender.Once("troupe", probe)));
     }
 
-    private static Workload roundTrips(Remote remote, int inFlight, int total) {
-        var tally = new Tally();
-        Runnable begin = remote.rally(new Remote.Rally(inFlight, total, tally));
-        return () -> {
-            begin.run();
-            tally.await(1, Tally.sumBelow(total));
-            return total;
-        };
+    private static String text(int length) {
+        return Remote.TEXT.repeat(Math.ceilDiv(length, Remote.TEXT.length())).substring(0, length);
+    }
+
+    private static Row roundTrips(String name, String title, String text, int inFlight, int total) {
+        return beside(name, title, text, remote -> {
+            var tally = new Tally();
+            Runnable begin = remote.rally(new Remote.Rally(text, inFlight, total, tally));
+            return () -> {
+                begin.run();
+                tally.await(1, Tally.sumBelow(total));
+                return total;
+            };
+        });
     }
 
     private static Workload shardedAsks(Remote remote) {

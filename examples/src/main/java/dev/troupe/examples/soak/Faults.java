@@ -18,11 +18,13 @@ import java.util.function.Consumer;
 final class Faults {
     private static final int PROBES = 12;
     private static final int RUSH = 1500;
+    private static final Duration IN_THE_DARK = Duration.ofMillis(500); // for a node to handle the reads
 
     enum Kind {
         KILL,
         SHUT_DOWN,
         PAUSE,
+        EXPEL,
         CUT_LINKS,
         CUT_DATABASE,
         RESTART_DATABASE,
@@ -61,7 +63,9 @@ final class Faults {
                 fleet.node(mortal).jvm().awaitExit();
                 fleet.replace(mortal);
             }
-            case PAUSE -> pause(anyone);
+            case PAUSE ->
+                isolate(anyone, node -> node.jvm().pause(), node -> node.jvm().resume());
+            case EXPEL -> isolate(anyone, fleet::expel, _ -> {});
             case CUT_LINKS -> cut(fleet.node(anyone).links(), silently, length);
             case CUT_DATABASE -> cut(fleet.node(anyone).database(), silently, length);
             case RESTART_DATABASE -> {
@@ -84,29 +88,35 @@ final class Faults {
         link.heal();
     }
 
-    /** Stops a node until others have taken over and changed its entities. It must not then answer from old memory. */
-    private void pause(int index) throws IOException, InterruptedException, ExecutionException {
-        Fleet.Node sleeper = fleet.node(index);
+    /**
+     * Has others take over a node's entities and change them. The node must not then answer from old memory, although it
+     * cannot reach the database to learn that it is out.
+     */
+    private void isolate(int index, Consumer<Fleet.Node> begin, Consumer<Fleet.Node> end)
+            throws IOException, InterruptedException, ExecutionException {
+        Fleet.Node victim = fleet.node(index);
         int other = (index + 1) % Fleet.NODES;
         writeProbes(other);
-        sleeper.jvm().pause();
         try (var readers = Executors.newVirtualThreadPerTaskExecutor()) {
             var reads = new ArrayList<Future<JsonClient.Response>>();
+            victim.database().freeze();
+            begin.accept(victim);
             try {
                 writeProbes(other);
                 for (int probe = 0; probe < PROBES; probe++) {
                     String path = probePath(probe);
-                    reads.add(readers.submit(() -> sleeper.api().get(path)));
+                    reads.add(readers.submit(() -> victim.api().get(path)));
                 }
-                Thread.sleep(200); // so that the requests are there when it wakes
             } finally {
-                sleeper.jvm().resume();
+                end.accept(victim);
+                Thread.sleep(IN_THE_DARK);
+                victim.database().heal();
             }
             for (Future<JsonClient.Response> read : reads) {
                 if (read.get().status() == 200
                         && read.get().as(Supply.Level.class).count() != probeWrites) {
-                    violations.accept(sleeper.name() + " read " + read.get().body() + " after its pause, when "
-                            + probeWrites + " had been stored");
+                    violations.accept(victim.name() + " read " + read.get().body()
+                            + " from an entity that it had lost, when " + probeWrites + " had been stored");
                 }
             }
         }

@@ -60,12 +60,29 @@ final class Fleet implements AutoCloseable {
         nodes.set(index, launch(0));
     }
 
-    long count(String query) throws SQLException {
+    /** Declares a node dead while its own clock says that its lease runs, as if that clock had stood still. */
+    void expel(Node node) {
+        long expelled = query("""
+                WITH gone AS (
+                  DELETE FROM troupe_node WHERE id IN (SELECT node FROM troupe_member WHERE name = '%s') RETURNING id)
+                SELECT count(*) FROM gone""".formatted(node.name()));
+        if (expelled != 1) {
+            throw new IllegalStateException(node.name() + " has not joined again since the last fault");
+        }
+    }
+
+    long count(String rows) {
+        return query("SELECT count(*) FROM " + rows);
+    }
+
+    private long query(String sql) {
         try (var connection = DriverManager.getConnection(postgres.url());
                 var statement = connection.createStatement();
-                var result = statement.executeQuery("SELECT count(*) FROM " + query)) {
+                var result = statement.executeQuery(sql)) {
             result.next();
             return result.getLong(1);
+        } catch (SQLException e) {
+            throw new IllegalStateException("Could not read the scratch database", e);
         }
     }
 

@@ -17,7 +17,6 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
@@ -69,7 +68,7 @@ public final class Soak implements Callable<Integer> {
     }
 
     @Override
-    public Integer call() throws IOException, InterruptedException, ExecutionException, SQLException {
+    public Integer call() throws IOException, InterruptedException, ExecutionException {
         if (minutes < 1 || minutes > 600) {
             throw new ParameterException(new CommandLine(this), "--minutes must be from 1 to 600.");
         }
@@ -89,8 +88,7 @@ public final class Soak implements Callable<Integer> {
         return report.conclude("Every call ended, and every order has all of its effects exactly once, or none.");
     }
 
-    private void strike(Fleet fleet, Traffic traffic)
-            throws IOException, InterruptedException, ExecutionException, SQLException {
+    private void strike(Fleet fleet, Traffic traffic) throws IOException, InterruptedException, ExecutionException {
         var faults = new Faults(fleet, traffic, seed, violations::add);
         report.print(" time  fault              orders  repeats  heap MB  threads  connections   mail     ids");
         long start = System.nanoTime();
