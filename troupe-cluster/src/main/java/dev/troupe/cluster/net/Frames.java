@@ -3,6 +3,7 @@ package dev.troupe.cluster.net;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandler;
+import io.netty.handler.codec.ByteToMessageDecoder;
 import io.netty.handler.codec.CorruptedFrameException;
 import io.netty.handler.codec.LengthFieldBasedFrameDecoder;
 
@@ -55,13 +56,12 @@ public final class Frames {
 
     /** Returns a decoder that fails as soon as it reads a length past the limit, before it buffers the frame. */
     static ChannelHandler decoder() {
-        return new LengthFieldBasedFrameDecoder(MAX_FRAME_BYTES, 0, 4, 0, 4, true);
+        var decoder = new LengthFieldBasedFrameDecoder(MAX_FRAME_BYTES, 0, 4, 0, 4, true);
+        decoder.setCumulator(ByteToMessageDecoder.COMPOSITE_CUMULATOR); // a long frame is not copied as it grows
+        return decoder;
     }
 
-    static ByteBuf write(ByteBuf out, long number, long acknowledged, byte[] packets) {
-        return out.writeInt(HEADER_BYTES - 4 + packets.length)
-                .writeLong(number)
-                .writeLong(acknowledged)
-                .writeBytes(packets);
+    static ByteBuf header(ByteBuf out, long number, long acknowledged, int packetBytes) {
+        return out.writeInt(HEADER_BYTES - 4 + packetBytes).writeLong(number).writeLong(acknowledged);
     }
 }

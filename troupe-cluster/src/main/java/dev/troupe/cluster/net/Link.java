@@ -30,12 +30,27 @@ public final class Link {
 
     private static final long ACK_DELAY_MILLIS = 5; // long enough that an answer usually carries the acknowledgement
     private static final int ACK_AT_ONCE_BYTES = 1 << 20;
-    private static final byte[] NOTHING = {};
+    private static final int LONGEST_COPIED_TAIL = 32 << 10;
+    private static final ByteBuffer NO_TAIL = ByteBuffer.allocate(0);
+    private static final Frame NOTHING = new Frame(new byte[0], NO_TAIL);
 
-    /** Something that can be sent. */
+    /** Something that can be sent, of at most {@link Frames#MAX_PACKET_BYTES}. */
     public interface Outgoing {
-        /** Appends at most {@link Frames#MAX_PACKET_BYTES}, and does not throw. */
+        /** Appends all but the tail, and does not throw. */
         void writeTo(ByteBuf out);
+
+        /** Returns the bytes that follow, in an array that never changes. A long tail is sent without a copy. */
+        default ByteBuffer tail() {
+            return NO_TAIL;
+        }
+    }
+
+    /** A frame's packets, of which the last may have kept its tail. */
+    @SuppressWarnings("ArrayRecordComponent") // never compared
+    private record Frame(byte[] packets, ByteBuffer tail) {
+        int length() {
+            return packets.length + tail.remaining();
+        }
     }
 
     /** The user of a link. It is called on a network thread, so it must not block. */
@@ -62,8 +77,8 @@ public final class Link {
 
     // Guarded by this.
     private ByteBuf batch = Unpooled.buffer();
-    private final ArrayDeque<byte[]> unwritten = new ArrayDeque<>();
-    private final ArrayDeque<byte[]> unacknowledged = new ArrayDeque<>();
+    private final ArrayDeque<Frame> unwritten = new ArrayDeque<>();
+    private final ArrayDeque<Frame> unacknowledged = new ArrayDeque<>();
     private long acknowledged; // the number of the frame before the first in unacknowledged
     private long reported; // the highest of the peer's frames that it has been told of
     private boolean flushQueued;
@@ -106,7 +121,9 @@ public final class Link {
     }
 
     /** Queues a packet and never blocks: callers keep to the limits. After the close it does nothing. */
+    @SuppressWarnings("ByteBufferBackingArray") // the offset is respected
     public void send(Outgoing packet) {
+        ByteBuffer tail = packet.tail();
         Channel wake;
         synchronized (this) {
             if (closed) {
@@ -114,9 +131,13 @@ public final class Link {
             }
             int before = batch.writerIndex();
             packet.writeTo(batch);
-            queuedBytes = queuedBytes + batch.writerIndex() - before;
-            if (batch.writerIndex() >= Frames.BATCH_BYTES) {
-                seal();
+            queuedBytes = queuedBytes + batch.writerIndex() - before + tail.remaining();
+            if (tail.remaining() > LONGEST_COPIED_TAIL) {
+                seal(tail);
+            } else if (batch.writeBytes(tail.array(), tail.arrayOffset() + tail.position(), tail.remaining())
+                            .writerIndex()
+                    >= Frames.BATCH_BYTES) {
+                seal(NO_TAIL);
             }
             wake = flushQueued ? null : channel;
             flushQueued = true;
@@ -126,9 +147,9 @@ public final class Link {
         }
     }
 
-    private void seal() {
+    private void seal(ByteBuffer tail) {
         if (batch.isReadable()) {
-            unwritten.add(ByteBufUtil.getBytes(batch));
+            unwritten.add(new Frame(ByteBufUtil.getBytes(batch), tail));
             batch = batch.capacity() > 2 * Frames.BATCH_BYTES ? Unpooled.buffer() : batch.clear();
         }
     }
@@ -159,22 +180,28 @@ public final class Link {
             return null; // flushQueued may stay set: the change of writability flushes
         }
         if (unwritten.isEmpty()) {
-            seal();
+            seal(NO_TAIL);
         }
-        byte[] packets = unwritten.poll();
+        Frame frame = unwritten.poll();
         long number = 0;
-        if (packets != null) {
-            unacknowledged.add(packets);
+        if (frame != null) {
+            unacknowledged.add(frame);
             number = acknowledged + unacknowledged.size();
         } else {
             flushQueued = false;
             if (!evenIfEmpty && reported == received) {
                 return null;
             }
-            packets = NOTHING;
+            frame = NOTHING;
         }
         reported = received;
-        return Frames.write(out.alloc().heapBuffer(Frames.HEADER_BYTES + packets.length), number, reported, packets);
+        ByteBuf head = Frames.header(
+                        out.alloc().heapBuffer(Frames.HEADER_BYTES + frame.packets().length),
+                        number,
+                        reported,
+                        frame.length())
+                .writeBytes(frame.packets());
+        return frame.tail().hasRemaining() ? Unpooled.wrappedBuffer(head, Unpooled.wrappedBuffer(frame.tail())) : head;
     }
 
     /** Takes a frame from a connection's thread. */
@@ -231,7 +258,9 @@ public final class Link {
         long before = queuedBytes;
         long left = before;
         for (; acknowledged < number; acknowledged++) {
-            left -= (unacknowledged.isEmpty() ? unwritten : unacknowledged).remove().length;
+            left -= (unacknowledged.isEmpty() ? unwritten : unacknowledged)
+                    .remove()
+                    .length();
         }
         queuedBytes = left;
         return before >= SOFT_LIMIT_BYTES && left < SOFT_LIMIT_BYTES;

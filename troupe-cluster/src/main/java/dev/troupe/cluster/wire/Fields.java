@@ -26,11 +26,6 @@ final class Fields {
         return text;
     }
 
-    static void bytes(ByteBuf out, ByteBuffer bytes) {
-        out.writeInt(bytes.remaining())
-                .writeBytes(bytes.array(), bytes.arrayOffset() + bytes.position(), bytes.remaining());
-    }
-
     static ByteBuffer bytes(ByteBuffer in) {
         int length = length(in);
         ByteBuffer bytes = in.slice(in.position(), length);

@@ -77,8 +77,21 @@ public sealed interface Packet extends Link.Outgoing {
                     .writeByte(intent.code)
                     .writeInt(format)
                     .writeLong(ask);
+<<<<<<< HEAD
             out.writeBytes(trace.writeTo(ByteBuffer.allocate(trace.size())).array());
             bytes(out, message);
+=======
+            out.writeLong(trace.high())
+                    .writeLong(trace.low())
+                    .writeLong(trace.span())
+                    .writeBoolean(trace.sampled())
+                    .writeInt(message.remaining());
+        }
+
+        @Override
+        public ByteBuffer tail() {
+            return message;
+>>>>>>> 2f491a0 (Send a long message without copying it into a batch)
         }
     }
 
@@ -118,7 +131,12 @@ public sealed interface Packet extends Link.Outgoing {
     record Answer(long ask, ByteBuffer value) implements Packet {
         @Override
         public void writeTo(ByteBuf out) {
-            bytes(out.writeByte(8).writeLong(ask), value);
+            out.writeByte(8).writeLong(ask).writeInt(value.remaining());
+        }
+
+        @Override
+        public ByteBuffer tail() {
+            return value;
         }
     }
 

@@ -99,10 +99,12 @@ class FuzzTest {
         long number = 0;
         for (int i = 0; i < packets.size(); i++) {
             packets.get(i).writeTo(batch);
+            batch.writeBytes(packets.get(i).tail().duplicate());
             if (i == packets.size() - 1 || random.nextBoolean()) {
-                Frames.write(out, ++number, 0, ByteBufUtil.getBytes(batch));
+                Frames.header(out, ++number, 0, batch.readableBytes()).writeBytes(batch.duplicate());
                 if (random.nextInt(4) == 0) {
-                    Frames.write(out, number, 0, ByteBufUtil.getBytes(batch)); // as after a reconnect
+                    Frames.header(out, number, 0, batch.readableBytes())
+                            .writeBytes(batch.duplicate()); // as after a reconnect
                 }
                 batch.clear();
             }

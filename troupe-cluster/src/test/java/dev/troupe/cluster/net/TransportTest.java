@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.troupe.cluster.testing.Logs;
 import dev.troupe.fixtures.TcpProxy;
+import io.netty.buffer.ByteBuf;
 import io.netty.handler.ssl.JdkSslContext;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -31,6 +32,13 @@ import org.junit.jupiter.api.io.TempDir;
 
 class TransportTest {
     private static final InetSocketAddress ANY_PORT = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+
+    private record Padded(int number, ByteBuffer tail) implements Link.Outgoing {
+        @Override
+        public void writeTo(ByteBuf out) {
+            out.writeInt(number).writeInt(tail.remaining());
+        }
+    }
 
     /** A transport whose packets are a number and some padding. */
     private static final class End implements Transport.Directory, Link.Receiver, AutoCloseable {
@@ -58,7 +66,7 @@ class TransportTest {
         }
 
         void send(int number, int padding) {
-            link.send(out -> out.writeInt(number).writeInt(padding).writeZero(padding));
+            link.send(new Padded(number, ByteBuffer.allocate(padding)));
         }
 
         @Override
@@ -119,7 +127,7 @@ class TransportTest {
                 int cutAt = random.nextInt(5_000);
                 for (int i = 0; i < 5_000; i++, sent++) {
                     older.send(sent, random.nextInt(600));
-                    younger.send(sent, random.nextInt(600));
+                    younger.send(sent, random.nextInt(i % 100 == 0 ? 100_000 : 600));
                     if (i == cutAt) {
                         proxy.cut();
                     }
