@@ -77,21 +77,13 @@ public sealed interface Packet extends Link.Outgoing {
                     .writeByte(intent.code)
                     .writeInt(format)
                     .writeLong(ask);
-<<<<<<< HEAD
-            out.writeBytes(trace.writeTo(ByteBuffer.allocate(trace.size())).array());
-            bytes(out, message);
-=======
-            out.writeLong(trace.high())
-                    .writeLong(trace.low())
-                    .writeLong(trace.span())
-                    .writeBoolean(trace.sampled())
+            out.writeBytes(trace.writeTo(ByteBuffer.allocate(trace.size())).array())
                     .writeInt(message.remaining());
         }
 
         @Override
         public ByteBuffer tail() {
             return message;
->>>>>>> 2f491a0 (Send a long message without copying it into a batch)
         }
     }
 
