@@ -5,21 +5,31 @@ import dev.troupe.durable.DurableActor;
 import dev.troupe.durable.DurableContext;
 import dev.troupe.durable.EntityType;
 
-/** A bank account. A transfer is a debit here and a stored message to the payee, in one turn. */
-final class Account implements DurableActor<Account.Order, Account.Entry, Long> {
-    static final long OPENING_BALANCE = 1000;
-    static final EntityType<Order> TYPE = EntityType.of("account", Order.class, Entry.class, Long.class, Account::new);
+/** A bank account. A transfer is a debit here and a stored message to the payee, in one turn. Nothing in it knows
+ * which store it is on, or that the payee may be on another node. */
+public final class Account implements DurableActor<Account.Order, Account.Entry, Long> {
+    /** What every account begins with. */
+    public static final long OPENING_BALANCE = 1000;
 
-    sealed interface Order {}
+    /** The accounts. */
+    public static final EntityType<Order> TYPE =
+            EntityType.of("account", Order.class, Entry.class, Long.class, Account::new);
 
-    record Transfer(int number, String payee, long amount, Reply<Boolean> paid) implements Order {}
+    /** What an account takes. */
+    public sealed interface Order {}
+
+    /** Is refused if the balance does not cover it. */
+    public record Transfer(int number, String payee, long amount, Reply<Boolean> paid) implements Order {}
 
     record Deposit(int number, long amount) implements Order {}
 
-    record Balance(Reply<Long> reply) implements Order {}
+    /** Reads the balance. */
+    public record Balance(Reply<Long> reply) implements Order {}
 
     /** A debit if the amount is negative. */
-    record Entry(int number, long amount) {}
+    public record Entry(int number, long amount) {}
+
+    private Account() {}
 
     @Override
     public Long initial() {

@@ -4,6 +4,7 @@ import dev.troupe.ActorSystem;
 import dev.troupe.cluster.Cluster;
 import dev.troupe.cluster.NodeInfo;
 import dev.troupe.durable.Store;
+import dev.troupe.examples.bank.Account;
 import dev.troupe.examples.console.Inspection;
 import dev.troupe.examples.console.Report;
 import dev.troupe.fixtures.ChildJvm;
@@ -23,7 +24,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
-/** Moves money between wallets on three nodes, kills one of the nodes, and audits every wallet. */
+/** Moves money between accounts on three nodes, kills one of the nodes, and audits every account. */
 @Command(
         name = "cluster",
         description = "Three nodes on a scratch PostgreSQL. One is killed under load, and nothing is lost.",
@@ -64,7 +65,7 @@ public final class ClusterDemo implements Callable<Integer> {
                 var b = node(1, postgres);
                 var c = node(2, postgres);
                 var system = ActorSystem.create("callers")) {
-            var cluster = Cluster.join(system, Store.postgres(postgres.url()), WalletNode.ANY_PORT);
+            var cluster = Cluster.join(system, Store.postgres(postgres.url()), BankNode.ANY_PORT);
             List.of(a, b, c).forEach(node -> node.await("ready"));
             inspection.open(system);
             int exit = run(report, cluster, b);
@@ -74,15 +75,15 @@ public final class ClusterDemo implements Callable<Integer> {
     }
 
     private ChildJvm node(int number, ScratchPostgres postgres) {
-        return ChildJvm.start(WalletNode.class, NAMES.get(number), postgres.url(), Integer.toString(lease));
+        return ChildJvm.start(BankNode.class, NAMES.get(number), postgres.url(), Integer.toString(lease));
     }
 
     private int run(Report report, Cluster cluster, ChildJvm victim) throws InterruptedException {
         report.print(
-                "%d callers in a fourth process move money between %,d durable wallets.%n%n%7s  %-26s %9s %9s",
-                Payers.CALLERS, Payers.WALLETS, "time", "shards on a, b and c", "payments", "repeated");
+                "%d callers in a fourth process move money between %,d durable accounts.%n%n%7s  %-26s %9s %9s",
+                Payers.CALLERS, Payers.ACCOUNTS, "time", "shards on a, b and c", "payments", "repeated");
         start = System.nanoTime();
-        var payers = new Payers(cluster.durable().client(Wallet.TYPE));
+        var payers = new Payers(cluster.durable().client(Account.TYPE));
         Runnable line = () -> report.print(
                 "%5.1f s  %-26s %,9d %,9d",
                 seconds(), shardCounts(cluster), payers.confirmed.sum(), payers.repeated.sum());
@@ -91,18 +92,19 @@ public final class ClusterDemo implements Callable<Integer> {
             victim.kill();
             double killedAt = seconds();
             report.print(
-                    "%5.1f s  kill -9 %s. Calls to its wallets wait until its lease runs out.", killedAt, NAMES.get(1));
+                    "%5.1f s  kill -9 %s. Calls to its accounts wait until its lease runs out.",
+                    killedAt, NAMES.get(1));
             show(line, () -> isOwnedBy(cluster, 2));
             report.print("%5.1f s  Its shards have moved, %.1f s after the kill.", seconds(), seconds() - killedAt);
             long enough = payers.confirmed.sum() + payments;
             show(line, () -> payers.confirmed.sum() >= enough);
         }
         long agreeing = 0; // the last payments may still be on their way to their receivers
-        for (double end = seconds() + 30; agreeing < Payers.WALLETS && seconds() < end; ) {
-            agreeing = payers.walletsThatAgree();
+        for (double end = seconds() + 30; agreeing < Payers.ACCOUNTS && seconds() < end; ) {
+            agreeing = payers.accountsThatAgree();
         }
         report.print("%nAudit of %,d confirmed payments:", payers.confirmed.sum());
-        report.check("wallets hold exactly what the callers' own books say", agreeing, Payers.WALLETS);
+        report.check("accounts hold exactly what the callers' own books say", agreeing, Payers.ACCOUNTS);
         return report.conclude("Nothing was lost, and nothing happened twice.");
     }
 
@@ -120,12 +122,12 @@ public final class ClusterDemo implements Callable<Integer> {
     }
 
     private static boolean isOwnedBy(Cluster cluster, int nodes) {
-        Map<Integer, Long> owners = cluster.shards(Wallet.TYPE.name());
+        Map<Integer, Long> owners = cluster.shards(Account.TYPE.name());
         return owners.size() == SHARDS && Set.copyOf(owners.values()).size() == nodes;
     }
 
     private static String shardCounts(Cluster cluster) {
-        var owners = cluster.shards(Wallet.TYPE.name()).values();
+        var owners = cluster.shards(Account.TYPE.name()).values();
         List<NodeInfo> members = cluster.nodes();
         return NAMES.stream()
                 .map(name -> members.stream()

@@ -12,10 +12,10 @@ class ClusterDemoTest {
 
     /** C3, D4. */
     @Test
-    void everyWalletAddsUpAfterTheKill() {
+    void everyAccountAddsUpAfterTheKill() {
         int exit = Demos.run(new PrintWriter(out, true), "cluster", "--lease=3", "--payments=500");
 
-        assertThat(out.toString()).contains("kill -9 node-b", "Its shards have moved", "1,000 of 1,000 wallets");
+        assertThat(out.toString()).contains("kill -9 node-b", "Its shards have moved", "1,000 of 1,000 accounts");
         assertThat(exit).isZero();
     }
 }

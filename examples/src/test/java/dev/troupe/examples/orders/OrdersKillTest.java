@@ -32,7 +32,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** W1, W2, C3: whenever the shop is killed, every order ends with all of its effects or none. */
 class OrdersKillTest {
-    private static final Shop.Settings SETTINGS = new Shop.Settings(Duration.ofSeconds(4), Duration.ofMillis(100));
+    private static final Shop.Settings SETTINGS = new Shop.Settings(
+            Duration.ofMinutes(5), Duration.ofMillis(100)); // a step that stops for good must not time out
     private static final int STOCKED_FOR = 400;
 
     enum Setup {
@@ -85,8 +86,8 @@ class OrdersKillTest {
     @ParameterizedTest
     @EnumSource
     void atRandom(Setup setup) throws InterruptedException {
-        long seed = System.nanoTime();
-        System.out.println("seed " + seed);
+        long seed = Long.getLong("seed", System.nanoTime());
+        System.out.println("OrdersKillTest on " + setup + ": -Dseed=" + seed);
         var random = new Random(seed);
         var accepted = new HashSet<String>();
         makeStore(setup);

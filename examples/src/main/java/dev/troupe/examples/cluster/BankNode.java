@@ -3,15 +3,16 @@ package dev.troupe.examples.cluster;
 import dev.troupe.ActorSystem;
 import dev.troupe.cluster.Cluster;
 import dev.troupe.durable.Store;
+import dev.troupe.examples.bank.Account;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 
 /** All that a node does: join, and register the type. */
-final class WalletNode {
+final class BankNode {
     static final InetSocketAddress ANY_PORT = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
 
-    private WalletNode() {}
+    private BankNode() {}
 
     /** Takes a name, a JDBC URL and the lease in seconds. */
     static void main(String[] arguments) {
@@ -19,7 +20,7 @@ final class WalletNode {
                 .lease(Duration.ofSeconds(Long.parseLong(arguments[2])))
                 .join()
                 .durable()
-                .entities(Wallet.TYPE);
+                .entities(Account.TYPE);
         System.out.println("ready");
     }
 }
