@@ -40,7 +40,8 @@ public interface Step<R extends @Nullable Object> {
     }
 
     /**
-     * Takes back a step's effect, if it had one.
+     * Takes back a step's effect, if it had one. What it sends to a durable actor under an id that holds the key does not
+     * pass for a repeat of the step's message. Only the very ask for a value that the step made does, and so gets its reply.
      *
      * @param <R> the step's result
      */
@@ -73,8 +74,8 @@ public interface Step<R extends @Nullable Object> {
     }
 
     /**
-     * Describes a step that asks an actor. A durable actor gets the message id {@code key + "/step"}, so the request takes
-     * effect once (D4), and it is asked again if its node goes away. The key itself is free for the undo's {@code withId}.
+     * Describes a step that asks an actor. A durable actor gets the key as the message id, so the request takes effect once
+     * (D4), and it is asked again if its node goes away.
      */
     static <T, R extends @Nullable Object> Step<R> ask(
             String name, Class<@NonNull R> result, Pid<T> actor, Function<Reply<R>, T> request) {
@@ -109,6 +110,9 @@ public interface Step<R extends @Nullable Object> {
     /** Limits {@link #retry} to the exceptions that pass this test. */
     Step<R> retryIf(Predicate<? super Exception> retryable);
 
-    /** Sets what takes the step back if the run fails or is cancelled. It is retried until it returns (W1). */
+    /**
+     * Sets what takes the step back if the run fails or is cancelled, or if the step fails and the method goes on without it.
+     * It is retried until it returns (W1).
+     */
     Step<R> undo(Undo<R> undo);
 }

@@ -5,23 +5,22 @@ import java.util.Objects;
 
 /**
  * Tells a workflow's method that a step or a child has failed. It is made from the record, so that every replay sees the
- * same, and has no cause: what the step threw is logged. If the method catches it, the run goes on.
+ * same, and has no cause: what the step threw is logged. If the method catches it and goes on, the step's undo
+ * runs first, since a step that failed may still have had its effect.
  */
 public final class StepFailedException extends RuntimeException {
     private final String step;
-    private final String key;
     private final String reason;
     private final List<String> causes;
 
     /**
      * Creates one.
      *
-     * @param causes the simple names of the classes for which {@link #causedBy} holds, the most exact first
+     * @param causes the names of the classes for which {@link #causedBy} holds, the most exact first
      */
-    public StepFailedException(String step, String key, String reason, List<String> causes) {
+    public StepFailedException(String step, String reason, List<String> causes) {
         super("The step \"" + step + "\" failed: " + reason);
         this.step = Objects.requireNonNull(step);
-        this.key = key;
         this.reason = Objects.requireNonNull(reason);
         this.causes = List.copyOf(causes);
     }
@@ -31,22 +30,17 @@ public final class StepFailedException extends RuntimeException {
         return step;
     }
 
-    /** Returns the step's key, with which a later step can take back an effect that it may have had. */
-    public String key() {
-        return key;
-    }
-
     /** Returns what the step threw, as text. */
     public String reason() {
         return reason;
     }
 
-    /** Returns whether what the step threw, or one of its causes, was of this class. Simple names are compared. */
+    /** Returns whether what the step threw, or one of its causes, was of this class. */
     public boolean causedBy(Class<? extends Throwable> type) {
-        return causes.contains(type.getSimpleName());
+        return causes.contains(type.getName());
     }
 
-    /** Returns the simple names of the classes for which {@link #causedBy} holds. */
+    /** Returns the names of the classes for which {@link #causedBy} holds. */
     public List<String> causes() {
         return causes;
     }

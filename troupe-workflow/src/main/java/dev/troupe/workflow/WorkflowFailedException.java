@@ -14,7 +14,7 @@ public final class WorkflowFailedException extends RuntimeException {
     /**
      * Creates one.
      *
-     * @param causes the simple names of the classes for which {@link #causedBy} holds
+     * @param causes the names of the classes for which {@link #causedBy} holds
      */
     public WorkflowFailedException(
             String message, boolean cancelled, @Nullable String step, String reason, List<String> causes) {
@@ -40,8 +40,8 @@ public final class WorkflowFailedException extends RuntimeException {
         return reason;
     }
 
-    /** Returns whether what was thrown, or one of its causes, was of this class. Simple names are compared. */
+    /** Returns whether what was thrown, or one of its causes, was of this class. */
     public boolean causedBy(Class<? extends Throwable> type) {
-        return causes.contains(type.getSimpleName());
+        return causes.contains(type.getName());
     }
 }

@@ -1,18 +1,21 @@
 package dev.troupe.workflow;
 
 import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A workflow's settings. Immutable: each setter returns a copy, and refuses a value that is not positive. */
 public final class WorkflowSettings {
-    private static final WorkflowSettings DEFAULTS = new WorkflowSettings(1000, Duration.ofDays(30));
+    private static final WorkflowSettings DEFAULTS = new WorkflowSettings(1000, null);
 
     private final int maxConcurrentSteps;
-    private final Duration retention;
+    private final @Nullable Duration retention;
 
-    private WorkflowSettings(int maxConcurrentSteps, Duration retention) {
+    private WorkflowSettings(int maxConcurrentSteps, @Nullable Duration retention) {
         if (maxConcurrentSteps < 1) {
             throw new IllegalArgumentException("maxConcurrentSteps must be positive, but got " + maxConcurrentSteps);
-        } else if (!retention.isPositive()) {
+        } else if (retention != null && !retention.isPositive()) {
             throw new IllegalArgumentException("retention must be positive, but got " + retention);
         }
         this.maxConcurrentSteps = maxConcurrentSteps;
@@ -37,13 +40,16 @@ public final class WorkflowSettings {
         return maxConcurrentSteps;
     }
 
-    /** Sets how long an ended run is kept: 30 days by default. Then it is deleted with its children, and its id is free. */
+    /**
+     * Has each run deleted with its children once it has been ended for this long, also one that ended before this was
+     * set. Its id then starts a new run. By default runs are kept, so that an id never runs twice.
+     */
     public WorkflowSettings retention(Duration kept) {
-        return new WorkflowSettings(maxConcurrentSteps, kept);
+        return new WorkflowSettings(maxConcurrentSteps, Objects.requireNonNull(kept, "The retention is null"));
     }
 
-    /** Returns how long an ended run is kept. */
-    public Duration retention() {
-        return retention;
+    /** Returns how long an ended run is kept, if not for good. */
+    public Optional<Duration> retention() {
+        return Optional.ofNullable(retention);
     }
 }

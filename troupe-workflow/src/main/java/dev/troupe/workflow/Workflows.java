@@ -2,6 +2,7 @@ package dev.troupe.workflow;
 
 import dev.troupe.ActorSystem;
 import dev.troupe.durable.Durable;
+import dev.troupe.durable.EntityType;
 import dev.troupe.workflow.run.Registration;
 import dev.troupe.workflow.run.Registry;
 import java.util.List;
@@ -53,6 +54,12 @@ public interface Workflows<I extends @Nullable Object, O extends @Nullable Objec
 
     /** Returns the name. */
     String name();
+
+    /**
+     * Returns the type of its runs, for {@link Durable#verify}. That checks inputs and results, and replays each unfinished
+     * run against the method, with its step results and signals. No step runs.
+     */
+    EntityType<?> type();
 
     /**
      * Starts a run unless there is one with this id, and blocks until it is stored. In a durable turn it does not block:

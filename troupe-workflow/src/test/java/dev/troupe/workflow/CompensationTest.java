@@ -3,6 +3,7 @@ package dev.troupe.workflow;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.troupe.Backoff;
+import dev.troupe.durable.Durable;
 import java.io.IOException;
 import java.util.List;
 import java.util.NoSuchElementException;
@@ -105,6 +106,74 @@ class CompensationTest extends WorkflowTestBase {
         assertThat(failure.step()).isEmpty();
         assertThat(failure.causedBy(NoSuchElementException.class)).isTrue();
         assertThat(effects).containsExactly("caught", "thrown", "undo THROWN");
+    }
+
+    private Workflow<String, String> withFallback(AtomicBoolean mended) {
+        return (flow, input) -> {
+            flow.run(noted("a"));
+            try {
+                flow.run(failing("card").undo((_, _) -> {
+                    if (!mended.get()) {
+                        throw new IOException("The bank is closed");
+                    }
+                    effects.add("void card");
+                }));
+            } catch (StepFailedException _) {
+                if (input.equals("return")) {
+                    return "unpaid";
+                }
+            }
+            return flow.run(noted("invoice")) + (input.equals("fail") ? flow.run(failing("last")) : "");
+        };
+    }
+
+    @Test
+    void aFailedStepThatTheMethodGoesOnWithoutIsUndoneFirstAndOnce() {
+        Workflows<String, String> flows = register(withFallback(new AtomicBoolean(true)));
+
+        assertThat(flows.start("1", "return").result(PATIENCE)).isEqualTo("unpaid");
+        assertThat(effects).containsExactly("a", "void card");
+        effects.clear();
+        assertThat(failureOf(flows.start("2", "fail")).step()).contains("last");
+        assertThat(effects).containsExactly("a", "void card", "invoice", "undo INVOICE", "undo A");
+    }
+
+    @Test
+    void theUndoOfACaughtStepIsRetriedAcrossARestartOrSkippedOrCancelled() {
+        Workflows<String, String> before = register(withFallback(new AtomicBoolean()));
+        List.of("mended", "skipped", "cancelled").forEach(id -> awaitState(before.start(id, ""), RunState.STUCK));
+
+        assertThat(before.get("skipped").skipUndo("card")).isTrue();
+        assertThat(before.get("skipped").result(PATIENCE)).isEqualTo("INVOICE");
+        assertThat(before.get("cancelled").cancel()).isTrue();
+        restart();
+        Workflows<String, String> flows = register(withFallback(new AtomicBoolean(true)));
+
+        awaitState(flows.get("mended"), RunState.COMPLETED);
+        awaitState(flows.get("cancelled"), RunState.CANCELLED);
+        assertThat(steps(flows.get("mended"))).containsExactly("a COMPLETED", "card UNDONE", "invoice COMPLETED");
+        assertThat(steps(flows.get("cancelled"))).containsExactly("a UNDONE", "card UNDONE");
+    }
+
+    @Test
+    void anUndoThatEndsDuringAShutdownRunsAgainSinceItsTellMayHaveBeenRefused() {
+        Durable first = durable;
+        Workflow<String, String> method = (flow, _) -> flow.run(Step.<String>of("a", String.class, _ -> {
+                    throw new IOException("down");
+                })
+                .undo((_, _) -> {
+                    effects.add("undo");
+                    if (first.equals(durable)) {
+                        await().until(() -> !first.isReady());
+                    }
+                }));
+        start(method);
+        await().until(() -> !effects.isEmpty());
+
+        restart();
+
+        assertThat(failureOf(register(method).get("run")).step()).contains("a");
+        assertThat(effects).containsExactly("undo", "undo");
     }
 
     @Test

@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NoSuchElementException;
+import java.util.Optional;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
@@ -80,6 +81,24 @@ class ListingTest {
             }
 
             assertThat(effects).doesNotHaveDuplicates();
+        }
+
+        @Test
+        void endedRunsAreKeptByDefaultAndARetentionReachesThemLater() {
+            Workflow<String, String> method = (flow, input) -> input.equals("wait")
+                    ? flow.awaitSignal("go", String.class, DAYS).orElseThrow()
+                    : Optional.of(input).filter("complete"::equals).orElseThrow();
+            Workflows<String, String> before = register(method);
+            List.of("complete", "fail", "wait").forEach(id -> before.start(id, id));
+            assertThat(WorkflowSettings.defaults().retention()).isEmpty();
+            restart();
+
+            Workflows<String, String> flows =
+                    register(WorkflowSettings.defaults().retention(Duration.ofMillis(1)), method);
+
+            await().until(() ->
+                    flows.count().values().stream().mapToLong(count -> count).sum() == 1);
+            assertThat(flows.get("wait").status().state()).isEqualTo(RunState.WAITING);
         }
 
         private static boolean isEmpty(Workflows<?, ?> flows) {

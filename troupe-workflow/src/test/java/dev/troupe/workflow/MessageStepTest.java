@@ -9,9 +9,17 @@ import dev.troupe.Reply;
 import dev.troupe.durable.DurableActor;
 import dev.troupe.durable.DurableContext;
 import dev.troupe.durable.EntityType;
+import java.io.IOException;
 import java.util.List;
 import java.util.NoSuchElementException;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** W2 and D4: steps that are messages to actors, and actors that start runs. */
 class MessageStepTest extends WorkflowTestBase {
@@ -20,6 +28,8 @@ class MessageStepTest extends WorkflowTestBase {
     record Add(int amount, Reply<Integer> reply) implements CounterMessage {}
 
     record Bump(int amount) implements CounterMessage {}
+
+    record Flip(Reply<Void> reply) implements CounterMessage {}
 
     record Launch(String run, boolean crash, Reply<Void> reply) implements CounterMessage {}
 
@@ -49,6 +59,10 @@ class MessageStepTest extends WorkflowTestBase {
                     reply.send(ctx.state());
                 }
                 case Bump(int amount) -> ctx.emit(amount);
+                case Flip(var reply) -> {
+                    effects.add(ctx.messageId());
+                    reply.send(null);
+                }
                 case Launch(String run, boolean crash, var reply) -> {
                     launched.start(run, ctx.id());
                     if (crash) {
@@ -61,7 +75,7 @@ class MessageStepTest extends WorkflowTestBase {
     }
 
     @Test
-    void aMessageToADurableActorCarriesAnIdMadeFromTheStepsKey() {
+    void aMessageToADurableActorCarriesTheStepsKeyAsItsId() {
         var counter = durable.entities(counters).get("c");
         Run<String> run = start((flow, _) -> {
             flow.run(Step.tell("bump", counter, new Bump(1)));
@@ -70,8 +84,8 @@ class MessageStepTest extends WorkflowTestBase {
         assertThat(run.result(PATIENCE)).isEqualTo("11");
 
         List<StepStatus> steps = run.status().steps();
-        counter.withId(steps.getFirst().key() + "/step").tell(new Bump(1));
-        int repeated = counter.withId(steps.getLast().key() + "/step").ask(reply -> new Add(10, reply));
+        counter.withId(steps.getFirst().key()).tell(new Bump(1));
+        int repeated = counter.withId(steps.getLast().key()).ask(reply -> new Add(10, reply));
         int total = counter.ask(reply -> new Add(0, reply));
 
         assertThat(List.of(repeated, total)).containsOnly(11);
@@ -93,6 +107,58 @@ class MessageStepTest extends WorkflowTestBase {
         awaitState(run, RunState.FAILED);
 
         assertThat(counter.<Integer>ask(reply -> new Add(0, reply))).isEqualTo(2);
+    }
+
+    /** W1, W2. Each undo fails once after its effect, and so sends its message twice. */
+    @Test
+    void aHandWrittenUndoTakesEffectOnceBesideItsStepOnAnyThread() {
+        var counter = durable.entities(counters).get("c");
+        Set<String> failed = ConcurrentHashMap.newKeySet();
+        Function<Step.Action, Step.Undo<Void>> twice = undo -> (key, _) -> {
+            undo.run(key);
+            if (failed.add(key)) {
+                throw new IOException("after the effect");
+            }
+        };
+        Step.Action flip = key -> counter.withId(key).call(Flip::new);
+        Step.Action bump = key -> counter.withId("bump " + key + 1).tell(new Bump(1));
+        Run<String> run = start((flow, _) -> {
+            flow.run(Step.of("other", key -> counter.withId(key).<Integer>ask(reply -> new Add(-100, reply)))
+                    .undo(twice.apply(key -> CompletableFuture.runAsync(
+                                    () -> counter.withId(key).<Integer>ask(reply -> new Add(100, reply)))
+                            .join())));
+            flow.run(Step.of("same call", flip).undo(twice.apply(flip)));
+            flow.run(Step.of("same tell", bump).undo(twice.apply(bump)));
+            flow.run(failing("last"));
+            return "";
+        });
+
+        assertThat(failureOf(run).step()).contains("last");
+
+        assertThat(counter.<Integer>ask(reply -> new Add(0, reply))).isEqualTo(2);
+        String key = run.status().steps().get(1).key();
+        assertThat(effects).as("the ids that the handler saw").containsExactly(key, key);
+    }
+
+    /** W1, D4. */
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void anUndoSettlesAnUnknownOutcomeByAskingWhatItsStepAsked(boolean arrived) {
+        var counter = durable.entities(counters).get("c");
+        BiFunction<String, Integer, Integer> add =
+                (key, amount) -> counter.withId(key).ask(reply -> new Add(amount, reply));
+        Run<String> run = start((flow, _) -> flow.run(Step.of("take", String.class, key -> {
+                    throw new IOException("lost " + (arrived ? add.apply(key, -7) : "request"));
+                })
+                .undo((key, _) -> effects.add(add.apply(key, -7) + " " + add.apply(key, 7)))));
+
+        assertThat(failureOf(run).step()).contains("take");
+
+        assertThat(effects).containsExactly("-7 0");
+        assertThat(add.apply(run.status().steps().getFirst().key(), -7))
+                .as("a late request")
+                .isEqualTo(-7);
+        assertThat(add.apply("read", 0)).isZero();
     }
 
     @Test

@@ -149,24 +149,33 @@ class ReplayTest extends WorkflowTestBase {
         assertThat(effects).isEmpty();
     }
 
+    /** The marks make the run so long that it keeps its place for seconds, however slow the machine is. */
     @Test
-    void aLongRunIsNotReplayedAfterEveryStep() {
+    void aLongRunIsNotReplayedAfterEveryStepOrWait() {
         var passes = new AtomicInteger();
+        Workflows<String, String> echo = register("echo", (_, input) -> input);
         Run<String> run = start((flow, _) -> {
             passes.incrementAndGet();
+            IntStream.range(0, 5000).forEach(i -> flow.changed("mark-" + i));
             long sum = 0;
-            for (int i = 1; i <= 300; i++) {
+            for (int i = 1; i <= 10; i++) {
                 long term = i;
                 sum += flow.run(Step.of("add-" + i, Long.class, _ -> term));
-                if (i == 150) {
-                    flow.sleep("half time", Duration.ofMillis(1));
-                }
+                flow.sleep("nap-" + i, Duration.ofMillis(1));
+                sum += Long.parseLong(flow.child("child-" + i, echo, "10").join());
+                flow.run(Step.of("listen-" + i, _ -> effects.add("listening")));
+                sum += flow.awaitSignal("more", Integer.class, DAYS).orElseThrow();
             }
             return "" + sum;
         });
+        for (int i = 1; i <= 10; i++) {
+            int round = i;
+            await().until(() -> effects.size() == round);
+            run.signal("more", 100);
+        }
 
-        assertThat(run.result(PATIENCE)).isEqualTo("45150");
-        assertThat(passes).hasValueLessThan(60);
+        assertThat(run.result(PATIENCE)).isEqualTo("1155");
+        assertThat(passes).hasValueLessThan(10);
     }
 
     @Test

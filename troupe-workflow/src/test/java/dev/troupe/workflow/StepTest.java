@@ -22,6 +22,10 @@ class StepTest extends WorkflowTestBase {
 
     record Loose(Object content) {}
 
+    private static final class Vendor {
+        static final class TimeoutException extends Exception {}
+    }
+
     @Test
     void stepsRunInOrderAndPassOnTheirResults() {
         Run<String> run = start((flow, input) -> {
@@ -104,7 +108,7 @@ class StepTest extends WorkflowTestBase {
                     .extracting(StepStatus.Attempt::undo)
                     .containsExactly(false, false, false, true);
         }
-        assertThat(Set.copyOf(effects)).hasSize(6).allMatch(key -> key.matches("[0-9a-f-]{1,40}"));
+        assertThat(Set.copyOf(effects)).hasSize(6).allMatch(key -> key.matches("[0-9a-f-]{39}"));
     }
 
     @Test
@@ -129,6 +133,16 @@ class StepTest extends WorkflowTestBase {
 
         assertThat(failureOf(run).step()).contains("plain");
         assertThat(run.status().steps()).extracting(StepStatus::attemptCount).containsExactly(3, 1);
+    }
+
+    @Test
+    void aFailureIsNotTakenForAnotherClassOfTheSameName() {
+        WorkflowFailedException failure = failureOf(start((flow, _) -> flow.run(Step.of("a", String.class, _ -> {
+            throw new Vendor.TimeoutException();
+        }))));
+
+        assertThat(failure.causedBy(Vendor.TimeoutException.class)).isTrue();
+        assertThat(failure.causedBy(TimeoutException.class)).isFalse();
     }
 
     @Test

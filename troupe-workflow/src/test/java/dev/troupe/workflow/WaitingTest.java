@@ -136,6 +136,9 @@ class WaitingTest extends WorkflowTestBase {
                 for (int i = 0; i < Integer.parseInt(steps); i++) {
                     flow.run(Step.of("step-" + i, _ -> {}));
                 }
+                if (flow.id().equals("listening")) {
+                    flow.awaitSignal("nap", String.class, DAYS);
+                }
                 flow.sleep("nap", DAYS);
                 return "";
             } finally {
@@ -145,6 +148,7 @@ class WaitingTest extends WorkflowTestBase {
 
         awaitWaitingAt(flows.start("short", "1"), "nap");
         awaitWaitingAt(flows.start("long", "50"), "nap");
+        awaitWaitingAt(flows.start("listening", "50"), "nap");
 
         await().until(() -> onAStack.get() == 0);
     }

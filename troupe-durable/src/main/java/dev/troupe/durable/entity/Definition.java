@@ -28,6 +28,9 @@ public final class Definition {
         public int attempts = 5;
         public Backoff backoff = Backoff.exponential(Duration.ofMillis(100), Duration.ofSeconds(2));
 
+        @Nullable
+        Audit audit;
+
         private Tuning() {}
 
         private Tuning copy() {
@@ -78,6 +81,12 @@ public final class Definition {
     /** Returns the inside of a type. */
     public static Definition of(EntityType<?> type) {
         return (Definition) INSIDE.get(Objects.requireNonNull(type, "The entity type is null"));
+    }
+
+    /** Returns a copy of a type that {@link Verifier} checks further. */
+    @SuppressWarnings("unchecked") // the copy has the same messages
+    public static <T> EntityType<T> audited(EntityType<T> type, Audit audit) {
+        return Insides.wrap(EntityType.class, of(type).with(tuning -> tuning.audit = audit));
     }
 
     /** Returns a copy with other settings. */

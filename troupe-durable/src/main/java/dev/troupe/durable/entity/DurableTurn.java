@@ -154,7 +154,7 @@ final class DurableTurn implements DurableContext<Object, Object, Object>, Outpu
         if (messageId == null) {
             String given = visit == null ? null : visit.messageId();
             messageId = given != null
-                    ? given
+                    ? UndoIds.unmarked(given)
                     : Trace.random(entity.node.post().scheduler().random()).id();
         }
         return messageId;

@@ -42,10 +42,12 @@ public final class EntityPid<T> extends Target<T> implements DurablePid<T> {
         if (node.isClosed()) {
             envelope.discard(this, DeadLetter.Reason.STOPPED, null);
             return false;
-        } else if (!(envelope instanceof Ask<?>)) {
-            return Tell.store(this, envelope, maxWaitNanos, turn);
-        } else if (messageId != null) {
-            envelope.setMessage(new Placement.Identified(envelope.message(), messageId));
+        }
+        EntityPid<?> to = node.undoIds().addressOf(this, envelope);
+        if (!(envelope instanceof Ask<?>)) {
+            return Tell.store(to, envelope, maxWaitNanos, turn);
+        } else if (to.messageId != null) {
+            envelope.setMessage(new Placement.Identified(envelope.message(), to.messageId));
         }
         return route().deliver(envelope, maxWaitNanos, turn);
     }

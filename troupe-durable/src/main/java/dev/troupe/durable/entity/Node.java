@@ -65,6 +65,7 @@ public final class Node implements Attachment {
     private final References references;
     private final Map<String, Host> hosts = new ConcurrentHashMap<>();
     private final Map<String, Runnable> projections = new ConcurrentHashMap<>();
+    private final UndoIds undoIds = new UndoIds();
     private final AtomicLong entityCount = new AtomicLong();
     private final AtomicLong copyBytes = new AtomicLong();
     private final AtomicInteger acquisitions = new AtomicInteger();
@@ -217,6 +218,11 @@ public final class Node implements Attachment {
     /** Returns what stops each running projection, by name. They are stopped before the store closes. */
     public Map<String, Runnable> projections() {
         return projections;
+    }
+
+    /** Returns what knows the undos of workflows that are running here. */
+    public UndoIds undoIds() {
+        return undoIds;
     }
 
     /** Returns the inside of the system. */

@@ -51,6 +51,7 @@ public final class Verifier implements References {
 
     private void events(Definition type) {
         Codec<Object> codec = type.codecs().events();
+        Audit audit = type.tuning().audit;
         List<String> ids = reads.read(Journal.IDS, type.name(), "", PAGE_IDS);
         for (; !ids.isEmpty(); ids = reads.read(Journal.IDS, type.name(), ids.getLast(), PAGE_IDS)) {
             for (String id : ids) {
@@ -59,7 +60,16 @@ public final class Verifier implements References {
                         reads.read(Journal.HEAD, type.name(), id, 0L).getFirst();
                 try {
                     replay.checkEnd(head);
-                    replay.read(head.entity(), 0, head.lastSeq(), _ -> {});
+                    var events = new ArrayList<Object>();
+                    replay.read(
+                            head.entity(),
+                            0,
+                            head.lastSeq(),
+                            audit == null ? _ -> {} : next -> events.add(next.event()));
+                    if (audit != null && !events.isEmpty()) {
+                        audit.events(
+                                id, events, problem -> report(replay.address().path() + ": " + problem));
+                    }
                 } catch (Damage damage) {
                     boolean deleted = reads.read(Journal.HEAD, type.name(), id, 0L)
                                     .getFirst()
@@ -85,9 +95,17 @@ public final class Verifier implements References {
                         PAGE_BYTES)) {
             for (Letters.Stored row : page) {
                 try {
-                    var _ = type.codecs()
+                    Object message = type.codecs()
                             .messages()
                             .decode(Letter.of(row.data()).message(), this);
+                    if (type.tuning().audit != null && message != null) {
+                        type.tuning()
+                                .audit
+                                .message(
+                                        message,
+                                        problem -> report("Row " + row.id() + " of " + table.table() + " for "
+                                                + new Address(type.name(), row.entity()).path() + ": " + problem));
+                    }
                 } catch (IllegalArgumentException e) {
                     report("Row " + row.id() + " of " + table.table() + " for "
                             + new Address(type.name(), row.entity()).path() + " cannot be read: " + e.getMessage());

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * What is kept of an exception.
  *
  * @param step the step that it came from, if the method let it through
- * @param causes the simple names of its class and its causes' classes, with their superclasses
+ * @param causes the names of its class and its causes' classes, with their superclasses
  */
 public record Fault(@Nullable String step, String reason, List<String> causes) {
     private static final int MOST_CAUSES = 8;
@@ -32,7 +32,7 @@ public record Fault(@Nullable String step, String reason, List<String> causes) {
             Throwable cause = thrown;
             for (int depth = 0; cause != null && depth < MOST_CAUSES; depth++, cause = cause.getCause()) {
                 for (Class<?> type = cause.getClass(); type != Object.class; type = type.getSuperclass()) {
-                    causes.add(type.getSimpleName());
+                    causes.add(type.getName());
                 }
                 String text = cause.toString();
                 if (reason.indexOf(text) < 0) {

@@ -1,6 +1,7 @@
 package dev.troupe.workflow.history;
 
 import dev.troupe.durable.DurablePid;
+import dev.troupe.durable.entity.UndoIds;
 import dev.troupe.workflow.RunState;
 import dev.troupe.workflow.RunStatus;
 import dev.troupe.workflow.StepStatus.Kind;
@@ -50,11 +51,8 @@ public final class History {
                 begin(entry, at, false);
                 count(entry, 1);
             }
-            case RunEvent.Paused paused -> {
-                Entry entry = add(paused.kind(), paused.name(), at, State.WAITING);
-                entry.due = paused.due();
-                count(entry, 1);
-            }
+            case RunEvent.Slept slept -> pause(Kind.SLEEP, slept.name(), at, slept.due());
+            case RunEvent.Awaited awaited -> pause(Kind.SIGNAL, awaited.name(), at, awaited.due());
             case RunEvent.Spawned spawned -> {
                 Entry entry = add(Kind.CHILD, spawned.name(), at, State.RUNNING);
                 entry.child = spawned.child();
@@ -91,6 +89,12 @@ public final class History {
         var entry = new Entry(entries.size(), kind, name, at, state);
         entries.add(entry);
         return entry;
+    }
+
+    private void pause(Kind kind, String name, long at, long due) {
+        Entry entry = add(kind, name, at, State.WAITING);
+        entry.due = due;
+        count(entry, 1);
     }
 
     /** Takes an entry out of the counts, and ends its wait. */
@@ -218,9 +222,11 @@ public final class History {
         return key(entry.index());
     }
 
-    /** Returns the key of the call at a position. */
+    /** Returns the key of the call at a position. Keys have one length, so none is the beginning of another. */
     public String key(int call) {
-        return start().token() + "-" + call;
+        String token = start().token();
+        String number = Integer.toString(call);
+        return token + "-" + "0".repeat(UndoIds.KEY_LENGTH - token.length() - 1 - number.length()) + number;
     }
 
     /** Returns the call with this key, or null if it belongs to an earlier run that had the same id. */
@@ -275,12 +281,17 @@ public final class History {
         return end == null ? null : failure != null ? failure : new Outcome.Value(end.result());
     }
 
+    /** Returns a step whose undo has failed and is still owed, if there is one. */
+    public @Nullable Entry failingUndo() {
+        return failingUndos.isEmpty() ? null : failingUndos.getFirst();
+    }
+
     /** Returns where and why the run is stuck, if it is. */
     public @Nullable String stuck() {
-        if (divergence != null || failingUndos.isEmpty()) {
+        Entry entry = failingUndo();
+        if (divergence != null || entry == null) {
             return divergence;
         }
-        Entry entry = failingUndos.getFirst();
         return "The undo of \"" + entry.name() + "\" fails: "
                 + Objects.requireNonNull(entry.undoFault).reason();
     }

@@ -1,12 +1,11 @@
 package dev.troupe.workflow.history;
 
 import dev.troupe.durable.DurablePid;
-import dev.troupe.workflow.StepStatus;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A run's stored events. Times are microseconds since the epoch, and a {@code call} is a position among the method's
- * calls, counted from 0.
+ * calls, counted from 0. The names of these records and of their fields are the stored format.
  */
 @SuppressWarnings("ArrayRecordComponent") // never compared
 public sealed interface RunEvent {
@@ -28,8 +27,11 @@ public sealed interface RunEvent {
     /** The method has called a step, whose first attempt may begin. */
     record Stepped(long at, String name, boolean undo) implements RunEvent {}
 
-    /** The method has called a sleep, or a wait for a signal. */
-    record Paused(long at, StepStatus.Kind kind, String name, long due) implements RunEvent {}
+    /** The method has called a sleep. */
+    record Slept(long at, String name, long due) implements RunEvent {}
+
+    /** The method has called a wait for a signal. */
+    record Awaited(long at, String name, long due) implements RunEvent {}
 
     /** The method has started a child. */
     record Spawned(long at, String name, DurablePid<RunMessage> child) implements RunEvent {}
@@ -40,7 +42,7 @@ public sealed interface RunEvent {
     /** Another attempt of a step, or one of its undo, may begin. One that was open was cut short. */
     record Began(long at, int call, boolean undo) implements RunEvent {}
 
-    /** An attempt, a child or a sleep has ended well, after {@code took} microseconds of work. */
+    /** An attempt, a child or a sleep has ended well, after {@code took} microseconds of work, or -1. */
     record Done(long at, int call, long took, byte @Nullable [] result) implements RunEvent {}
 
     /**

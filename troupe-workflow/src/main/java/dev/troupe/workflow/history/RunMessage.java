@@ -5,7 +5,7 @@ import dev.troupe.durable.DurablePid;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What a run's actor takes. Each request may be repeated with no second effect. */
+/** What a run's actor takes. Each request may be repeated with no second effect. Nodes of different releases exchange these, and those with no reply but {@link Report} are stored, so change them only as stored records may change. */
 @SuppressWarnings("ArrayRecordComponent") // never compared
 public sealed interface RunMessage {
     /** The answer to a request. */
@@ -38,6 +38,9 @@ public sealed interface RunMessage {
 
     /** Gives up a stuck undo. */
     record Skip(String step, Reply<Answer> reply) implements RunMessage {}
+
+    /** Deletes the run if it had ended by this time. */
+    record Purge(long endedBy, Reply<Answer> reply) implements RunMessage {}
 
     /** The run's one timer. */
     record Wake() implements RunMessage {}

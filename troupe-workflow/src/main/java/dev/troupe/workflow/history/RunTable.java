@@ -4,6 +4,7 @@ import dev.troupe.durable.commit.Reads;
 import dev.troupe.durable.sql.Changes.Change;
 import dev.troupe.durable.sql.Database;
 import dev.troupe.durable.sql.Query;
+import dev.troupe.durable.sql.Row;
 import dev.troupe.durable.sql.Sql;
 import dev.troupe.durable.store.Schema;
 import dev.troupe.workflow.RunState;
@@ -12,32 +13,37 @@ import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Each run's state, written in the commit that changes it, so that runs are listed without being woken. */
 public final class RunTable {
     private static final List<String> STEPS = List.of("""
             CREATE TABLE troupe_run (
               workflow {text}, run {text}, state {text} NOT NULL, started bigint NOT NULL, changed bigint NOT NULL,
-              PRIMARY KEY (workflow, run)) {clustered};
+              child bigint NOT NULL, PRIMARY KEY (workflow, run)) {clustered};
             CREATE INDEX troupe_run_state ON troupe_run (workflow, state, started, run)""");
 
-    private static final Sql PUT = new Sql("workflow text, run text, state text, started bigint, changed bigint", """
-            INSERT INTO troupe_run SELECT :workflow, :run, :state, :started, :changed {rows} WHERE true
+    private static final Sql PUT =
+            new Sql("workflow text, run text, state text, started bigint, changed bigint, child bigint", """
+            INSERT INTO troupe_run SELECT :workflow, :run, :state, :started, :changed, :child {rows} WHERE true
             ON CONFLICT (workflow, run)
-            DO UPDATE SET state = excluded.state, started = excluded.started, changed = excluded.changed""");
+            DO UPDATE SET state = excluded.state, started = excluded.started, changed = excluded.changed,
+              child = excluded.child""");
     private static final Sql REMOVE = new Sql(
             "workflow text, run text", "DELETE FROM troupe_run {rows} WHERE workflow = :workflow AND run = :run");
-    private static final Query<RunSummary> PAGE = new Query<>(
-            "workflow text, state text, started bigint, run text, count bigint",
-            """
+    private static final Row.Mapper<RunSummary> SUMMARY = row -> new RunSummary(
+            row.text(), RunState.valueOf(row.text()), Micros.instant(row.number()), Micros.instant(row.number()));
+    private static final Query<RunSummary> PAGE =
+            new Query<>("workflow text, state text, started bigint, run text, count bigint", """
             SELECT run, state, started, changed FROM troupe_run
             WHERE workflow = :workflow AND state = :state AND (started, run) < (:started, :run)
-            ORDER BY started DESC, run DESC LIMIT :count""",
-            row -> new RunSummary(
-                    row.text(),
-                    RunState.valueOf(row.text()),
-                    Micros.instant(row.number()),
-                    Micros.instant(row.number())));
+            ORDER BY started DESC, run DESC LIMIT :count""", SUMMARY);
+    private static final Query<RunSummary> EXPIRED =
+            new Query<>("workflow text, state text, started bigint, run text, ended bigint", """
+            SELECT run, state, started, changed FROM troupe_run
+            WHERE workflow = :workflow AND state = :state AND (started, run) < (:started, :run)
+              AND changed <= :ended AND child = 0
+            ORDER BY started DESC, run DESC LIMIT 256""", SUMMARY);
     private static final Query<Map.Entry<RunState, Long>> COUNT = new Query<>(
             "workflow text",
             "SELECT state, count(*) FROM troupe_run WHERE workflow = :workflow GROUP BY state",
@@ -51,8 +57,17 @@ public final class RunTable {
     }
 
     /** Sets a run's state. */
-    public static Change put(String workflow, String id, RunState state, long startedAt, long now) {
-        return Change.keyed(List.of(PUT, workflow, id), PUT, workflow, id, state.name(), startedAt, now);
+    public static Change put(String workflow, String id, History run, long now) {
+        long child = run.parent() == null ? 0 : 1;
+        return Change.keyed(
+                List.of(PUT, workflow, id),
+                PUT,
+                workflow,
+                id,
+                run.state().name(),
+                run.start().at(),
+                now,
+                child);
     }
 
     /** Deletes a run's row. */
@@ -67,6 +82,13 @@ public final class RunTable {
             throw new IllegalArgumentException("The limit must be positive, but got " + limit);
         }
         return List.copyOf(reads.read(PAGE, workflow, state.name(), startedAt, id, (long) limit));
+    }
+
+    /** Lists some runs with no parent that entered a state by this time, beginning after one or at the latest. */
+    public static List<RunSummary> expired(
+            Reads reads, String workflow, RunState state, long endedBy, @Nullable RunSummary after) {
+        long before = after == null ? endedBy + 1 : Micros.of(after.startedAt());
+        return reads.read(EXPIRED, workflow, state.name(), before, after == null ? "" : after.id(), endedBy);
     }
 
     /** Counts the runs in every state. */

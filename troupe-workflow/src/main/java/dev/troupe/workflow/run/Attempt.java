@@ -8,6 +8,7 @@ import dev.troupe.core.schedule.Scheduler;
 import dev.troupe.durable.DurablePid;
 import dev.troupe.durable.StoreException;
 import dev.troupe.durable.entity.Riders;
+import dev.troupe.durable.entity.UndoIds;
 import dev.troupe.workflow.history.Entry;
 import dev.troupe.workflow.history.Fault;
 import dev.troupe.workflow.history.History;
@@ -17,6 +18,7 @@ import dev.troupe.workflow.history.RunMessage;
 import dev.troupe.workflow.history.RunMessage.Report;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.Queue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
@@ -48,8 +50,8 @@ final class Attempt<R extends @Nullable Object> implements Callable<Report> {
     private final int number;
     private final int failuresBefore;
     private final byte @Nullable [] result;
+    private final Queue<Report> abandoned;
     private volatile @Nullable Errand pipe;
-    private volatile @Nullable Report abandonment;
 
     // Guarded by this.
     private Phase phase = Phase.NEW;
@@ -57,8 +59,15 @@ final class Attempt<R extends @Nullable Object> implements Callable<Report> {
     private @Nullable Thread inLine;
     private Clock.@Nullable Alarm alarm;
 
-    /** Creates the attempt that the entry has open. */
-    Attempt(Registration<?, ?> workflow, DurablePid<RunMessage> run, StepPlan<R> plan, String key, Entry entry) {
+    /** Creates the attempt that the entry has open. If it is abandoned, its report goes to the queue. */
+    Attempt(
+            Registration<?, ?> workflow,
+            DurablePid<RunMessage> run,
+            StepPlan<R> plan,
+            String key,
+            Entry entry,
+            Queue<Report> abandoned) {
+        this.abandoned = abandoned;
         this.workflow = workflow;
         this.run = run;
         this.plan = plan;
@@ -89,9 +98,9 @@ final class Attempt<R extends @Nullable Object> implements Callable<Report> {
         boolean performed = false;
         try {
             if (undo) {
-                plan.takeBack(key, result, workflow.references());
+                workflow.undoIds().undo(key, () -> plan.takeBack(key, result, workflow.references()));
             } else {
-                R returned = plan.perform(key);
+                R returned = UndoIds.<R>step(() -> plan.perform(key));
                 performed = true;
                 value = plan.results().encodeResult(returned, workflow.references());
             }
@@ -182,7 +191,7 @@ final class Attempt<R extends @Nullable Object> implements Callable<Report> {
         }
         workflow.slots().release();
         var timeout = new TimeoutException("It took over " + plan.timeLimit() + ", and ignores the interrupt");
-        abandonment = failure(Micros.of(plan.timeLimit(), "timeout") + GRACE_NANOS / 1000, timeout, true);
+        abandoned.add(failure(Micros.of(plan.timeLimit(), "timeout") + GRACE_NANOS / 1000, timeout, true));
         tell(new RunMessage.Wake());
     }
 
@@ -226,12 +235,6 @@ final class Attempt<R extends @Nullable Object> implements Callable<Report> {
                         "backoff")
                 : retryAfter;
         return new Report(key, number, took, new Outcome.Failure(Fault.of(thrown), false), wait);
-    }
-
-    /** Returns its report if it has been abandoned. */
-    @Nullable
-    Report abandonment() {
-        return abandonment;
     }
 
     synchronized boolean isInLine() {

@@ -21,7 +21,7 @@ sealed interface Call permits StepPlan, Call.Pause, Call.Child, Call.Change {
 
     /** Its input is kept only if the call is not recorded yet. */
     @SuppressWarnings("ArrayRecordComponent") // never compared
-    record Child(String name, EntityType<RunMessage> type, byte[] input) implements Call {
+    record Child(String name, EntityType<RunMessage> type, byte[] input, Values<?> results) implements Call {
         @Override
         public Kind kind() {
             return Kind.CHILD;

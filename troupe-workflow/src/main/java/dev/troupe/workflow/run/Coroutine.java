@@ -9,13 +9,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs code on a thread of its own, in turns with an actor. It lets a long run's method go on where it stopped, instead
- * of being replayed after every step.
+ * of being replayed after every step and wait.
  */
 final class Coroutine {
     // I1: the body runs only while the actor waits for it, or to unwind once it is OVER.
     // I2: a body that is not resumed in time ends by itself, so an actor that crashes or moves leaves no thread behind.
-    private static final long PATIENCE_NANOS = 1_000_000_000;
-
     private enum Phase {
         RUNNING,
         PAUSED,
@@ -63,15 +61,15 @@ final class Coroutine {
         }
     }
 
-    /** Blocks the body until it is resumed, or returns false if it must unwind. */
-    boolean pause() {
+    /** Blocks the body until it is resumed, or returns false if it must unwind, as after this long. */
+    boolean pause(long patienceNanos) {
         Completion actor = paused;
         phase.set(Phase.PAUSED);
         actor.complete(post);
         Clock clock = post.scheduler().timeouts();
         long start = clock.nanoTime();
         while (phase.get() == Phase.PAUSED) {
-            long left = PATIENCE_NANOS - (clock.nanoTime() - start);
+            long left = patienceNanos - (clock.nanoTime() - start);
             if (left <= 0 || Thread.currentThread().isInterrupted()) {
                 phase.compareAndSet(Phase.PAUSED, Phase.OVER);
             } else {

@@ -27,7 +27,7 @@ public final class Messaging {
         requireNonNull(actor, "The actor is null");
         requireNonNull(request, "The request is null");
         return key -> actor instanceof DurablePid<T> durable
-                ? insist(forStep(durable, key), request, UNTIL_INTERRUPTED)
+                ? insist(durable.withId(key), request, UNTIL_INTERRUPTED)
                 : actor.ask(request, UNTIL_INTERRUPTED);
     }
 
@@ -36,15 +36,10 @@ public final class Messaging {
         requireNonNull(actor, "The actor is null");
         requireNonNull(message, "The message is null");
         return key -> {
-            if (!(actor instanceof DurablePid<T> durable ? forStep(durable, key) : actor).tell(message)) {
+            if (!(actor instanceof DurablePid<T> durable ? durable.withId(key) : actor).tell(message)) {
                 throw new IllegalStateException(actor.path() + " did not take the message");
             }
         };
-    }
-
-    /** Leaves the bare key to the undo, whose message would otherwise pass for a repeat of the step's. */
-    private static <T> Pid<T> forStep(DurablePid<T> actor, String key) {
-        return actor.withId(key + "/step");
     }
 
     /** Makes a request that is safe to repeat, and makes it again for as long as its entity is moving or out of reach. */

@@ -12,7 +12,9 @@ import dev.troupe.durable.DurableEntities;
 import dev.troupe.durable.EntityType;
 import dev.troupe.durable.codec.References;
 import dev.troupe.durable.commit.Reads;
+import dev.troupe.durable.entity.Definition;
 import dev.troupe.durable.entity.Node;
+import dev.troupe.durable.entity.UndoIds;
 import dev.troupe.workflow.Run;
 import dev.troupe.workflow.RunState;
 import dev.troupe.workflow.RunSummary;
@@ -40,15 +42,15 @@ import org.slf4j.LoggerFactory;
  * @param <O> the result
  */
 public final class Registration<I extends @Nullable Object, O extends @Nullable Object> implements Workflows<I, O> {
+    static final Duration IDLE = Duration.ofSeconds(5);
+
     private static final Logger log = LoggerFactory.getLogger(Workflows.class);
     private static final int MOST_LIVE = 50_000;
-    private static final Duration IDLE = Duration.ofSeconds(5);
 
     private final Node node;
     private final Values<I> inputs;
     private final Values<O> results;
     private final @Nullable Workflow<I, O> method;
-    private final long retentionMicros;
     private final Slots slots;
     private final LogLimit logLimit;
     private final EntityType<RunMessage> type;
@@ -65,16 +67,17 @@ public final class Registration<I extends @Nullable Object, O extends @Nullable 
         inputs = Values.<I>of(input);
         results = Values.<O>of(result);
         this.method = method;
-        retentionMicros = Micros.of(settings.retention(), "retention");
         slots = new Slots(node.post(), settings.maxConcurrentSteps());
         logLimit =
                 new LogLimit(log, "problems of " + name, node.post().scheduler().timeouts());
-        type = EntityType.of(name, RunMessage.class, RunEvent.class, Boolean.class, () -> new RunActor(this))
+        EntityType<RunMessage> plain = EntityType.of(
+                        name, RunMessage.class, RunEvent.class, Boolean.class, () -> new RunActor(this))
                 .snapshotEvery(Integer.MAX_VALUE)
                 .snapshotEvery(Duration.ofNanos(Long.MAX_VALUE))
                 .passivateAfter(IDLE)
                 .maxLive(MOST_LIVE)
                 .retry(Integer.MAX_VALUE, Backoff.exponential(Duration.ofMillis(100), Duration.ofSeconds(10)));
+        type = Definition.audited(plain, new RunAudit(this));
         runs = durable.client(type);
     }
 
@@ -91,6 +94,10 @@ public final class Registration<I extends @Nullable Object, O extends @Nullable 
         if (method != null) {
             var _ = durable.entities(workflow.type);
             Registry.add(workflow.node.stage(), workflow);
+            settings.retention()
+                    .map(kept ->
+                            new Retention(workflow, workflow.node.reader().impatient(), Micros.of(kept, "retention")))
+                    .ifPresent(Retention::start);
         }
         return workflow;
     }
@@ -182,12 +189,21 @@ public final class Registration<I extends @Nullable Object, O extends @Nullable 
         return node.isClosing();
     }
 
-    EntityType<RunMessage> type() {
+    @Override
+    public EntityType<RunMessage> type() {
         return type;
     }
 
     DurableEntities<RunMessage> runs() {
         return runs;
+    }
+
+    boolean hasMethod() {
+        return method != null;
+    }
+
+    Values<I> inputs() {
+        return inputs;
     }
 
     Values<O> results() {
@@ -206,7 +222,12 @@ public final class Registration<I extends @Nullable Object, O extends @Nullable 
         return slots;
     }
 
-    long retentionMicros() {
-        return retentionMicros;
+    UndoIds undoIds() {
+        return node.undoIds();
+    }
+
+    /** Returns the time, as it is stored. */
+    long now() {
+        return Micros.of(post().scheduler().clock().now());
     }
 }

@@ -40,6 +40,9 @@ final class Replay implements WorkflowContext {
     static final long MOST_BYTES = 64 << 20;
 
     private static final int LONG_RUN = 32; // calls; replaying these costs about as much as switching threads
+    private static final long LINGER_NANOS_PER_CALL = 1_000_000; // a thousand times what replaying a call costs
+    private static final long LONGEST_LINGER_NANOS = Registration.IDLE.toNanos();
+    private static final long STEP_LINGER_NANOS = 1_000_000_000;
     private static final byte[] RECORDED = {};
 
     /** Where the method stopped. */
@@ -71,6 +74,7 @@ final class Replay implements WorkflowContext {
     private final List<Entry> entries;
     private final List<Call> calls = new ArrayList<>();
     private final BitSet joined = new BitSet();
+    private final List<Entry> caught = new ArrayList<>(0);
     private final Set<String> names = new HashSet<>();
     private final Map<String, Boolean> changes = new HashMap<>();
     private final @Nullable Coroutine coroutine;
@@ -80,25 +84,33 @@ final class Replay implements WorkflowContext {
     private long now;
     private long childBytes; // of inputs that are not recorded yet
 
-    private Replay(Registration<?, ?> workflow, String id, History history) {
+    private Replay(Registration<?, ?> workflow, String id, History history, @Nullable Coroutine coroutine) {
         this.workflow = workflow;
         this.id = id;
         this.history = history;
         entries = history.entries();
         now = history.start().at();
-        coroutine = entries.size() >= LONG_RUN && history.failure() == null ? new Coroutine(workflow.post()) : null;
+        this.coroutine = coroutine;
     }
 
     // ---- The actor's side
 
     /** Runs the method from the top. */
     static Replay of(Registration<?, ?> workflow, String id, History history) {
-        var replay = new Replay(workflow, id, history);
-        if (replay.coroutine == null) {
-            replay.runMethod();
-        } else {
-            replay.coroutine.start(replay::runMethod);
+        if (history.entries().size() < LONG_RUN || history.failure() != null) {
+            return once(workflow, id, history);
         }
+        var coroutine = new Coroutine(workflow.post());
+        var replay = new Replay(workflow, id, history, coroutine);
+        coroutine.start(replay::runMethod);
+        replay.checkEnd();
+        return replay;
+    }
+
+    /** Runs the method from the top on this thread, in a pass that cannot be resumed. */
+    static Replay once(Registration<?, ?> workflow, String id, History history) {
+        var replay = new Replay(workflow, id, history, null);
+        replay.runMethod();
         replay.checkEnd();
         return replay;
     }
@@ -108,9 +120,9 @@ final class Replay implements WorkflowContext {
         return stop instanceof Waits(int call) && hasEnded(call);
     }
 
-    /** Runs the method to its next stop, in this pass or in a new one. */
-    Replay goOn() {
-        return coroutine != null && coroutine.resume() ? this : of(workflow, id, history);
+    /** Runs the method to its next stop, or returns false if that takes a new pass. */
+    boolean resume() {
+        return coroutine != null && coroutine.resume();
     }
 
     /** Gives up the thread, if there is one (W4). */
@@ -132,6 +144,11 @@ final class Replay implements WorkflowContext {
 
     boolean hasJoined(Entry entry) {
         return joined.get(entry.index());
+    }
+
+    /** Returns the steps whose failures the method has been given, in that order. Do not change the list. */
+    List<Entry> caught() {
+        return caught;
     }
 
     private void checkEnd() {
@@ -241,7 +258,7 @@ final class Replay implements WorkflowContext {
     private Entry await(int call) {
         if (!hasEnded(call) || entries.get(call).state() == State.CANCELLED) {
             stop = new Waits(call);
-            if (coroutine == null || !coroutine.pause()) {
+            if (coroutine == null || !coroutine.pause(linger(calls.get(call)))) {
                 halted = true;
                 throw new Suspension();
             }
@@ -249,14 +266,30 @@ final class Replay implements WorkflowContext {
         }
         Entry entry = entries.get(call);
         now = Math.max(now, entry.endedAt());
+        if (entry.state() == State.FAILED && entry.kind() == Kind.STEP && !joined.get(call)) {
+            caught.add(entry);
+        }
         joined.set(call);
         return entry;
+    }
+
+    /**
+     * Returns how long the method keeps its place for a call. That grows with what a replay would cost, so a run either
+     * goes on with no replay, or has waited far longer than the replay takes. After it, the run holds no thread (W4).
+     */
+    private long linger(Call call) {
+        long nanos = Math.min(calls.size() * LINGER_NANOS_PER_CALL, LONGEST_LINGER_NANOS);
+        return switch (call) {
+            case StepPlan<?> _ -> Math.max(nanos, STEP_LINGER_NANOS);
+            case Call.Pause sleep when sleep.signals() == null && sleep.micros() > nanos / 1000 -> 0;
+            default -> nanos;
+        };
     }
 
     private <R extends @Nullable Object> R result(Entry entry, Values<R> values) {
         if (entry.state() == State.FAILED) {
             Fault fault = requireNonNull(entry.fault());
-            throw new StepFailedException(entry.name(), history.key(entry), fault.describe(), fault.causes());
+            throw new StepFailedException(entry.name(), fault.describe(), fault.causes());
         }
         try {
             return values.decode(entry.result(), workflow.references());
@@ -296,7 +329,9 @@ final class Replay implements WorkflowContext {
         skipChanges();
         boolean recorded = calls.size() < entries.size();
         childBytes += recorded ? 0 : encoded.length;
-        return new Pending<O>(add(new Call.Child(name, other.type(), recorded ? RECORDED : encoded)), other.results());
+        return new Pending<O>(
+                add(new Call.Child(name, other.type(), recorded ? RECORDED : encoded, other.results())),
+                other.results());
     }
 
     @Override

@@ -13,7 +13,6 @@ import dev.troupe.workflow.RunState;
 import dev.troupe.workflow.history.Entry;
 import dev.troupe.workflow.history.Fault;
 import dev.troupe.workflow.history.History;
-import dev.troupe.workflow.history.Micros;
 import dev.troupe.workflow.history.Outcome;
 import dev.troupe.workflow.history.RunEvent;
 import dev.troupe.workflow.history.RunMessage;
@@ -46,7 +45,10 @@ final class RunActor implements DurableActor<RunMessage, RunEvent, Boolean> {
     private static final long WATCH_DIVERGED = 600 * SECOND;
 
     private final Registration<?, ?> workflow;
-    private final History history = new History();
+    private final RunTurn run;
+    private final History history;
+    private final Attempts attempts;
+    private final Undoing undoing;
     private final Progress progress;
     private final List<Reply<Optional<Outcome>>> waiting = new ArrayList<>(0);
     private int sweepWaitingAt = 8;
@@ -58,7 +60,11 @@ final class RunActor implements DurableActor<RunMessage, RunEvent, Boolean> {
 
     RunActor(Registration<?, ?> workflow) {
         this.workflow = workflow;
-        progress = new Progress(workflow, history);
+        run = new RunTurn(workflow);
+        history = run.history;
+        attempts = new Attempts(run);
+        undoing = new Undoing(run, attempts);
+        progress = new Progress(run, attempts, undoing);
     }
 
     @Override
@@ -80,6 +86,7 @@ final class RunActor implements DurableActor<RunMessage, RunEvent, Boolean> {
             armed = published == RunState.WAITING || published.isEnded() ? deadline() : UNKNOWN;
             beginTurn(ctx);
             endTurn(ctx);
+            run.end();
         }
     }
 
@@ -88,28 +95,44 @@ final class RunActor implements DurableActor<RunMessage, RunEvent, Boolean> {
         beginTurn(ctx);
         switch (message) {
             case RunMessage.Start start -> start(ctx, start);
-            case RunMessage.Report report -> progress.report(report);
+            case RunMessage.Report report -> attempts.report(report);
             case RunMessage.Await(var reply) -> await(reply);
             case RunMessage.Signal signal -> signal.reply().send(signal(ctx, signal));
             case RunMessage.Cancel(var reply) -> reply.send(answer(cancel("It was cancelled")));
             case RunMessage.Retry(var reply) -> {
                 reply.send(answer(history.stuck() != null));
-                progress.retry();
+                if (history.divergence() != null) {
+                    run.forgetReplay();
+                } else {
+                    undoing.retry();
+                }
             }
-            case RunMessage.Skip(String step, var reply) -> reply.send(answer(progress.skip(step)));
-            case RunMessage.Straggled(String key) -> progress.straggled(key);
+            case RunMessage.Skip(String step, var reply) -> reply.send(answer(undoing.skip(step)));
+            case RunMessage.Straggled(String key) -> undoing.straggled(key);
             case RunMessage.ChildEnded(String key, Outcome outcome) -> progress.childEnded(key, outcome);
             case RunMessage.Wake _ -> {
                 armed = UNKNOWN;
-                progress.wake();
+                attempts.giveUpAbandoned();
+                if (history.divergence() != null) {
+                    run.forgetReplay();
+                }
             }
+            case RunMessage.Purge purge -> purge.reply().send(answer(isDeletedBy(purge)));
             case Order order -> obey(ctx, order);
         }
-        if (history.exists() && history.outcome() != null && (message == Order.EXPIRE || deadline() <= now)) {
+        if (isDeletedBy(message)) {
             delete(ctx);
         } else if (history.exists()) {
             endTurn(ctx);
         }
+        run.end();
+    }
+
+    /** A child is kept for as long as its parent. */
+    private boolean isDeletedBy(RunMessage message) {
+        return history.endedAt() != History.NEVER
+                && (message == Order.EXPIRE
+                        || (message instanceof RunMessage.Purge purge && history.endedAt() <= purge.endedBy()));
     }
 
     private static Answer answer(boolean yes) {
@@ -141,7 +164,7 @@ final class RunActor implements DurableActor<RunMessage, RunEvent, Boolean> {
     }
 
     private boolean isGoingForward() {
-        return history.exists() && history.failure() == null && history.endedAt() == History.NEVER;
+        return history.exists() && history.failure() == null && !history.hasEnded();
     }
 
     private Answer signal(DurableContext<RunMessage, RunEvent, Boolean> ctx, RunMessage.Signal signal) {
@@ -150,7 +173,7 @@ final class RunActor implements DurableActor<RunMessage, RunEvent, Boolean> {
             return Answer.YES;
         } else if (!isGoingForward()) {
             return Answer.NO;
-        } else if (awaited != null && !awaited.fits(signal.value(), workflow.references())) {
+        } else if (awaited != null && awaited.misfit(signal.value(), workflow.references()) != null) {
             return Answer.MISFIT;
         } else if (history.signals().count() >= MOST_SIGNALS
                 || history.bytes() + signal.value().length > Replay.MOST_BYTES) {
@@ -162,7 +185,7 @@ final class RunActor implements DurableActor<RunMessage, RunEvent, Boolean> {
 
     private boolean cancel(String reason) {
         if (isGoingForward()) {
-            progress.abort(new Outcome.Failure(Fault.of(reason), true));
+            undoing.abort(new Outcome.Failure(Fault.of(reason), true));
         }
         Outcome.Failure failure = history.failure();
         return failure != null && failure.cancelled();
@@ -171,8 +194,8 @@ final class RunActor implements DurableActor<RunMessage, RunEvent, Boolean> {
     private void obey(DurableContext<RunMessage, RunEvent, Boolean> ctx, Order order) {
         if (order == Order.STOP) {
             var _ = cancel("Its parent failed or was cancelled");
-        } else if (order == Order.REVERT && history.outcome() instanceof Outcome.Value) {
-            progress.abort(new Outcome.Failure(Fault.of("Its parent failed or was cancelled"), true));
+        } else if (order == Order.REVERT && history.hasEnded() && history.failure() == null) {
+            undoing.abort(new Outcome.Failure(Fault.of("Its parent failed or was cancelled"), true));
         } else if (order == Order.EXPIRE && history.exists() && history.outcome() == null) {
             ctx.after("expire", Duration.ofHours(1), order); // it is undoing a step once more
         }
@@ -190,12 +213,20 @@ final class RunActor implements DurableActor<RunMessage, RunEvent, Boolean> {
     }
 
     private void beginTurn(DurableContext<RunMessage, RunEvent, Boolean> ctx) {
-        now = Micros.of(workflow.post().scheduler().clock().now());
-        progress.beginTurn(ctx, now);
+        run.begin(ctx);
+        now = run.now();
     }
 
     private void endTurn(DurableContext<RunMessage, RunEvent, Boolean> ctx) {
-        progress.advance();
+        if (history.outcome() == null && history.failure() == null) {
+            progress.advance();
+        }
+        if (history.outcome() == null && history.failure() != null) {
+            undoing.advance();
+        }
+        if (history.outcome() != null) {
+            run.forgetReplay();
+        }
         if (history.state() != published) {
             publish(ctx, history.state());
         }
@@ -203,9 +234,7 @@ final class RunActor implements DurableActor<RunMessage, RunEvent, Boolean> {
     }
 
     private void publish(DurableContext<RunMessage, RunEvent, Boolean> ctx, RunState state) {
-        ((Riders) ctx)
-                .write(RunTable.put(
-                        workflow.name(), ctx.id(), state, history.start().at(), now));
+        ((Riders) ctx).write(RunTable.put(workflow.name(), ctx.id(), history, now));
         published = state;
         if (state == RunState.STUCK) {
             workflow.warn(ctx.id(), "is stuck. " + history.stuck(), null);
@@ -234,12 +263,15 @@ final class RunActor implements DurableActor<RunMessage, RunEvent, Boolean> {
         return history.isAttempting() || history.divergence() != null;
     }
 
-    /** Returns when the record says that something is due. A child is kept for as long as its parent. */
+    /** Returns when the next wait ends or the next attempt is due. */
     private long deadline() {
-        if (history.endedAt() != History.NEVER) {
-            return history.parent() != null ? History.NEVER : history.endedAt() + workflow.retentionMicros();
+        if (history.endedAt() != History.NEVER || history.divergence() != null) {
+            return History.NEVER;
+        } else if (history.failure() != null) {
+            return undoing.due();
         }
-        return progress.due();
+        Entry next = history.nextDue();
+        return next == null ? History.NEVER : next.due();
     }
 
     private void arm(DurableContext<RunMessage, RunEvent, Boolean> ctx) {
@@ -248,7 +280,7 @@ final class RunActor implements DurableActor<RunMessage, RunEvent, Boolean> {
         watchedSince = watching ? Math.min(watchedSince, now) : History.NEVER;
         if (watching) {
             long longest =
-                    !history.isAttempting() ? WATCH_DIVERGED : progress.isInLine() ? WATCH_IN_LINE : WATCH_RUNNING;
+                    !history.isAttempting() ? WATCH_DIVERGED : attempts.areInLine() ? WATCH_IN_LINE : WATCH_RUNNING;
             due = Math.min(due, now + Math.clamp(now - watchedSince, SECOND, longest));
         }
         if (watching ? due >= armed : due == armed) {

@@ -43,13 +43,14 @@ final class Values<T extends @Nullable Object> {
         return bytes == null ? null : (T) codec.decode(bytes, references);
     }
 
-    /** Returns whether the bytes are a value of this class. */
-    boolean fits(byte[] bytes, References references) {
+    /** Returns why the bytes are not a value of this class, or null if they are. */
+    @Nullable
+    String misfit(byte @Nullable [] bytes, References references) {
         try {
-            var _ = codec.decode(bytes, references);
-            return true;
-        } catch (IllegalArgumentException _) {
-            return false;
+            var _ = decode(bytes, references);
+            return null;
+        } catch (IllegalArgumentException e) {
+            return String.valueOf(e.getMessage());
         }
     }
 
