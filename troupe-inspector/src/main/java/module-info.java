@@ -9,12 +9,7 @@ module dev.troupe.inspector {
     requires static dev.troupe.workflow;
     requires jdk.httpserver;
     requires org.slf4j;
-    requires tools.jackson.databind;
+    requires tools.jackson.core;
 
     exports dev.troupe.inspector;
-
-    opens dev.troupe.inspector.view to
-            tools.jackson.databind;
-    opens dev.troupe.inspector.watch to
-            tools.jackson.databind;
 }

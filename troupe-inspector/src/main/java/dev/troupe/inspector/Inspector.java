@@ -136,7 +136,10 @@ public final class Inspector implements AutoCloseable {
             return this;
         }
 
-        /** Sets whether the page shows each message's {@code toString()} beside its type. Off by default. */
+        /**
+         * Sets whether the page shows each message's {@code toString()}, and the text of exceptions. By default it shows
+         * only their classes and stack frames.
+         */
         public Builder showContents(boolean show) {
             contents = show;
             return this;

@@ -27,7 +27,7 @@ class CoreAloneTest {
     @Test
     void itRunsAsAModuleWithoutItsOptionalSiblingsAndLetsTheJvmExit(@TempDir Path directory) throws IOException {
         String modules = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
-                .filter(entry -> entry.matches(".*(troupe-(core|inspector)|jackson-|slf4j-api|jspecify).*"))
+                .filter(entry -> entry.matches(".*(troupe-(core|inspector)|jackson-core-|slf4j-api|jspecify).*"))
                 .filter(entry -> !entry.endsWith("test-classes"))
                 .collect(joining(File.pathSeparator));
         Path program = Files.writeString(directory.resolve("Alone.java"), PROGRAM);

@@ -12,8 +12,6 @@ import dev.troupe.Pid;
 import dev.troupe.Pool;
 import dev.troupe.Props;
 import dev.troupe.Reply;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.regex.Pattern;
@@ -115,6 +113,7 @@ class PageTest extends WithPage {
 
     @Test
     void crashesFromBeforeThePageWasOpenedShowAsTextAndAStormHidesNoOtherKind() { // G8
+        showContents();
         Pid<Job> order = system.entities("orders", _ -> Props.of(Clerk::new)).get(MARKUP);
         order.tell(new Fail(new IllegalStateException(MARKUP, new ArithmeticException("the root \ud800 cause"))));
         Pid<Job> noisy = clerk("noisy");
@@ -171,8 +170,7 @@ class PageTest extends WithPage {
         assertThat(page.locator("tbody tr")).containsText("/user/gone" + "WithPage.Note");
         assertThat(page.locator("main")).not().containsText("onerror");
 
-        page.navigate("about:blank");
-        inspector = another().showContents(true).start();
+        showContents();
         open("dead-letters");
         assertThat(page.locator("tbody")).containsText("Note[secret=" + MARKUP + "]");
     }
@@ -191,7 +189,7 @@ class PageTest extends WithPage {
 
         assertThat(card("Trace").locator(".label"))
                 .hasText(new String[] {"/user/carts/c-1 PageTest.Forward", "/user/payments/p-1 WithPage.Fail"});
-        assertThat(card("Crashes").locator("a.error")).hasText("IllegalStateException: declined");
+        assertThat(card("Crashes").locator("a.error")).hasText("IllegalStateException");
         assertThat(card("Dead letters").locator("a.path")).hasText("/user/payments/p-1");
     }
 
@@ -248,9 +246,5 @@ class PageTest extends WithPage {
             assertThat(page.locator("h1")).hasText("next");
             assertThat(page.locator("#trouble")).isEmpty();
         }
-    }
-
-    private Inspector.Builder another() {
-        return Inspector.builder(system).address(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
     }
 }

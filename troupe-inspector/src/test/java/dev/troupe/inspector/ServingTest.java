@@ -157,6 +157,25 @@ class ServingTest {
     }
 
     @Test
+    void noViewSendsTheTextOfAnExceptionOrOfItsCauses() throws IOException {
+        var crash = new IllegalStateException("hunter2", new ArithmeticException("hunter2\n\tat hunter2"));
+        crash.addSuppressed(new IOException("hunter2", crash));
+        Pid<Job> clerk = system.spawn("clerk", Clerk::new);
+        clerk.tell(new WithPage.Fail(crash));
+        system.poison(clerk).join();
+
+        for (String view :
+                List.of("overview", "actors?actor=/user/clerk", "crashes", "dead-letters", "search?q=clerk")) {
+            assertThat(get("/api/" + view)).contains("IllegalStateException").doesNotContain("hunter2");
+        }
+        assertThat(get("/api/crashes"))
+                .contains(
+                        "at dev.troupe.inspector.ServingTest",
+                        "Caused by: java.lang.ArithmeticException",
+                        "Suppressed: java.io.IOException");
+    }
+
+    @Test
     void searchFindsPartsOfPathsAndStartsNoEntity() throws Exception {
         var users = system.entities("users", _ -> Props.of(Clerk::new));
         users.get("a/b+c").tell(new Note(""));

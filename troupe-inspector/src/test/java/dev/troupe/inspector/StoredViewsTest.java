@@ -77,6 +77,12 @@ class StoredViewsTest extends WithPage {
         assertThat(steps.locator(".badge")).hasText(new String[] {"undone", "failed"});
         assertThat(steps.first().locator("i.warn")).hasCount(1);
         assertThat(steps.last().locator("i.bad")).hasCount(3);
+        assertThat(steps.last().locator(".error")).hasText("IOException");
+        assertThat(card("Run").locator(".error")).hasText("IOException");
+        assertThat(page.locator("main")).not().containsText("4111-1111");
+
+        showContents();
+        open("workflows?state=FAILED");
         assertThat(steps.last()).containsText(MARKUP);
         assertThat(page.locator("main")).not().containsText("4111-1111");
 
@@ -109,8 +115,12 @@ class StoredViewsTest extends WithPage {
 
         Locator letter = card("Stored dead letters").locator("tbody tr");
         assertThat(letter).containsText("/user/tills/t%2F1" + "StoredViewsTest.Order");
+        assertThat(letter).containsText("IllegalStateException");
+        assertThat(letter).not().containsText(Pattern.compile("4111-1111|onerror"));
+
+        showContents();
+        open("stored-letters");
         assertThat(letter).containsText(MARKUP);
-        assertThat(letter).not().containsText("4111-1111");
         system.close();
     }
 

@@ -10,6 +10,8 @@ import com.microsoft.playwright.options.AriaRole;
 import dev.troupe.Actor;
 import dev.troupe.ActorSystem;
 import dev.troupe.Context;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
@@ -95,6 +97,16 @@ abstract class WithPage {
     void open(String view) {
         page.navigate(inspector.uri() + "#" + view);
         PlaywrightAssertions.assertThat(page.locator("#live")).hasText("Live");
+    }
+
+    Inspector.Builder another() {
+        return Inspector.builder(system).address(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+    }
+
+    /** Leaves the page, and has the next one come from an inspector that shows contents. */
+    void showContents() {
+        page.navigate("about:blank");
+        inspector = another().showContents(true).start();
     }
 
     void go(String view) {

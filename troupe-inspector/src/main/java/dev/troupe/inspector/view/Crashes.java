@@ -25,18 +25,20 @@ record Crashes(
                 .findFirst()
                 .or(() -> wanted.stream().findFirst());
         return new Crashes(
-                scene.watch.crashes().kinds().stream().map(Crashes::row).toList(),
-                chosen.map(Rows.Crash::of).orElse(null),
-                chosen.map(crash -> Text.stackTrace(crash.cause())).orElse(null),
+                scene.watch.crashes().kinds().stream()
+                        .map(each -> row(each, scene))
+                        .toList(),
+                chosen.map(scene::row).orElse(null),
+                chosen.map(crash -> scene.contents.stackTrace(crash.cause())).orElse(null),
                 wanted.stream()
                         .filter(crash -> crash.kind() == chosen.orElseThrow().kind())
-                        .map(Rows.Crash::of)
+                        .map(scene::row)
                         .toList());
     }
 
-    private static Kind row(CrashLog.Kind kind) {
+    private static Kind row(CrashLog.Kind kind, Scene scene) {
         CrashLog.Crash latest = kind.latest().getFirst();
         return new Kind(
-                Text.type(kind.actorType()), Text.type(latest.cause().getClass()), kind.count(), Rows.Crash.of(latest));
+                Text.type(kind.actorType()), Text.type(latest.cause().getClass()), kind.count(), scene.row(latest));
     }
 }

@@ -50,11 +50,7 @@ final class Rows {
         }
     }
 
-    record Message(String type, @Nullable String contents) {
-        static Message of(@Nullable Class<?> type, @Nullable Object shown) {
-            return new Message(type == null ? "(a hook)" : Text.type(type), shown == null ? null : Text.of(shown));
-        }
-    }
+    record Message(String type, @Nullable String contents) {}
 
     record Turn(
             double at,
@@ -66,14 +62,14 @@ final class Rows {
             boolean running) {}
 
     record Crash(long id, long kind, long at, String path, String traceId, String text) {
-        static Crash of(CrashLog.Crash crash) {
+        static Crash of(CrashLog.Crash crash, Contents contents) {
             return new Crash(
                     crash.id(),
                     crash.kind(),
                     crash.at().toEpochMilli(),
                     Text.clip(crash.path()),
                     crash.trace().id(),
-                    Text.summary(crash.cause()));
+                    contents.summary(crash.cause()));
         }
     }
 
@@ -84,15 +80,15 @@ final class Rows {
             Message message,
             String traceId,
             @Nullable String cause) {
-        static Letter of(DeadLetter letter, boolean contents) {
+        static Letter of(DeadLetter letter, Contents contents) {
             Throwable cause = letter.cause();
             return new Letter(
                     letter.at().toEpochMilli(),
                     letter.reason(),
                     Text.clip(letter.target()),
-                    Message.of(letter.message().getClass(), contents ? letter.message() : null),
+                    contents.message(letter.message().getClass(), letter.message()),
                     letter.traceId(),
-                    cause == null ? null : Text.summary(cause));
+                    cause == null ? null : contents.summary(cause));
         }
     }
 }

@@ -89,7 +89,7 @@ final class Runs {
                 .toList();
         String id =
                 query.get("run").isEmpty() && !runs.isEmpty() ? runs.getFirst().id() : query.get("run");
-        return new View(names, workflow.name(), count(workflow), runs, detail(workflow, id));
+        return new View(names, workflow.name(), count(workflow), runs, detail(workflow, id, scene.contents));
     }
 
     /** Counting reads every run, so the longer it takes the less often it is done. */
@@ -103,7 +103,7 @@ final class Runs {
         return known.byState();
     }
 
-    private static @Nullable Detail detail(Workflows<?, ?> workflow, String id) {
+    private static @Nullable Detail detail(Workflows<?, ?> workflow, String id, Contents contents) {
         RunStatus run;
         try {
             run = workflow.get(id).status();
@@ -116,15 +116,18 @@ final class Runs {
                 run.state(),
                 run.startedAt().toEpochMilli(),
                 millis(run.endedAt()),
-                text(run.failure()),
-                text(run.stuck()),
+                run.failure().map(contents::failure).orElse(null),
+                run.stuck().map(contents::failure).orElse(null),
                 run.unreadSignals(),
                 run.traceId(),
                 earlier,
-                run.steps().stream().skip(earlier).map(Runs::step).toList());
+                run.steps().stream()
+                        .skip(earlier)
+                        .map(step -> step(step, contents))
+                        .toList());
     }
 
-    private static Step step(StepStatus step) {
+    private static Step step(StepStatus step, Contents contents) {
         return new Step(
                 step.name(),
                 step.kind(),
@@ -139,16 +142,12 @@ final class Runs {
                                 each.undo(),
                                 each.startedAt().toEpochMilli(),
                                 millis(each.endedAt()),
-                                text(each.error())))
+                                each.error().map(contents::failure).orElse(null)))
                         .toList(),
-                text(step.childWorkflow()));
+                step.childWorkflow().orElse(null));
     }
 
     private static @Nullable Long millis(Optional<Instant> instant) {
         return instant.map(Instant::toEpochMilli).orElse(null);
-    }
-
-    private static @Nullable String text(Optional<String> text) {
-        return text.map(Text::clip).orElse(null);
     }
 }

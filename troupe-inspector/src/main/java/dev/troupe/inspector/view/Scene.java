@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class Scene {
     final Watch watch;
     final Stage stage;
+    final Contents contents;
     final Recording recording;
     final List<Recording.Running> running;
     final Instant now;
@@ -29,6 +30,7 @@ final class Scene {
     Scene(Watch watch) {
         this.watch = watch;
         stage = watch.stage();
+        contents = new Contents(watch.showsContents());
         recording = watch.look();
         running = recording.running();
         now = stage.post().scheduler().clock().now();
@@ -52,7 +54,7 @@ final class Scene {
         return watch.crashes().latest().stream()
                 .filter(wanted)
                 .limit(limit)
-                .map(Rows.Crash::of)
+                .map(this::row)
                 .toList();
     }
 
@@ -61,7 +63,7 @@ final class Scene {
         return stage.post().deadLetters().recent().reversed().stream()
                 .filter(wanted)
                 .limit(limit)
-                .map(letter -> Rows.Letter.of(letter, watch.showsContents()))
+                .map(letter -> Rows.Letter.of(letter, contents))
                 .toList();
     }
 
@@ -78,6 +80,10 @@ final class Scene {
                 .toList();
     }
 
+    Rows.Crash row(CrashLog.Crash crash) {
+        return Rows.Crash.of(crash, contents);
+    }
+
     Rows.Turn row(Recording.Running turn) {
         return row(turn.turn(), null, true);
     }
@@ -87,7 +93,7 @@ final class Scene {
         return new Rows.Turn(
                 now.toEpochMilli() - (nowNanos - turn.startNanos()) / 1e6,
                 Text.clip(turn.actor().path()),
-                Rows.Message.of(turn.messageType(), turn.message()),
+                contents.message(turn.messageType(), turn.message()),
                 trace == null ? null : trace.id(),
                 mailboxNanos,
                 turn.nanos(),

@@ -27,27 +27,27 @@ record StoredLetters(List<Letter> letters, long restMillis) {
     static StoredLetters of(Scene scene) {
         return new StoredLetters(
                 nodes(scene.stage)
-                        .flatMap(node -> letters(node, scene.watch.showsContents()))
+                        .flatMap(node -> letters(node, scene.contents))
                         .sorted(Comparator.comparingLong(Letter::at))
                         .toList(),
                 REST_MILLIS);
     }
 
-    private static Stream<Letter> letters(Node node, boolean contents) {
+    private static Stream<Letter> letters(Node node, Contents contents) {
         return node.hosts().stream()
                 .flatMap(host -> node.entities(host).deadLetters(0, PER_TYPE).stream()
                         .map(letter -> row(host.definition().name(), letter, contents)));
     }
 
-    private static Letter row(String type, StoredDeadLetter<?> letter, boolean contents) {
+    private static Letter row(String type, StoredDeadLetter<?> letter, Contents contents) {
         return new Letter(
                 Long.toString(letter.id()),
                 letter.at().toEpochMilli(),
                 "/user/" + type + "/" + Paths.segment(letter.entity()),
                 letter.message()
-                        .map(message -> Rows.Message.of(message.getClass(), contents ? message : null))
+                        .map(message -> contents.message(message.getClass(), message))
                         .orElse(new Rows.Message("(undecodable)", null)),
-                Text.clip(letter.reason()),
+                contents.failure(letter.reason()),
                 letter.traceId());
     }
 }

@@ -1,15 +1,11 @@
 package dev.troupe.inspector.view;
 
 import dev.troupe.core.mail.ActorType;
-import java.io.PrintWriter;
-import java.io.StringWriter;
-import java.util.function.Supplier;
 
-/** Turns users' classes and objects into text of a bounded length. */
+/** Turns users' names and classes into text of a bounded length. */
 final class Text {
     private static final String POOL = "dev.troupe.core.cell.PoolTarget";
     private static final int LINE = 2000;
-    private static final int STACK_TRACE = 100_000;
 
     private Text() {}
 
@@ -17,7 +13,7 @@ final class Text {
         return clip(text, LINE);
     }
 
-    private static String clip(String text, int length) {
+    static String clip(String text, int length) {
         return text.length() <= length ? text : text.substring(0, length) + "…";
     }
 
@@ -36,34 +32,5 @@ final class Text {
         return name.startsWith(POOL)
                 ? "pool"
                 : name.replaceFirst("^([a-z_]\\w*\\.)+(?=\\p{Lu})", "").replaceAll("\\$(?!\\d|Lambda)", ".");
-    }
-
-    static String of(Object value) {
-        return guarded(value, value::toString, LINE);
-    }
-
-    /** Returns an exception's class, without its package, and its message. */
-    static String summary(Throwable cause) {
-        Supplier<String> line =
-                () -> type(cause.getClass()) + (cause.getMessage() == null ? "" : ": " + cause.getMessage());
-        return guarded(cause, line, LINE);
-    }
-
-    static String stackTrace(Throwable cause) {
-        Supplier<String> printed = () -> {
-            var text = new StringWriter();
-            cause.printStackTrace(new PrintWriter(text));
-            return text.toString().stripTrailing();
-        };
-        return guarded(cause, printed, STACK_TRACE);
-    }
-
-    /** Printing runs user code, which may throw or recurse without end. */
-    private static String guarded(Object value, Supplier<String> printed, int length) {
-        try {
-            return clip(printed.get(), length);
-        } catch (Throwable unprintable) {
-            return "(a " + value.getClass().getName() + " that cannot be printed)";
-        }
     }
 }

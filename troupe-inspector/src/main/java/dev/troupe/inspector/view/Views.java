@@ -74,6 +74,11 @@ public final class Views {
         });
     }
 
+    /** Returns as much of a failure as the page may show. */
+    public String describe(Throwable failure) {
+        return new Contents(watch.showsContents()).summary(failure);
+    }
+
     private Summary summary(Scene scene) {
         Post post = scene.stage.post();
         Census census = scene.recording.census();

@@ -137,20 +137,17 @@ public final class Recording implements Meter.Listener, AutoCloseable {
         long now = System.nanoTime();
         long from = turns.wholeSince(now - Math.min(ACTIVITY_NANOS, now - startNanos));
         return Activity.of(
-                turns.since(from).toList(),
-                running().stream().map(Running::turn).toList(),
-                from,
-                now);
+                turns.since(from), running().stream().map(Running::turn).toList(), from, now);
     }
 
     /** Returns the sampled turns that have ended. */
     public Stream<Sample> turns() {
-        return turns.since(startNanos);
+        return turns.since(startNanos).stream();
     }
 
     /** Returns the sampled times in a mailbox. */
     public Stream<Sample> waits() {
-        return waits.since(startNanos);
+        return waits.since(startNanos).stream();
     }
 
     /** Returns the latest census. */

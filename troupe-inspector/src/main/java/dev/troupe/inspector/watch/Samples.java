@@ -3,11 +3,8 @@ package dev.troupe.inspector.watch;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReferenceArray;
-import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Samples {
     static final int CAPACITY = 1 << 14;
+    private static final long DISORDER_NANOS = 250_000_000; // a thread may lose its core before it adds its sample
 
     private final Ring rare = new Ring();
     private final Ring frequent = new Ring();
@@ -33,11 +31,17 @@ final class Samples {
             return slots.getAcquire((int) (number % CAPACITY));
         }
 
-        Stream<Sample> all() {
+        /** Goes back from the newest, and no further than it must. */
+        void collectSince(long nanos, List<Sample> into) {
             long end = added.get();
-            return LongStream.range(Math.max(0, end - CAPACITY), end)
-                    .mapToObj(this::at)
-                    .filter(Objects::nonNull);
+            for (long number = end - 1; number >= Math.max(0, end - CAPACITY); number--) {
+                Sample sample = at(number);
+                if (sample != null && sample.endNanos() - nanos > 0) {
+                    into.add(sample);
+                } else if (sample != null && nanos - sample.endNanos() > DISORDER_NANOS) {
+                    return;
+                }
+            }
         }
 
         long wholeSince(long nanos) {
@@ -76,12 +80,15 @@ final class Samples {
     }
 
     /** Returns those that ended after a time, in no order. */
-    Stream<Sample> since(long nanos) {
-        return Stream.concat(rare.all(), frequent.all()).filter(sample -> sample.endNanos() - nanos > 0);
+    List<Sample> since(long nanos) {
+        var samples = new ArrayList<Sample>();
+        rare.collectSince(nanos, samples);
+        frequent.collectSince(nanos, samples);
+        return samples;
     }
 
     /** Returns the percentiles of those that ended after a time. */
     Spread spreadSince(long nanos) {
-        return Spread.of(since(wholeSince(nanos)).toList());
+        return Spread.of(since(wholeSince(nanos)));
     }
 }

@@ -20,7 +20,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import tools.jackson.databind.json.JsonMapper;
 
 /** Answers HTTP requests: for the page's own files, which hold no data, and under {@code /api/} for a view's. */
 public final class Server implements AutoCloseable {
@@ -134,12 +133,11 @@ public final class Server implements AutoCloseable {
         }
         try {
             return views.answer(name, Query.of(request))
-                    .map(answer -> new Response(
-                            200, "application/json", JsonMapper.shared().writeValueAsString(answer)))
+                    .map(answer -> new Response(200, "application/json", Json.of(answer)))
                     .orElseGet(() -> Response.refusal(404, "This system has no such view."));
         } catch (RuntimeException e) {
             log.debug("The inspector could not show its {} view", name, e); // the page asks again every second
-            return Response.refusal(500, "The inspector could not show this: " + e);
+            return Response.refusal(500, "The inspector could not show this: " + views.describe(e));
         } finally {
             working.release();
         }
