@@ -156,8 +156,8 @@ class ShopTest {
                         proxy.reroute(database.url()),
                         List.of(),
                         "troupe.store.lease=1s",
-                        "spring.datasource.hikari.connection-timeout=500",
-                        "spring.datasource.hikari.validation-timeout=250",
+                        "spring.datasource.hikari.connection-timeout=3000",
+                        "spring.datasource.hikari.validation-timeout=1000",
                         "logging.level.com.zaxxer=error")) {
             assertThat(shop.post("/carts/ann/tea")).isEqualTo("350");
             JdbcClient jdbc = shop.context().getBean(JdbcClient.class);

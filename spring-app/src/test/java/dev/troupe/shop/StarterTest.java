@@ -16,6 +16,7 @@ import dev.troupe.durable.Store;
 import dev.troupe.fixtures.TestPostgres;
 import dev.troupe.spring.SpringActors;
 import dev.troupe.spring.TroupeAutoConfiguration;
+import jakarta.annotation.PreDestroy;
 import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -199,6 +200,17 @@ class StarterTest {
     void anActorsMissingDependencyFailsTheStart() {
         assertThat(failureOf(onSqlite().withUserConfiguration(Types.class)))
                 .contains(Listener.class.getName(), Heard.class.getName());
+    }
+
+    @Test
+    void anActorWhoseDestroyMethodWouldNeverRunIsRefused() {
+        class Leaky {
+            @PreDestroy
+            void release() {}
+        }
+        runner.run(context -> assertThatThrownBy(
+                        () -> context.getBean(SpringActors.class).factory(Leaky.class))
+                .hasMessageContainingAll("Leaky", "Actor.stopped"));
     }
 
     /** D3 */

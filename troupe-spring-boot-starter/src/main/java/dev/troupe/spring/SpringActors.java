@@ -4,7 +4,11 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.config.AutowireCapableBeanFactory;
+import org.springframework.core.annotation.MergedAnnotations;
+import org.springframework.util.ReflectionUtils;
 
 /** Makes actors whose dependencies Spring injects. Any thread may call it. */
 public final class SpringActors {
@@ -22,10 +26,24 @@ public final class SpringActors {
      *
      * <p>If this is called while the application starts, one instance is made and destroyed as a trial once all beans
      * exist, so that a missing dependency fails the start. Later, it is a crash for the actor's supervisor.
+     *
+     * @throws IllegalArgumentException if the class has a {@code @PreDestroy} method or is a {@code DisposableBean}, since
+     *     Spring does not learn when an actor ends
      */
     public <A> Supplier<A> factory(Class<A> actorClass) {
-        classes.add(Objects.requireNonNull(actorClass, "The actor's class is null"));
+        if (expectsToBeDestroyed(Objects.requireNonNull(actorClass, "The actor's class is null"))) {
+            throw new IllegalArgumentException(
+                    actorClass.getName() + " has a destroy method, which Spring never calls on an actor."
+                            + " Release its resources in Actor.stopped, or keep them in a bean.");
+        }
+        classes.add(actorClass);
         return () -> beans.createBean(actorClass);
+    }
+
+    private static boolean expectsToBeDestroyed(Class<?> type) {
+        return DisposableBean.class.isAssignableFrom(type)
+                || Stream.of(ReflectionUtils.getAllDeclaredMethods(type))
+                        .anyMatch(method -> MergedAnnotations.from(method).isPresent("jakarta.annotation.PreDestroy"));
     }
 
     void tryEachClass() {

@@ -88,7 +88,7 @@ record TroupeProperties(
      * @param port Port to listen on. 0 picks a free one.
      * @param token Secret that a visitor must give.
      * @param allowedHosts Host names by which the page is reached, besides localhost and IP addresses.
-     * @param showContents Whether to show what messages hold, and not only their types.
+     * @param showContents Whether to show what messages hold and what exceptions say, and not only their types.
      */
     record Inspection(
             @DefaultValue("false") boolean enabled,
