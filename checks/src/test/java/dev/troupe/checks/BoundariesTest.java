@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.lang.module.ModuleDescriptor;
 import java.lang.module.ModuleDescriptor.Requires;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -36,6 +37,11 @@ class BoundariesTest {
             .importPackages("dev.troupe");
     private static final DescribedPredicate<JavaClass> API =
             resideInAnyPackage(Project.API_PACKAGES.toArray(String[]::new));
+
+    /** These hold both the interfaces that their module's internals implement and the entry class that starts those. */
+    private static final DescribedPredicate<JavaClass> IMPLEMENTED_API =
+            resideInAnyPackage(CORE, DURABLE, "dev.troupe.cluster", "dev.troupe.workflow");
+
     private static final DescribedPredicate<JavaClass> EXAMPLES = resideInAPackage("dev.troupe.examples..");
     private static final DescribedPredicate<JavaClass> FIXTURES = resideInAPackage("dev.troupe.fixtures");
 
@@ -83,10 +89,24 @@ class BoundariesTest {
         }
     }
 
-    /** An API package is left out: its entry class uses the internals that implement its interfaces. */
     @Test
-    void internalPackagesHaveNoCycles() {
-        slices().matching("dev.troupe.(**)").should().beFreeOfCycles().check(CLASSES.that(not(API)));
+    void theCodeOfEveryModuleIsChecked() throws IOException {
+        List<String> sources = CLASSES.stream()
+                .map(type -> type.getSource().orElseThrow().getUri().toString())
+                .toList();
+        try (Stream<Path> modules = Files.list(Project.ROOT)) {
+            assertThat(modules.filter(module -> Files.isDirectory(module.resolve("src/main/java"))))
+                    .isNotEmpty()
+                    .allMatch(
+                            module -> sources.stream()
+                                    .anyMatch(source -> source.contains("/" + module.getFileName() + "/")),
+                            "is a dependency in checks/pom.xml");
+        }
+    }
+
+    @Test
+    void packagesHaveNoCycles() {
+        slices().matching("dev.(**)").should().beFreeOfCycles().check(CLASSES.that(not(IMPLEMENTED_API)));
     }
 
     @Test

@@ -63,7 +63,7 @@ class DocsTest {
     }
 
     @Test
-    void theProgramsInTheReadmeRun(@TempDir Path directory) throws Exception {
+    void theProgramsInTheReadmeRunWithNoWarning(@TempDir Path directory) throws Exception {
         List<Block> programs = Block.allIn(Files.readString(Project.ROOT.resolve("README.md"))).stream()
                 .filter(Block::isProgram)
                 .toList();
@@ -71,21 +71,8 @@ class DocsTest {
         for (Block program : programs) {
             Path source = Files.writeString(
                     directory.resolve("Main.java"), program.code().source());
-            Path output = directory.resolve("output.txt");
-            String java =
-                    Path.of(System.getProperty("java.home"), "bin", "java").toString();
-            Process process = new ProcessBuilder(java, "-cp", Project.CLASS_PATH, source.toString())
-                    .directory(directory.toFile())
-                    .redirectErrorStream(true)
-                    .redirectOutput(output.toFile())
-                    .start();
-            try {
-                assertThat(process.waitFor())
-                        .as("README.md:%d printed:%n%s", program.code().line(), Files.readString(output))
-                        .isZero();
-            } finally {
-                process.destroyForcibly();
-            }
+            assertThat(Project.java(directory, "-cp", Project.CLASS_PATH, source.toString()))
+                    .doesNotContain("WARNING");
         }
     }
 

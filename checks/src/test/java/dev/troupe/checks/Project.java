@@ -1,11 +1,15 @@
 package dev.troupe.checks;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.lang.module.ModuleDescriptor;
 import java.net.URL;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 
 /** The repository, and the published modules as this module's class path has them. */
@@ -31,6 +35,27 @@ final class Project {
                 .filter(export -> !export.isQualified())
                 .map(ModuleDescriptor.Exports::source)
                 .toList();
+    }
+
+    /** Runs a JVM in a directory, and returns what it printed. It fails the test unless that JVM ends well. */
+    static String java(Path directory, String... arguments) throws IOException, InterruptedException {
+        var command = new ArrayList<>(
+                List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-XX:TieredStopAtLevel=1"));
+        command.addAll(List.of(arguments));
+        Path output = directory.resolve("output.txt");
+        Process process = new ProcessBuilder(command)
+                .directory(directory.toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(output.toFile())
+                .start();
+        try {
+            assertThat(process.waitFor())
+                    .as("the exit status after:%n%s", Files.readString(output))
+                    .isZero();
+            return Files.readString(output);
+        } finally {
+            process.destroyForcibly();
+        }
     }
 
     private static ModuleDescriptor read(URL url) {

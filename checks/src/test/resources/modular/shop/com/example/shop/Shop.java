@@ -1,0 +1,60 @@
+package com.example.shop;
+
+import dev.troupe.ActorSystem;
+import dev.troupe.Pid;
+import dev.troupe.Reply;
+import dev.troupe.cluster.Cluster;
+import dev.troupe.durable.Durable;
+import dev.troupe.durable.DurableActor;
+import dev.troupe.durable.DurableContext;
+import dev.troupe.durable.EntityType;
+import dev.troupe.durable.Store;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+
+/** Uses core, SQLite and a cluster of two from a named module. */
+public final class Shop {
+    public record Sell(int count, Reply<Integer> total) {}
+
+    private record Sold(int count) {}
+
+    private static final class Till implements DurableActor<Sell, Sold, Integer> {
+        public Integer initial() {
+            return 0;
+        }
+
+        public Integer apply(Integer total, Sold sold) {
+            return total + sold.count();
+        }
+
+        public void receive(DurableContext<Sell, Sold, Integer> ctx, Sell sell) {
+            ctx.emit(new Sold(sell.count()));
+            sell.total().send(ctx.state());
+        }
+    }
+
+    public static final EntityType<Sell> TILLS = EntityType.of("tills", Sell.class, Sold.class, Integer.class, Till::new);
+
+    public static int sell(Pid<Sell> till, int count) {
+        return till.ask(total -> new Sell(count, total));
+    }
+
+    /** Takes the URL of an empty PostgreSQL schema. */
+    public static void main(String[] arguments) {
+        for (int run = 0; run < 2; run++) {
+            try (var system = ActorSystem.create("shop")) {
+                var tills = Durable.open(system, Store.sqlite(Path.of("shop.db"))).entities(TILLS);
+                Pid<Sell> clerk = system.spawn(() -> (_, sell) -> tills.get("1").tell(sell));
+                IO.println("stored " + sell(clerk, 2));
+            }
+        }
+        var listen = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+        try (var here = ActorSystem.create("here");
+                var there = ActorSystem.create("there")) {
+            Cluster.join(there, Store.postgres(arguments[0]), listen).durable().entities(TILLS);
+            var tills = Cluster.join(here, Store.postgres(arguments[0]), listen).durable().client(TILLS);
+            IO.println("remote " + sell(tills.get("1"), 3));
+        }
+    }
+}
