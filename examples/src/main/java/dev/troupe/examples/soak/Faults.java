@@ -1,9 +1,11 @@
 package dev.troupe.examples.soak;
 
+import java.io.IOException;
+import java.util.stream.IntStream;
+import java.util.concurrent.Callable;
 import dev.troupe.examples.orders.Supply;
 import dev.troupe.examples.web.JsonClient;
 import dev.troupe.fixtures.TcpProxy;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -122,10 +124,17 @@ final class Faults {
         }
     }
 
-    private void writeProbes(int node) throws IOException, InterruptedException {
-        probeWrites++;
-        for (int probe = 0; probe < PROBES; probe++) {
-            traffic.post(node, 0, probePath(probe), new Supply.Level(1, 0), "write-" + probeWrites);
+    /** All at once, since an expelled node's own lease gives only a few seconds. */
+    private void writeProbes(int node) throws InterruptedException, ExecutionException {
+        String key = "write-" + ++probeWrites;
+        List<Callable<JsonClient.Response>> writes = IntStream.range(0, PROBES)
+                .<Callable<JsonClient.Response>>mapToObj(
+                        probe -> () -> traffic.post(node, 0, probePath(probe), new Supply.Level(1, 0), key))
+                .toList();
+        try (var writers = Executors.newVirtualThreadPerTaskExecutor()) {
+            for (Future<JsonClient.Response> write : writers.invokeAll(writes)) {
+                write.get();
+            }
         }
     }
 
