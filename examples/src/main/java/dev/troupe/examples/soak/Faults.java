@@ -1,20 +1,20 @@
 package dev.troupe.examples.soak;
 
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.concurrent.Callable;
 import dev.troupe.examples.orders.Supply;
 import dev.troupe.examples.web.JsonClient;
 import dev.troupe.fixtures.TcpProxy;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /** Strikes the fleet. Each round has every kind of fault once, in an order that the seed picks. */
 final class Faults {
