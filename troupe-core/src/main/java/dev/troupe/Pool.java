@@ -1,6 +1,7 @@
 package dev.troupe;
 
-import java.util.Objects;
+import dev.troupe.core.cell.PoolPlan;
+import dev.troupe.core.cell.PoolPlan.Routing;
 import java.util.function.Function;
 
 /**
@@ -11,31 +12,11 @@ import java.util.function.Function;
  * @param <T> the messages that the members take
  */
 public final class Pool<T> {
-    /** How a member is picked. */
-    public enum Routing {
-        /** See {@link Pool#roundRobin}. */
-        ROUND_ROBIN,
-        /** See {@link Pool#leastLoaded}. */
-        LEAST_LOADED,
-        /** See {@link Pool#consistentHash}. */
-        CONSISTENT_HASH,
-        /** See {@link Pool#broadcast}. */
-        BROADCAST
-    }
-
-    private final Routing routing;
-    private final int size;
-    private final Props<T> members;
-    private final Function<? super T, ?> key;
+    @SuppressWarnings("UnusedVariable") // the runtime reaches it through PoolPlan.of
+    private final PoolPlan<T> plan;
 
     private Pool(Routing routing, int size, Props<T> members, Function<? super T, ?> key) {
-        if (size < 1) {
-            throw new IllegalArgumentException("A pool needs at least 1 member, but got " + size);
-        }
-        this.routing = routing;
-        this.size = size;
-        this.members = Objects.requireNonNull(members, "The members' props are null");
-        this.key = Objects.requireNonNull(key, "The key function is null");
+        plan = new PoolPlan<>(routing, size, members, key);
     }
 
     /** Gives each message to the next member in turn. */
@@ -56,25 +37,5 @@ public final class Pool<T> {
     /** Gives each message to every member. A tell is true if all took it; an ask gets the first answer. */
     public static <T> Pool<T> broadcast(int size, Props<T> members) {
         return new Pool<>(Routing.BROADCAST, size, members, Function.identity());
-    }
-
-    /** Returns how a member is picked. */
-    public Routing routing() {
-        return routing;
-    }
-
-    /** Returns the number of members. */
-    public int size() {
-        return size;
-    }
-
-    /** Returns how each member is made and run. */
-    public Props<T> members() {
-        return members;
-    }
-
-    /** Returns the function that gives a message's key for {@link #consistentHash}. */
-    public Function<? super T, ?> key() {
-        return key;
     }
 }

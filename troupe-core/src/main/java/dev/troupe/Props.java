@@ -1,10 +1,10 @@
 package dev.troupe;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.troupe.core.cell.Recipe;
 import java.time.Duration;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * How to make and run an actor. Immutable: each setter returns a copy.
@@ -15,26 +15,16 @@ public final class Props<T> {
     private static final int DEFAULT_CAPACITY = 10_000;
     private static final int MAX_CAPACITY = 500_000_000; // the hard limit of G6, twice this, must fit an int difference
 
-    private final Supplier<? extends Actor<T>> factory;
-    private final int capacity;
-    private final Overflow overflow;
-    private final Supervisor supervisor;
-    private final @Nullable Duration idle;
-    private final boolean platformThread;
+    private final Recipe<T> recipe; // the runtime reaches it through Recipe.of
 
     private Props(
             Supplier<? extends Actor<T>> factory,
             int capacity,
             Overflow overflow,
             Supervisor supervisor,
-            @Nullable Duration idle,
+            long idleNanos,
             boolean platformThread) {
-        this.factory = Objects.requireNonNull(factory, "The factory is null");
-        this.capacity = capacity;
-        this.overflow = Objects.requireNonNull(overflow, "The overflow policy is null");
-        this.supervisor = Objects.requireNonNull(supervisor, "The supervisor is null");
-        this.idle = idle;
-        this.platformThread = platformThread;
+        recipe = new Recipe<>(factory, capacity, overflow, supervisor, idleNanos, platformThread);
     }
 
     /**
@@ -42,7 +32,7 @@ public final class Props<T> {
      * and must make a new object each time unless the object has no fields.
      */
     public static <T> Props<T> of(Supplier<? extends Actor<T>> factory) {
-        return new Props<>(factory, DEFAULT_CAPACITY, Overflow.WAIT, Supervisor.standard(), null, false);
+        return new Props<>(factory, DEFAULT_CAPACITY, Overflow.WAIT, Supervisor.standard(), 0, false);
     }
 
     /**
@@ -55,22 +45,40 @@ public final class Props<T> {
         if (capacity < 1) {
             throw new IllegalArgumentException("A mailbox capacity must be at least 1, but got " + capacity);
         }
-        return new Props<>(factory, Math.min(capacity, MAX_CAPACITY), overflow, supervisor, idle, platformThread);
+        return new Props<>(
+                recipe.factory(),
+                Math.min(capacity, MAX_CAPACITY),
+                recipe.overflow(),
+                recipe.supervisor(),
+                recipe.idleNanos(),
+                recipe.platformThread());
     }
 
     /** Sets what a sender meets at a full mailbox: {@link Overflow#WAIT} by default. */
     public Props<T> overflow(Overflow policy) {
-        return new Props<>(factory, capacity, policy, supervisor, idle, platformThread);
+        return new Props<>(
+                recipe.factory(),
+                recipe.capacity(),
+                policy,
+                recipe.supervisor(),
+                recipe.idleNanos(),
+                recipe.platformThread());
     }
 
     /** Sets who decides when this actor crashes: {@link Supervisor#standard} by default. */
     public Props<T> supervisor(Supervisor supervisor) {
-        return new Props<>(factory, capacity, overflow, supervisor, idle, platformThread);
+        return new Props<>(
+                recipe.factory(),
+                recipe.capacity(),
+                recipe.overflow(),
+                supervisor,
+                recipe.idleNanos(),
+                recipe.platformThread());
     }
 
     /**
-     * Ends an entity's instance when it has been idle for this long: no mail, stash, open ask, timer, pipe, watch or
-     * child. Off by default, since the instance's state goes with it. Only entities take it; {@code spawn} refuses it.
+     * Ends an entity's instance when it has been idle for this long: no mail, stash, open ask, timer, pipe, watch,
+     * watcher or child. Off by default, since the instance's state goes with it. Only entities take it; {@code spawn} refuses it.
      *
      * @throws IllegalArgumentException unless it is positive
      */
@@ -78,41 +86,18 @@ public final class Props<T> {
         if (!idle.isPositive()) {
             throw new IllegalArgumentException("An idle time must be positive, but got " + idle);
         }
-        return new Props<>(factory, capacity, overflow, supervisor, idle, platformThread);
+        return new Props<>(
+                recipe.factory(),
+                recipe.capacity(),
+                recipe.overflow(),
+                recipe.supervisor(),
+                NANOSECONDS.convert(idle),
+                recipe.platformThread());
     }
 
     /** Gives the actor one platform thread for its whole life, for native calls, thread affinity or heavy work. */
     public Props<T> platformThread() {
-        return new Props<>(factory, capacity, overflow, supervisor, idle, true);
-    }
-
-    /** Returns the factory. */
-    public Supplier<? extends Actor<T>> factory() {
-        return factory;
-    }
-
-    /** Returns the mailbox's capacity. */
-    public int mailbox() {
-        return capacity;
-    }
-
-    /** Returns the overflow policy. */
-    public Overflow overflow() {
-        return overflow;
-    }
-
-    /** Returns the supervisor. */
-    public Supervisor supervisor() {
-        return supervisor;
-    }
-
-    /** Returns the idle time after which an entity is passivated, if it is. */
-    public Optional<Duration> passivateAfter() {
-        return Optional.ofNullable(idle);
-    }
-
-    /** Returns whether the actor has a platform thread of its own. */
-    public boolean hasPlatformThread() {
-        return platformThread;
+        return new Props<>(
+                recipe.factory(), recipe.capacity(), recipe.overflow(), recipe.supervisor(), recipe.idleNanos(), true);
     }
 }

@@ -159,6 +159,25 @@ class LeakTest extends WithSystem {
     }
 
     @Test
+    void oldDeadLettersAreDropped() {
+        Pid<Object> gone = system.spawn(() -> (_, _) -> {});
+        done(system.stop(gone));
+        var first = new WeakReference<>(sendNew(gone));
+
+        for (int i = 0; i < 1050; i++) {
+            sendNew(gone);
+        }
+
+        collected(List.of(first));
+    }
+
+    private static Object sendNew(Pid<Object> pid) {
+        var message = new Object();
+        pid.tell(message);
+        return message;
+    }
+
+    @Test
     void aPassivatedEntityLeavesNothingBehind() {
         Entities<Step> entities = system.entities(
                 "e", _ -> track(Props.<Step>of(() -> track(new Step.Runner())).passivateAfter(SOON)));

@@ -6,6 +6,7 @@ import static dev.troupe.fixture.Waits.eventually;
 import static dev.troupe.fixture.Waits.fails;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.troupe.core.cell.PoolPlan.Routing;
 import dev.troupe.core.cell.Stage;
 import dev.troupe.fixture.Gate;
 import dev.troupe.fixture.Step;
@@ -28,7 +29,7 @@ class PoolTest extends WithSystem {
         }
     }
 
-    private Pid<Step> pool(Pool.Routing routing, int size, Props<Step> members) {
+    private Pid<Step> pool(Routing routing, int size, Props<Step> members) {
         return system.pool(
                 "pool",
                 switch (routing) {
@@ -48,7 +49,7 @@ class PoolTest extends WithSystem {
 
     @Test
     void roundRobinTakesTurnsAndLeavesOutAStoppedMember() {
-        Pid<Step> pool = pool(Pool.Routing.ROUND_ROBIN, 3, Step.PROPS);
+        Pid<Step> pool = pool(Routing.ROUND_ROBIN, 3, Step.PROPS);
         List<Pid<Step>> members = takers(pool, 3);
         assertThat(members).doesNotHaveDuplicates().allMatch(pid -> pid.path().startsWith("/user/pool/"));
         assertThat(takers(pool, 3)).isEqualTo(members);
@@ -61,7 +62,7 @@ class PoolTest extends WithSystem {
 
     @Test
     void leastLoadedAvoidsBusyMembers() {
-        Pid<Step> pool = pool(Pool.Routing.LEAST_LOADED, 3, Step.PROPS);
+        Pid<Step> pool = pool(Routing.LEAST_LOADED, 3, Step.PROPS);
         eventually(Stage.of(system)::isAtRest);
         List<Gate> gates = List.of(hold(pool), hold(pool), hold(pool));
         IntStream.range(0, 6).forEach(_ -> pool.tell(events.note("queued")));
@@ -76,7 +77,7 @@ class PoolTest extends WithSystem {
 
     @Test
     void consistentHashSpreadsKeysAndMovesOnlyThoseOfAStoppedMember() {
-        Pid<Step> pool = pool(Pool.Routing.CONSISTENT_HASH, 4, Step.PROPS);
+        Pid<Step> pool = pool(Routing.CONSISTENT_HASH, 4, Step.PROPS);
         List<Pid<Step>> before = takers(pool, 400);
         assertThat(takers(pool, 400)).isEqualTo(before);
         assertThat(before.stream()
@@ -97,7 +98,7 @@ class PoolTest extends WithSystem {
 
     @Test
     void broadcastReachesAllAndIsTrueOnlyIfAllTookIt() {
-        Pid<Step> pool = pool(Pool.Routing.BROADCAST, 3, Step.PROPS.mailbox(1).overflow(Overflow.REJECT));
+        Pid<Step> pool = pool(Routing.BROADCAST, 3, Step.PROPS.mailbox(1).overflow(Overflow.REJECT));
         assertThat(pool.tell(ctx -> events.add(ctx.self()))).isTrue();
         assertThat(events.next(3)).doesNotHaveDuplicates();
         Pid<Step> member = takers(pool, 1).getFirst();
@@ -111,7 +112,7 @@ class PoolTest extends WithSystem {
 
     @Test
     void aBroadcastAskGetsTheFirstAnswerEvenIfAnotherMemberCrashes() {
-        Pid<Step> pool = pool(Pool.Routing.BROADCAST, 2, Step.PROPS);
+        Pid<Step> pool = pool(Routing.BROADCAST, 2, Step.PROPS);
         var first = new AtomicBoolean(true);
 
         String answer = pool.ask(reply -> ctx -> {
@@ -126,16 +127,16 @@ class PoolTest extends WithSystem {
     }
 
     @ParameterizedTest
-    @EnumSource(Pool.Routing.class)
-    void anAskThatCrashesEveryMemberThatGetsItFails(Pool.Routing routing) {
+    @EnumSource(Routing.class)
+    void anAskThatCrashesEveryMemberThatGetsItFails(Routing routing) {
         Pid<Step> pool = pool(routing, 2, Step.PROPS);
         fails(pool.askAsync(_ -> new Crash(), NEVER), AskException.Reason.CRASHED, true);
         sync(pool);
     }
 
     @ParameterizedTest
-    @EnumSource(Pool.Routing.class)
-    void poisonLetsTheMembersFinishAndThenStopsThePool(Pool.Routing routing) {
+    @EnumSource(Routing.class)
+    void poisonLetsTheMembersFinishAndThenStopsThePool(Routing routing) {
         Pid<Step> pool = pool(routing, 1, events.lifecycle("member"));
         run(spawn("watcher"), ctx -> ctx.watch(pool, _ -> events.note("pool stopped")));
         Gate gate = hold(pool);
@@ -150,8 +151,8 @@ class PoolTest extends WithSystem {
     }
 
     @ParameterizedTest
-    @EnumSource(Pool.Routing.class)
-    void stopGoesAheadOfTheMembersMail(Pool.Routing routing) {
+    @EnumSource(Routing.class)
+    void stopGoesAheadOfTheMembersMail(Routing routing) {
         Pid<Step> pool = pool(routing, 1, Step.PROPS);
         Gate gate = hold(pool);
         var queued = ping(pool);
@@ -165,7 +166,7 @@ class PoolTest extends WithSystem {
 
     @Test
     void thePoolStopsWithItsLastMember() {
-        Pid<Step> pool = pool(Pool.Routing.BROADCAST, 3, Step.PROPS);
+        Pid<Step> pool = pool(Routing.BROADCAST, 3, Step.PROPS);
         run(spawn("watcher"), ctx -> ctx.watch(pool, _ -> events.note("pool stopped")));
 
         pool.tell(Context::stop);

@@ -13,11 +13,13 @@ import static dev.troupe.fixture.Waits.fails;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.troupe.core.cell.Cell;
 import dev.troupe.fixture.Gate;
 import dev.troupe.fixture.Step;
 import dev.troupe.fixture.Step.Crash;
 import dev.troupe.fixture.Step.Keep;
 import dev.troupe.fixture.Step.StashOnce;
+import dev.troupe.fixture.Waits;
 import dev.troupe.fixture.WithSystem;
 import java.io.IOException;
 import java.time.Duration;
@@ -278,6 +280,36 @@ class SupervisionTest extends WithSystem {
     }
 
     @Test
+    void eachAllForOneReachesEverySiblingThatHasStartedSinceTheLast() {
+        Pid<Step> parent = spawn("parent");
+        Pid<Step> actor = child(
+                parent, "actor", Step.PROPS.supervisor(_ -> Decision.restart().allForOne()));
+        sync(in(parent, ctx -> ctx.pool("pool", Pool.roundRobin(1, events.lifecycle("member")))));
+        actor.tell(new Crash());
+        events.expect("member1 started", "member1 stopped", "member2 started");
+        child(parent, "late", events.lifecycle("late"));
+        events.expect("late1 started");
+
+        actor.tell(new Crash());
+
+        events.expectInAnyOrder("member2 stopped", "member3 started", "late1 stopped", "late2 started");
+    }
+
+    @Test
+    void aCrowdOfSiblingsThatAllCrashAtOnceRecovers() {
+        Props<Step> props = Step.PROPS.supervisor(_ -> Decision.restart().allForOne());
+        List<Pid<Step>> siblings = in(
+                spawn("parent"),
+                ctx -> Stream.generate(() -> ctx.spawn(props)).limit(20_000).toList());
+        var crash = new Crash();
+
+        siblings.forEach(sibling -> sibling.tell(crash));
+
+        siblings.stream().map(sibling -> ping(sibling)).toList().forEach(Waits::done);
+        assertThat(system.stats().failed()).isEqualTo(siblings.size());
+    }
+
+    @Test
     void theSupervisorSeesTheHistory() {
         Pid<Step> pid = system.spawn(Step.PROPS.supervisor(failure -> {
             events.add(failure);
@@ -352,7 +384,7 @@ class SupervisionTest extends WithSystem {
 
         List<Decision> decisions =
                 events.next(40).stream().map(Decision.class::cast).toList();
-        assertThat(Step.PROPS.supervisor()).isSameAs(Supervisor.standard());
+        assertThat(((Cell<?>) spawn("plain")).settings().supervisor()).isSameAs(Supervisor.standard());
         assertThat(decisions).extracting(Decision::action).containsOnly(RESTART);
         assertThat(decisions.getFirst().delay()).isZero();
         assertThat(decisions.subList(0, 11)).extracting(Decision::delay).isSorted();

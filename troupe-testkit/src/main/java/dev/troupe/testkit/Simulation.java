@@ -75,7 +75,7 @@ public final class Simulation extends TestKit {
     private static ActorSystem start(String name, Baton baton, Machine machine) {
         ActorSystem system = Stage.create(ActorSystem.builder(name), _ -> new SimulatedScheduler(baton, machine));
         // The first observer, so that a sender has the baton before any other sees its message.
-        Stage.of(system).post().observe(new Observer() {
+        Stage.of(system).post().observeUnguarded(new Observer() {
             @Override
             public void sending(Target<?> target, Envelope envelope, Turn turn) {
                 baton.maybeYield();
@@ -254,7 +254,7 @@ public final class Simulation extends TestKit {
 
     private void observe(Post post) {
         post.observe(history);
-        post.observe(new Observer() {
+        post.observeUnguarded(new Observer() {
 
             @Override
             public void turnStarting(Envelope envelope, Turn turn) {

@@ -54,14 +54,17 @@ public final class Features implements Suite {
                 sized("stash" + suffix, "Stash and unstash # messages", 1000 * scale, InActor::stash),
                 sized("watch" + suffix, "Watch # children until they stop", 10_000 * scale, InActor::watch)
                         .warmupTimes(2),
-                sized("pipe" + suffix, "Pipes, # in flight", 1000 * scale, InActor::pipe),
+                sized("pipe" + suffix, "Pipes, # in flight", 1000 * scale, InActor::pipe)
+                        .warmupTimes(2),
                 sized("restarts" + suffix, "Crash and restart, # actors", 100 * scale, InActor::restarts)
+                        .warmupTimes(2)
                         .jvm("-Dorg.slf4j.simpleLogger.defaultLogLevel=off"),
                 sized("round-robin" + suffix, "Round-robin pool of #", 8 * scale, Routes::roundRobin),
                 sized("hash-pool" + suffix, "Consistent-hash pool of #", 8 * scale, Routes::consistentHash),
                 sized("topic" + suffix, "Topic with # subscribers, deliveries", 100 * scale, Routes::topic),
                 sized("entities" + suffix, "Tells to # live entities", 10_000 * scale, Routes::entities),
-                sized("ask-async" + suffix, "askAsync, # in flight", 1000 * scale, AskFlows::async),
+                sized("ask-async" + suffix, "askAsync, # in flight", 1000 * scale, AskFlows::async)
+                        .warmupTimes(2),
                 sized("ask-chain" + suffix, "Asks along a chain of # actors", 4 * scale, AskFlows::chain),
                 Sides.DEFAULTS.probe(
                         "start-up" + suffix,

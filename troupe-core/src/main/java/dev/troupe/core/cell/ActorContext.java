@@ -21,8 +21,12 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A cell as its actor sees it. It checks arguments, and that the caller is in that actor's turn (G1). */
-record ActorContext<T>(Cell<T> cell) implements Context<T> {
+/**
+ * A cell as its actor sees it. It checks arguments, and that the caller is in that actor's turn (G1).
+ *
+ * @param known the cell's extras, if they are at hand; reading them from the cell takes a cache line from its senders
+ */
+record ActorContext<T>(Cell<T> cell, @Nullable Extras<T> known) implements Context<T> {
     @Override
     public Pid<T> self() {
         return cell.self();
@@ -61,7 +65,7 @@ record ActorContext<T>(Cell<T> cell) implements Context<T> {
     @Override
     public void stop() {
         turn("stop");
-        cell.lifecycle().quit();
+        extras().lifecycle.quit();
     }
 
     @Override
@@ -77,13 +81,13 @@ record ActorContext<T>(Cell<T> cell) implements Context<T> {
         if (current == null || current instanceof Signal) {
             throw new IllegalStateException(cell.path() + " has no message to stash in started() or stopped()");
         }
-        cell.extras().stash().stash(current);
+        extras().stash().stash(current);
     }
 
     @Override
     public void unstashAll() {
         turn("unstashAll");
-        if (cell.extrasIfAny() != null && cell.extras().stash().unstashAll()) {
+        if (cell.extrasIfAny() != null && extras().stash().unstashAll()) {
             cell.nudge();
         }
     }
@@ -96,7 +100,7 @@ record ActorContext<T>(Cell<T> cell) implements Context<T> {
     @Override
     public void unwatch(Pid<?> other) {
         turn("unwatch");
-        cell.extras().watches().unwatch(Target.of(other));
+        extras().watches().unwatch(Target.of(other));
     }
 
     @Override
@@ -124,7 +128,7 @@ record ActorContext<T>(Cell<T> cell) implements Context<T> {
     @Override
     public void cancel(String key) {
         turn("cancel");
-        cell.extras().errands().cancel(key(key));
+        extras().errands().cancel(key(key));
     }
 
     @Override
@@ -156,10 +160,14 @@ record ActorContext<T>(Cell<T> cell) implements Context<T> {
     /** Returns the extras, for something that must not outlive the instance. */
     private Extras<T> living(String method) {
         turn(method);
-        if (cell.lifecycle().isEnding()) {
+        if (extras().lifecycle.isEnding()) {
             throw new IllegalStateException(cell.path() + " cannot " + method + " in stopped()");
         }
-        return cell.extras();
+        return extras();
+    }
+
+    private Extras<T> extras() {
+        return known != null ? known : cell.extras();
     }
 
     @Override

@@ -5,58 +5,45 @@ import dev.troupe.DeadLetter;
 import dev.troupe.core.mail.Carrier;
 import dev.troupe.core.mail.Cursor;
 import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.Mailbox;
 import dev.troupe.core.mail.Observer;
-import dev.troupe.core.mail.Paths;
 import dev.troupe.core.mail.Post;
 import dev.troupe.core.mail.Settings;
 import dev.troupe.core.mail.Signal;
-import dev.troupe.core.mail.Target;
 import dev.troupe.core.mail.Trace;
 import dev.troupe.core.mail.Turn;
 import dev.troupe.core.schedule.Handles;
 import dev.troupe.core.schedule.Headroom;
 import dev.troupe.core.schedule.Runner;
-import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
-import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One actor: its mailbox, its instance and its turns. Whatever an idle actor does not need is in {@link Extras}, and
- * whatever is not an ordinary turn is in {@link Lifecycle}.
+ * One actor's instance and its turns, on top of its mailbox and its place in the tree. Whatever an idle actor does not
+ * need is in {@link Extras}, and whatever is not an ordinary turn is in {@link Lifecycle}.
  *
  * @param <T> the messages
  */
-public final class Cell<T> extends Mailbox<T> {
+public final class Cell<T> extends Member<T> {
     // I1: at most one thread is in a turn: the one whose activation owns the mailbox (G1).
     // I2: an actor with mail or a raised signal is queued, running or suspended, or is about to be queued by the
     //     sender. A raiser sets its bit and then looks for an idle mailbox; the owner rests and then looks for bits.
     // I3: the owner reads `signals` before every turn, so control goes ahead of mail (G8).
     // I4: a suspended actor keeps its mailbox but has no activation. Whoever clears SUSPENDED makes one.
-    private static final VarHandle SIGNALS = Handles.field(MethodHandles.lookup(), "signals", int.class);
-    private static final VarHandle EXTRAS = Handles.field(MethodHandles.lookup(), "extras", Extras.class);
+    private static final VarHandle SIGNALS = Handles.field(Cell.class, "signals", int.class);
+    private static final VarHandle EXTRAS = Handles.field(Cell.class, "extras", Extras.class);
     private static final int START = 1;
     private static final int STOP = 2;
     private static final int ATTEND = 4; // something in the extras needs the owner
     private static final int SUSPENDED = 8;
     private static final int TURNS_BEFORE_A_STRIDE = 4;
     private static final int TURNS_PER_STRIDE = 512;
-    private static final int TURNS_PER_UNSTASHING = 64;
+    private static final int STEPS_OF_A_RESTART = 4;
     private static final int TURNS_THAT_MAKE_A_STREAM = 16;
 
-    final Family family;
     final Supplier<? extends Actor<T>> factory;
-
-    // Guarded by the family.
-    @Nullable
-    Cell<?> previous;
-
-    @Nullable
-    Cell<?> next;
 
     // Turn owner only.
     @Nullable
@@ -65,9 +52,6 @@ public final class Cell<T> extends Mailbox<T> {
     @Nullable
     Actor<T> behavior;
 
-    private final @Nullable String name;
-    private final int ordinalLow; // with ordinalHigh, 48 bits that stand in for a missing name; 64 would grow the cell
-    private final char ordinalHigh;
     private volatile int signals = START;
     private volatile @Nullable Extras<T> extras;
 
@@ -78,11 +62,7 @@ public final class Cell<T> extends Mailbox<T> {
     }
 
     Cell(Family family, @Nullable String name, long ordinal, Supplier<? extends Actor<T>> factory, Settings settings) {
-        super(settings);
-        this.family = family;
-        this.name = name;
-        ordinalLow = (int) ordinal;
-        ordinalHigh = (char) (ordinal >>> Integer.SIZE);
+        super(family, name, ordinal, settings);
         this.factory = factory;
     }
 
@@ -154,7 +134,7 @@ public final class Cell<T> extends Mailbox<T> {
         Cursor cursor = openCursor();
         Post post = post();
         Actor<T> receiver = behavior;
-        boolean plain = extras == null;
+        Extras<T> more = extras;
         Envelope position = start;
         int limit = signals == 0 ? TURNS_PER_STRIDE : 0;
         for (int turns = 0; turns < limit && !cursor.isStale() && !runner.isSpent(turnsTaken + turns); turns++) {
@@ -165,12 +145,33 @@ public final class Cell<T> extends Mailbox<T> {
             cursor.take(position, successor);
             position = successor;
             runner.flush();
-            if (receive(successor, receiver, post, turn)) {
-                settle(successor, plain && !cursor.isStale() ? null : extras, turn);
+            if (receive(successor, receiver, more, post, turn)) {
+                settle(successor, cursor.isStale() ? extras : more, turn);
             }
         }
         closeCursor(cursor);
         return position;
+    }
+
+    /** A stride through the messages that go ahead of the mailbox. */
+    private void strideUnstashed(Extras<T> more, Turn turn, Runner runner) {
+        Cursor cursor = openCursor();
+        Post post = post();
+        Actor<T> receiver = behavior;
+        int limit = signals == 0 ? TURNS_PER_STRIDE : 0;
+        turn.forgetType();
+        for (int turns = 0; more.hasUnstashed(); turns++) {
+            if (turns == limit || cursor.isStale() || (turns > 0 && runner.isSpent(turns))) {
+                raise(ATTEND);
+                break;
+            }
+            runner.flush();
+            Envelope envelope = Objects.requireNonNull(more.nextUnstashed());
+            if (receive(envelope, receiver, more, post, turn)) {
+                settle(envelope, more, turn);
+            }
+        }
+        closeCursor(cursor);
     }
 
     private boolean rest(Envelope position, Turn turn) {
@@ -187,14 +188,15 @@ public final class Cell<T> extends Mailbox<T> {
 
     private void handle(Envelope envelope, Turn turn) {
         turn.forgetType(); // a stride always follows a turn that came through here
-        if (receive(envelope, behavior, post(), turn)) {
+        if (receive(envelope, behavior, extras, post(), turn)) {
             settle(envelope, extras, turn);
         }
     }
 
     /** Runs one turn. Returns true if a handler got the message and returned; otherwise the envelope is settled. */
     @SuppressWarnings("unchecked") // Pid<T> admits only a T
-    private boolean receive(Envelope envelope, @Nullable Actor<T> receiver, Post post, Turn turn) {
+    private boolean receive(
+            Envelope envelope, @Nullable Actor<T> receiver, @Nullable Extras<T> more, Post post, Turn turn) {
         Observer observer = null;
         turn.begin(envelope);
         try {
@@ -210,7 +212,7 @@ public final class Cell<T> extends Mailbox<T> {
             if (observer != null) {
                 observer.turnStarting(envelope, turn);
             }
-            Objects.requireNonNull(receiver).receive(new ActorContext<>(this), message);
+            Objects.requireNonNull(receiver).receive(new ActorContext<>(this, more), message);
         } catch (Throwable crash) {
             crashedOn(envelope, crash, observer, turn);
             return false;
@@ -245,32 +247,35 @@ public final class Cell<T> extends Mailbox<T> {
         envelope.discard(this, DeadLetter.Reason.CRASHED, crash);
     }
 
-    /** Does one step of whatever the signals ask for. Returns false if this activation is over. */
+    /** Does a few steps of whatever the signals ask for. Returns false if this activation is over. */
     private boolean attend(Envelope position, Turn turn, Runner runner) {
         int raised = (int) SIGNALS.getAndSet(this, 0);
         runner.flush();
         if ((raised & START) != 0) {
-            Lifecycle.start(this, position.traceIfAny(), turn);
+            Hooks.start(this, position.traceIfAny(), turn);
             if (raised == START) {
                 return true;
             }
         }
-        switch (lifecycle().advance((raised & STOP) != 0, position, turn)) {
+        Extras<T> more = extras();
+        Lifecycle.Step step = more.lifecycle.advance((raised & STOP) != 0, position, turn);
+        for (int steps = 1; step == Lifecycle.Step.AGAIN && steps < STEPS_OF_A_RESTART; steps++) {
+            if (signals != 0 || runner.isSpent(steps)) {
+                break;
+            }
+            runner.flush();
+            step = more.lifecycle.advance(false, position, turn);
+        }
+        switch (step) {
             case RUN -> {
-                Extras<T> more = extras();
-                for (int turns = 0; more.hasUnstashed(); turns++) {
-                    if (signals != 0 || turns == TURNS_PER_UNSTASHING || (turns > 0 && runner.isSpent(turns))) {
-                        raise(ATTEND);
-                        break;
-                    }
-                    runner.flush();
-                    handle(Objects.requireNonNull(more.nextUnstashed()), turn);
+                if (more.hasUnstashed()) {
+                    strideUnstashed(more, turn, runner);
                 }
             }
             case AGAIN -> raise(ATTEND);
             case SUSPEND -> {
                 wakeSenders();
-                extras().bookmark = new Signal.Bookmark(position);
+                more.bookmark = new Signal.Bookmark(position);
                 turn.countRest();
                 return !SIGNALS.compareAndSet(this, 0, SUSPENDED);
             }
@@ -314,14 +319,14 @@ public final class Cell<T> extends Mailbox<T> {
         return (signals & SUSPENDED) != 0;
     }
 
-    void order(Lifecycle.Order order) {
+    void order(Order order) {
         extras().orders().add(order);
         nudge();
     }
 
     /** Passivates this entity now, unless it is not idle. */
     public void passivate() {
-        order(new Lifecycle.Order.Passivate());
+        order(new Order.Passivate());
     }
 
     /** Refuses new mail, and stops the actor ahead of its queued mail or after it. */
@@ -354,12 +359,6 @@ public final class Cell<T> extends Mailbox<T> {
         nudge();
     }
 
-    /** Notes that the actor is gone, and frees its name. */
-    void leave() {
-        retire();
-        family.freeName(this);
-    }
-
     @SuppressWarnings("unchecked") // the field's own type
     Extras<T> extras() {
         Extras<T> known = extras;
@@ -383,41 +382,10 @@ public final class Cell<T> extends Mailbox<T> {
 
     // ---- What it is
 
-    /** Returns the address that users know: for an entity, one that outlives this cell. */
-    @SuppressWarnings("unchecked") // an entity's family holds cells of one type
-    public Target<T> self() {
-        EntityTable<?> table = family.table;
-        return table == null ? this : (Target<T>) table.address(name());
-    }
-
-    /** Returns the name, the entity's id, or a generated name. */
-    public String name() {
-        return name != null ? name : "$" + ((long) ordinalHigh << Integer.SIZE | Integer.toUnsignedLong(ordinalLow));
-    }
-
-    @Nullable
-    String givenName() {
-        return name;
-    }
-
     /** Returns the children, if the actor has ever had any. */
     public @Nullable Family children() {
         Extras<T> more = extras;
         return more == null ? null : more.childrenIfAny();
-    }
-
-    @Override
-    public String path() {
-        if (family.owner == null) {
-            return family.path() + "/" + (family.table == null ? name() : Paths.segment(name()));
-        }
-        var segments = new ArrayDeque<String>(); // no recursion, since a tree may be of any depth
-        Cell<?> cell = this;
-        for (; cell.family.owner != null; cell = cell.family.owner) {
-            segments.addFirst(cell.name());
-        }
-        segments.addFirst(cell.path());
-        return String.join("/", segments);
     }
 
     @Override

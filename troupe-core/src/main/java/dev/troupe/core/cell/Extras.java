@@ -22,7 +22,7 @@ final class Extras<T> {
 
     // Any thread; made under this object's lock.
     private volatile @Nullable Family children;
-    private volatile @Nullable Queue<Lifecycle.Order> orders;
+    private volatile @Nullable Queue<Order> orders;
     private volatile @Nullable Watchers watchers;
 
     // Turn owner only.
@@ -53,19 +53,25 @@ final class Extras<T> {
         return children;
     }
 
-    synchronized Queue<Lifecycle.Order> orders() {
+    synchronized Queue<Order> orders() {
         if (orders == null) {
             orders = new ConcurrentLinkedQueue<>();
         }
         return orders;
     }
 
-    Lifecycle.@Nullable Order nextOrder() {
-        Queue<Lifecycle.Order> known = orders;
+    @Nullable
+    Order nextOrder() {
+        Queue<Order> known = orders;
         return known == null ? null : known.poll();
     }
 
-    synchronized Watchers watchers() {
+    Watchers watchers() {
+        Watchers known = watchers;
+        return known != null ? known : makeWatchers();
+    }
+
+    private synchronized Watchers makeWatchers() {
         if (watchers == null) {
             watchers = new Watchers();
         }

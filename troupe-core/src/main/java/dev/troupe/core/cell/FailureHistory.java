@@ -18,9 +18,9 @@ final class FailureHistory {
     private static final int EXACT = 128;
     private static final int KEPT_PER_DOUBLING = 64;
 
-    private record Entry(long number, long nanos) {}
-
-    private Entry[] entries = new Entry[2]; // only appended to, and replaced when full, so snapshots can share it
+    // The number and the time of each entry. Only appended to, and replaced when full, so snapshots can share them.
+    private long[] numbers = new long[2];
+    private long[] times = new long[2];
     private int size;
     private @Nullable Instant origin; // the date at nanoTime 0, read once, since the wall clock may be set back
     private long failures;
@@ -32,30 +32,29 @@ final class FailureHistory {
         if (origin == null) {
             origin = scheduler.clock().now().minusNanos(nanos);
         }
-        if (size == entries.length) {
+        if (size == numbers.length) {
             thinOut();
         }
-        entries[size++] = new Entry(++failures, nanos);
+        numbers[size] = ++failures;
+        times[size++] = nanos;
         inARow = Math.clamp(inARow + 1L, 1, Integer.MAX_VALUE);
-        return new Snapshot(
-                cause,
-                restarts,
-                inARow,
-                origin.plusNanos(nanos),
-                scheduler.random().nextDouble(),
-                Arrays.asList(entries).subList(0, size));
+        return new Snapshot(cause, restarts, inARow, scheduler.random().nextDouble(), origin, numbers, times, size - 1);
     }
 
     private void thinOut() {
-        var kept = new Entry[size];
+        var keptNumbers = new long[size];
+        var keptTimes = new long[size];
         int count = 0;
-        for (Entry entry : entries) {
-            long age = failures - entry.number();
-            if (age < EXACT || (entry.number() & (Long.highestOneBit(age / KEPT_PER_DOUBLING) - 1)) == 0) {
-                kept[count++] = entry;
+        for (int i = 0; i < size; i++) {
+            long age = failures - numbers[i];
+            if (age < EXACT || (numbers[i] & (Long.highestOneBit(age / KEPT_PER_DOUBLING) - 1)) == 0) {
+                keptNumbers[count] = numbers[i];
+                keptTimes[count++] = times[i];
             }
         }
-        entries = Arrays.copyOf(kept, count + Math.min(count, EXACT));
+        int length = count + Math.min(count, EXACT);
+        numbers = Arrays.copyOf(keptNumbers, length);
+        times = Arrays.copyOf(keptTimes, length);
         size = count;
     }
 
@@ -67,28 +66,37 @@ final class FailureHistory {
         inARow = 0;
     }
 
-    private record Snapshot(Throwable cause, long restarts, int inARow, Instant now, double chance, List<Entry> entries)
+    @SuppressWarnings("ArrayRecordComponent") // shared on purpose, and never compared
+    private record Snapshot(
+            Throwable cause,
+            long restarts,
+            int inARow,
+            double chance,
+            Instant origin,
+            long[] numbers,
+            long[] times,
+            int last)
             implements Failure {
         @Override
+        public Instant now() {
+            return origin.plusNanos(times[last]);
+        }
+
+        @Override
         public List<Instant> recent() {
-            return entries.subList(Math.max(0, entries.size() - EXACT), entries.size()).stream()
-                    .map(entry -> now.minusNanos(age(entry)))
+            return Arrays.stream(times, Math.max(0, last + 1 - EXACT), last + 1)
+                    .mapToObj(origin::plusNanos)
                     .toList();
         }
 
         @Override
         public long countWithin(Duration window) {
             long windowNanos = Target.nanos(window, "window");
-            for (Entry entry : entries) {
-                if (age(entry) < windowNanos) {
-                    return entries.getLast().number() - entry.number() + 1;
-                }
+            int first = 0;
+            while (first < last && times[last] - times[first] >= windowNanos) {
+                first++;
             }
-            return 1;
-        }
-
-        private long age(Entry entry) {
-            return entries.getLast().nanos() - entry.nanos();
+            return numbers[last] - numbers[first] + 1;
         }
 
         @Override

@@ -1,6 +1,5 @@
 package dev.troupe.core.cell;
 
-import dev.troupe.Decision;
 import dev.troupe.Pid;
 import dev.troupe.Pool;
 import dev.troupe.Props;
@@ -11,9 +10,12 @@ import dev.troupe.core.mail.Turn;
 import dev.troupe.core.mail.Wait;
 import dev.troupe.core.schedule.Lane;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +31,9 @@ public final class Family implements Wait {
 
     private final @Nullable String rootPath; // if there is no owner
     private volatile @Nullable Map<String, Cell<?>> named; // written under the lock
+
+    /** The members that are new or have restarted since {@link #restartAll}, once it has run. Changed under the lock. */
+    private volatile @Nullable Set<Cell<?>> renewed;
 
     // Guarded by this.
     private @Nullable Cell<?> newest;
@@ -58,7 +63,8 @@ public final class Family implements Wait {
 
     /** Starts a member, under a generated name if it has none. */
     public <T> Cell<T> spawn(@Nullable String name, Props<T> props) {
-        if (Objects.requireNonNull(props, "The props are null").passivateAfter().isPresent()) {
+        Recipe<T> recipe = Recipe.of(props);
+        if (recipe.idleNanos() > 0) {
             throw new IllegalArgumentException("passivateAfter is for entities, which a message can start again."
                     + " Use ActorSystem.entities, or leave it out.");
         }
@@ -75,7 +81,7 @@ public final class Family implements Wait {
             if (name != null && isTaken(name)) {
                 throw new IllegalArgumentException("The name " + Paths.quote(name) + " is taken under " + path());
             }
-            cell = add(name, props);
+            cell = add(name, recipe);
         }
         cell.begin(turn.traceIfAny());
         return cell;
@@ -83,7 +89,7 @@ public final class Family implements Wait {
 
     /** Starts a pool as a member. */
     public <T> Pid<T> pool(String name, Pool<T> description) {
-        return PoolTarget.start(this, Objects.requireNonNull(name, "The name is null"), description);
+        return PoolTarget.start(this, Objects.requireNonNull(name, "The name is null"), PoolPlan.of(description));
     }
 
     /** Returns an entity's live cell, which it starts if need be, or null if the system has stopped its actors. */
@@ -94,18 +100,18 @@ public final class Family implements Wait {
             if (live != null || closed) {
                 return live;
             }
-            cell = add(id, props);
+            cell = add(id, Recipe.of(props));
         }
         cell.begin(trace);
         return cell;
     }
 
-    private <T> Cell<T> add(@Nullable String name, Props<T> props) {
-        Lane lane = props.hasPlatformThread()
+    private <T> Cell<T> add(@Nullable String name, Recipe<T> recipe) {
+        Lane lane = recipe.platformThread()
                 ? stage.post().scheduler().dedicate(name == null ? "actor" : Paths.segment(name))
                 : null;
-        var settings = stage.kind(props.factory()).settings(props, stage.post(), lane);
-        var cell = new Cell<T>(this, name, name == null ? ++anonymous : 0, props.factory(), settings);
+        var settings = stage.kind(recipe.factory()).settings(recipe, stage.post(), lane);
+        var cell = new Cell<T>(this, name, name == null ? ++anonymous : 0, recipe.factory(), settings);
         if (name != null) {
             if (named == null) {
                 named = new ConcurrentHashMap<>();
@@ -118,6 +124,7 @@ public final class Family implements Wait {
         }
         newest = cell;
         size++;
+        renew(cell);
         return cell;
     }
 
@@ -133,7 +140,7 @@ public final class Family implements Wait {
         return cell == null || cell.isRetired() ? null : cell;
     }
 
-    void freeName(Cell<?> cell) {
+    void freeName(Member<?> cell) {
         Map<String, Cell<?>> known = named;
         String name = cell.givenName();
         if (known != null && name != null) {
@@ -157,6 +164,9 @@ public final class Family implements Wait {
             cell.previous = null;
             cell.next = null;
             size--;
+            if (renewed != null) {
+                renewed.remove(cell);
+            }
             awaited = size == 0 && closed;
             poolIsOver = size == 0 && pool && !closed;
         }
@@ -196,14 +206,27 @@ public final class Family implements Wait {
         return pool;
     }
 
-    /** Returns the siblings to which a member's supervisor has extended its decision. */
-    List<Cell<?>> siblings(Cell<?> member, Decision decision) {
-        if (!decision.siblingsToo()) {
-            return List.of();
+    /**
+     * Restarts the members, apart from one that sees to that itself. One that has yet to act on an earlier such order is
+     * left out, or members that all crash at once would each send one to all the others.
+     */
+    void restartAll(long delayNanos, @Nullable Cell<?> except) {
+        Collection<Cell<?>> due;
+        synchronized (this) {
+            due = renewed == null ? members() : renewed;
+            renewed = new LinkedHashSet<>();
         }
-        List<Cell<?>> others = members();
-        others.remove(member);
-        return others;
+        var order = new Order.Restart(delayNanos);
+        due.stream().filter(member -> !member.equals(except)).forEach(member -> member.order(order));
+    }
+
+    /** Notes that a member has used up its orders to restart, so that it needs a new one next time. */
+    void renew(Cell<?> member) {
+        if (renewed != null) {
+            synchronized (this) {
+                Objects.requireNonNull(renewed).add(member);
+            }
+        }
     }
 
     /** Returns the members, newest first. */

@@ -1,9 +1,7 @@
 package dev.troupe.core.cell;
 
-import dev.troupe.Props;
 import dev.troupe.core.mail.Post;
 import dev.troupe.core.mail.Settings;
-import dev.troupe.core.mail.Target;
 import dev.troupe.core.schedule.Habit;
 import dev.troupe.core.schedule.Lane;
 import java.lang.reflect.Modifier;
@@ -35,12 +33,9 @@ final class Kind {
     private int checksLeft = CHECKED_INSTANCES;
 
     /** Returns the settings for an actor, shared with the last one if they are the same. */
-    Settings settings(Props<?> props, Post post, @Nullable Lane lane) {
-        long idleNanos = props.passivateAfter()
-                .map(idle -> Target.nanos(idle, "idle time"))
-                .orElse(0L);
-        var settings =
-                new Settings(post, props.mailbox(), props.overflow(), props.supervisor(), idleNanos, habit, lane);
+    Settings settings(Recipe<?> recipe, Post post, @Nullable Lane lane) {
+        var settings = new Settings(
+                post, recipe.capacity(), recipe.overflow(), recipe.supervisor(), recipe.idleNanos(), habit, lane);
         Settings last = lastSettings;
         if (last != null && last.equals(settings)) {
             return last;

@@ -11,7 +11,6 @@ import dev.troupe.core.mail.Trace;
 import dev.troupe.core.mail.Turn;
 import dev.troupe.core.schedule.Clock;
 import dev.troupe.core.schedule.Lane;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,17 +24,6 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 final class Lifecycle<T> {
-    /** What another thread asks of an actor, apart from stopping. */
-    sealed interface Order {
-        record Restart(long delayNanos) implements Order {}
-
-        record Escalate(Throwable cause, Trace trace) implements Order {}
-
-        record Passivate() implements Order {}
-
-        record PassivateIfDue() implements Order {}
-    }
-
     /** What the cell does next. */
     enum Step {
         RUN,
@@ -61,57 +49,34 @@ final class Lifecycle<T> {
 
     private record Crash(Throwable cause, Trace trace, boolean atStart) {}
 
+    private record Pause(long sinceNanos, Clock.Alarm alarm) {}
+
     private final Cell<T> cell;
     private Phase phase = Phase.RUNNING;
     private Ending ending = Ending.STOP;
     private boolean quitting;
     private boolean escalating;
-    private boolean looksRarely; // whether the alarm for idleness is further off than the idle time
     private @Nullable Crash crash; // from the moment it happens until it is resumed, or the next instance is made
     private volatile @Nullable Throwable trouble; // its cause, for other threads
     private @Nullable FailureHistory history;
     private @Nullable Actor<T> lastInstance; // between instances
     private volatile @Nullable Class<?> lastClass; // of the last instance that has stopped
-    private Clock.@Nullable Alarm alarm; // for idleness while running, and for backoff between instances
-    private long sinceNanos; // the last turn while running, and the start of the backoff between instances
-    private long delayNanos;
+    private @Nullable Idleness idleness; // while an instance runs that may be passivated
+    private @Nullable Pause pause; // between instances, if the supervisor asked for one
+    private long delayNanos; // of the restart that is under way
 
     Lifecycle(Cell<T> cell) {
         this.cell = cell;
     }
 
-    /** Makes an instance and runs its {@code started}. It is static so that most actors never need a lifecycle. */
-    static <T> void start(Cell<T> cell, @Nullable Trace trace, Turn turn) {
-        var hook = new Signal(cell, trace);
-        boolean hopeless = false;
-        turn.beginHook(hook);
-        try {
-            Actor<T> made = Objects.requireNonNull(cell.factory.get(), "The factory returned null");
-            Extras<T> extras = cell.extrasIfAny();
-            hopeless = !cell.family
-                    .stage
-                    .kind(cell.factory)
-                    .isNew(made, extras == null ? null : extras.lifecycle.lastInstance);
-            if (hopeless) {
-                throw new IllegalStateException("The factory of " + cell.path() + " returned the same object twice."
-                        + " It must make a new one each time, as in Counter::new.");
-            }
-            cell.instance = made;
-            cell.behavior = made;
-            made.started(new ActorContext<>(cell));
-            if (cell.settings().idleNanos() > 0) {
-                cell.lifecycle().sinceNanos = cell.lifecycle().clock().nanoTime();
-                cell.lifecycle().setIdleAlarm(cell.settings().idleNanos());
-            }
-        } catch (Throwable e) {
-            turn.holdOutputs(null);
-            cell.lifecycle().crashed(e, hook.trace(cell.post()), true);
-            if (hopeless) {
-                cell.requestStop(true); // the supervisor hears of it, but cannot restart an actor that is closed
-            }
-        } finally {
-            turn.end();
-        }
+    /** An instance that may be passivated has started. */
+    void watchIdleness() {
+        idleness = new Idleness(cell);
+    }
+
+    @Nullable
+    Actor<T> lastInstance() {
+        return lastInstance;
     }
 
     /** Notes a crash, on which the supervisor decides before the next message. */
@@ -138,12 +103,8 @@ final class Lifecycle<T> {
         if (history != null) {
             history.recovered();
         }
-        if (cell.settings().idleNanos() > 0) {
-            sinceNanos = clock().nanoTime();
-            if (looksRarely) {
-                looksRarely = false;
-                setIdleAlarm(cell.settings().idleNanos());
-            }
+        if (idleness != null) {
+            idleness.afterTurn();
         }
     }
 
@@ -189,7 +150,8 @@ final class Lifecycle<T> {
                 case Order.Restart(long delay) -> {
                     Family members = cell.children();
                     if (members != null && members.isPool()) {
-                        members.members().forEach(member -> member.order(new Order.Restart(delay)));
+                        cell.family.renew(cell);
+                        members.restartAll(delay, null);
                     } else {
                         restart(delay, position);
                     }
@@ -197,14 +159,9 @@ final class Lifecycle<T> {
                 case Order.Escalate(Throwable cause, Trace trace) -> crashed(cause, trace, false);
                 case Order.Passivate() -> passivateIfIdle(position);
                 case Order.PassivateIfDue() -> {
-                    long idleNanos = cell.settings().idleNanos();
-                    long quietNanos = clock().nanoTime() - sinceNanos;
-                    if (quietNanos < idleNanos) {
-                        setIdleAlarm(idleNanos - quietNanos);
-                    } else if (!passivateIfIdle(position)) {
-                        // On a test's clock the looks grow rarer, or a wait of days would consist of them.
-                        looksRarely = clock().isSimulated();
-                        setIdleAlarm(looksRarely ? quietNanos : idleNanos);
+                    Idleness quiet = idleness;
+                    if (quiet != null && !(quiet.isDue() && passivateIfIdle(position))) {
+                        quiet.lookAgain();
                     }
                 }
             }
@@ -213,23 +170,8 @@ final class Lifecycle<T> {
     }
 
     private void supervise(Crash failure, Envelope position, Turn turn) {
-        if (history == null) {
-            history = new FailureHistory();
-        }
-        Decision decision;
-        turn.beginHook(new Signal(cell, failure.trace()));
-        try {
-            decision = Objects.requireNonNull(
-                    cell.settings()
-                            .supervisor()
-                            .decide(history.add(failure.cause(), cell.post().scheduler())),
-                    "The supervisor returned null");
-        } catch (Throwable e) {
-            cell.family.stage.logFailure("The supervisor of " + cell.path() + " failed, so the actor stops", e);
-            decision = Decision.stop();
-        } finally {
-            turn.end();
-        }
+        Decision decision =
+                Hooks.decide(cell, history().add(failure.cause(), cell.post().scheduler()), failure.trace(), turn);
         // An actor that cannot start would otherwise keep a poison pill or a shutdown waiting for ever.
         boolean giveUp = failure.atStart() && (cell.isClosed() || cell.post().isClosing());
         long delay = Target.nanos(decision.delay(), "delay");
@@ -245,13 +187,17 @@ final class Lifecycle<T> {
                 if (giveUp) {
                     end(Ending.STOP, position);
                 } else {
-                    cell.family.siblings(cell, decision).forEach(sibling -> sibling.order(new Order.Restart(delay)));
+                    if (decision.siblingsToo()) {
+                        cell.family.restartAll(delay, cell);
+                    }
                     restart(delay, position);
                 }
             }
             case STOP, ESCALATE -> {
                 escalating = decision.action() == Decision.Action.ESCALATE;
-                cell.family.siblings(cell, decision).forEach(sibling -> sibling.requestStop(false));
+                if (decision.siblingsToo()) {
+                    cell.family.members().forEach(member -> member.requestStop(false));
+                }
                 end(Ending.STOP, position);
             }
         }
@@ -277,7 +223,7 @@ final class Lifecycle<T> {
         phase = Phase.ENDING;
         ending = why;
         quitting = false;
-        cancelAlarm();
+        cancelAlarms();
         Extras<T> extras = cell.extras();
         if (why == Ending.STOP) {
             cell.close();
@@ -311,25 +257,30 @@ final class Lifecycle<T> {
             }
             cell.waitOn(null);
         }
-        runStopped(turn);
-        Watchers watchers = cell.extras().watchers();
+        Actor<T> instance = cell.instance;
+        if (instance != null) {
+            lastInstance = instance;
+            if (lastClass != instance.getClass()) {
+                lastClass = instance.getClass();
+            }
+            Hooks.stop(cell, instance, crashTrace(), turn);
+        }
         switch (ending) {
             case STOP -> {
-                return die(watchers);
+                return die();
             }
             case RESTART -> {
-                sinceNanos = clock().nanoTime();
                 if (delayNanos > 0) {
-                    alarm = clock().schedule(delayNanos, cell::nudge);
+                    pause = new Pause(clock().nanoTime(), clock().schedule(delayNanos, cell::nudge));
                 }
             }
             case PASSIVATE, QUIT -> {
-                delayNanos = 0;
+                Watchers watchers = cell.extras().watchers();
                 boolean unstashed = cell.extras().hasUnstashed();
                 if (ending == Ending.QUIT
                         ? !unstashed && cell.tryRetire(position)
                         : watchers.endUnseen(() -> cell.tryRetire(position))) {
-                    return die(watchers);
+                    return die();
                 } else if (ending == Ending.QUIT) {
                     watchers.takeUnless(cell::isClosed).forEach(watcher -> watcher.stopped(trouble));
                 }
@@ -339,57 +290,33 @@ final class Lifecycle<T> {
         return Step.AGAIN;
     }
 
-    private void runStopped(Turn turn) {
-        Actor<T> instance = cell.instance;
-        if (instance == null) {
-            return;
-        }
-        var hook = new Signal(cell, crash == null ? null : crash.trace());
-        turn.beginHook(hook);
-        try {
-            instance.stopped(new ActorContext<>(cell));
-        } catch (Throwable e) {
-            turn.holdOutputs(null);
-            cell.family.stage.crashed(cell, e, hook.trace(cell.post()));
-        } finally {
-            turn.end();
-        }
-        cell.family.stage.kind(cell.factory).forget(instance);
-        lastInstance = instance;
-        lastClass = instance.getClass();
-        cell.instance = null;
-        cell.behavior = null;
-    }
-
     private Step startAgain(Envelope position, Turn turn) {
         if (cell.isClosed() && cell.backlog() == 0 && !cell.extras().hasUnstashed()) {
             end(Ending.STOP, position);
             return Step.AGAIN;
         }
-        if (delayNanos > 0
-                && clock().nanoTime() - sinceNanos < delayNanos
+        if (pause != null
+                && clock().nanoTime() - pause.sinceNanos() < delayNanos
                 && !cell.post().isClosing()) {
             return Step.SUSPEND;
         }
-        cancelAlarm();
+        cancelAlarms();
         while (cell.extras().nextOrder() != null) {
             // They were meant for the old instance.
         }
+        cell.family.renew(cell);
         Family children = cell.children();
         if (children != null) {
             children.reopen();
         }
         if (ending == Ending.RESTART) {
-            if (history == null) {
-                history = new FailureHistory();
-            }
-            history.restarted();
+            history().restarted();
             cell.family.stage.restarted(cell);
         }
-        Trace trace = crash == null ? null : crash.trace();
+        Trace trace = crashTrace();
         forgetCrash();
         phase = Phase.RUNNING;
-        start(cell, trace, turn);
+        Hooks.start(cell, trace, turn);
         if (cell.instance != null) {
             lastInstance = null;
         }
@@ -397,7 +324,7 @@ final class Lifecycle<T> {
     }
 
     /** The name is free before a watcher hears, and the parent hears of an escalation before it sees the child gone. */
-    private Step die(Watchers watchers) {
+    private Step die() {
         phase = Phase.DEAD;
         lastInstance = null;
         Turn.current().countRest();
@@ -405,7 +332,7 @@ final class Lifecycle<T> {
         if (escalating && crash != null && cell.family.owner != null) {
             cell.family.owner.order(new Order.Escalate(crash.cause(), crash.trace()));
         }
-        watchers.takeAll().forEach(watcher -> watcher.stopped(trouble));
+        cell.extras().watchers().takeAll().forEach(watcher -> watcher.stopped(trouble));
         cell.family.remove(cell, trouble);
         Lane lane = cell.settings().lane();
         if (lane != null) {
@@ -424,15 +351,25 @@ final class Lifecycle<T> {
         trouble = null;
     }
 
-    private void setIdleAlarm(long nanos) {
-        cancelAlarm();
-        alarm = clock().schedule(nanos, () -> cell.order(new Order.PassivateIfDue()));
+    private @Nullable Trace crashTrace() {
+        return crash == null ? null : crash.trace();
     }
 
-    private void cancelAlarm() {
-        if (alarm != null) {
-            alarm.cancel();
-            alarm = null;
+    private FailureHistory history() {
+        if (history == null) {
+            history = new FailureHistory();
+        }
+        return history;
+    }
+
+    private void cancelAlarms() {
+        if (idleness != null) {
+            idleness.cancel();
+            idleness = null;
+        }
+        if (pause != null) {
+            pause.alarm().cancel();
+            pause = null;
         }
     }
 

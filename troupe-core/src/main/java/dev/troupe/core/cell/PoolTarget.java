@@ -3,7 +3,6 @@ package dev.troupe.core.cell;
 import dev.troupe.Actor;
 import dev.troupe.DeadLetter;
 import dev.troupe.Decision;
-import dev.troupe.Pool;
 import dev.troupe.Props;
 import dev.troupe.core.mail.Envelope;
 import dev.troupe.core.mail.FanOut;
@@ -23,19 +22,18 @@ final class PoolTarget<T> extends Target<T> {
     private static final Actor<Object> SILENT = (_, _) -> {};
     private static final Props<Object> PARENT = Props.of(() -> SILENT).supervisor(_ -> Decision.escalate());
 
-    private final Pool<T> pool;
+    private final PoolPlan<T> pool;
     private final Cell<?> parent;
     private final List<Cell<T>> members;
     private final AtomicLong sent = new AtomicLong();
 
-    private PoolTarget(Pool<T> pool, Cell<?> parent, List<Cell<T>> members) {
+    private PoolTarget(PoolPlan<T> pool, Cell<?> parent, List<Cell<T>> members) {
         this.pool = pool;
         this.parent = parent;
         this.members = members;
     }
 
-    static <T> PoolTarget<T> start(Family family, String name, Pool<T> pool) {
-        Objects.requireNonNull(pool, "The pool is null");
+    static <T> PoolTarget<T> start(Family family, String name, PoolPlan<T> pool) {
         Cell<?> parent = family.spawn(name, PARENT);
         Family children = parent.extras().children();
         var members = new ArrayList<Cell<T>>(pool.size());
@@ -67,7 +65,7 @@ final class PoolTarget<T> extends Target<T> {
             if (member == null) {
                 envelope.discard(this, DeadLetter.Reason.STOPPED, parent.trouble());
                 return false;
-            } else if (pool.routing() == Pool.Routing.BROADCAST) {
+            } else if (pool.routing() == PoolPlan.Routing.BROADCAST) {
                 return broadcast(member, envelope, maxWaitNanos, turn);
             }
             Mailbox.Offer offer = member.put(envelope, maxWaitNanos, turn);
@@ -160,7 +158,7 @@ final class PoolTarget<T> extends Target<T> {
 
     @Override
     public boolean isFull() {
-        return pool.routing() == Pool.Routing.LEAST_LOADED
+        return pool.routing() == PoolPlan.Routing.LEAST_LOADED
                 ? members.stream().allMatch(Cell::isFull)
                 : members.stream().anyMatch(Cell::isFull);
     }

@@ -10,9 +10,11 @@ import dev.troupe.core.mail.Paths;
 import dev.troupe.core.mail.Post;
 import dev.troupe.core.mail.Trace;
 import dev.troupe.core.mail.Turn;
+import dev.troupe.core.schedule.Handles;
 import dev.troupe.core.schedule.Scheduler;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.lang.invoke.VarHandle;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,6 +33,7 @@ import org.slf4j.LoggerFactory;
 /** The inside of an {@link ActorSystem}: the tree of actors and their counters. Sibling modules start here. */
 public final class Stage {
     private static final Logger log = LoggerFactory.getLogger(ActorSystem.class);
+    private static final VarHandle INSIDE = Handles.field(ActorSystem.class, "stage", Stage.class);
 
     private final ActorSystem system;
     private final String name;
@@ -57,14 +60,7 @@ public final class Stage {
 
     /** Returns the inside of a system, which its public API does not show. */
     public static Stage of(ActorSystem system) {
-        Objects.requireNonNull(system, "The system is null");
-        try {
-            return (Stage) MethodHandles.privateLookupIn(ActorSystem.class, MethodHandles.lookup())
-                    .findVarHandle(ActorSystem.class, "stage", Stage.class)
-                    .get(system);
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError(e.getMessage(), e);
-        }
+        return (Stage) INSIDE.get(Objects.requireNonNull(system, "The system is null"));
     }
 
     /** Starts a system on another scheduler, which is made from the system's name. */
@@ -193,8 +189,9 @@ public final class Stage {
 
     /** Tells an observer of crashes alone, which costs messages nothing. Returns what ends that. */
     public Runnable observeCrashes(Observer observer) {
-        crashObservers.add(observer);
-        return () -> crashObservers.remove(observer);
+        Observer guarded = post.guard(observer);
+        crashObservers.add(guarded);
+        return () -> crashObservers.remove(guarded);
     }
 
     /** Has something closed with the system. Throws if the system is closing already. */
@@ -239,9 +236,7 @@ public final class Stage {
             observer.crashed(cell, cause, trace);
         }
         crashObservers.forEach(each -> each.crashed(cell, cause, trace));
-        if (crashLog.allows()) {
-            logSafely(cell.path() + " crashed, in trace " + trace.id(), cause);
-        }
+        crashLog.error(() -> cell.path() + " crashed, in trace " + trace.id(), cause);
     }
 
     void restarted(Cell<?> cell) {
@@ -253,20 +248,6 @@ public final class Stage {
     }
 
     void logFailure(String what, Throwable cause) {
-        if (crashLog.allows()) {
-            logSafely(what, cause);
-        }
-    }
-
-    /** Logging an exception calls its methods, which are user code too. */
-    private static void logSafely(String what, Throwable cause) {
-        try {
-            log.error("{}", what, cause);
-        } catch (Throwable unprintable) {
-            log.error(
-                    "{}, with a {} that cannot be printed",
-                    what,
-                    cause.getClass().getName());
-        }
+        crashLog.error(() -> what, cause);
     }
 }

@@ -11,19 +11,20 @@ import org.jspecify.annotations.Nullable;
 /** Messages that have left the mailbox unhandled: those set aside, and those that go ahead of it. Turn owner only. */
 final class Stash {
     private final Cell<?> cell;
+    private final int capacity;
     private final Deque<Envelope> stashed = new ArrayDeque<>();
     private final Deque<Envelope> unstashed = new ArrayDeque<>(1);
     private @Nullable Envelope stashedInThisTurn;
 
     Stash(Cell<?> cell) {
         this.cell = cell;
+        capacity = cell.settings().capacity();
     }
 
     void stash(Envelope current) {
         if (current.equals(stashedInThisTurn)) {
             throw new IllegalStateException(cell.path() + " has stashed this message already");
         }
-        int capacity = cell.settings().capacity();
         if (stashed.size() >= capacity) {
             throw new IllegalStateException("The stash of " + cell.path() + " is full at " + capacity
                     + " messages. Unstash sooner, or raise the mailbox capacity.");

@@ -1,6 +1,7 @@
 package dev.troupe.core.cell;
 
 import dev.troupe.core.mail.Target.Watcher;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -10,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 /** Those who want to know when one actor stops. Each is told once. */
 final class Watchers {
     // Guarded by this.
-    private @Nullable Set<Watcher> waiting;
+    private @Nullable Watcher first; // most actors have one at most
+    private @Nullable Set<Watcher> later;
     private boolean ended;
 
     /** Returns false if the actor has stopped already. */
@@ -18,21 +20,27 @@ final class Watchers {
         if (ended) {
             return false;
         }
-        if (waiting == null) {
-            waiting = LinkedHashSet.newLinkedHashSet(2);
+        if (isEmpty()) {
+            first = watcher;
+        } else if (!watcher.equals(first)) {
+            if (later == null) {
+                later = new LinkedHashSet<>();
+            }
+            later.add(watcher);
         }
-        waiting.add(watcher);
         return true;
     }
 
     synchronized void remove(Watcher watcher) {
-        if (waiting != null) {
-            waiting.remove(watcher);
+        if (watcher.equals(first)) {
+            first = null;
+        } else if (later != null) {
+            later.remove(watcher);
         }
     }
 
     synchronized boolean isEmpty() {
-        return waiting == null || waiting.isEmpty();
+        return first == null && (later == null || later.isEmpty());
     }
 
     /** Ends the list if nobody watches and the actor can retire, so that no watcher ever sees a passivation. */
@@ -49,11 +57,18 @@ final class Watchers {
 
     /** Removes and returns the watchers, unless they are to wait for a stop that is under way. */
     synchronized List<Watcher> takeUnless(BooleanSupplier stopping) {
-        if (waiting == null || stopping.getAsBoolean()) {
+        if (isEmpty() || stopping.getAsBoolean()) {
             return List.of();
         }
-        List<Watcher> taken = List.copyOf(waiting);
-        waiting = null;
+        var taken = new ArrayList<Watcher>(1);
+        if (first != null) {
+            taken.add(first);
+        }
+        if (later != null) {
+            taken.addAll(later);
+        }
+        first = null;
+        later = null;
         return taken;
     }
 }

@@ -20,14 +20,16 @@ final class Watches<T> {
     }
 
     void watch(Target<?> other, Function<Optional<Throwable>, T> whenStopped) {
-        unwatch(other);
         var watch = new Watch(other, whenStopped);
-        watches.put(other, watch);
+        undo(watches.put(other, watch));
         watch.undo = other.watch(watch);
     }
 
     void unwatch(Target<?> other) {
-        Watch watch = watches.remove(other);
+        undo(watches.remove(other));
+    }
+
+    private void undo(@Nullable Watch watch) {
         if (watch != null) {
             watch.undo.run();
         }

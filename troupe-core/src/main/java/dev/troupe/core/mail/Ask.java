@@ -3,7 +3,6 @@ package dev.troupe.core.mail;
 import dev.troupe.AskException;
 import dev.troupe.Reply;
 import dev.troupe.core.schedule.Handles;
-import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -22,8 +21,8 @@ public abstract class Ask<R extends @Nullable Object> extends Carrier implements
     // I2: a handler gets the request only after markSeen() returned true, and "did not run" is reported only by
     //     winning the step from QUEUED. So mayHaveRun() is truthful (G4).
     // I3: an ask that has not ended has at least one holder.
-    private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", Object.class);
-    private static final VarHandle HOLDERS = Handles.field(MethodHandles.lookup(), "holders", Set.class);
+    private static final VarHandle STATE = Handles.field(Ask.class, "state", Object.class);
+    private static final VarHandle HOLDERS = Handles.field(Ask.class, "holders", Set.class);
     private static final Object SEEN = new Object();
     private static final Object NULL_ANSWER = new Object();
 
@@ -283,11 +282,11 @@ public abstract class Ask<R extends @Nullable Object> extends Carrier implements
         return Objects.requireNonNull(holders);
     }
 
-    /** Fails the ask for its timeout, saying where it was. */
-    final void timeOut(Target<?> target, long timeoutNanos) {
+    /** Fails the ask for its timeout, saying where it was. Returns false if it had ended already. */
+    final boolean timeOut(Target<?> target, long timeoutNanos) {
         Mailbox<?> holder = holder();
         Throwable trouble = holder == null ? null : holder.trouble();
-        abort(
+        return abort(
                 AskException.Reason.TIMEOUT,
                 (holder == null ? target : holder).path() + " did not answer within " + timeoutNanos / 1_000_000 + " ms"
                         + (trouble == null

@@ -42,9 +42,10 @@ final class Callbacks implements Runnable {
                 if (!queue.isEmpty()) {
                     summon();
                 }
-            } finally {
-                action.run();
+            } catch (VirtualMachineError noThread) {
+                // This thread takes the rest itself, and tries again at the next.
             }
+            action.run();
             Thread.interrupted();
         }
     }

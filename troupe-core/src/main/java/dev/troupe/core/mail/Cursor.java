@@ -1,7 +1,6 @@
 package dev.troupe.core.mail;
 
 import dev.troupe.core.schedule.Handles;
-import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 
 /**
@@ -9,7 +8,7 @@ import java.lang.invoke.VarHandle;
  * cache line with its tail, so touching them for every message would take that line from the senders each time.
  */
 public final class Cursor {
-    private static final VarHandle TAKEN = Handles.field(MethodHandles.lookup(), "taken", int.class);
+    private static final VarHandle TAKEN = Handles.field(Cursor.class, "taken", int.class);
 
     volatile int taken;
     volatile boolean stale;

@@ -3,12 +3,11 @@ package dev.troupe.core.mail;
 import dev.troupe.DeadLetter;
 import dev.troupe.DeadLetters;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -17,42 +16,52 @@ import org.slf4j.LoggerFactory;
 public final class DeadLetterOffice implements DeadLetters {
     private static final Logger log = LoggerFactory.getLogger(DeadLetters.class);
     private static final ScopedValue<Boolean> IN_LISTENER = ScopedValue.newInstance();
-    private static final int RECENT = 1000;
     private static final int LISTENER_BACKLOG = 100_000;
 
     private final Post post;
     private final LogLimit logLimit;
 
-    // Guarded by this.
-    private final DeadLetter[] recent = new DeadLetter[RECENT]; // letter n is at n % RECENT
-    private final List<Listener> listeners = new ArrayList<>();
-    private long count;
+    private final RecentLetters recent = new RecentLetters();
+    private final List<Listener> listeners = new CopyOnWriteArrayList<>(); // changed under this
 
     DeadLetterOffice(Post post) {
         this.post = post;
         logLimit = new LogLimit(log, "dead letters", post.scheduler().timeouts());
     }
 
-    /** Adds a dead letter. */
-    public void record(DeadLetter letter) {
+    void record(Object message, Target<?> target, DeadLetter.Reason reason, Trace trace, @Nullable Throwable cause) {
+        var entry = new RecentLetters.Entry(
+                message,
+                target.path(),
+                reason,
+                trace,
+                cause,
+                post.scheduler().clock().now());
         Observer observer = post.observer();
         if (observer != null) {
+            DeadLetter letter = entry.letter();
+            if (post.metering) {
+                post.meter().deadLetter(target, letter);
+            }
             observer.deadLetter(letter);
         }
-        synchronized (this) {
-            recent[(int) (count++ % RECENT)] = letter;
-            // A listener that forwards letters to a stopped actor would otherwise feed itself for ever.
-            if (!listeners.isEmpty() && !(letter.message() instanceof DeadLetter) && !IN_LISTENER.isBound()) {
+        // A listener that forwards letters to a stopped actor would otherwise feed itself for ever.
+        if (listeners.isEmpty() || message instanceof DeadLetter || IN_LISTENER.isBound()) {
+            recent.add(entry);
+        } else {
+            DeadLetter letter = entry.letter();
+            synchronized (this) {
+                recent.add(entry);
                 listeners.forEach(listener -> listener.add(letter));
             }
         }
         if (logLimit.allows()) {
             log.warn(
                     "Dead letter ({}): {} to {}, trace {}",
-                    letter.reason(),
-                    letter.message().getClass().getName(),
-                    letter.target(),
-                    letter.traceId());
+                    reason,
+                    message.getClass().getName(),
+                    entry.target,
+                    trace.id());
         }
     }
 
@@ -62,15 +71,13 @@ public final class DeadLetterOffice implements DeadLetters {
     }
 
     @Override
-    public synchronized long count() {
-        return count;
+    public long count() {
+        return recent.count();
     }
 
     @Override
-    public synchronized List<DeadLetter> recent() {
-        return LongStream.range(Math.max(0, count - RECENT), count)
-                .mapToObj(n -> recent[(int) (n % RECENT)])
-                .toList();
+    public List<DeadLetter> recent() {
+        return recent.letters();
     }
 
     @Override
@@ -108,9 +115,7 @@ public final class DeadLetterOffice implements DeadLetters {
                 try {
                     consumer.accept(letter);
                 } catch (Throwable e) {
-                    if (logLimit.allows()) {
-                        log.error("A dead letter listener failed", e);
-                    }
+                    logLimit.error(() -> "A dead letter listener failed", e);
                 }
             }
         }

@@ -5,7 +5,6 @@ import dev.troupe.core.schedule.Habit;
 import dev.troupe.core.schedule.Handles;
 import dev.troupe.core.schedule.Runner;
 import dev.troupe.core.schedule.Task;
-import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.List;
 import java.util.Objects;
@@ -20,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * is G3. It enters at most one mailbox; to send it further, {@link #copies copy} it.
  */
 public class Envelope extends Task {
-    private static final VarHandle NEXT = Handles.field(MethodHandles.lookup(), "next", Envelope.class);
+    private static final VarHandle NEXT = Handles.field(Envelope.class, "next", Envelope.class);
     private static final int SPINS_BEFORE_PARKING = 200;
     private static final long LINK_PARK_NANOS = 20_000;
 
@@ -140,17 +139,7 @@ public class Envelope extends Task {
     public void discard(Target<?> target, DeadLetter.Reason reason, @Nullable Throwable cause) {
         if (message != null) {
             Post post = target.post();
-            var letter = new DeadLetter(
-                    payload(),
-                    target.path(),
-                    reason,
-                    trace(post).id(),
-                    cause,
-                    post.scheduler().clock().now());
-            if (post.metering) {
-                post.meter().deadLetter(target, letter);
-            }
-            post.deadLetters().record(letter);
+            post.deadLetters().record(payload(), target, reason, trace(post), cause);
         }
     }
 

@@ -17,32 +17,26 @@ final class FutureAsk<R extends @Nullable Object> extends Ask<R> {
     };
 
     private final Post post;
-    private volatile Clock.@Nullable Alarm timeout; // written before the asker's last look at the state
+    private Clock.@Nullable Alarm timeout; // set before the request is sent
 
     FutureAsk(Post post, @Nullable Trace trace) {
         super(trace);
         this.post = post;
     }
 
-    /** Starts the timeout of an ask that has been sent, or reports at once that it was refused. */
-    void expire(Target<?> target, long startNanos, long timeoutNanos) {
+    /** Sends the request. The timeout is set first, so that the asker need not touch this object after the receiver. */
+    void sendTo(Target<?> target, long timeoutNanos, Turn turn) {
+        var deadline = new Deadline(target, timeoutNanos);
         if (!isDone()) {
-            Clock clock = post.scheduler().timeouts();
-            timeout = clock.schedule(timeoutNanos - (clock.nanoTime() - startNanos), new Clock.Deadline() {
-                @Override
-                public void run() {
-                    timeOut(target, timeoutNanos);
-                    post.callBack(FutureAsk.this::complete);
-                }
-
-                @Override
-                public void abandon() {
-                    abort(AskException.Reason.STOPPED, "The system closed before " + target.path() + " answered", null);
-                }
-            });
+            timeout = post.scheduler().timeouts().schedule(timeoutNanos, deadline);
         }
-        if (isDone()) {
-            cancelTimeout();
+        boolean queued;
+        try {
+            queued = target.send(this, timeoutNanos, turn);
+        } finally {
+            deadline.sent = true;
+        }
+        if (!queued && isDone()) {
             complete(); // nobody else has the future yet, so this runs no callback
         }
     }
@@ -50,13 +44,35 @@ final class FutureAsk<R extends @Nullable Object> extends Ask<R> {
     @Override
     protected void ended() {
         post.callBack(this::complete);
-        cancelTimeout(); // afterwards, so that the deadline makes up for an answerer whose stack overflowed
+        if (timeout != null) {
+            timeout.cancel(); // afterwards, so that the deadline makes up for an answerer whose stack overflowed
+        }
     }
 
-    private void cancelTimeout() {
-        Clock.Alarm alarm = timeout;
-        if (alarm != null) {
-            alarm.cancel();
+    private final class Deadline implements Clock.Deadline {
+        private static final long SENDER_GRACE_NANOS = 1_000_000;
+
+        private final Target<?> target;
+        private final long timeoutNanos;
+        private volatile boolean sent;
+
+        Deadline(Target<?> target, long timeoutNanos) {
+            this.target = target;
+            this.timeoutNanos = timeoutNanos;
+        }
+
+        @Override
+        public void run() {
+            if (!sent) { // its wait for room is ending too, and it can tell the better reason
+                post.scheduler().timeouts().schedule(SENDER_GRACE_NANOS, this);
+            } else if (!timeOut(target, timeoutNanos)) {
+                post.callBack(FutureAsk.this::complete);
+            }
+        }
+
+        @Override
+        public void abandon() {
+            abort(AskException.Reason.STOPPED, "The system closed before " + target.path() + " answered", null);
         }
     }
 

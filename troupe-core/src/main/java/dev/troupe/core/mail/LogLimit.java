@@ -3,6 +3,7 @@ package dev.troupe.core.mail;
 import dev.troupe.core.schedule.Clock;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 
 /** Lets through ten log lines of one kind in ten seconds, and then says how many it left out. */
@@ -35,6 +36,20 @@ public final class LogLimit {
             leftOut.increment();
         }
         return line < LINES;
+    }
+
+    /** Logs a failure, if the limit allows. That calls the exception's methods, which are user code and may throw. */
+    public void error(Supplier<String> what, Throwable cause) {
+        if (allows()) {
+            try {
+                log.error("{}", what.get(), cause);
+            } catch (Throwable unprintable) {
+                log.error(
+                        "{}, with a {} that cannot be printed",
+                        what.get(),
+                        cause.getClass().getName());
+            }
+        }
     }
 
     /** Reports the lines left out, and starts afresh. */

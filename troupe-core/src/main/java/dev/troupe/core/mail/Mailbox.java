@@ -6,7 +6,6 @@ import dev.troupe.core.schedule.Clock;
 import dev.troupe.core.schedule.Handles;
 import dev.troupe.core.schedule.Lane;
 import dev.troupe.core.schedule.Runner;
-import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Objects;
 import java.util.function.Supplier;
@@ -30,9 +29,9 @@ public abstract class Mailbox<T> extends Target<T> {
     // I4: an End tail is final.
     // I5: a sender's stack may overflow at any call. The catch blocks after a compare-and-set therefore finish its job,
     //     or leave it to Post.payDebts, without calling anything.
-    private static final VarHandle TAIL = Handles.field(MethodHandles.lookup(), "tail", Envelope.class);
-    private static final VarHandle TAKEN = Handles.field(MethodHandles.lookup(), "taken", int.class);
-    private static final VarHandle ROOM = Handles.field(MethodHandles.lookup(), "room", Room.class);
+    private static final VarHandle TAIL = Handles.field(Mailbox.class, "tail", Envelope.class);
+    private static final VarHandle TAKEN = Handles.field(Mailbox.class, "taken", int.class);
+    private static final VarHandle ROOM = Handles.field(Mailbox.class, "room", Room.class);
     private static final int FIRST_GIVE_WAY_SPINS = 96; // four senders: 8M messages/s with 1, 25M with 16, 40M with 128
     private static final Envelope RESTING = new Signal(null, null);
 
@@ -123,7 +122,7 @@ public abstract class Mailbox<T> extends Target<T> {
                         }
                         return Offer.QUEUED;
                     }
-                    giveWay(++collisions);
+                    giveWay(++collisions, sequence - taken);
                 } else if (tail == last) {
                     return Offer.FULL;
                 }
@@ -131,9 +130,12 @@ public abstract class Mailbox<T> extends Target<T> {
         }
     }
 
-    /** Senders that take turns on the tail each pay for a cache miss, so one that keeps losing lets the other go on. */
-    private static void giveWay(int collisions) {
-        for (int i = FIRST_GIVE_WAY_SPINS << Math.min(collisions - 1, 3); i > 0; i--) {
+    /**
+     * Senders that take turns on the tail each pay for a cache miss, so one that keeps losing lets the other go on. It
+     * waits only as far as the actor has other mail to get on with.
+     */
+    private static void giveWay(int collisions, int backlog) {
+        for (int i = Math.min(backlog, FIRST_GIVE_WAY_SPINS) << Math.min(collisions - 1, 3); i > 0; i--) {
             Thread.onSpinWait();
         }
     }

@@ -79,7 +79,7 @@ public final class Meter {
         if (nextEpoch == null) {
             nextEpoch = clock.schedule(EPOCH_NANOS, this::beginEpoch);
             post.metering = true;
-            post.observe(turns);
+            post.observeUnguarded(turns);
         }
     }
 
@@ -142,9 +142,7 @@ public final class Meter {
             try {
                 news.accept(listener);
             } catch (Throwable e) {
-                if (logLimit.allows()) {
-                    log.error("A measurement could not be recorded", e);
-                }
+                logLimit.error(() -> "A measurement could not be recorded", e);
             }
         }
     }

@@ -4,7 +4,7 @@ import dev.troupe.DeadLetter;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sees what happens in a system, on the thread where it happens. Its methods must be quick and must not throw. A system
+ * Sees what happens in a system, on the thread where it happens. Its methods must be quick. A system
  * with no observer pays one null check per message.
  */
 public interface Observer {

@@ -6,6 +6,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** What all mail in one system shares: the scheduler, the dead letters, the observers, and whether it is closing. */
 public final class Post {
@@ -13,6 +14,7 @@ public final class Post {
     private final Limits limits;
     private final DeadLetterOffice deadLetters;
     private final Meter meter;
+    private final LogLimit observerLog;
     private final Callbacks callbacks = new Callbacks(this);
     private volatile @Nullable Observer observer;
     private volatile boolean closing;
@@ -36,6 +38,7 @@ public final class Post {
         this.limits = limits;
         deadLetters = new DeadLetterOffice(this);
         meter = new Meter(this);
+        observerLog = new LogLimit(LoggerFactory.getLogger(Observer.class), "failed observers", scheduler.timeouts());
     }
 
     /** Returns the source of threads, waits, time and chance. */
@@ -63,15 +66,28 @@ public final class Post {
         return observer;
     }
 
-    /** Adds an observer. */
-    public synchronized void observe(Observer added) {
+    /** Adds an observer. What it throws is logged, and changes nothing else. */
+    public void observe(Observer added) {
+        observeUnguarded(guard(added));
+    }
+
+    /** Returns an observer that logs what the given one throws. */
+    public Observer guard(Observer observer) {
+        return new GuardedObserver(observer, observerLog);
+    }
+
+    /**
+     * Adds an observer that throws only on purpose: from {@code sending} to the sender, and from {@code turnStarting} to
+     * crash the actor.
+     */
+    public synchronized void observeUnguarded(Observer added) {
         observers.add(added);
         observersChanged();
     }
 
     /** Removes an observer. A turn whose start it saw still tells it of the end. */
     public synchronized void unobserve(Observer removed) {
-        observers.remove(removed);
+        observers.removeIf(each -> each.equals(removed) || each.equals(guard(removed)));
         observersChanged();
     }
 

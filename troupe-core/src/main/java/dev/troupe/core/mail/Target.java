@@ -137,7 +137,10 @@ public abstract class Target<T> implements Pid<T> {
         long timeoutNanos = nanos(timeout, "timeout");
         Turn turn = Turn.current();
         var ask = new BlockingAsk<R>(post(), turn.traceIfAny());
-        return ask.await(this, turn, begin(ask, request, timeoutNanos, turn), timeoutNanos);
+        build(ask, request, turn);
+        long start = post().scheduler().timeouts().nanoTime();
+        send(ask, timeoutNanos, turn);
+        return ask.await(this, turn, start, timeoutNanos);
     }
 
     @Override
@@ -151,21 +154,17 @@ public abstract class Target<T> implements Pid<T> {
         long timeoutNanos = nanos(timeout, "timeout");
         Turn turn = Turn.current();
         var ask = new FutureAsk<R>(post(), turn.traceIfAny());
-        ask.expire(this, begin(ask, request, timeoutNanos, turn), timeoutNanos);
+        build(ask, request, turn);
+        ask.sendTo(this, timeoutNanos, turn);
         return ask.future;
     }
 
-    /** Builds and sends the request, and returns when its timeout began. */
-    private <R extends @Nullable Object> long begin(
-            Ask<R> ask, Function<Reply<R>, T> request, long timeoutNanos, Turn turn) {
+    private <R extends @Nullable Object> void build(Ask<R> ask, Function<Reply<R>, T> request, Turn turn) {
         Objects.requireNonNull(request, "The request function is null");
         if (turn.outputs != null) {
             turn.outputs.beforeAsk(this);
         }
         ask.setRequest(request.apply(ask), turn.actor());
-        long start = post().scheduler().timeouts().nanoTime();
-        send(ask, timeoutNanos, turn);
-        return start;
     }
 
     /** Returns a user's duration in nanoseconds, or {@link #FOREVER} if it has more. It refuses a negative one. */

@@ -27,6 +27,7 @@ public final class Turn extends Sampler implements Runner.Occupant {
     private static final long FIRST_PAUSE_NANOS = 1_000_000;
     private static final long LONGEST_PAUSE_NANOS = 250_000_000;
     private static final @Nullable Tally[] NO_TALLIES = {};
+    private static final int TURNS_PER_FRAME = 4096;
     static final short NO_TYPE = -1;
 
     @Nullable
@@ -35,7 +36,7 @@ public final class Turn extends Sampler implements Runner.Occupant {
     private final Thread thread = Thread.currentThread();
     private @Nullable Runner runner;
     private @Nullable Post post; // the runner's
-    private @Nullable Envelope envelope;
+    private Frame frame = new Frame();
     private @Nullable Trace supplied;
     private @Nullable Errand errand;
     private @Nullable Sleeper sleeper;
@@ -45,6 +46,14 @@ public final class Turn extends Sampler implements Runner.Occupant {
     private long rests;
     private volatile @Nullable Tally[] tallies = NO_TALLIES; // by the index of the type
     private int type = NO_TYPE; // an index, since storing a reference for each message costs a collector's barrier
+
+    /**
+     * Holds the running turn's envelope. It is replaced now and then so that it never reaches the old generation, where
+     * the collector has each store of a new object followed by a fence.
+     */
+    private static final class Frame {
+        private @Nullable Envelope envelope;
+    }
 
     private Turn() {}
 
@@ -99,17 +108,18 @@ public final class Turn extends Sampler implements Runner.Occupant {
 
     /** Returns the envelope of the running turn, which is a {@link Signal} in a hook. */
     public @Nullable Envelope envelope() {
-        return envelope;
+        return frame.envelope;
     }
 
     /** Returns the actor whose turn this is. */
     public @Nullable Mailbox<?> actor() {
-        Envelope running = envelope;
+        Envelope running = frame.envelope;
         return running == null ? null : running.mailbox;
     }
 
     /** Returns the trace that a message sent now continues, or null if it starts one. */
     public @Nullable Trace traceIfAny() {
+        Envelope envelope = frame.envelope;
         if (supplied != null || envelope == null || post == null) {
             return supplied;
         }
@@ -134,18 +144,18 @@ public final class Turn extends Sampler implements Runner.Occupant {
 
     /** Returns whether this thread works for one of the system's actors. */
     public boolean isInside(Post system) {
-        return (envelope != null && system.equals(post))
+        return (frame.envelope != null && system.equals(post))
                 || (errand != null && system.equals(errand.owner().post()));
     }
 
     /** Begins a turn. */
     public void begin(Envelope opened) {
-        envelope = opened;
+        frame.envelope = opened;
     }
 
     /** Begins a turn in which no handler runs, but a factory, a hook or a supervisor. */
     public void beginHook(Signal hook) {
-        envelope = hook;
+        frame.envelope = hook;
         hook.mailbox().typeIndex = NO_TYPE; // the next instance may be of another class
         enter(hook.mailbox(), hook.traceIfAny());
     }
@@ -157,20 +167,22 @@ public final class Turn extends Sampler implements Runner.Occupant {
             deferred = null;
             actions.forEach(Runnable::run);
         }
-        envelope = null;
+        frame.envelope = null;
         Thread.interrupted();
     }
 
     void answering(@Nullable Object value) {
         Observer observer = post != null && post.hasGate() ? post.observer() : null;
-        if (observer != null && envelope != null && value != null) {
-            observer.answering(envelope.mailbox(), value);
+        if (observer != null && frame.envelope != null && value != null) {
+            observer.answering(frame.envelope.mailbox(), value);
         }
     }
 
-    /** Counts a handled message. */
+    /** Counts a handled message, after its turn has ended. */
     public void countHandled() {
-        handled++;
+        if ((++handled & (TURNS_PER_FRAME - 1)) == 0) {
+            frame = new Frame();
+        }
         Tally tally = tally();
         if (tally != null) {
             tally.handled++;
@@ -267,7 +279,7 @@ public final class Turn extends Sampler implements Runner.Occupant {
 
     /** Puts an action off to the end of the turn, if the turn is in the middle of passing on an ask. */
     boolean deferIfSending(Runnable action) {
-        if (!sendingCarrier || envelope == null) {
+        if (!sendingCarrier || frame.envelope == null) {
             return false;
         }
         defer(action);

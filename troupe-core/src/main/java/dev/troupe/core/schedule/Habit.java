@@ -12,6 +12,9 @@ public final class Habit {
     /** Whether a turn tends to go on working after a tell, so that the receiver should not wait for its end. */
     boolean lingers;
 
+    /** Whether the last task that ran without a place took so long that making way after a few turns is wasted. */
+    boolean blocksForLong;
+
     /** Starts with no suspicion. */
     public Habit() {}
 

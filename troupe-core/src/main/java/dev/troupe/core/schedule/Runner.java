@@ -16,7 +16,7 @@ public abstract class Runner {
     }
 
     /** Set by the first task that runs here. */
-    public @Nullable Occupant occupant;
+    public volatile @Nullable Occupant occupant;
 
     /** Asks the running task to end after its current turn. */
     protected volatile boolean timeUp;

@@ -18,7 +18,7 @@ final class TaskQueue {
     private final Node[] ends = new Node[TAIL + HEAD];
 
     private static final class Node {
-        private static final VarHandle NEXT = Handles.field(MethodHandles.lookup(), "next", Node.class);
+        private static final VarHandle NEXT = Handles.field(Node.class, "next", Node.class);
 
         private @Nullable Task task;
         private volatile @Nullable Node next;

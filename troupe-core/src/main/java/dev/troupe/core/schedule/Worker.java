@@ -1,24 +1,23 @@
 package dev.troupe.core.schedule;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** A thread that takes tasks while it holds a {@link Place}. See {@link WorkerScheduler}. */
 final class Worker extends Runner {
-    // I1: only this worker fills `slot`. It or the monitor empties it, by exchange, so a task runs once.
+    // I1: only this worker fills `slot`. It or the monitor empties it, by exchange, so a task runs once. It is
+    //     replaced only while empty.
     // I2: the slot is emptied before this worker waits or gives up its place.
     // I3: `searching` is true exactly while the scheduler counts this worker as a searcher.
-    private static final VarHandle SLOT = Handles.field(MethodHandles.lookup(), "slot", Task.class);
-
     private static final int TURNS_PER_TASK = 4096;
     private static final int TURNS_PER_BLOCKING_TASK = 16;
+    private static final int TURNS_PER_LONG_BLOCKING_TASK = 256; // waits of 200 µs: 7% more than with 16
     private static final int SLOT_RUNS_IN_A_ROW = 256;
     private static final int SAMPLE_MASK = 63;
+    private static final int NEW_SLOT_MASK = 4095;
     private static final long LINGERING_NANOS = 10_000;
     private static final long BLOCKING_NANOS = 20_000;
-    private static final long SEARCH_SPIN_NANOS = 4_000; // enough for a spinning asker; more only burns a core
+    private static final long LONG_BLOCKING_NANOS = 1_000_000;
     private static final long RETURN_SPIN_NANOS = 50_000; // for a woken platform thread to come back with its next ask
     private static final long CATCH_UP_NANOS = 20_000; // 50 µs measured no better
     private static final int TASKS_THAT_MAKE_A_BURST = 32;
@@ -43,8 +42,7 @@ final class Worker extends Runner {
     private volatile @Nullable Place calledTo;
     private volatile boolean dismissed;
 
-    @SuppressWarnings("UnusedVariable") // read through SLOT
-    private volatile @Nullable Task slot;
+    private volatile Slot slot = new Slot(); // written by this worker
 
     // This worker's thread only.
     private @Nullable Place place;
@@ -168,11 +166,15 @@ final class Worker extends Runner {
     }
 
     private void runAside(Task task, Habit habit) {
-        budget = TURNS_PER_BLOCKING_TASK;
+        budget = habit.blocksForLong ? TURNS_PER_LONG_BLOCKING_TASK : TURNS_PER_BLOCKING_TASK;
         stepAside();
         long start = System.nanoTime();
         runGuarded(task);
-        if (System.nanoTime() - start > BLOCKING_NANOS) {
+        long nanos = System.nanoTime() - start;
+        if (habit.blocksForLong != (nanos > LONG_BLOCKING_NANOS)) {
+            habit.blocksForLong = nanos > LONG_BLOCKING_NANOS;
+        }
+        if (nanos > BLOCKING_NANOS) {
             habit.sawBlocking();
         } else {
             habit.sawQuickRun();
@@ -254,15 +256,17 @@ final class Worker extends Runner {
         if (burst >= TASKS_THAT_MAKE_A_BURST) {
             nap();
         }
-        long limit = wokePlatform ? RETURN_SPIN_NANOS : SEARCH_SPIN_NANOS;
+        long limit = wokePlatform ? RETURN_SPIN_NANOS : scheduler.patience.nanos(scheduler.hasFreePlace());
         wokePlatform = false;
         long start = System.nanoTime();
-        do {
+        for (long spun = 0; spun < limit; spun = System.nanoTime() - start) {
             if (scheduler.hasWork()) {
+                scheduler.patience.foundAfter(spun);
                 return true;
             }
             Thread.onSpinWait();
-        } while (System.nanoTime() - start < limit);
+        }
+        scheduler.patience.gaveUpAfter(limit);
         return false;
     }
 
@@ -313,14 +317,17 @@ final class Worker extends Runner {
             queue(task);
         } else {
             flush();
-            SLOT.setRelease(this, task); // partner: takeSlot
+            if ((activations & NEW_SLOT_MASK) == 0) {
+                slot = new Slot();
+            }
+            slot.fill(task);
         }
     }
 
     @Override
     public void requeue(Task rest) {
         flush();
-        SLOT.setRelease(this, rest); // partner: takeSlot
+        slot.fill(rest);
         slotRuns = SLOT_RUNS_IN_A_ROW;
     }
 
@@ -331,7 +338,7 @@ final class Worker extends Runner {
             try {
                 queue(task);
             } catch (VirtualMachineError e) {
-                slot = task;
+                slot.task = task;
                 throw e;
             }
         }
@@ -359,11 +366,7 @@ final class Worker extends Runner {
 
     @Override
     public boolean linger() {
-        if (wokeVirtual
-                || place == null
-                || SLOT.getAcquire(this) != null
-                || !scheduler.maySpin()
-                || scheduler.hasWork()) {
+        if (wokeVirtual || place == null || slot.task != null || !scheduler.maySpin() || scheduler.hasWork()) {
             return false;
         }
         scheduler.someoneWaits = false;
@@ -382,7 +385,7 @@ final class Worker extends Runner {
     /** Empties the slot. The monitor may call this too. */
     @Nullable
     Task takeSlot() {
-        return SLOT.getAcquire(this) == null ? null : (Task) SLOT.getAndSet(this, (Task) null);
+        return slot.take();
     }
 
     /** Asks the running task to make way, and returns whether it has yet to heed the last such request. */

@@ -33,6 +33,7 @@ public final class WorkerScheduler implements Scheduler {
     final Set<Worker> workers = ConcurrentHashMap.newKeySet();
     final Threads threads;
     final AtomicInteger searching = new AtomicInteger();
+    final Patience patience = new Patience();
     volatile boolean closed;
 
     /** Set by any thread that starts to wait, which ends a worker's nap. Workers clear it now and then. */
@@ -134,6 +135,10 @@ public final class WorkerScheduler implements Scheduler {
         if (place.holder.compareAndSet(worker, null)) {
             freePlaces.incrementAndGet();
         }
+    }
+
+    boolean hasFreePlace() {
+        return freePlaces.get() > 0;
     }
 
     boolean allPlacesFree() {

@@ -1,0 +1,126 @@
+package dev.troupe;
+
+import static dev.troupe.fixture.Waits.NEVER;
+import static dev.troupe.fixture.Waits.SOON;
+import static dev.troupe.fixture.Waits.done;
+import static dev.troupe.fixture.Waits.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.troupe.core.cell.Cell;
+import dev.troupe.core.cell.Stage;
+import dev.troupe.core.mail.Post;
+import dev.troupe.core.schedule.Clock;
+import dev.troupe.core.schedule.Scheduler;
+import dev.troupe.core.schedule.WorkerScheduler;
+import dev.troupe.fixture.Step;
+import dev.troupe.fixture.WithSystem;
+import java.lang.reflect.Proxy;
+import java.time.Instant;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** A thread's stack overflows at a chosen call into the scheduler, in the middle of one of the runtime's steps. */
+class OverflowTest extends WithSystem {
+    /** What the next call of a method does instead, given its arguments. */
+    private final Map<String, Function<Object[], Object>> next = new ConcurrentHashMap<>();
+
+    @BeforeEach
+    void interceptTheScheduler() {
+        system.close();
+        system = Stage.create(ActorSystem.builder("test").stuckAfter(SOON), name -> {
+            var real = new WorkerScheduler(name, true);
+            return (Scheduler) Proxy.newProxyInstance(
+                    Scheduler.class.getClassLoader(), new Class<?>[] {Scheduler.class}, (_, method, arguments) -> {
+                        Function<Object[], Object> instead = next.remove(method.getName());
+                        return instead != null ? instead.apply(arguments) : method.invoke(real, arguments);
+                    });
+        });
+    }
+
+    private void overflowIn(String method) {
+        next.put(method, _ -> {
+            throw new StackOverflowError();
+        });
+    }
+
+    private Pid<Step> idleActor() {
+        Pid<Step> actor = system.spawn(events.lifecycle("a"));
+        events.expect("a1 started");
+        eventually(((Cell<?>) actor)::isIdle);
+        return actor;
+    }
+
+    @Test
+    void g3_aMessageIsHandledThoughItsSenderCouldNotWakeTheActor() {
+        Pid<Step> actor = idleActor();
+        overflowIn("activate");
+
+        assertThatThrownBy(() -> actor.tell(events.note("mail"))).isInstanceOf(StackOverflowError.class);
+
+        events.expect("mail");
+    }
+
+    @Test
+    void g8_anActorStopsThoughItsStopperCouldNotWakeIt() {
+        Pid<Step> actor = idleActor();
+        overflowIn("activate");
+
+        assertThatThrownBy(() -> system.stop(actor)).isInstanceOf(StackOverflowError.class);
+
+        events.expect("a1 stopped");
+    }
+
+    @Test
+    void g4_theDeadlineCompletesAFutureThatItsAnswererCouldNot() {
+        Pid<Step> actor = idleActor();
+        var deadline = new CompletableFuture<Runnable>();
+        var reply = new CompletableFuture<Reply<String>>();
+        next.put("timeouts", _ -> new Clock() {
+            @Override
+            public long nanoTime() {
+                return 0;
+            }
+
+            @Override
+            public Instant now() {
+                return Instant.EPOCH;
+            }
+
+            @Override
+            public Alarm schedule(long delayNanos, Runnable action) {
+                deadline.complete(action);
+                return () -> events.add("cancelled");
+            }
+        });
+        CompletableFuture<String> answer = actor.askAsync(made -> _ -> reply.complete(made), NEVER);
+        overflowIn("fork");
+        assertThatThrownBy(() -> done(reply).send("pong")).isInstanceOf(StackOverflowError.class);
+        events.expectNoMore();
+
+        done(deadline).run();
+
+        assertThat(done(answer)).isEqualTo("pong");
+    }
+
+    @Test
+    void g4_callbacksAllRunThoughNoSecondThreadCanBeStarted() {
+        Post post = Stage.of(system).post();
+        var firstThread = new CompletableFuture<Runnable>();
+        next.put("fork", arguments -> {
+            firstThread.complete((Runnable) arguments[0]);
+            return Thread.currentThread();
+        });
+        post.callBack(() -> events.add("first"));
+        post.callBack(() -> events.add("second"));
+        overflowIn("fork");
+
+        done(firstThread).run();
+
+        events.expect("first", "second");
+    }
+}
