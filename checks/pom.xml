@@ -88,6 +88,12 @@
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.troupe</groupId>
+      <artifactId>fixtures</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
     <!-- Only their own classes, for the rules on packages. -->
     <dependency>
       <groupId>dev.troupe</groupId>

@@ -25,6 +25,8 @@ import java.util.concurrent.ConcurrentHashMap;
  * clusters and workflows on the system are included, whenever they are opened. It needs {@code micrometer-core}.
  */
 public final class ActorMetrics implements AutoCloseable {
+    private static final int HEAVIEST_SAMPLE = 64; // bounds the cost, whatever the rate of messages
+
     private record TypeMeters(
             Timer waits,
             Timer turns,
@@ -119,12 +121,19 @@ public final class ActorMetrics implements AutoCloseable {
 
         @Override
         public void waited(ActorType type, Envelope envelope, long nanos, int weight) {
-            of(type).waits().record(nanos, NANOSECONDS);
+            record(of(type).waits(), nanos, weight);
         }
 
         @Override
         public void ran(ActorType type, Envelope envelope, long nanos, int weight) {
-            of(type).turns().record(nanos, NANOSECONDS);
+            record(of(type).turns(), nanos, weight);
+        }
+
+        /** A timer takes no weight. Without one, its count would fall short and quiet times would skew its quantiles. */
+        private static void record(Timer timer, long nanos, int weight) {
+            for (int i = Math.min(weight, HEAVIEST_SAMPLE); i > 0; i--) {
+                timer.record(nanos, NANOSECONDS);
+            }
         }
 
         @Override

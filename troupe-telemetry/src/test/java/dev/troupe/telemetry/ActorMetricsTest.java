@@ -8,6 +8,7 @@ import dev.troupe.Overflow;
 import dev.troupe.Pid;
 import dev.troupe.Props;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -29,8 +30,43 @@ class ActorMetricsTest extends Observed {
         assertThat(scrape.sum("troupe_messages_handled_total", "system=shop", WORKER))
                 .isEqualTo(150_000);
         assertThat(scrape.sum("troupe_messages_handled_total", "type=orders")).isEqualTo(50_000);
-        assertThat(scrape.sum("troupe_turn_duration_seconds_count", WORKER)).isBetween(1.0, 149_999.0);
+        assertThat(scrape.sum("troupe_turn_duration_seconds_count", WORKER)).isBetween(1.0, 150_000.0);
         assertThat(scrape.registry.scrape()).doesNotContain("o-4");
+    }
+
+    @Test
+    void aSampleCountsForTheMessagesThatItStandsFor() throws InterruptedException {
+        Pid<Job> worker = system.spawn(Worker::new);
+        Thread.ofPlatform()
+                .start(() -> {
+                    for (int i = 0; i < 2000; i++) {
+                        worker.tell(new Nothing());
+                        for (long sent = System.nanoTime(); System.nanoTime() - sent < 100_000; ) {
+                            Thread.onSpinWait(); // so at most 10,000 a second, and under 20 from one sample to the next
+                        }
+                    }
+                })
+                .join();
+        system.close();
+
+        assertThat(scrape.sum("troupe_mailbox_wait_seconds_count", WORKER)).isBetween(1980.0, 2000.0);
+    }
+
+    @Test
+    void aBurstAfterAPauseIsTimedWhole() throws InterruptedException {
+        Pid<Job> worker = system.spawn(Worker::new);
+        Thread.ofVirtual()
+                .start(() -> {
+                    worker.tell(new Nothing());
+                    for (long sent = System.nanoTime(); System.nanoTime() - sent < 150_000_000; ) {
+                        LockSupport.parkNanos(10_000_000);
+                    }
+                    IntStream.range(0, 100).forEach(_ -> worker.tell(new Nothing()));
+                })
+                .join();
+        system.close();
+
+        assertThat(scrape.sum("troupe_mailbox_wait_seconds_count", WORKER)).isEqualTo(101);
     }
 
     @Test

@@ -180,6 +180,7 @@ public final class Meter {
             if (tally.isDue(epoch)) {
                 tally.startedNanos = clock.nanoTime();
                 tally.weight = tally.take(tally.startedNanos, epoch);
+                turn.timed = tally;
             }
         }
 
@@ -197,8 +198,9 @@ public final class Meter {
 
         @Override
         public void turnEnded(Envelope envelope, Turn turn, @Nullable Throwable crash) {
-            Tally tally = turn.tally();
-            if (tally != null && tally.weight != 0) {
+            Tally tally = turn.timed;
+            if (tally != null) {
+                turn.timed = null;
                 reportTurn(tally, envelope);
             }
         }
@@ -206,7 +208,7 @@ public final class Meter {
         private void reportTurn(Tally tally, Envelope envelope) {
             long nanos = clock.nanoTime() - tally.startedNanos;
             int weight = (int) tally.weight;
-            tally.weight = 0;
+
             tell(listener -> listener.ran(tally.type, envelope, nanos, weight));
         }
 

@@ -11,6 +11,8 @@ abstract class Sampler {
     private static final long PERIOD_NANOS =
             1_000_000; // a sample costs about 2 µs, most of it in the collector and its readers
     private static final int LONGEST_GAP = 65_536;
+    private static final int PERIODS_OF_A_PAUSE = 10;
+    private static final int LONGEST_BURST = 1000;
 
     // What follows is written for every message, so it must share no cache line with the object that the collector puts
     // before it. The int fills the gap after the header, where a later field would otherwise go.
@@ -20,6 +22,7 @@ abstract class Sampler {
     private int gap = 1; // events from the last sample to the next
     private int left = 1;
     private int epoch;
+    private int saved; // samples that pauses left unused, so that a short burst is taken whole
     private long lastNanos;
 
     /** Counts an event, and returns whether to sample it. A new epoch cuts short a gap that a burst has left behind. */
@@ -30,8 +33,13 @@ abstract class Sampler {
     /** Takes the sample that is due, and returns how many events it stands for. */
     final int take(long nowNanos, int currentEpoch) {
         int weight = gap - left;
-        long perPeriod = weight * PERIOD_NANOS / Math.max(1, nowNanos - lastNanos);
-        int mean = Math.clamp(perPeriod, 1, Math.min(2 * weight, LONGEST_GAP));
+        long elapsedNanos = Math.max(1, nowNanos - lastNanos);
+        if (lastNanos != 0 && elapsedNanos > PERIODS_OF_A_PAUSE * PERIOD_NANOS) {
+            saved = (int) Math.min(LONGEST_BURST, saved + elapsedNanos / PERIOD_NANOS);
+        }
+        int mean =
+                saved > 0 ? 1 : Math.clamp(weight * PERIOD_NANOS / elapsedNanos, 1, Math.min(2 * weight, LONGEST_GAP));
+        saved = Math.max(0, saved - 1);
         gap = ThreadLocalRandom.current().nextInt(1, 2 * mean); // a fixed gap would lock on to a pattern in the mail
         left = gap;
         epoch = currentEpoch;

@@ -6,7 +6,7 @@ final class Tally extends Sampler {
     final ActorType type;
     long handled;
 
-    /** How many turns the running one stands for, or 0 if it is not being timed. */
+    /** How many turns the running one stands for, if it is being timed. */
     long weight;
 
     long startedNanos;

@@ -33,6 +33,10 @@ public final class Turn extends Sampler implements Runner.Occupant {
     @Nullable
     Outputs outputs;
 
+    /** Where the running turn is timed, if it is a sample. */
+    @Nullable
+    Tally timed;
+
     private final Thread thread = Thread.currentThread();
     private @Nullable Runner runner;
     private @Nullable Post post; // the runner's
