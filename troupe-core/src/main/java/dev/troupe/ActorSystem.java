@@ -224,12 +224,13 @@ public final class ActorSystem implements AutoCloseable {
 
         /** Starts the system. */
         public ActorSystem build() {
-            return build(systemName -> new WorkerScheduler(systemName, addCarriers));
+            return build(Supplier::get);
         }
 
         // Sibling modules reach this through Stage.create.
-        private ActorSystem build(Function<String, Scheduler> scheduler) {
-            return new ActorSystem(this, scheduler);
+        private ActorSystem build(Function<Supplier<Scheduler>, Scheduler> scheduler) {
+            return new ActorSystem(
+                    this, systemName -> scheduler.apply(() -> new WorkerScheduler(systemName, addCarriers)));
         }
 
         private static Duration positive(Duration value, String setting) {

@@ -12,7 +12,6 @@ import dev.troupe.core.cell.Stage;
 import dev.troupe.core.mail.Post;
 import dev.troupe.core.schedule.Clock;
 import dev.troupe.core.schedule.Scheduler;
-import dev.troupe.core.schedule.WorkerScheduler;
 import dev.troupe.fixture.Step;
 import dev.troupe.fixture.WithSystem;
 import java.lang.reflect.Proxy;
@@ -32,8 +31,8 @@ class OverflowTest extends WithSystem {
     @BeforeEach
     void interceptTheScheduler() {
         system.close();
-        system = Stage.create(ActorSystem.builder("test").stuckAfter(SOON), name -> {
-            var real = new WorkerScheduler(name, true);
+        system = Stage.create(ActorSystem.builder("test").stuckAfter(SOON), usual -> {
+            var real = usual.get();
             return (Scheduler) Proxy.newProxyInstance(
                     Scheduler.class.getClassLoader(), new Class<?>[] {Scheduler.class}, (_, method, arguments) -> {
                         Function<Object[], Object> instead = next.remove(method.getName());

@@ -82,7 +82,7 @@ public sealed class TestKit implements AutoCloseable permits Simulation {
     }
 
     private static TestKit start(ActorSystem.Builder settings, @Nullable Timetable time) {
-        return new TestKit(Stage.create(settings, name -> new WatchedScheduler(name, time)), time);
+        return new TestKit(Stage.create(settings, real -> new WatchedScheduler(real.get(), time)), time);
     }
 
     /** Returns the system. */

@@ -63,8 +63,8 @@ public final class Stage {
         return (Stage) INSIDE.get(Objects.requireNonNull(system, "The system is null"));
     }
 
-    /** Starts a system on another scheduler, which is made from the system's name. */
-    public static ActorSystem create(ActorSystem.Builder settings, Function<String, Scheduler> scheduler) {
+    /** Starts a system on another scheduler, which may start the usual one and wrap it. */
+    public static ActorSystem create(ActorSystem.Builder settings, Function<Supplier<Scheduler>, Scheduler> scheduler) {
         try {
             return (ActorSystem) MethodHandles.privateLookupIn(ActorSystem.Builder.class, MethodHandles.lookup())
                     .findVirtual(

@@ -7,7 +7,6 @@ import dev.troupe.core.schedule.Lane;
 import dev.troupe.core.schedule.Scheduler;
 import dev.troupe.core.schedule.Sleeper;
 import dev.troupe.core.schedule.Task;
-import dev.troupe.core.schedule.WorkerScheduler;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,9 +26,9 @@ public final class WatchedScheduler implements Scheduler {
     private final Set<Thread> woken = ConcurrentHashMap.newKeySet(); // a platform thread's state shows that only later
     private final AtomicLong events = new AtomicLong(); // forks that ended or were woken
 
-    /** Starts a scheduler on a manual clock, or with none, on the real one. */
-    public WatchedScheduler(String system, @Nullable Timetable manual) {
-        real = new WorkerScheduler(system, true);
+    /** Puts a scheduler on a manual clock, or with none, leaves it on its own. */
+    public WatchedScheduler(Scheduler real, @Nullable Timetable manual) {
+        this.real = real;
         clock = manual == null ? real.clock() : new ManualClock(manual);
     }
 
