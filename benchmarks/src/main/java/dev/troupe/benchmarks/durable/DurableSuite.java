@@ -15,20 +15,38 @@ import dev.troupe.durable.Durable;
 import dev.troupe.durable.EntityType;
 import dev.troupe.fixtures.ScratchPostgres;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Durable actors with every commit synced. A call stores one event of 64 characters. */
 public abstract sealed class DurableSuite implements Suite {
     private static final int MILLION = 1_000_000;
+    private static final int CARGO_CALLERS = 16;
+    private static final Function<TroupeCounters, Loads.Call> ASK = counters -> entity -> counters.add(entity, TEXT, 1);
+    private static final Function<TroupeCounters, Loads.Call> WITH_ID = counters -> entity -> counters.entities
+            .get(entity)
+            .withId(new UUID(
+                            ThreadLocalRandom.current().nextLong(),
+                            ThreadLocalRandom.current().nextLong())
+                    .toString())
+            .<Long>ask(reply -> new TroupeCounters.Add(TEXT, 1, reply));
+    private static final Function<TroupeCounters, Loads.Call> TELL =
+            counters -> entity -> counters.entities.get(entity).tell(new TroupeCounters.Note(TEXT));
+    private static final EntityType<TroupeCounters.Command> NO_SNAPSHOTS =
+            TYPE.snapshotEvery(Integer.MAX_VALUE).snapshotEvery(Duration.ofDays(1));
 
     /** Beside Pekko Persistence JDBC, on one scratch server. */
     public static final class OnPostgres extends DurableSuite {
@@ -76,30 +94,153 @@ public abstract sealed class DurableSuite implements Suite {
 
     @Override
     public List<Row> rows() {
-        Function<TroupeCounters, Loads.Call> ask = counters -> entity -> counters.add(entity, TEXT, 1);
-        Function<TroupeCounters, Loads.Call> withId = counters -> entity -> counters.entities
-                .get(entity)
-                .withId(new UUID(
-                                ThreadLocalRandom.current().nextLong(),
-                                ThreadLocalRandom.current().nextLong())
-                        .toString())
-                .<Long>ask(reply -> new TroupeCounters.Add(TEXT, 1, reply));
-        Function<TroupeCounters, Loads.Call> tell =
-                counters -> entity -> counters.entities.get(entity).tell(new TroupeCounters.Note(TEXT));
+        return Stream.of(headline(), tenfold(), sizes(), timers(), openings(), large())
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    private List<Row> headline() {
         return List.of(
-                aimed(calls("spread", "256 entities, 256 callers", CALLERS, CALLERS, ask), 2, 3),
-                aimed(calls("hot", "One entity, 256 callers", 1, CALLERS, ask), 20, 50),
-                aimed(calls("serial", "One entity, one caller", 1, 1, ask), 1.3, 2),
-                aimed(calls("ids", "Asks with a random id, beside the first row", CALLERS, CALLERS, withId), 0.8, 1.5),
-                aimed(calls("tells", "Stored tells, beside the first row", CALLERS, CALLERS, tell), 0.8, 1.5),
+                aimed(calls("spread", "256 entities, 256 callers", CALLERS, CALLERS, ASK), 2, 3),
+                aimed(calls("hot", "One entity, 256 callers", 1, CALLERS, ASK), 20, 50),
+                aimed(calls("serial", "One entity, one caller", 1, 1, ASK), 1.3, 2),
+                aimed(calls("ids", "Asks with a random id, beside the first row", CALLERS, CALLERS, WITH_ID), 0.8, 1.5),
+                aimed(calls("tells", "Stored tells, beside the first row", CALLERS, CALLERS, TELL), 0.8, 1.5),
                 aimed(
                         restart(
                                 "recovery",
                                 "Recovery of a million events, with no snapshot",
+                                Unit.PER_SECOND,
                                 open -> Loads.recovery(open, MILLION)),
                         2,
                         4),
-                aimed(restart("waking", "Waking 100,000 entities", open -> Loads.waking(open, 100_000)), 2, 4),
+                aimed(
+                        restart(
+                                "waking",
+                                "Waking 100,000 entities",
+                                Unit.PER_SECOND,
+                                open -> Loads.waking(open, 100_000)),
+                        2,
+                        4));
+    }
+
+    private List<Row> tenfold() {
+        int many = 10 * CALLERS;
+        return List.of(
+                calls("spread-tenfold", "2,560 entities, 2,560 callers", many, many, ASK),
+                calls("ids-tenfold", "The same, with a random id", many, many, WITH_ID),
+                calls("tells-tenfold", "The same, as stored tells", many, many, TELL),
+                Row.of(
+                        "recovery-tenfold",
+                        "Recovery of 10 million events, with no snapshot",
+                        Unit.PER_SECOND,
+                        List.of(once(
+                                "troupe",
+                                scratch -> Loads.recovery(
+                                        () -> new TroupeCounters(scratch.store(), NO_SNAPSHOTS), 10 * MILLION)))));
+    }
+
+    private List<Row> sizes() {
+        var rows = new ArrayList<Row>();
+        for (String kind : List.of("text", "records")) {
+            IntFunction<Cargo> cargo = kind.equals("text") ? Cargo::ofText : Cargo::ofRecords;
+            rows.addAll(cargo(kind, "100 B", () -> cargo.apply(100)));
+            rows.addAll(cargo(kind, "10 kB", () -> cargo.apply(10_000)));
+            rows.addAll(cargo(kind, "1 MB", () -> cargo.apply(MILLION)));
+            rows.add(Row.of(
+                    "replay-" + kind,
+                    "Recovery of 50 events of 1 MB of " + kind,
+                    Unit.PER_SECOND,
+                    sides((side, open) ->
+                            once(side, scratch -> Loads.replay(() -> open.apply(scratch), cargo.apply(MILLION), 50)))));
+        }
+        rows.add(snapshots("snapshots", "100 kB", 100_000));
+        rows.add(snapshots("snapshots-tenfold", "1 MB", MILLION));
+        return rows;
+    }
+
+    private List<Row> cargo(String kind, String size, Supplier<Cargo> make) {
+        String name = kind + "-" + size.replace(" ", "").toLowerCase(Locale.ROOT);
+        List<Contender> asks = sides((side, open) -> repeated(side, scratch -> {
+            Holds holds = open.apply(scratch);
+            Cargo cargo = make.get();
+            return Loads.calls(holds, CARGO_CALLERS, CARGO_CALLERS, entity -> holds.load(entity, cargo));
+        }));
+        Contender tells = repeated("troupe", scratch -> {
+            var holds = new TroupeHolds(scratch.store());
+            Cargo cargo = make.get();
+            return Loads.calls(holds, CARGO_CALLERS, CARGO_CALLERS, entity -> holds.ship(entity, cargo));
+        });
+        return List.of(
+                Row.of(name, "Events of " + size + " of " + kind + ", 16 callers", Unit.PER_SECOND, asks)
+                        .warmupTimes(3),
+                Row.of(
+                                "mail-" + name,
+                                "The same, each from a stored tell of that size",
+                                Unit.PER_SECOND,
+                                List.of(tells))
+                        .warmupTimes(3));
+    }
+
+    private Row snapshots(String name, String size, int bytes) {
+        List<Contender> sides = sides((side, open) -> repeated(side, scratch -> {
+            Holds holds = open.apply(scratch);
+            Cargo state = Cargo.ofRecords(bytes);
+            Loads.each(CARGO_CALLERS, entity -> holds.load(entity, state));
+            return Loads.calls(holds, CARGO_CALLERS, CALLERS, entity -> holds.load(entity, Cargo.NONE));
+        }));
+        return Row.of(name, "16 entities with states of " + size + ", saved every 1,000 events", Unit.PER_SECOND, sides)
+                .warmupTimes(3);
+    }
+
+    private List<Contender> sides(BiFunction<String, Function<Scratch, Holds>, Contender> side) {
+        return beside(
+                side.apply("troupe", scratch -> new TroupeHolds(scratch.store())),
+                side.apply("pekko-jdbc", scratch -> new PekkoHolds(scratch.url())));
+    }
+
+    private List<Contender> beside(Contender troupe, Contender pekko) {
+        return postgres ? List.of(troupe, pekko) : List.of(troupe);
+    }
+
+    private List<Row> timers() {
+        return List.of(
+                timers("alarms", "Stored timers set and fired: one in each of 5,000 entities", 5_000, 1),
+                timers("alarms-tenfold", "The same in 50,000 entities", 50_000, 1),
+                timers("agenda", "Stored timers set and fired: 5,000 in one entity", 1, 5_000),
+                timers("agenda-tenfold", "The same with 50,000", 1, 50_000));
+    }
+
+    private Row timers(String name, String title, int entities, int each) {
+        Contender troupe = repeated("troupe", scratch -> {
+            var reminders = new Reminders(scratch.store());
+            Workload rounds = () -> reminders.round(entities, each);
+            return rounds.closing(reminders);
+        });
+        return Row.of(name, title, Unit.PER_SECOND, List.of(troupe)).warmupTimes(3);
+    }
+
+    private List<Row> openings() {
+        return List.of(
+                restart(
+                        "open",
+                        "From a cold JVM and an empty store to a first stored call",
+                        Unit.MILLISECONDS,
+                        open -> Loads.opening(open, 0)),
+                restart(
+                        "reopen",
+                        "The same in a warm JVM, on 5,000 entities of 10 events",
+                        Unit.MILLISECONDS,
+                        open -> Loads.opening(open, 5_000)),
+                restart(
+                        "reopen-tenfold",
+                        "The same on 50,000 entities",
+                        Unit.MILLISECONDS,
+                        open -> Loads.opening(open, 50_000)));
+    }
+
+    private List<Row> large() {
+        return List.of(
                 Row.of(
                                 "projected",
                                 "The first row, with a projection that keeps up",
@@ -143,13 +284,11 @@ public abstract sealed class DurableSuite implements Suite {
                 .warmupTimes(8);
     }
 
-    private Row restart(String name, String title, ToDoubleFunction<Supplier<Counters>> load) {
-        EntityType<TroupeCounters.Command> noSnapshots =
-                TYPE.snapshotEvery(Integer.MAX_VALUE).snapshotEvery(Duration.ofDays(1));
+    private Row restart(String name, String title, Unit unit, ToDoubleFunction<Supplier<Counters>> load) {
         Contender troupe =
-                once("troupe", scratch -> load.applyAsDouble(() -> new TroupeCounters(scratch.store(), noSnapshots)));
+                once("troupe", scratch -> load.applyAsDouble(() -> new TroupeCounters(scratch.store(), NO_SNAPSHOTS)));
         Contender pekko = once("pekko-jdbc", scratch -> load.applyAsDouble(() -> new PekkoCounters(scratch.url())));
-        return Row.of(name, title, Unit.PER_SECOND, postgres ? List.of(troupe, pekko) : List.of(troupe));
+        return Row.of(name, title, unit, beside(troupe, pekko));
     }
 
     private Row small(String name, String title, ToDoubleFunction<Scratch> load) {

@@ -30,8 +30,9 @@ public final class Loads {
     private Loads() {}
 
     /** Has callers make one call after another, each to its own entity or all to one. */
-    static Workload calls(Counters counters, int entities, int callers, Call call) {
+    static Workload calls(Counted counters, int entities, int callers, Call call) {
         var made = new long[callers];
+        made[0] = total(counters, entities);
         Workload calling = () -> {
             long before = Arrays.stream(made).sum();
             long end = System.nanoTime() + BATCH_NANOS;
@@ -43,12 +44,44 @@ public final class Loads {
                 }
                 made[caller] += count;
             });
-            var stored = new LongAdder();
-            inParallel(entities, entity -> stored.add(counters.count("e" + entity)));
-            check(stored.sum(), Arrays.stream(made).sum());
-            return stored.sum() - before;
+            long stored = total(counters, entities);
+            check(stored, Arrays.stream(made).sum());
+            return stored - before;
         };
         return calling.closing(counters);
+    }
+
+    private static long total(Counted counters, int entities) {
+        var stored = new LongAdder();
+        inParallel(entities, entity -> stored.add(counters.count("e" + entity)));
+        return stored.sum();
+    }
+
+    /** Returns how many events of this cargo a second one entity recovers in a new system. */
+    static double replay(Supplier<Holds> open, Cargo cargo, int events) {
+        try (Holds holds = open.get()) {
+            each(
+                    2 * events,
+                    entity -> holds.load(Integer.parseInt(entity.substring(1)) < events ? "long" : "warm-up", cargo));
+        }
+        try (Holds holds = open.get()) {
+            check(holds.count("warm-up"), events);
+            return rate(events, () -> check(holds.count("long"), events));
+        }
+    }
+
+    /** Returns the milliseconds from nothing to a first stored call, after an earlier system has filled so many entities. */
+    static double opening(Supplier<Counters> open, int entities) {
+        if (entities > 0) {
+            try (Counters counters = open.get()) {
+                each(entities, entity -> counters.add(entity, TEXT, 10));
+            }
+        }
+        long start = System.nanoTime();
+        try (Counters counters = open.get()) {
+            check(counters.add("e0", TEXT, 1), entities > 0 ? 11 : 1);
+            return (System.nanoTime() - start) / 1e6;
+        }
     }
 
     /** Returns how many events a second one entity recovers in a new system. */
