@@ -1,13 +1,7 @@
 package dev.troupe.durable.codec;
 
-import java.io.ByteArrayOutputStream;
 import java.util.List;
-import java.util.function.Consumer;
-import tools.jackson.core.JsonGenerator;
-import tools.jackson.core.ObjectWriteContext;
 import tools.jackson.core.StreamReadConstraints;
-import tools.jackson.core.StreamWriteConstraints;
-import tools.jackson.core.StreamWriteFeature;
 import tools.jackson.core.TokenStreamFactory;
 import tools.jackson.core.sym.PropertyNameMatcher;
 import tools.jackson.core.util.BufferRecycler;
@@ -15,12 +9,10 @@ import tools.jackson.core.util.Named;
 import tools.jackson.core.util.RecyclerPool;
 import tools.jackson.dataformat.cbor.CBORFactory;
 import tools.jackson.dataformat.cbor.CBORReadFeature;
-import tools.jackson.dataformat.cbor.CBORWriteFeature;
 
-/** Jackson's settings. Its limits are given here, since an application can change their defaults for the whole JVM. */
+/** Jackson's parser. Its limits are given here, since an application can change their defaults for the whole JVM. */
 final class Cbor {
-    // A record or a map is two levels of CBOR, and a scalar may be one more. Limits refuses first, with a better
-    // message.
+    // A record or a map is two levels of CBOR, and a scalar may be one more. Limits refuses first, and says why.
     private static final int MAX_NESTING = 2 * Codec.MAX_DEPTH + 4;
     private static final int MAX_NAME_BYTES = 1100; // 255 characters of 4 bytes, and a version
 
@@ -31,17 +23,13 @@ final class Cbor {
                     .maxStringLength(Integer.MAX_VALUE)
                     .maxNumberLength(Integer.MAX_VALUE)
                     .build())
-            .streamWriteConstraints(StreamWriteConstraints.builder()
-                    .maxNestingDepth(MAX_NESTING)
-                    .build())
             .recyclerPool(new Buffers())
-            .disable(StreamWriteFeature.AUTO_CLOSE_CONTENT)
+
             // Without this, Jackson 3.1, which Spring Boot 4 brings, cannot say which name was unknown.
             .enable(TokenStreamFactory.Feature.CANONICALIZE_PROPERTY_NAMES)
             .enable(CBORReadFeature.DECODE_USING_STANDARD_NEGATIVE_BIGINT_ENCODING)
             .enable(CBORReadFeature.READ_UNDEFINED_AS_EMBEDDED_OBJECT)
             .enable(CBORReadFeature.READ_SIMPLE_VALUE_AS_EMBEDDED_OBJECT)
-            .enable(CBORWriteFeature.ENCODE_USING_STANDARD_NEGATIVE_BIGINT_ENCODING)
             .build();
 
     private Cbor() {}
@@ -58,15 +46,6 @@ final class Cbor {
         public void releasePooled(BufferRecycler buffers) {
             SPARES.keep(buffers);
         }
-    }
-
-    /** Returns the bytes of something that is written often, such as a name. */
-    static byte[] fragment(Consumer<JsonGenerator> writer) {
-        var bytes = new ByteArrayOutputStream();
-        try (JsonGenerator cbor = FACTORY.createGenerator(ObjectWriteContext.empty(), bytes)) {
-            writer.accept(cbor);
-        }
-        return bytes.toByteArray();
     }
 
     /** Returns a matcher that gives the index of a key in this list, without making a string of it. */

@@ -4,9 +4,13 @@ import dev.troupe.Pid;
 import dev.troupe.Reply;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -137,9 +141,42 @@ public final class Codec<T> {
 
     /** Returns the codec of the answers to a reply, or null if the message does not hold that very object. */
     public @Nullable Codec<Object> answers(T message, Reply<?> reply) {
+        Codec<Object> direct = shape instanceof NamedShape named && named.bodyOf(message) instanceof RecordShape record
+                ? record.answers(message, reply)
+                : null;
+        if (direct != null) {
+            return direct;
+        }
         var finder = new ReplyFinder(reply);
         encode(message, finder);
         return finder.answers();
+    }
+
+    /** Returns whether {@link #nameOf} gives this name, or did so for a form that an upcaster now reads. */
+    public boolean knows(String storedName) {
+        return !bodiesOf(storedName).isEmpty();
+    }
+
+    /** Returns the codecs of the answers to all replies that a message with this {@link #nameOf} may hold. */
+    public List<Codec<Object>> answers(String storedName) {
+        Set<Shape> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+        List<Codec<Object>> found = new ArrayList<>();
+        for (var open = new ArrayDeque<>(bodiesOf(storedName)); !open.isEmpty(); ) {
+            Shape next = open.remove();
+            if (next instanceof ReferenceShapes.OfReply(var answers)) {
+                found.add(answers);
+            } else if (seen.add(next)) {
+                open.addAll(next.parts());
+            }
+        }
+        return found;
+    }
+
+    private List<Shape> bodiesOf(String storedName) {
+        if (shape instanceof NamedShape named) {
+            return named.bodiesOf(storedName);
+        }
+        return name.equals(storedName) ? List.of(shape) : List.of();
     }
 
     @Override
@@ -162,7 +199,8 @@ public final class Codec<T> {
         return (T) in.readRoot(shape);
     }
 
-    static byte[] sha256(byte[] bytes) {
+    /** Returns the SHA-256 of some bytes. */
+    public static byte[] sha256(byte[] bytes) {
         try {
             return MessageDigest.getInstance("SHA-256").digest(bytes);
         } catch (NoSuchAlgorithmException e) {

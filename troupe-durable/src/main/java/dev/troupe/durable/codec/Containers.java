@@ -2,7 +2,6 @@ package dev.troupe.durable.codec;
 
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -50,27 +49,32 @@ final class Containers {
     static @Nullable Shape of(Declared type, Function<Declared, Shape> shapes) {
         Class<?> raw = type.raw();
         if (LISTS.contains(raw) || raw == LinkedList.class) {
-            return new Elements(
-                    shapes.apply(type.argument(0)),
-                    raw == LinkedList.class ? LinkedList::new : ArrayList::new,
-                    false,
-                    false);
+            return new Items(
+                    shapes.apply(type.argument(0)), raw == LinkedList.class ? LinkedList::new : ArrayList::new);
         }
         if (SETS.contains(raw) || SORTED_SETS.contains(raw) || raw == EnumSet.class) {
             boolean sorted = SORTED_SETS.contains(raw);
             Shape element = key(type, sorted, shapes);
-            Supplier<Collection<@Nullable Object>> empty = raw == EnumSet.class
-                    ? () -> enumSet(type.argument(0).raw())
-                    : sorted ? TreeSet::new : LinkedHashSet::new;
-            return new Elements(element, empty, true, sorted);
+            return new Members(element, order -> {
+                if (raw == EnumSet.class) {
+                    return enumSet(type.argument(0).raw());
+                }
+                return sorted || order.fits(raw, TreeSet.class)
+                        ? new TreeSet<>(order.comparator())
+                        : new LinkedHashSet<>();
+            });
         }
         if (MAPS.contains(raw) || SORTED_MAPS.contains(raw) || raw == EnumMap.class) {
             boolean sorted = SORTED_MAPS.contains(raw);
             Shape key = key(type, sorted, shapes);
-            Supplier<Map<@Nullable Object, @Nullable Object>> empty = raw == EnumMap.class
-                    ? () -> enumMap(type.argument(0).raw())
-                    : sorted ? TreeMap::new : LinkedHashMap::new;
-            return new Entries(key, shapes.apply(type.argument(1)), empty, sorted);
+            return new Entries(key, shapes.apply(type.argument(1)), order -> {
+                if (raw == EnumMap.class) {
+                    return enumMap(type.argument(0).raw());
+                }
+                return sorted || order.fits(raw, TreeMap.class)
+                        ? new TreeMap<>(order.comparator())
+                        : new LinkedHashMap<>();
+            });
         }
         return optional(type, shapes);
     }
@@ -125,29 +129,14 @@ final class Containers {
         return new EnumMap(type);
     }
 
-    private static void checkNaturalOrder(@Nullable Comparator<?> comparator) {
-        if (comparator != null && !comparator.equals(Comparator.naturalOrder())) {
-            throw new CodecException("a comparator cannot be stored; use the natural order");
-        }
-    }
-
     /** {@code [a, b, c]} */
-    private record Elements(Shape element, Supplier<Collection<@Nullable Object>> empty, boolean set, boolean sorted)
-            implements Shape {
+    private record Items(Shape element, Supplier<List<@Nullable Object>> empty) implements Shape {
         @Override
         public void write(Output out, Object value) {
-            Collection<?> items = (Collection<?>) value;
-            if (sorted) {
-                checkNaturalOrder(((SortedSet<?>) value).comparator());
-            }
             out.limits().enter();
             out.startArray();
-            if (set) {
-                out.writeUnordered(items, item -> out.write(element, item));
-            } else {
-                for (Object item : items) {
-                    out.write(element, item);
-                }
+            for (Object item : (List<?>) value) {
+                out.write(element, item);
             }
             out.end();
             out.limits().leave();
@@ -156,26 +145,62 @@ final class Containers {
         @Override
         public Object read(Input in) {
             in.expect(JsonToken.START_ARRAY);
-            in.limits().enter();
-            Collection<@Nullable Object> items = empty.get();
-            while (in.nextElement()) {
-                if (!items.add(in.readCurrent(element))) {
-                    throw new CodecException("a set holds an element twice");
-                }
-            }
-            in.limits().leave();
-            return items;
+            return readInto(empty.get(), element, in);
         }
 
         @Override
         public Object absent() {
             return empty.get();
         }
+
+        @Override
+        public List<Shape> parts() {
+            return List.of(element);
+        }
+    }
+
+    /** {@code [a, b, c]}, with its {@link Order}. */
+    private record Members(Shape element, Function<Order, Collection<@Nullable Object>> empty) implements Shape {
+        @Override
+        public void write(Output out, Object value) {
+            Order.of(value).write(out);
+            out.limits().enter();
+            out.startArray();
+            out.writeUnordered((Set<?>) value, item -> out.write(element, item));
+            out.end();
+            out.limits().leave();
+        }
+
+        @Override
+        public Object read(Input in) {
+            in.expect(JsonToken.START_ARRAY);
+            return readInto(empty.apply(Order.read(in)), element, in);
+        }
+
+        @Override
+        public Object absent() {
+            return empty.apply(Order.AS_WRITTEN);
+        }
+
+        @Override
+        public List<Shape> parts() {
+            return List.of(element);
+        }
+    }
+
+    private static Object readInto(Collection<@Nullable Object> items, Shape element, Input in) {
+        in.limits().enter();
+        while (in.nextElement()) {
+            if (!items.add(in.readCurrent(element))) {
+                throw new CodecException("a set holds an element twice");
+            }
+        }
+        in.limits().leave();
+        return items;
     }
 
     /** {@code [[key, value], [key, value]]}, since Jackson takes only text and integers as the keys of a CBOR map. */
-    private record Entries(
-            Shape key, Shape value, Supplier<Map<@Nullable Object, @Nullable Object>> empty, boolean sorted)
+    private record Entries(Shape key, Shape value, Function<Order, Map<@Nullable Object, @Nullable Object>> empty)
             implements Shape {
         @Override
         public void write(Output out, Object whole) {
@@ -183,9 +208,7 @@ final class Containers {
             if (map instanceof IdentityHashMap) {
                 throw new CodecException("an IdentityHashMap would not come back equal");
             }
-            if (sorted) {
-                checkNaturalOrder(((SortedMap<?, ?>) map).comparator());
-            }
+            Order.of(map).write(out);
             out.limits().enter();
             out.startArray();
             out.writeUnordered(map.entrySet(), entry -> {
@@ -202,7 +225,7 @@ final class Containers {
         public Object read(Input in) {
             in.expect(JsonToken.START_ARRAY);
             in.limits().enter();
-            Map<@Nullable Object, @Nullable Object> map = empty.get();
+            Map<@Nullable Object, @Nullable Object> map = empty.apply(Order.read(in));
             for (int count = 1; in.nextElement(); count++) {
                 in.expect(JsonToken.START_ARRAY);
                 map.put(in.readNext(key), in.readNext(value));
@@ -217,7 +240,12 @@ final class Containers {
 
         @Override
         public Object absent() {
-            return empty.get();
+            return empty.apply(Order.AS_WRITTEN);
+        }
+
+        @Override
+        public List<Shape> parts() {
+            return List.of(key, value);
         }
     }
 
@@ -247,6 +275,11 @@ final class Containers {
             }
             in.limits().leave();
             return value;
+        }
+
+        @Override
+        public List<Shape> parts() {
+            return List.of(content);
         }
     }
 }

@@ -61,7 +61,10 @@ final class Input implements AutoCloseable {
 
     @Nullable
     Object readCurrent(Shape shape) {
-        return cbor.currentToken() == JsonToken.VALUE_NULL && !shape.primitive() ? null : shape.read(this);
+        if (cbor.currentToken() == JsonToken.VALUE_NULL && !shape.primitive()) {
+            return null;
+        }
+        return shape instanceof Scalars.Text text ? text.read(this) : shape.read(this); // see Output.write
     }
 
     /** Moves to the next element of an array, or returns false at its end. */

@@ -1,6 +1,7 @@
 package dev.troupe.durable.codec;
 
 import java.lang.invoke.MethodHandle;
+import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -28,13 +29,7 @@ final class NamedShape implements Shape {
             Shape body,
             @Nullable MethodHandle upcaster) {
         Form(Class<?> type, String key, Shape body, @Nullable MethodHandle upcaster) {
-            this(
-                    type,
-                    StoredNames.of(type),
-                    key,
-                    Cbor.fragment(cbor -> cbor.writeStartObject(null, 1).writeName(key)),
-                    body,
-                    upcaster);
+            this(type, StoredNames.of(type), key, Output.fragment(out -> out.named(key)), body, upcaster);
         }
     }
 
@@ -57,6 +52,24 @@ final class NamedShape implements Shape {
         return formOf(value).name;
     }
 
+    /** Returns the body of a value's own form. */
+    Shape bodyOf(Object value) {
+        return formOf(value).body;
+    }
+
+    /** Returns the bodies of all versions that have a stored name. */
+    List<Shape> bodiesOf(String name) {
+        return Arrays.stream(forms)
+                .filter(form -> form.name.equals(name))
+                .map(Form::body)
+                .toList();
+    }
+
+    @Override
+    public List<Shape> parts() {
+        return Arrays.stream(forms).map(Form::body).toList();
+    }
+
     private Form formOf(Object value) {
         Form form = current.get(value instanceof Enum<?> constant ? constant.getDeclaringClass() : value.getClass());
         if (form == null) {
@@ -69,7 +82,7 @@ final class NamedShape implements Shape {
     public void write(Output out, Object value) {
         Form form = formOf(value);
         out.limits().enter();
-        out.fragment(form.head);
+        out.raw(form.head);
         form.body.write(out, value);
         out.limits().leave();
     }

@@ -1,32 +1,51 @@
 package dev.troupe.durable.codec;
 
-import java.io.OutputStream;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.math.BigInteger;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.ObjectWriteContext;
-import tools.jackson.dataformat.cbor.CBORConstants;
-import tools.jackson.dataformat.cbor.CBORGenerator;
 
 /**
- * Where one value is being written. Making a generator costs more than writing a small record, so a few are kept.
+ * Where one value is being written, as CBOR (RFC 8949). Digests of these bytes are stored, so they must be the same
+ * whichever version of Jackson an application brings, and its generator is not used.
  *
- * <p>The shapes write the framing of records and collections as ready bytes, past the generator's own tracking of where
- * it is. To the generator, the scalars between them are a sequence of top-level values.
- *
- * <p>I1: between {@link #open} and {@link #finish}, one thread owns every field. I2: an output is kept only by {@code
- * finish}, so one that failed half-way is never used again.
+ * <p>I1: between {@link #open} and {@link #finish}, one thread owns every field. I2: an output is kept for another
+ * value only by {@code finish}, so one that failed half-way is never used again.
  */
 final class Output {
     private static final Spares<Output> SPARES = new Spares<>(Output::new);
+    private static final VarHandle SHORT = MethodHandles.byteArrayViewVarHandle(short[].class, ByteOrder.BIG_ENDIAN);
+    private static final VarHandle INT = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
+    private static final VarHandle LONG = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
-    private final Sink sink = new Sink();
-    private final CBORGenerator cbor = (CBORGenerator) Cbor.FACTORY.createGenerator(ObjectWriteContext.empty(), sink);
+    // The major types, and the first bytes that are whole items or need no length.
+    private static final int UNSIGNED = 0x00;
+    private static final int NEGATIVE = 0x20;
+    private static final int BYTES = 0x40;
+    private static final int TEXT = 0x60;
+    private static final int ARRAY = 0x80;
+    private static final int MAP = 0xa0;
+    private static final int TAG = 0xc0;
+    private static final int INDEFINITE = 0x1f;
+    private static final int FALSE = 0xf4;
+    private static final int TRUE = 0xf5;
+    private static final int NULL = 0xf6;
+    private static final int FLOAT = 0xfa;
+    private static final int DOUBLE = 0xfb;
+    private static final int BREAK = 0xff;
+
     private final Limits limits = new Limits();
     private References references = References.NONE;
     private boolean canonical;
+    private byte[] buffer = new byte[512];
+    private int size;
+    private int maxBytes;
 
     private Output() {}
 
@@ -35,23 +54,26 @@ final class Output {
         out.references = references;
         out.canonical = canonical;
         out.limits.reset(maxBytes);
-        out.sink.maxBytes = maxBytes;
-        out.sink.size = 0;
+        out.maxBytes = maxBytes;
+        out.size = 0;
         return out;
     }
 
+    /** Returns the bytes of something that is written often, such as a name. */
+    static byte[] fragment(Consumer<Output> writer) {
+        Output out = open(References.NONE, Codec.MAX_BYTES, false);
+        writer.accept(out);
+        return out.finish();
+    }
+
     byte[] finish() {
-        int size = position();
-        byte[] bytes = Arrays.copyOf(sink.bytes, size);
-        if (sink.bytes.length <= Spares.MAX_KEPT_BYTES) {
+        Limits.checkSize(size, maxBytes);
+        byte[] bytes = Arrays.copyOf(buffer, size);
+        if (buffer.length <= Spares.MAX_KEPT_BYTES) {
             references = References.NONE;
             SPARES.keep(this);
         }
         return bytes;
-    }
-
-    CBORGenerator cbor() {
-        return cbor;
     }
 
     Limits limits() {
@@ -69,32 +91,14 @@ final class Output {
 
     void write(Shape shape, @Nullable Object value) {
         if (value == null) {
-            cbor.writeNull();
+            nothing();
+        } else if (shape instanceof Scalars.Text text) { // the commonest two, which the compiler can then inline
+            text.write(this, value);
+        } else if (shape instanceof Scalars.Whole whole) {
+            whole.write(this, value);
         } else {
             shape.write(this, value);
         }
-    }
-
-    void fragment(byte[] bytes) {
-        cbor.writeBytes(bytes, 0, bytes.length);
-    }
-
-    void startArray() {
-        cbor.writeRaw(CBORConstants.BYTE_ARRAY_INDEFINITE);
-    }
-
-    void startMap() {
-        cbor.writeRaw(CBORConstants.BYTE_OBJECT_INDEFINITE);
-    }
-
-    /** Ends the array or the map that was started last. */
-    void end() {
-        cbor.writeRaw(CBORConstants.BYTE_BREAK);
-    }
-
-    /** Refuses something that is too large before it is copied. */
-    void checkFits(int bytes) {
-        Limits.checkSize(bytes, sink.maxBytes);
     }
 
     /** Writes items whose order does not count for equality. The canonical form sorts them by their bytes. */
@@ -103,45 +107,140 @@ final class Output {
             items.forEach(writer);
             return;
         }
-        int start = position();
+        int start = size;
         List<byte[]> written = new ArrayList<>();
         for (E item : items) {
-            int from = sink.size;
+            int from = size;
             writer.accept(item);
-            int to = position();
-            written.add(Arrays.copyOfRange(sink.bytes, from, to));
+            written.add(Arrays.copyOfRange(buffer, from, size));
         }
         written.sort(Arrays::compareUnsigned);
-        sink.size = start;
-        for (byte[] item : written) {
-            sink.write(item, 0, item.length);
+        size = start;
+        written.forEach(this::raw);
+    }
+
+    void nothing() {
+        put(NULL);
+    }
+
+    void bool(boolean value) {
+        put(value ? TRUE : FALSE);
+    }
+
+    void integer(long value) {
+        head(value < 0 ? NEGATIVE : UNSIGNED, value < 0 ? ~value : value);
+    }
+
+    /** Writes a bignum, however small it is. */
+    void integer(BigInteger value) {
+        boolean negative = value.signum() < 0;
+        tag(negative ? 3 : 2);
+        bytes((negative ? value.not() : value).toByteArray());
+    }
+
+    /** All NaNs are equal in a record, and are written alike. */
+    void fraction(float value) {
+        put(FLOAT);
+        int at = reserve(Integer.BYTES);
+        INT.set(buffer, at, Float.floatToIntBits(value));
+    }
+
+    void fraction(double value) {
+        put(DOUBLE);
+        int at = reserve(Long.BYTES);
+        LONG.set(buffer, at, Double.doubleToLongBits(value));
+    }
+
+    /** Writes text that has no lone surrogate. */
+    void text(String value) {
+        byte[] utf8 = value.getBytes(StandardCharsets.UTF_8);
+        head(TEXT, utf8.length);
+        raw(utf8);
+    }
+
+    void bytes(byte[] value) {
+        head(BYTES, value.length);
+        raw(value);
+    }
+
+    void tag(int number) {
+        head(TAG, number);
+    }
+
+    /** Starts an array of two items. */
+    void pair() {
+        head(ARRAY, 2);
+    }
+
+    /** Starts a map of one entry, whose value comes next. */
+    void named(String key) {
+        head(MAP, 1);
+        text(key);
+    }
+
+    void startArray() {
+        put(ARRAY | INDEFINITE);
+    }
+
+    void startMap() {
+        put(MAP | INDEFINITE);
+    }
+
+    /** Ends the last {@link #startArray} or {@link #startMap}. */
+    void end() {
+        put(BREAK);
+    }
+
+    /** Writes a {@link #fragment}. */
+    void raw(byte[] bytes) {
+        int at = reserve(bytes.length);
+        System.arraycopy(bytes, 0, buffer, at, bytes.length);
+    }
+
+    /** Refuses something that is too large before it is copied. */
+    void checkFits(int bytes) {
+        Limits.checkSize(bytes, maxBytes);
+    }
+
+    /** Writes a major type and its argument, in the fewest bytes. */
+    private void head(int major, long argument) {
+        if (argument < 24) {
+            put(major | (int) argument);
+        } else {
+            longHead(major, argument);
         }
     }
 
-    private int position() {
-        cbor.flush();
-        return sink.size;
+    private void longHead(int major, long argument) {
+        int width = argument < 1 << 8 ? 1 : argument < 1 << 16 ? 2 : argument < 1L << 32 ? 4 : 8;
+        put(major | (24 + Integer.numberOfTrailingZeros(width)));
+        int at = reserve(width);
+        switch (width) {
+            case 1 -> buffer[at] = (byte) argument;
+            case 2 -> SHORT.set(buffer, at, (short) argument);
+            case 4 -> INT.set(buffer, at, (int) argument);
+            default -> LONG.set(buffer, at, argument);
+        }
     }
 
-    private static final class Sink extends OutputStream {
-        byte[] bytes = new byte[512];
-        int size;
-        int maxBytes;
+    private void put(int value) {
+        int at = reserve(1);
+        buffer[at] = (byte) value;
+    }
 
-        @Override
-        public void write(int b) {
-            write(new byte[] {(byte) b}, 0, 1);
+    /** Returns where so many more bytes go. It may replace the buffer. */
+    private int reserve(int bytes) {
+        int at = size;
+        if (bytes > buffer.length - at) {
+            grow((long) at + bytes);
         }
+        size = at + bytes;
+        return at;
+    }
 
-        @Override
-        public void write(byte[] source, int offset, int length) {
-            long needed = (long) size + length;
-            Limits.checkSize(needed, maxBytes);
-            if (needed > bytes.length) {
-                bytes = Arrays.copyOf(bytes, (int) Math.min(2 * needed, maxBytes));
-            }
-            System.arraycopy(source, offset, bytes, size, length);
-            size += length;
-        }
+    private void grow(long needed) {
+        Limits.checkSize(needed, maxBytes);
+        long roomy = Math.max(2L * buffer.length, needed + 1024); // one large text is often nearly all of a value
+        buffer = Arrays.copyOf(buffer, (int) Math.min(roomy, maxBytes));
     }
 }

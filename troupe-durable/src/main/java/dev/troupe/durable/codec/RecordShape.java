@@ -25,7 +25,7 @@ final class RecordShape implements Shape {
     @SuppressWarnings("ArrayRecordComponent") // never compared or changed
     record Field(String name, byte[] key, String label, Shape shape, MethodHandle getter) {
         Field(String storedName, String label, Shape shape, MethodHandle getter) {
-            this(storedName, Cbor.fragment(cbor -> cbor.writeString(storedName)), label, shape, getter);
+            this(storedName, Output.fragment(out -> out.text(storedName)), label, shape, getter);
         }
     }
 
@@ -54,7 +54,7 @@ final class RecordShape implements Shape {
             try {
                 Object value = (Object) field.getter.invokeExact(record);
                 if (!canonical || !Objects.equals(field.shape.absent(), value)) {
-                    out.fragment(field.key);
+                    out.raw(field.key);
                     out.write(field.shape, value);
                 }
             } catch (Throwable e) {
@@ -93,5 +93,27 @@ final class RecordShape implements Shape {
         } catch (Throwable e) {
             throw CodecException.during("the constructor of " + label + " threw", e);
         }
+    }
+
+    @Override
+    public List<Shape> parts() {
+        return Arrays.stream(fields).map(Field::shape).toList();
+    }
+
+    /** Returns the codec of the answers to a reply, if that very object is one of the record's own fields. */
+    @SuppressWarnings("ReferenceEquality") // a reply is its identity
+    @Nullable
+    Codec<Object> answers(Object record, Object reply) {
+        for (Field field : fields) {
+            try {
+                if (field.shape instanceof ReferenceShapes.OfReply(var answers)
+                        && (Object) field.getter.invokeExact(record) == reply) {
+                    return answers;
+                }
+            } catch (Throwable e) {
+                throw CodecException.inField(field.label, e);
+            }
+        }
+        return null;
     }
 }

@@ -14,7 +14,7 @@ final class ReferenceShapes {
             if (out.canonical()) {
                 Scalars.writeString(out, pid.path());
             } else {
-                out.cbor().writeBinary(out.references().writePid(pid, declared));
+                out.bytes(out.references().writePid(pid, declared));
             }
         }
 
@@ -32,9 +32,9 @@ final class ReferenceShapes {
         @Override
         public void write(Output out, Object value) {
             if (out.canonical()) {
-                out.cbor().writeNull();
+                out.nothing();
             } else {
-                out.cbor().writeBinary(out.references().writeReply((Reply<?>) value, answers));
+                out.bytes(out.references().writeReply((Reply<?>) value, answers));
             }
         }
 

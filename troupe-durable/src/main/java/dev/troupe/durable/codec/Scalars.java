@@ -36,33 +36,29 @@ import tools.jackson.core.JsonToken;
 /** The JDK's types that hold no other value. */
 final class Scalars {
     private static final String UTF16 = "@utf16";
+    private static final int DECIMAL_FRACTION = 4;
     private static final int MAX_NANOS = 999_999_999;
     private static final Map<Class<?>, Shape> SHAPES = new HashMap<>(); // written only by the static initializer
 
     static {
-        add(Void.class, (out, _) -> out.cbor().writeNull(), Scalars::readVoid);
-        add(Boolean.class, (out, v) -> out.cbor().writeBoolean(v), Scalars::readBoolean);
-        integer(Byte.class, Byte.MIN_VALUE, Byte.MAX_VALUE, v -> v, n -> (byte) n);
-        integer(Short.class, Short.MIN_VALUE, Short.MAX_VALUE, v -> v, n -> (short) n);
-        integer(Character.class, Character.MIN_VALUE, Character.MAX_VALUE, v -> v, n -> (char) n);
-        integer(Integer.class, Integer.MIN_VALUE, Integer.MAX_VALUE, v -> v, n -> (int) n);
-        integer(Long.class, Long.MIN_VALUE, Long.MAX_VALUE, v -> v, n -> n);
-        // All NaNs are equal in a record, so they must have one digest.
-        add(Float.class, (out, v) -> out.cbor().writeNumber(v.isNaN() ? Float.NaN : v), Scalars::readFloat);
-        add(Double.class, (out, v) -> out.cbor().writeNumber(v.isNaN() ? Double.NaN : v), Scalars::readDouble);
+        add(Void.class, (out, _) -> out.nothing(), Scalars::readVoid);
+        add(Boolean.class, Output::bool, Scalars::readBoolean);
+        add(Character.class, (out, v) -> out.integer(v), in -> (char) in.integer(0, Character.MAX_VALUE));
+        add(Float.class, (out, v) -> out.fraction(v), Scalars::readFloat);
+        add(Double.class, (out, v) -> out.fraction(v), Scalars::readDouble);
         primitive(boolean.class);
-        primitive(byte.class);
-        primitive(short.class);
         primitive(char.class);
-        primitive(int.class);
-        primitive(long.class);
         primitive(float.class);
         primitive(double.class);
+        whole(Byte.class, byte.class, Byte.SIZE, n -> (byte) n);
+        whole(Short.class, short.class, Short.SIZE, n -> (short) n);
+        whole(Integer.class, int.class, Integer.SIZE, n -> (int) n);
+        whole(Long.class, long.class, Long.SIZE, n -> n);
 
-        add(String.class, Scalars::writeString, Scalars::readString);
-        add(byte[].class, (out, v) -> out.cbor().writeBinary(v), Input::bytes);
-        add(BigInteger.class, (out, v) -> out.cbor().writeNumber(v), Scalars::readBigInteger);
-        add(BigDecimal.class, (out, v) -> out.cbor().writeNumber(v), Scalars::readBigDecimal);
+        SHAPES.put(String.class, new Text());
+        add(byte[].class, Output::bytes, Input::bytes);
+        add(BigInteger.class, Output::integer, Scalars::readBigInteger);
+        add(BigDecimal.class, Scalars::writeBigDecimal, Scalars::readBigDecimal);
         add(UUID.class, Scalars::writeUuid, Scalars::readUuid);
         text(URI.class, URI::create);
         text(Currency.class, Currency::getInstance);
@@ -75,7 +71,10 @@ final class Scalars {
                 YearMonth::getYear,
                 YearMonth::getMonthValue,
                 (y, m) -> YearMonth.of(Math.toIntExact(y), m));
-        integer(Year.class, Year.MIN_VALUE, Year.MAX_VALUE, Year::getValue, n -> Year.of((int) n));
+        add(
+                Year.class,
+                (out, v) -> out.integer(v.getValue()),
+                in -> Year.of((int) in.integer(Year.MIN_VALUE, Year.MAX_VALUE)));
         text(LocalDate.class, LocalDate::parse);
         text(LocalTime.class, LocalTime::parse);
         text(LocalDateTime.class, LocalDateTime::parse);
@@ -119,6 +118,37 @@ final class Scalars {
         }
     }
 
+    /** A string. */
+    record Text() implements Shape {
+        @Override
+        public void write(Output out, Object value) {
+            writeString(out, (String) value);
+        }
+
+        @Override
+        public Object read(Input in) {
+            return readString(in);
+        }
+    }
+
+    /** A signed integer of up to 64 bits, primitive or boxed. */
+    record Whole(Class<? extends Number> box, long max, LongFunction<Object> make, boolean primitive) implements Shape {
+        @Override
+        public void write(Output out, Object value) {
+            out.integer(box.cast(value).longValue());
+        }
+
+        @Override
+        public Object read(Input in) {
+            return make.apply(in.integer(~max, max));
+        }
+
+        @Override
+        public @Nullable Object absent() {
+            return primitive ? make.apply(0) : null;
+        }
+    }
+
     private interface PairReader<V> {
         V of(long first, int second);
     }
@@ -134,8 +164,10 @@ final class Scalars {
         }
     }
 
-    private static <V> void integer(Class<V> type, long min, long max, ToLongFunction<V> get, LongFunction<V> make) {
-        add(type, (out, v) -> out.cbor().writeNumber(get.applyAsLong(v)), in -> make.apply(in.integer(min, max)));
+    private static void whole(Class<? extends Number> box, Class<?> primitive, int bits, LongFunction<Object> make) {
+        long max = Long.MAX_VALUE >> (Long.SIZE - bits);
+        SHAPES.put(box, new Whole(box, max, make, false));
+        SHAPES.put(primitive, new Whole(box, max, make, true));
     }
 
     private static <V> void text(Class<V> type, Function<String, V> parse) {
@@ -143,11 +175,11 @@ final class Scalars {
     }
 
     private static <V> void pair(Class<V> type, ToLongFunction<V> first, ToIntFunction<V> second, PairReader<V> make) {
-        BiConsumer<Output, V> writer = (out, v) -> out.cbor()
-                .writeStartArray(null, 2)
-                .writeNumber(first.applyAsLong(v))
-                .writeNumber(second.applyAsInt(v))
-                .writeEndArray();
+        BiConsumer<Output, V> writer = (out, v) -> {
+            out.pair();
+            out.integer(first.applyAsLong(v));
+            out.integer(second.applyAsInt(v));
+        };
         add(type, writer, in -> {
             in.expect(JsonToken.START_ARRAY);
             V value = make.of(in.nextInteger(Long.MIN_VALUE, Long.MAX_VALUE), (int) in.nextInteger(0, MAX_NANOS));
@@ -189,6 +221,18 @@ final class Scalars {
         return in.cbor().getBigIntegerValue();
     }
 
+    private static void writeBigDecimal(Output out, BigDecimal value) {
+        BigInteger unscaled = value.unscaledValue();
+        out.tag(DECIMAL_FRACTION);
+        out.pair();
+        out.integer(-(long) value.scale());
+        if (unscaled.bitLength() < Long.SIZE) {
+            out.integer(unscaled.longValue());
+        } else {
+            out.integer(unscaled);
+        }
+    }
+
     private static BigDecimal readBigDecimal(Input in) {
         if (in.cbor().currentToken() == JsonToken.VALUE_NUMBER_INT) {
             return new BigDecimal(readBigInteger(in));
@@ -202,7 +246,7 @@ final class Scalars {
 
     private static void writeUuid(Output out, UUID id) {
         ByteBuffer bytes = ByteBuffer.allocate(16).putLong(id.getMostSignificantBits());
-        out.cbor().writeBinary(bytes.putLong(id.getLeastSignificantBits()).array());
+        out.bytes(bytes.putLong(id.getLeastSignificantBits()).array());
     }
 
     private static UUID readUuid(Input in) {
@@ -216,18 +260,23 @@ final class Scalars {
     /** UTF-8 cannot hold half of a surrogate pair, which a cut at an arbitrary index leaves behind. */
     static void writeString(Output out, String text) {
         out.checkFits(text.length());
-        byte[] utf8 = text.getBytes(StandardCharsets.UTF_8);
-        if (text.equals(new String(utf8, StandardCharsets.UTF_8))) {
-            out.cbor().writeUTF8String(utf8, 0, utf8.length);
+        if (!hasSurrogate(text) || StandardCharsets.UTF_8.newEncoder().canEncode(text)) {
+            out.text(text);
         } else {
             ByteBuffer units = ByteBuffer.allocate(2 * text.length());
             units.asCharBuffer().put(text);
-            out.cbor()
-                    .writeStartObject(null, 1)
-                    .writeName(UTF16)
-                    .writeBinary(units.array())
-                    .writeEndObject();
+            out.named(UTF16);
+            out.bytes(units.array());
         }
+    }
+
+    private static boolean hasSurrogate(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (Character.isSurrogate(text.charAt(i))) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private static String readString(Input in) {

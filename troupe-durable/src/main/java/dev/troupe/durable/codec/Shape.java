@@ -1,5 +1,6 @@
 package dev.troupe.durable.codec;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** How the values of one declared type are written and read. {@link Output} and {@link Input} deal with null. */
@@ -17,5 +18,10 @@ interface Shape {
     /** Returns whether null is no value of this type. */
     default boolean primitive() {
         return false;
+    }
+
+    /** Returns the shapes of what a value may directly hold. */
+    default List<Shape> parts() {
+        return List.of();
     }
 }

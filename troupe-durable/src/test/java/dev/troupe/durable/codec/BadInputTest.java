@@ -11,13 +11,13 @@ import java.lang.management.ManagementFactory;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedSet;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import org.junit.jupiter.api.Test;
 
@@ -138,8 +138,10 @@ class BadInputTest {
     void aCollectionWhoseRulesCannotBeStoredIsRefused() {
         record W(SortedSet<String> names, Map<String, String> index) {}
         Codec<W> codec = Codec.forMessages(W.class);
-        assertThatThrownBy(() -> codec.encode(new W(new TreeSet<>(Comparator.reverseOrder()), Map.of()), NONE))
+        assertThatThrownBy(() -> codec.encode(new W(new TreeSet<>(String.CASE_INSENSITIVE_ORDER), Map.of()), NONE))
                 .hasMessageContainingAll("field W.names", "comparator");
+        assertThatThrownBy(() -> codec.encode(new W(null, new TreeMap<>(String.CASE_INSENSITIVE_ORDER)), NONE))
+                .hasMessageContainingAll("field W.index", "comparator");
         assertThatThrownBy(() -> codec.encode(new W(null, new IdentityHashMap<>()), NONE))
                 .hasMessageContainingAll("field W.index", "IdentityHashMap");
     }

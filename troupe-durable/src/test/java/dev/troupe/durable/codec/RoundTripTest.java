@@ -24,6 +24,7 @@ import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.HexFormat;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
@@ -33,6 +34,7 @@ import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.SortedMap;
+import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.FutureTask;
@@ -180,12 +182,32 @@ class RoundTripTest {
     @Test
     void collectionsComeBackMutableAndInOrder() {
         Codec<Cart> codec = Codec.forMessages(Cart.class);
-        var counts = new TreeMap<>(Map.of("a", 1, "b", 2, "c", 3)).reversed();
+        var counts = new LinkedHashMap<>(new TreeMap<>(Map.of("a", 1, "b", 2, "c", 3)).reversed());
         Cart cart = codec.decode(codec.encode(new Cart(List.of("a"), counts), NONE), NONE);
         cart.items().add("b");
         cart.counts().put("z", 0);
         assertThat(cart.items()).containsExactly("a", "b");
         assertThat(cart.counts().keySet()).containsExactly("c", "b", "a", "z");
+    }
+
+    @Test
+    void d8_aSortedCollectionStaysSortedWhateverItsFieldDeclares() {
+        record Shelves(Map<String, Integer> up, Set<String> down, Set<Signal> signals, SortedSet<String> declared) {}
+        Codec<Shelves> codec = Codec.forMessages(Shelves.class);
+        var down = new TreeSet<>(Set.of("b")).descendingSet();
+        var shelves = new Shelves(new TreeMap<>(Map.of("b", 1)), down, EnumSet.of(Signal.WITH_BODY), down);
+        Shelves back = codec.decode(codec.encode(shelves, NONE), NONE);
+        assertThat(codec.digest(back))
+                .isEqualTo(codec.digest(new Shelves(Map.of("b", 1), Set.of("b"), Set.of(Signal.WITH_BODY), down)));
+
+        back.up().put("a", 0);
+        back.down().add("c");
+        back.signals().add(Signal.PLAIN);
+        back.declared().add("c");
+        assertThat(back.up().keySet()).containsExactly("a", "b");
+        assertThat(back.down()).containsExactly("c", "b");
+        assertThat(back.signals()).containsExactly(Signal.values());
+        assertThat(back.declared()).containsExactly("c", "b");
     }
 
     @Test
