@@ -8,9 +8,9 @@ module dev.troupe.durable {
     requires transitive java.sql;
     requires com.zaxxer.hikari;
     requires java.management;
-    requires org.postgresql.jdbc;
     requires org.slf4j;
-    requires org.xerial.sqlitejdbc;
+    requires static org.xerial
+            .sqlitejdbc; // both drivers are resolved as services of java.sql, so either may be left out
     requires tools.jackson.databind;
     requires tools.jackson.dataformat.cbor;
 

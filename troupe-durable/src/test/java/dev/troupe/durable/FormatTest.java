@@ -1,37 +1,57 @@
 package dev.troupe.durable;
 
+import static dev.troupe.AskException.Reason.FAILED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.troupe.durable.Diary.Write;
 import dev.troupe.durable.Diary.Written;
+import dev.troupe.durable.store.Address;
 import java.io.IOException;
-import java.nio.file.Files;
+import java.sql.DriverManager;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /**
- * Every version must open the stores in {@code format-1}. They were written by {@link #main}, and must never be written
- * again: a new format gets a new directory.
+ * Every version must open the stores in {@code format-1}. They are dumps of what {@link #main} wrote, and must never be
+ * written again: a new format gets a new directory.
  */
 class FormatTest extends WithDiaries {
     private static final String TRACE = "0af7651916cd43dd8448eb211c80319c";
+
+    private static final Duration CENTURY = Duration.ofDays(100 * 365);
+
+    private final EntityType<Specimen.Keep> jars =
+            Specimen.type(diary.applied::incrementAndGet).snapshotEvery(1).rememberIds(CENTURY);
+
+    private Specimen keepOnce() {
+        var specimen = Specimen.of(diaries.get("é\0"));
+        return durable.entities(jars)
+                .get("jar")
+                .withId("once")
+                .ask(reply -> new Specimen.Keep(specimen, new byte[] {1}, reply));
+    }
 
     /** Fills the empty store at a JDBC URL with a row of every kind. */
     public static void main(String[] arguments) {
         var writer = new FormatTest();
         writer.store = new TestStore(arguments[0], () -> {});
-        writer.type = writer.type.snapshotEvery(3).rememberIds(Duration.ofDays(100 * 365));
+        writer.type = writer.type.snapshotEvery(3).rememberIds(CENTURY);
         writer.diary.on("poison", (_, _) -> {
             throw new IOException("boom");
         });
         writer.diary.on("timers", (ctx, _) -> {
-            ctx.every("century", Duration.ofDays(100 * 365), new Write("century"));
+            ctx.every("century", CENTURY, new Write("century"));
             ctx.after("due", Duration.ofSeconds(10), new Write("rang"));
         });
+        writer.diary.on("no", (_, reply) -> reply.fail(new IllegalStateException("no funds")));
         writer.open();
+        writer.keepOnce();
+        failure(FAILED, () -> call(writer.diaries.get("refusal").withId("r"), "no"));
         numbers(4).forEach(n -> call(writer.diaries.get("é\0").withId(n), n));
         writer.diaries.get("dead").tell(new Write("poison"));
         writer.diaries.get("timers").tell(new Write("timers"));
@@ -43,19 +63,18 @@ class FormatTest extends WithDiaries {
 
     @ParameterizedTest
     @EnumSource
-    void aStoreOfFormat1Opens(TestStore.Kind kind) throws IOException {
+    void aStoreOfFormat1Opens(TestStore.Kind kind) throws IOException, SQLException {
         store = kind.create(directory);
-        try (var stored = getClass()
-                .getResourceAsStream(kind == TestStore.Kind.SQLITE ? "/format-1/store.db" : "/format-1/store.sql")) {
-            if (kind == TestStore.Kind.SQLITE) {
-                Files.copy(stored, directory.resolve("store.db"));
-            } else {
-                store.sql(new String(stored.readAllBytes(), UTF_8));
-            }
+        try (var dump = getClass()
+                        .getResourceAsStream("/format-1/" + kind.name().toLowerCase(Locale.ROOT) + ".sql");
+                var connection = DriverManager.getConnection(store.url());
+                var statement = connection.createStatement()) {
+            statement.executeUpdate(new String(dump.readAllBytes(), UTF_8));
         }
         store.sql("UPDATE troupe_timer SET due = 1 WHERE name = 'due'"); // whatever this machine's date is
         diary.on("trace", (ctx, _) -> ctx.emit(new Written(ctx.messageId() + " " + ctx.traceId())));
-        assertThat(Durable.verify(store.store(), type)).isEmpty();
+        assertThat(store.sql("SELECT shard FROM troupe_mail")).isEqualTo(Address.shardOf("mail"));
+        assertThat(Durable.verify(store.store(), type, jars)).isEmpty();
         open();
 
         eventually(() -> assertThat(history("timers")).containsExactly("rang"));
@@ -69,5 +88,18 @@ class FormatTest extends WithDiaries {
         assertThat(diaries.redeliver(diaries.deadLetters(0, 1).getFirst().id())).isTrue();
         assertThat(read("dead")).containsExactly("poison");
         assertThat(store.rows("timer")).isOne();
+        assertThat(failure(FAILED, () -> call(diaries.get("refusal").withId("r"), "no")))
+                .hasMessageContaining("no funds");
+
+        var specimen = Specimen.of(diaries.get("é\0"));
+        diary.applied.set(0);
+        assertThat(keepOnce()).as("the first reply").isEqualTo(specimen);
+        assertThat(durable.entities(jars).get("jar").<Specimen>ask(reply -> new Specimen.Keep(null, null, reply)))
+                .as("the snapshot")
+                .isEqualTo(specimen);
+        assertThat(diary.applied).as("neither a second effect nor a replay").hasValue(0);
+        assertThat(durable.entities(jars).history("jar", Specimen.class, 0, 9))
+                .extracting(Recorded::event)
+                .containsExactly(specimen);
     }
 }

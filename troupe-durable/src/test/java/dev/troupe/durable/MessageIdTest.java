@@ -11,7 +11,9 @@ import dev.troupe.durable.Diary.Call;
 import dev.troupe.durable.Diary.Msg;
 import dev.troupe.durable.Diary.Write;
 import dev.troupe.durable.Diary.Written;
+import dev.troupe.durable.records.StoredName;
 import java.io.IOException;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
@@ -144,5 +146,43 @@ class MessageIdTest extends OnBothStores {
 
         assertThat(failure(FAILED, () -> call(withId("m"), "keep"))).hasMessageContaining("has taken effect");
         assertThat(read("a")).containsExactly("kept");
+    }
+
+    @Test
+    void verifyFindsAReplyThatNoLongerDecodesAndAMessageThatLostItsName() {
+        @StoredName("Call")
+        record Widened(String text, Reply<Long> reply) {}
+        @StoredName("Call")
+        record Retyped(String text, Reply<String> reply) {}
+        record Renamed(String text, Reply<Integer> reply) {}
+        diary.on("no", (_, reply) -> reply.fail(new IllegalStateException("no funds")));
+        failure(FAILED, () -> call(withId("refused"), "no"));
+        numbers(2).forEach(n -> call(withId(n), n));
+
+        assertThat(verifyWith(Widened.class)).isEmpty();
+        assertThat(verifyWith(Retyped.class)).singleElement().asString().contains("Call at diary", "expected text");
+        assertThat(verifyWith(Renamed.class)).singleElement().asString().contains("Call at diary", "@StoredName");
+        assertThat(Durable.verify(store.store(), diary.type("other"))).isEmpty();
+    }
+
+    private <T> List<String> verifyWith(Class<T> messages) {
+        return Durable.verify(store.store(), EntityType.of("diary", messages, Written.class, String.class, () -> {
+            throw new AssertionError("Verifying makes no actor");
+        }));
+    }
+
+    @Test
+    void aDamagedReplyIsNeverGiven() {
+        call(withId("m"), "once");
+        store.sql("UPDATE troupe_message_id SET reply = ?", (Object) new byte[] {0, 0, 0, 0, 0, 2});
+        reopen();
+
+        assertThat(failure(FAILED, () -> call(withId("m"), "once")))
+                .hasMessageContainingAll("has taken effect", "checksum");
+        assertThat(Durable.verify(store.store(), type))
+                .singleElement()
+                .asString()
+                .contains("checksum");
+        assertThat(read("a")).containsExactly("once");
     }
 }

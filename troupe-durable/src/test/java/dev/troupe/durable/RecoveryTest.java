@@ -103,6 +103,34 @@ class RecoveryTest extends OnBothStores {
         reopen();
 
         assertThat(failure(STOPPED, () -> read("a"))).hasMessageContaining("events 2 to 3");
+        assertThatThrownBy(() -> history("a")).hasMessageContaining("events 2 to 3");
+        assertThat(Durable.verify(store.store(), type))
+                .singleElement()
+                .asString()
+                .contains("events 2 to 3");
+
+        type = type.snapshotVersion(2); // it is of no use now, but is still a witness
+        reopen();
+        assertThat(failure(STOPPED, () -> read("a"))).hasMessageContaining("events 2 to 3");
+    }
+
+    @Test
+    void d6_verifyFindsALossThatLeavesNoGap() {
+        write(3);
+        call("deleted", "gone");
+        diaries.delete("deleted");
+        assertThat(Durable.verify(store.store(), type)).isEmpty();
+
+        store.sql("DELETE FROM troupe_journal WHERE last_seq = 3");
+        assertThat(Durable.verify(store.store(), type))
+                .singleElement()
+                .asString()
+                .contains("event 3 of /user/diary/a", "missing");
+        store.sql("DELETE FROM troupe_entity");
+        assertThat(Durable.verify(store.store(), type))
+                .singleElement()
+                .asString()
+                .contains("missing from troupe_entity");
     }
 
     @Test

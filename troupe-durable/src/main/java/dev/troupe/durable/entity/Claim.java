@@ -10,7 +10,7 @@ import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.commit.Unit;
 import dev.troupe.durable.store.Address;
 import dev.troupe.durable.store.MessageIds;
-import java.nio.ByteBuffer;
+import dev.troupe.durable.store.StoredReply;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -20,8 +20,6 @@ import org.jspecify.annotations.Nullable;
  * turn or another thread, even after the ask has timed out. It is always stored before it leaves.
  */
 final class Claim {
-    private static final byte VALUE = 0;
-    private static final byte REFUSAL = 1;
 
     final MessageIds.Key key;
     final long expires;
@@ -64,11 +62,15 @@ final class Claim {
     static Effects.Output replay(Node node, Ask<?> repeat, Codec<Object> answers, byte[] reply) {
         var ask = (Ask<@Nullable Object>) repeat;
         try {
-            return reply[0] == VALUE
-                    ? new Effects.Answer<>(ask, answers.decode(reply, 1, reply.length - 1, node.references()), null)
-                    : Effects.Answer.refusing(ask, new RuntimeException(new String(reply, 1, reply.length - 1, UTF_8)));
+            StoredReply first = StoredReply.of(reply);
+            return first.refused()
+                    ? Effects.Answer.refusing(ask, new RuntimeException(new String(first.content(), UTF_8)))
+                    : new Effects.Answer<>(ask, answers.decode(first.content(), node.references()), null);
         } catch (IllegalArgumentException e) {
-            return Effects.Answer.refusing(ask, e);
+            return Effects.Answer.refusing(
+                    ask,
+                    new Damage(
+                            "The message has taken effect, but its stored reply cannot be read: " + e.getMessage(), e));
         }
     }
 
@@ -78,10 +80,7 @@ final class Claim {
         byte[] content = refusal != null || answers == null
                 ? String.valueOf(refusal).getBytes(UTF_8)
                 : answers.encode(answer.value(), node.references());
-        return ByteBuffer.allocate(1 + content.length)
-                .put(refusal == null ? VALUE : REFUSAL)
-                .put(content)
-                .array();
+        return new StoredReply(refusal != null, content).data();
     }
 
     synchronized boolean awaits(Ask<?> candidate) {

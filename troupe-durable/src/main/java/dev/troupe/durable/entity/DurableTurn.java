@@ -80,9 +80,7 @@ final class DurableTurn implements DurableContext<Object, Object, Object>, Outpu
             entity.keepAsks(visit);
             gates.forEach(effects::output);
         }
-        if (deleting) {
-            effects.output(entity.host.sweep.feed::deleted);
-        }
+
         return deleting;
     }
 
@@ -228,7 +226,7 @@ final class DurableTurn implements DurableContext<Object, Object, Object>, Outpu
         hasRoom("pipe");
         var pipe = new Pipe<R>(entity, key, trace(), work, toMessage);
         effects.output(pipe);
-        ifCompleted(() -> entity.beginPipe(pipe));
+        ifCompleted(() -> entity.pipes.begin(pipe));
         return pipe;
     }
 

@@ -14,17 +14,11 @@ import dev.troupe.core.mail.Target;
 import dev.troupe.core.mail.Turn;
 import dev.troupe.durable.StoreException;
 import dev.troupe.durable.store.Address;
-import dev.troupe.durable.store.DeadMail;
 import dev.troupe.durable.store.Journal;
-import dev.troupe.durable.store.Mail;
-import dev.troupe.durable.store.MessageIds;
-import dev.troupe.durable.store.Timers;
 import java.time.Duration;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -52,6 +46,7 @@ final class Entity implements Supervisor {
     final int shard;
     final Inbox inbox = new Inbox(this);
     final Outbox outbox;
+    final Pipes pipes = new Pipes();
 
     /** When a snapshot is due. The sweeper reads it. */
     volatile long snapshotDue = Long.MAX_VALUE;
@@ -71,7 +66,7 @@ final class Entity implements Supervisor {
     // Made on first use.
     private @Nullable Claims claims;
     private @Nullable Alarms alarms;
-    private @Nullable Map<String, Pipe<?>> pipes;
+
     private @Nullable Set<Carrier> asks; // an ask that ends removes itself, from any thread
 
     Entity(Host host, String id) {
@@ -197,7 +192,7 @@ final class Entity implements Supervisor {
         failedLoads = 0;
     }
 
-    private Journal.Head head() {
+    Journal.Head head() {
         return node.reader()
                 .read(Journal.HEAD, address.type(), address.id(), host.snapshotVersion())
                 .getFirst();
@@ -230,10 +225,14 @@ final class Entity implements Supervisor {
             thread.holdOutputs(null);
         }
         if (deleting) {
-            erase(visit, turn.effects);
+            Erasure.finish(this, memory, visit, turn.effects);
+            failedLoads = 0;
         } else {
             memory().record(turn.effects);
             submit(turn.effects);
+            if (memory().isSnapshotDue()) {
+                snapshot(); // after the turn, whose reply need not wait for a large state
+            }
         }
     }
 
@@ -285,37 +284,6 @@ final class Entity implements Supervisor {
         submit(effects);
     }
 
-    // ---- Deleting
-
-    boolean mayErase() {
-        return host.serves(shard)
-                && generation == node.committer().generation()
-                && !Thread.currentThread().isInterrupted();
-    }
-
-    /** The changes of a commit do not see each other, so this shares its commit with no other turn of the entity. */
-    private void erase(@Nullable Visit visit, Effects effects) {
-        awaitStored();
-        effects.keepOnlyOutputs();
-        if (visit instanceof Inbox.Delivery) {
-            visit.finish(this, effects);
-        } else if (memory == null && visit != null) {
-            effects.add(Mail.erase(address, visit.horizon));
-            inbox.erased(visit.horizon);
-        }
-        Journal.erase(memory == null ? head().entity() : memory.number()).forEach(effects::add);
-        effects.add(Timers.erase(address));
-        effects.add(MessageIds.erase(address));
-        effects.add(DeadMail.erase(address));
-        cancelPipes();
-        failedLoads = 0;
-        submit(effects);
-        awaitStored();
-        claims().reset();
-        alarms().leaveStored();
-        unload(AskException.Reason.STOPPED, "was deleted", null);
-    }
-
     // ---- What belongs to an instance
 
     /** Holds the visit's asks, which are not answered yet (G4). */
@@ -328,32 +296,12 @@ final class Entity implements Supervisor {
         }
     }
 
-    void beginPipe(Pipe<?> pipe) {
-        if (pipes == null) {
-            pipes = new HashMap<>();
-        }
-        pipes.put(pipe.name, pipe);
-    }
-
-    /** Returns whether the pipe was still wanted. */
-    boolean endPipe(Pipe<?> pipe) {
-        return pipes != null && pipes.remove(pipe.name, pipe);
-    }
-
     /** Ends whatever has this key. */
     void freeKey(String key) {
-        Pipe<?> pipe = pipes == null ? null : pipes.remove(key);
-        if (pipe != null) {
-            pipe.cancel();
-        }
+        pipes.cancel(key);
         if (alarms != null) {
             alarms.silence(key);
         }
-    }
-
-    boolean hasPipes() {
-        Map<String, Pipe<?>> running = pipes;
-        return running != null && !running.isEmpty();
     }
 
     /** Returns how long to wait after a crash, in nanoseconds. */
@@ -362,17 +310,11 @@ final class Entity implements Supervisor {
         return Target.nanos(host.definition().tuning().backoff.delay(attempt, chance), "backoff");
     }
 
-    private void cancelPipes() {
-        if (pipes != null) {
-            pipes.values().forEach(Pipe::cancel);
-            pipes = null;
-        }
-    }
-
-    private void unload(AskException.Reason reason, String what, @Nullable Throwable cause) {
+    /** Ends the instance. */
+    void unload(AskException.Reason reason, String what, @Nullable Throwable cause) {
         memory = null;
         snapshotDue = Long.MAX_VALUE;
-        cancelPipes();
+        pipes.cancelAll();
         if (claims != null) {
             claims.orphan();
         }
@@ -392,7 +334,7 @@ final class Entity implements Supervisor {
         Effects submitted = last;
         Set<Carrier> open = asks;
         return (submitted != null && !submitted.getAsBoolean())
-                || hasPipes()
+                || !pipes.isEmpty()
                 || (open != null && !open.isEmpty())
                 || !outbox.isEmpty();
     }
@@ -400,7 +342,7 @@ final class Entity implements Supervisor {
     @Override
     public Decision decide(Failure failure) {
         awaitQuietly();
-        if (hasPipes()) {
+        if (!pipes.isEmpty()) {
             reload();
         }
         unload(AskException.Reason.CRASHED, "restarted", failure.cause());

@@ -30,7 +30,7 @@ final class Memory {
         actor = entity.host.definition().newActor();
         state = Objects.requireNonNull(actor.initial(), "initial() returned null");
         if (head.snapshot() != null) {
-            restore(head.snapshot());
+            restore(head);
         }
         replay.read(number, snapshotSeq, head.lastSeq(), recorded -> {
             try {
@@ -44,11 +44,11 @@ final class Memory {
         noteUnsaved();
     }
 
-    private void restore(Journal.Snapshot snapshot) {
+    private void restore(Journal.Head head) {
         try {
 
-            state = Objects.requireNonNull(codecs.state().decode(snapshot.open(number), entity.node.references()));
-            snapshotSeq = snapshot.seq();
+            state = Objects.requireNonNull(codecs.state().decode(head.state(), entity.node.references()));
+            snapshotSeq = head.snapshotSeq();
         } catch (IllegalArgumentException e) {
             if (entity.node.logLimit().allows()) {
                 log.warn(
@@ -71,7 +71,7 @@ final class Memory {
         state = Objects.requireNonNull(actor.apply(state, event), "apply returned null");
     }
 
-    /** Numbers a completed turn's events, and adds a snapshot if enough have gathered. */
+    /** Numbers a completed turn's events. */
     void record(Effects effects) {
         if (effects.eventCount() > 0) {
             if (number == 0) {
@@ -82,9 +82,10 @@ final class Memory {
             effects.place(number, seq);
             noteUnsaved();
         }
-        if (seq - snapshotSeq >= entity.host.definition().tuning().snapshotEvents) {
-            snapshot(effects);
-        }
+    }
+
+    boolean isSnapshotDue() {
+        return seq - snapshotSeq >= entity.host.definition().tuning().snapshotEvents;
     }
 
     /** Adds a snapshot, if there are events since the last. It is encoded now, since the state may be mutable. */

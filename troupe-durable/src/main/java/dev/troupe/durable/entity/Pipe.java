@@ -84,7 +84,7 @@ final class Pipe<R extends @Nullable Object> extends Visit implements Errand, Ef
     @Nullable
     Object arrive(Entity owner) {
         // A failure may be the shutdown's own doing, and must not be stored as the work's.
-        if (!owner.endPipe(this) || (error != null && owner.node.isClosing())) {
+        if (!owner.pipes.end(this) || (error != null && owner.node.isClosing())) {
             return null;
         }
         Turn current = Turn.current();
@@ -113,7 +113,7 @@ final class Pipe<R extends @Nullable Object> extends Visit implements Errand, Ef
     /** The other pipes start again after the crash, and so may this one, to crash again. */
     @Override
     long crashed(Entity owner, Throwable cause) {
-        return owner.hasPipes() ? owner.backoff(owner.host.definition().tuning().attempts) : 0;
+        return owner.pipes.isEmpty() ? 0 : owner.backoff(owner.host.definition().tuning().attempts);
     }
 
     @Override

@@ -14,12 +14,14 @@ import java.util.function.Consumer;
 /** Reads an entity's events in order, in bounded memory, and skips none (D6). */
 public record Replay(Reads reads, Codec<Object> codec, References references, Address address) {
     private static final long PAGE_BYTES = 512 << 10;
+    private static final long FIRST_ROWS = 1024;
 
     /** Gives the events after one number, up to another. Throws {@code StoreException} at one that cannot be read. */
     public void read(long entity, long after, long last, Consumer<Recorded<Object>> consumer) {
         long seq = after;
-        while (seq < last) {
-            List<Journal.Entry> page = reads.read(Journal.PAGE, entity, seq, PAGE_BYTES);
+        for (long rows = FIRST_ROWS; seq < last; ) {
+            List<Journal.Entry> page = reads.read(Journal.PAGE, entity, seq, Math.min(rows, last - seq), PAGE_BYTES);
+            rows = 2L * page.size(); // PostgreSQL weighs every row that it is offered, also those that do not fit
             if (page.isEmpty()) {
                 throw missing(seq + 1, last);
             }
@@ -60,13 +62,13 @@ public record Replay(Reads reads, Codec<Object> codec, References references, Ad
 
     /** Throws unless the journal reaches as far as the entity's row and its snapshot say that it must. */
     void checkEnd(Journal.Head head) {
-        long least = head.snapshot() != null ? head.snapshot().seq() : head.entity() != 0 ? 1 : 0;
+        long least = Math.max(head.snapshotSeq(), head.entity() != 0 ? 1 : 0);
         if (head.lastSeq() < least) {
             throw missing(head.lastSeq() + 1, least);
         }
     }
 
-    private Damage missing(long first, long last) {
+    Damage missing(long first, long last) {
         return new Damage("The record of " + events(first, last) + " is missing from troupe_journal", null);
     }
 

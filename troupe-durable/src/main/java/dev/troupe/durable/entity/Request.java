@@ -45,7 +45,7 @@ final class Request extends Visit {
 
     @Override
     void refuse(Entity entity, Throwable cause) {
-        if (message() instanceof Placement.Erase(var reply) && entity.mayErase()) {
+        if (message() instanceof Placement.Erase(var reply) && Erasure.isPossible(entity)) {
             if (see()) {
                 erase(entity, reply);
             }

@@ -15,11 +15,18 @@ import dev.troupe.durable.store.Address;
 import dev.troupe.durable.store.Journal;
 import dev.troupe.durable.store.Letter;
 import dev.troupe.durable.store.Letters;
+import dev.troupe.durable.store.MessageIds;
 import dev.troupe.durable.store.Schema;
+import dev.troupe.durable.store.StoredReply;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Decodes everything that some types have stored, with no lease and no actor. */
 public final class Verifier implements References {
@@ -27,24 +34,29 @@ public final class Verifier implements References {
     private static final long PAGE_IDS = 1000;
     private static final long PAGE_BYTES = 4 << 20;
 
+    private final Database database;
     private final Reads reads;
     private final List<String> problems = new ArrayList<>();
+    private final Set<Long> damaged = new HashSet<>(); // entities that have been reported
 
-    private Verifier(Reads reads) {
-        this.reads = reads;
+    private Verifier(Database database) {
+        this.database = database;
+        reads = Reads.direct(database);
     }
 
     /** See {@link dev.troupe.durable.Durable#verify}. */
     public static List<String> verify(Store store, List<EntityType<?>> types) {
         try (Database database = Location.of(store).opener().apply(null)) {
             Schema.check(database);
-            var verifier = new Verifier(Reads.direct(database));
+            var verifier = new Verifier(database);
             for (EntityType<?> type : types) {
                 verifier.events(Definition.of(type));
+                verifier.feed(Definition.of(type));
                 for (Letters table : Letters.values()) {
                     verifier.letters(Definition.of(type), table);
                 }
             }
+            verifier.messageIds(types.stream().map(Definition::of).toList());
             return List.copyOf(verifier.problems);
         }
     }
@@ -75,12 +87,86 @@ public final class Verifier implements References {
                                     .getFirst()
                                     .entity()
                             != head.entity();
-                    if (!deleted) {
+                    if (!deleted && damaged.add(head.entity())) {
                         report(String.valueOf(damage.getMessage()));
                     }
                 }
             }
         }
+    }
+
+    /** The feed lists every journal row, so it shows a loss that leaves no gap. */
+    private void feed(Definition type) {
+        List<Journal.Listed> page = reads.read(Journal.LISTED, type.name(), 0L, 0L);
+        for (;
+                !page.isEmpty();
+                page = reads.read(
+                        Journal.LISTED,
+                        type.name(),
+                        page.getLast().position(),
+                        page.getLast().id())) {
+            Map<Long, Long> listed = new TreeMap<>();
+            page.forEach(row -> row.forEach((entity, lastSeq) -> listed.merge(entity, lastSeq, Math::max)));
+            List<Object[]> keys = listed.keySet().stream()
+                    .map(entity -> new Object[] {entity})
+                    .toList();
+            database.read(Journal.END, keys).stream().map(List::getFirst).forEach(end -> {
+                long lastListed = listed.getOrDefault(end.entity(), 0L);
+                if (end.id() == null && end.lastSeq() > 0 && damaged.add(end.entity())) {
+                    report("Entity " + end.entity() + " of " + type.name()
+                            + " has events, but is missing from troupe_entity");
+                } else if (end.id() != null && end.lastSeq() < lastListed && damaged.add(end.entity())) {
+                    var replay = new Replay(reads, type.codecs().events(), this, new Address(type.name(), end.id()));
+                    report(String.valueOf(
+                            replay.missing(end.lastSeq() + 1, lastListed).getMessage()));
+                }
+            });
+        }
+    }
+
+    /** A row holds only a hash of its entity, so problems are reported once for each type of message. */
+    private void messageIds(List<Definition> types) {
+        Set<String> reported = new HashSet<>();
+        long now = System.currentTimeMillis();
+        List<MessageIds.Listed> page = reads.read(MessageIds.PAGE, new byte[0], now, PAGE_BYTES);
+        for (;
+                !page.isEmpty();
+                page = reads.read(MessageIds.PAGE, page.getLast().token(), now, PAGE_BYTES)) {
+            for (MessageIds.Listed row : page) {
+                for (Definition type : types) {
+                    String problem = type.name().equals(row.type())
+                            ? problemOf(row, type.codecs().messages())
+                            : null;
+                    if (problem != null && reported.add(row.type() + "/" + row.message())) {
+                        report("A message id of " + row.message() + " at " + row.type() + " (troupe_message_id) "
+                                + problem);
+                    }
+                }
+            }
+        }
+    }
+
+    private @Nullable String problemOf(MessageIds.Listed row, Codec<Object> messages) {
+        if (!messages.knows(row.message())) {
+            return "would be forgotten, as no message is stored under that name now;"
+                    + " if it was renamed give it @StoredName, and if it was removed add an @Upcaster";
+        }
+        String problem = null;
+        byte[] data = row.reply();
+        if (data != null) {
+            for (Codec<Object> answers : messages.answers(row.message())) {
+                try {
+                    StoredReply reply = StoredReply.of(data);
+                    if (!reply.refused()) {
+                        var _ = answers.decode(reply.content(), this);
+                    }
+                    return null;
+                } catch (IllegalArgumentException e) {
+                    problem = "has a reply that cannot be read: " + e.getMessage();
+                }
+            }
+        }
+        return problem;
     }
 
     private void letters(Definition type, Letters table) {

@@ -53,6 +53,11 @@ public final class Postgres implements Database {
     private static final String UNTIMED =
             ", CASE WHEN current_setting('statement_timeout') <> '0' THEN set_config('statement_timeout', '0', true) END";
 
+    // The server's own default, pglz, takes most of the time of a commit of large values.
+    private static final String LZ4 = ", set_config('default_toast_compression', 'lz4', true)";
+    private static final String HAS_LZ4 =
+            "SELECT count(*) FROM pg_settings WHERE name = 'default_toast_compression' AND 'lz4' = ANY (enumvals)";
+
     // The locks make whoever deletes the node wait for this commit, and keep a stalled first attempt from landing after
     // its retry's receipt has been pruned.
     private static final String FENCE = """
@@ -68,12 +73,23 @@ public final class Postgres implements Database {
 
     private final DataSource source;
     private final Runnable closer;
+    private final String commitSettings;
     private final Map<List<Sql>, String> commits = new ConcurrentHashMap<>();
     private final Map<Sql, String> queries = new ConcurrentHashMap<>();
 
     private Postgres(DataSource source, Runnable closer) {
         this.source = source;
         this.closer = closer;
+        try {
+            commitSettings = session(session -> {
+                check(session);
+                boolean lz4 = session.select(HAS_LZ4, Row::number).getFirst() > 0;
+                return BY_INDEX + SYNCED + UNTIMED + (lz4 ? LZ4 : "");
+            });
+        } catch (RuntimeException e) {
+            closer.run();
+            throw e;
+        }
     }
 
     /** Returns the URL without its settings, which may hold a password. */
@@ -100,7 +116,7 @@ public final class Postgres implements Database {
         config.addDataSourceProperty("logServerErrorDetail", "false"); // it would quote users' data
         try {
             var pool = new HikariDataSource(config);
-            return new Postgres(pool, pool::close).checked();
+            return new Postgres(pool, pool::close);
         } catch (PoolInitializationException e) {
             throw new StoreException("Cannot connect to " + nameOf(jdbcUrl) + ": " + e.getMessage(), e.getCause());
         }
@@ -108,27 +124,17 @@ public final class Postgres implements Database {
 
     /** Connects through the application's pool. */
     public static Postgres borrowing(DataSource source) {
-        return new Postgres(source, () -> {}).checked();
+        return new Postgres(source, () -> {});
     }
 
-    private Postgres checked() {
-        try {
-            return session(session -> {
-                String product = session.connection().getMetaData().getDatabaseProductName();
-                if (!product.equals("PostgreSQL")) {
-                    throw new StoreException("The data source must lead to PostgreSQL, but leads to " + product);
-                }
-                String encoding =
-                        session.select("SHOW server_encoding", Row::text).getFirst();
-                if (!encoding.equals("UTF8") && !encoding.equals("SQL_ASCII")) {
-                    throw new StoreException(
-                            "Ids may be any text, so the database's encoding must be UTF8, not " + encoding);
-                }
-                return this;
-            });
-        } catch (RuntimeException e) {
-            close();
-            throw e;
+    private static void check(Session session) throws SQLException {
+        String product = session.connection().getMetaData().getDatabaseProductName();
+        if (!product.equals("PostgreSQL")) {
+            throw new StoreException("The data source must lead to PostgreSQL, but leads to " + product);
+        }
+        String encoding = session.select("SHOW server_encoding", Row::text).getFirst();
+        if (!encoding.equals("UTF8") && !encoding.equals("SQL_ASCII")) {
+            throw new StoreException("Ids may be any text, so the database's encoding must be UTF8, not " + encoding);
         }
     }
 
@@ -140,7 +146,7 @@ public final class Postgres implements Database {
     @Override
     public OptionalLong commit(long node, long n, Changes changes) {
         var writes = changes.byStatement();
-        String sql = commits.computeIfAbsent(List.copyOf(writes.keySet()), Postgres::commitOf);
+        String sql = commits.computeIfAbsent(List.copyOf(writes.keySet()), this::commitOf);
         return session(session -> {
             try (var statement = session.connection().prepareStatement(sql)) {
                 statement.setLong(1, node);
@@ -235,8 +241,8 @@ public final class Postgres implements Database {
         return false;
     }
 
-    private static String commitOf(List<Sql> writes) {
-        var sql = new StringBuilder(BY_INDEX + SYNCED + UNTIMED + "; " + FENCE);
+    private String commitOf(List<Sql> writes) {
+        var sql = new StringBuilder(commitSettings + "; " + FENCE);
         for (Sql write : writes) {
             String rows = (write.isDelete() ? "USING" : "FROM") + " fence, " + unnest(write);
             sql.append(",\nw")

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Plain statements with {@code ?} parameters. These words in braces stand for what the two databases spell differently:
  * the column types {@code {text}}, {@code {bytes}} and {@code {serial}} (a primary key that is never used twice); {@code
- * {clustered}} after a table that is read by ranges of its key, or {@code {inline}} after one whose values of a few kilobytes are
+ * {clustered}} after a table of small rows that is read by ranges of its key, or {@code {inline}} after one whose values of a few kilobytes are
  * not worth compressing; and {@code {now}}, the database's clock in milliseconds.
  */
 public final class Session {

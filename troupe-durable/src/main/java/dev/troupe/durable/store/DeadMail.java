@@ -24,7 +24,8 @@ public final class DeadMail {
     private static final Sql REMOVE = new Sql(
             "type text, letter bigint", "DELETE FROM troupe_dead_letter {rows} WHERE type = :type AND id = :letter");
     private static final Sql ERASE = new Sql(
-            "type text, entity text", "DELETE FROM troupe_dead_letter {rows} WHERE type = :type AND entity = :entity");
+            "type text, entity text",
+            "DELETE FROM troupe_dead_letter {rows} WHERE entity = :entity AND type || '' = :type");
 
     private DeadMail() {}
 

@@ -7,38 +7,21 @@ import static java.util.stream.Collectors.mapping;
 import dev.troupe.durable.sql.Database;
 import dev.troupe.durable.sql.Query;
 import dev.troupe.durable.sql.Row;
-import java.nio.ByteBuffer;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * Deletes the rows of one type's feed that list only deleted entities. Nothing leads from an entity to those rows, so it
  * walks round the feed, for as long as entities are being deleted.
  */
 public final class FeedPruner {
-    private static final int PAGE_ROWS = 64;
-    private static final int COMMITS_PER_PAGE = PAGE_ROWS / 4; // so the walk is four times as fast as the feed can grow
+
+    private static final int COMMITS_PER_PAGE =
+            Journal.LISTED_ROWS / 4; // so the walk is four times as fast as the feed can grow
     private static final int MOST_COMMITS_OWED = 4096;
 
-    @SuppressWarnings("ArrayRecordComponent") // never compared
-    private record Commit(long position, long id, byte[] entries) {
-        Stream<Long> entities(int count) {
-            var buffer = ByteBuffer.wrap(entries);
-            return IntStream.range(0, Math.min(count, entries.length / (2 * Long.BYTES)))
-                    .mapToObj(entry -> buffer.getLong(entry * 2 * Long.BYTES));
-        }
-    }
-
-    private static final Query<Commit> PAGE = new Query<>(
-            "type text, position bigint, row bigint",
-            """
-            SELECT position, id, entries FROM troupe_feed
-            WHERE type = :type AND (position, id) > (:position, :row) ORDER BY position, id LIMIT\s""" + PAGE_ROWS,
-            row -> new Commit(row.number(), row.number(), row.bytes()));
     private static final Query<Long> ALIVE =
             new Query<>("entity bigint", "SELECT number FROM troupe_entity WHERE number = :entity", Row::number);
 
@@ -78,13 +61,13 @@ public final class FeedPruner {
             return false;
         }
         paidUpTo += COMMITS_PER_PAGE;
-        List<Commit> page = database.read(PAGE, List.<Object[]>of(new Object[] {type, position, row}))
+        List<Journal.Listed> page = database.read(Journal.LISTED, List.<Object[]>of(new Object[] {type, position, row}))
                 .getFirst();
         withoutLive(database, withoutLive(database, page, 1), Integer.MAX_VALUE).stream()
-                .collect(groupingBy(Commit::position, mapping(dead -> Long.toString(dead.id()), joining(", "))))
+                .collect(groupingBy(Journal.Listed::position, mapping(dead -> Long.toString(dead.id()), joining(", "))))
                 .forEach((at, ids) ->
                         database.session(session -> session.update(DELETE + "(" + ids + ")", type, at, type)));
-        boolean lapEnded = page.size() < PAGE_ROWS;
+        boolean lapEnded = page.size() < Journal.LISTED_ROWS;
         lapsLeft -= lapEnded ? 1 : 0;
         position = lapEnded ? 0 : page.getLast().position();
         row = lapEnded ? 0 : page.getLast().id();
@@ -92,16 +75,16 @@ public final class FeedPruner {
     }
 
     /** Returns the rows none of whose first entities, up to a count, exists. */
-    private static List<Commit> withoutLive(Database database, List<Commit> rows, int count) {
+    private static List<Journal.Listed> withoutLive(Database database, List<Journal.Listed> rows, int count) {
         List<Object[]> entities = rows.stream()
-                .flatMap(commit -> commit.entities(count))
+                .flatMap(commit -> commit.entities().limit(count))
                 .distinct()
                 .map(entity -> new Object[] {entity})
                 .toList();
         Set<Long> alive = new HashSet<>();
         database.read(ALIVE, entities).forEach(alive::addAll);
         return rows.stream()
-                .filter(commit -> commit.entities(count).noneMatch(alive::contains))
+                .filter(commit -> commit.entities().limit(count).noneMatch(alive::contains))
                 .toList();
     }
 }

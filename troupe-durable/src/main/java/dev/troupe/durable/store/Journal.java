@@ -11,6 +11,10 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,19 +32,14 @@ public final class Journal {
      *
      * @param entity 0 if it has no events
      * @param lastMail the id of its newest stored message, or 0
+     * @param snapshotSeq the last event in its snapshot, whether or not that is usable, or 0
+     * @param snapshot null unless it has the version that was asked for
      */
-    public record Head(
-            long entity,
-            long lastSeq,
-            long lastMail,
-            @Nullable Snapshot snapshot) {}
-
-    /** The state after event {@code seq}. */
     @SuppressWarnings("ArrayRecordComponent") // never compared
-    public record Snapshot(long seq, byte[] data) {
-        /** Returns the encoded state, or throws {@link IllegalArgumentException} if it is damaged. */
-        public byte[] open(long entity) {
-            return Checksum.rest(Checksum.open(data, salt(entity, seq)));
+    public record Head(long entity, long lastSeq, long lastMail, long snapshotSeq, byte @Nullable [] snapshot) {
+        /** Returns the snapshot's encoded state, or throws {@link IllegalArgumentException} if it is damaged. */
+        public byte[] state() {
+            return Checksum.rest(Checksum.open(Objects.requireNonNull(snapshot), salt(entity, snapshotSeq)));
         }
     }
 
@@ -58,6 +57,47 @@ public final class Journal {
     @SuppressWarnings("ArrayRecordComponent") // never compared
     public record Events(long firstSeq, long atMillis, byte[] encoded) {}
 
+    /** A row of the feed. */
+    @SuppressWarnings("ArrayRecordComponent") // never compared
+    public record Listed(long position, long id, byte[] entries) {
+        Stream<Long> entities() {
+            var buffer = ByteBuffer.wrap(entries);
+            return IntStream.range(0, entries.length / (2 * Long.BYTES))
+                    .mapToObj(i -> buffer.getLong(i * 2 * Long.BYTES));
+        }
+
+        /** Gives the entity's number and the last event of each journal row that it lists. */
+        public void forEach(BiConsumer<Long, Long> action) {
+            for (var in = ByteBuffer.wrap(entries); in.hasRemaining(); ) {
+                action.accept(in.getLong(), in.getLong());
+            }
+        }
+    }
+
+    /**
+     * How far an entity's journal reaches.
+     *
+     * @param id null if no entity has the number
+     */
+    public record End(long entity, @Nullable String id, long lastSeq) {}
+
+    /** The most rows that {@link #LISTED} gives. */
+    public static final int LISTED_ROWS = 64;
+
+    /** Takes a type, and the position and id to read after. */
+    public static final Query<Listed> LISTED = new Query<>(
+            "type text, position bigint, row bigint",
+            """
+            SELECT position, id, entries FROM troupe_feed
+            WHERE type = :type AND (position, id) > (:position, :row) ORDER BY position, id LIMIT\s""" + LISTED_ROWS,
+            row -> new Listed(row.number(), row.number(), row.bytes()));
+
+    /** Takes an entity's number. Gives one row. */
+    public static final Query<End> END =
+            new Query<>("entity bigint", """
+            SELECT :entity AS number, (SELECT e.entity FROM troupe_entity e WHERE e.number = :entity) AS id,
+              (SELECT max(last_seq) FROM troupe_journal j WHERE j.entity = :entity) AS last_seq""", row -> new End(row.number(), row.textOrNull(), row.number()));
+
     /** Takes the type, the id and the version that a snapshot must have. Gives one row. */
     public static final Query<Head> HEAD = new Query<>(
             "type text, entity text, version bigint",
@@ -65,17 +105,17 @@ public final class Journal {
             SELECT e.number,
               (SELECT max(last_seq) FROM troupe_journal j WHERE j.entity = e.number),
               (SELECT max(m.id) FROM troupe_mail m WHERE m.type = :type AND m.entity = :entity),
-              s.seq, s.data
+              s.seq, CASE WHEN s.version = :version THEN s.data END
             FROM (SELECT 1) one
             LEFT JOIN troupe_entity e ON e.type = :type AND e.entity = :entity
-            LEFT JOIN troupe_snapshot s ON s.entity = e.number AND s.version = :version""",
-            row -> new Head(row.number(), row.number(), row.number(), snapshot(row.number(), row.bytesOrNull())));
+            LEFT JOIN troupe_snapshot s ON s.entity = e.number""",
+            row -> new Head(row.number(), row.number(), row.number(), row.number(), row.bytesOrNull()));
 
-    /** Takes an entity's number, the event to read after, and a size in bytes. */
+    /** Takes an entity's number, the event to read after, the most rows to read, and a size in bytes. */
     public static final Query<Entry> PAGE =
-            Query.page("entity bigint, after bigint", """
+            Query.page("entity bigint, after bigint, count bigint", """
             SELECT last_seq AS position, data FROM troupe_journal
-            WHERE entity = :entity AND last_seq > :after ORDER BY last_seq LIMIT 4096""", row -> new Entry(row.number(), row.bytes()));
+            WHERE entity = :entity AND last_seq > :after ORDER BY last_seq LIMIT :count""", row -> new Entry(row.number(), row.bytes()));
 
     /** Takes a type, the id to list after, and how many to list. */
     public static final Query<String> IDS = new Query<>(
@@ -113,10 +153,6 @@ public final class Journal {
     /** Deletes an entity's number, events and snapshot. */
     public static List<Change> erase(long entity) {
         return ERASE.stream().map(sql -> Change.of(sql, entity)).toList();
-    }
-
-    private static @Nullable Snapshot snapshot(long seq, byte @Nullable [] data) {
-        return data == null ? null : new Snapshot(seq, data);
     }
 
     private static long salt(long entity, long seq) {

@@ -2,13 +2,14 @@ package dev.troupe.durable.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.sql.Changes.Change;
 import dev.troupe.durable.sql.Database;
 import dev.troupe.durable.sql.Query;
+import dev.troupe.durable.sql.Row;
 import dev.troupe.durable.sql.Sql;
 import java.nio.ByteBuffer;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
+import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -22,16 +23,17 @@ public final class MessageIds {
     /**
      * A message with an id.
      *
+     * @param kind the entity's type and the message's stored name, with a slash between them
      * @param token a hash of the entity, and then a hash of the message's type and id
      * @param digest a hash of the message's content
      */
     @SuppressWarnings("ArrayRecordComponent") // never compared
-    public record Key(String messageId, byte[] token, byte[] digest) {
+    public record Key(String messageId, String kind, byte[] token, byte[] digest) {
         /** Returns the key of a message to an entity. */
         public static Key of(Address to, String messageType, String messageId, byte[] digest) {
             byte[] token = Arrays.copyOf(hash(to.type(), to.id()), TOKEN_BYTES);
             System.arraycopy(hash(messageType, messageId), 0, token, ENTITY_BYTES, TOKEN_BYTES - ENTITY_BYTES);
-            return new Key(messageId, token, digest);
+            return new Key(messageId, to.type() + "/" + messageType, token, digest);
         }
 
         /** Returns the token in a form that can be a map's key. */
@@ -43,7 +45,7 @@ public final class MessageIds {
     /**
      * An id that has taken effect.
      *
-     * @param reply null until one is given
+     * @param reply null until one is given; {@link StoredReply#of} reads it
      */
     @SuppressWarnings("ArrayRecordComponent") // never compared
     public record Seen(byte[] digest, byte @Nullable [] reply, long expires) {}
@@ -68,9 +70,25 @@ public final class MessageIds {
             SELECT digest, 0 AS mail FROM troupe_message_id WHERE token = :token AND expires + 0 > :now
             UNION ALL SELECT digest, id FROM troupe_mail WHERE token = :token""", row -> new Sent(row.bytes(), row.number()));
 
-    private static final String ROW = "token bytea, digest bytea, reply bytea, expires bigint";
+    /** A row, for reading all of them. */
+    @SuppressWarnings("ArrayRecordComponent") // never compared
+    public record Listed(byte[] token, String type, String message, byte @Nullable [] reply) {
+        private static Listed of(Row row) throws SQLException {
+            byte[] token = row.bytes();
+            String[] kind = row.text().split("/", 2);
+            byte[] data = row.bytes();
+            return new Listed(token, kind[0], kind[1], Arrays.equals(data, token) ? null : data);
+        }
+    }
+
+    /** Takes the token to list after, the time, and a size in bytes. Gives ids that have not expired. */
+    public static final Query<Listed> PAGE = Query.page("after bytea, now bigint", """
+            SELECT token AS position, kind, coalesce(reply, token) AS data FROM troupe_message_id
+            WHERE token > :after AND expires + 0 > :now ORDER BY token LIMIT 1024""", Listed::of);
+
+    private static final String ROW = "token bytea, kind text, digest bytea, expires bigint, reply bytea";
     private static final String INSERT =
-            "INSERT INTO troupe_message_id SELECT :token, :digest, :reply, :expires {rows}";
+            "INSERT INTO troupe_message_id SELECT :token, :kind, :digest, :expires, :reply {rows}";
     private static final Sql ADD = new Sql(ROW, INSERT);
     private static final Sql REPLACE = new Sql(ROW, INSERT + " " + """
             WHERE true ON CONFLICT (token)
@@ -90,13 +108,19 @@ public final class MessageIds {
      */
     public static Change mark(Key key, Seen seen, boolean isNew) {
         return Change.keyed(
-                key.identity(), isNew ? ADD : REPLACE, key.token(), seen.digest(), seen.reply(), seen.expires());
+                key.identity(),
+                isNew ? ADD : REPLACE,
+                key.token(),
+                key.kind(),
+                seen.digest(),
+                seen.expires(),
+                seen.reply());
     }
 
     /** Adds the reply to a row that an earlier commit stored. If that row has been erased or replaced, it does nothing. */
     public static Change answer(Key key, Seen seen) {
         List<Object> rivals = List.of(key.identity(), ByteBuffer.wrap(key.token(), 0, ENTITY_BYTES));
-        return Change.unless(rivals, ANSWER, key.token(), seen.digest(), seen.reply(), seen.expires());
+        return Change.unless(rivals, ANSWER, key.token(), key.kind(), seen.digest(), seen.expires(), seen.reply());
     }
 
     /** Forgets all of an entity's message ids. */
@@ -115,10 +139,6 @@ public final class MessageIds {
     }
 
     private static byte[] hash(String name, String text) {
-        try {
-            return MessageDigest.getInstance("SHA-256").digest((name.length() + ":" + name + text).getBytes(UTF_8));
-        } catch (NoSuchAlgorithmException e) {
-            throw new AssertionError("Every JDK has SHA-256", e);
-        }
+        return Codec.sha256((name.length() + ":" + name + text).getBytes(UTF_8));
     }
 }

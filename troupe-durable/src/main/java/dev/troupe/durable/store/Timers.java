@@ -28,7 +28,7 @@ public final class Timers {
             "type text, entity text, now bigint",
             """
             SELECT due AS position, id, name, period, data FROM troupe_timer
-            WHERE type = :type AND entity = :entity AND due <= :now ORDER BY due, id LIMIT\s""" + PAGE_ROWS,
+            WHERE type || '/' || entity = :type || '/' || :entity AND due <= :now ORDER BY due, id LIMIT\s""" + PAGE_ROWS,
             row -> new Stored(row.number(), row.number(), row.text(), row.number(), row.bytes()));
 
     /** Takes the type, the time and entity to list after, the time, and the shards as {@link Mail#WAITING} does. */
@@ -36,13 +36,14 @@ public final class Timers {
             "type text, due bigint, entity text, now bigint, shards text",
             """
             SELECT due, entity FROM troupe_timer
-            WHERE type = :type AND (due, entity) > (:due, :entity) AND due <= :now AND substr(:shards, shard + 1, 1) = '1'
+            WHERE type || '' = :type AND (due, entity) > (:due, :entity) AND due <= :now
+              AND substr(:shards, shard + 1, 1) = '1'
             ORDER BY due, entity LIMIT\s""" + PAGE_ROWS,
             row -> new Due(row.number(), row.text()));
 
     /** Takes the type, the time and the shards. Gives the time of the next timer, if there is one. */
     public static final Query<Long> NEXT = new Query<>("type text, now bigint, shards text", """
-            SELECT due FROM troupe_timer WHERE type = :type AND due > :now AND substr(:shards, shard + 1, 1) = '1'
+            SELECT due FROM troupe_timer WHERE type || '' = :type AND due > :now AND substr(:shards, shard + 1, 1) = '1'
             ORDER BY due LIMIT 1""", Row::number);
 
     private static final Sql SET =
