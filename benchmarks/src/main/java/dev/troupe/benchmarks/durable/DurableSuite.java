@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.IntFunction;
@@ -35,16 +36,6 @@ import org.jspecify.annotations.Nullable;
 public abstract sealed class DurableSuite implements Suite {
     private static final int MILLION = 1_000_000;
     private static final int CARGO_CALLERS = 16;
-    private static final Function<TroupeCounters, Loads.Call> ASK = counters -> entity -> counters.add(entity, TEXT, 1);
-    private static final Function<TroupeCounters, Loads.Call> WITH_ID = counters -> entity -> counters.entities
-            .get(entity)
-            .withId(new UUID(
-                            ThreadLocalRandom.current().nextLong(),
-                            ThreadLocalRandom.current().nextLong())
-                    .toString())
-            .<Long>ask(reply -> new TroupeCounters.Add(TEXT, 1, reply));
-    private static final Function<TroupeCounters, Loads.Call> TELL =
-            counters -> entity -> counters.entities.get(entity).tell(new TroupeCounters.Note(TEXT));
     private static final EntityType<TroupeCounters.Command> NO_SNAPSHOTS =
             TYPE.snapshotEvery(Integer.MAX_VALUE).snapshotEvery(Duration.ofDays(1));
 
@@ -101,11 +92,22 @@ public abstract sealed class DurableSuite implements Suite {
 
     private List<Row> headline() {
         return List.of(
-                aimed(calls("spread", "256 entities, 256 callers", CALLERS, CALLERS, ASK), 2, 3),
-                aimed(calls("hot", "One entity, 256 callers", 1, CALLERS, ASK), 20, 50),
-                aimed(calls("serial", "One entity, one caller", 1, 1, ASK), 1.3, 2),
-                aimed(calls("ids", "Asks with a random id, beside the first row", CALLERS, CALLERS, WITH_ID), 0.8, 1.5),
-                aimed(calls("tells", "Stored tells, beside the first row", CALLERS, CALLERS, TELL), 0.8, 1.5),
+                aimed(calls("spread", "256 entities, 256 callers", CALLERS, CALLERS, DurableSuite::ask), 2, 3),
+                aimed(calls("hot", "One entity, 256 callers", 1, CALLERS, DurableSuite::ask), 20, 50),
+                aimed(calls("serial", "One entity, one caller", 1, 1, DurableSuite::ask), 1.3, 2),
+                aimed(
+                        calls(
+                                "ids",
+                                "Asks with a random id, beside the first row",
+                                CALLERS,
+                                CALLERS,
+                                DurableSuite::withId),
+                        0.8,
+                        1.5),
+                aimed(
+                        calls("tells", "Stored tells, beside the first row", CALLERS, CALLERS, DurableSuite::tell),
+                        0.8,
+                        1.5),
                 aimed(
                         restart(
                                 "recovery",
@@ -127,9 +129,9 @@ public abstract sealed class DurableSuite implements Suite {
     private List<Row> tenfold() {
         int many = 10 * CALLERS;
         return List.of(
-                calls("spread-tenfold", "2,560 entities, 2,560 callers", many, many, ASK),
-                calls("ids-tenfold", "The same, with a random id", many, many, WITH_ID),
-                calls("tells-tenfold", "The same, as stored tells", many, many, TELL),
+                calls("spread-tenfold", "2,560 entities, 2,560 callers", many, many, DurableSuite::ask),
+                calls("ids-tenfold", "The same, with a random id", many, many, DurableSuite::withId),
+                calls("tells-tenfold", "The same, as stored tells", many, many, DurableSuite::tell),
                 Row.of(
                         "recovery-tenfold",
                         "Recovery of 10 million events, with no snapshot",
@@ -266,14 +268,28 @@ public abstract sealed class DurableSuite implements Suite {
                         scratch -> backlog(scratch, MILLION)));
     }
 
+    private static void ask(TroupeCounters counters, String entity) {
+        counters.add(entity, TEXT, 1);
+    }
+
+    private static void withId(TroupeCounters counters, String entity) {
+        var random = ThreadLocalRandom.current();
+        String id = new UUID(random.nextLong(), random.nextLong()).toString();
+        counters.entities.get(entity).withId(id).<Long>ask(reply -> new TroupeCounters.Add(TEXT, 1, reply));
+    }
+
+    private static void tell(TroupeCounters counters, String entity) {
+        counters.entities.get(entity).tell(new TroupeCounters.Note(TEXT));
+    }
+
     private Row aimed(Row row, double must, double goal) {
         return postgres ? row.targets(times(must), times(goal)) : row;
     }
 
-    private Row calls(String name, String title, int entities, int callers, Function<TroupeCounters, Loads.Call> call) {
+    private Row calls(String name, String title, int entities, int callers, BiConsumer<TroupeCounters, String> call) {
         Contender troupe = repeated("troupe", scratch -> {
             var counters = new TroupeCounters(scratch.store(), TYPE);
-            return Loads.calls(counters, entities, callers, call.apply(counters));
+            return Loads.calls(counters, entities, callers, entity -> call.accept(counters, entity));
         });
         Contender pekko = repeated("pekko-jdbc", scratch -> {
             var counters = new PekkoCounters(scratch.url());
