@@ -11,8 +11,10 @@ import dev.troupe.durable.Diary.Call;
 import dev.troupe.durable.Diary.Msg;
 import dev.troupe.durable.Diary.Write;
 import dev.troupe.durable.Diary.Written;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -20,11 +22,15 @@ import org.junit.jupiter.api.Test;
 /** Replies that come from somewhere other than the handler that got the ask. */
 class LateReplyTest extends OnBothStores {
     private final CompletableFuture<Reply<Integer>> passed = new CompletableFuture<>();
+    private final AtomicInteger helpers = new AtomicInteger();
     private Pid<Msg> helper;
 
     @BeforeEach
     void passAsksToASilentHelper() {
-        helper = system.spawn(() -> (_, message) -> passed.complete(((Call) message).reply()));
+        helper = system.spawn(() -> {
+            helpers.incrementAndGet();
+            return (_, message) -> passed.complete(((Call) message).reply()); // a Write crashes it
+        });
         diary.on("pass on", (_, reply) -> helper.tell(new Call("help", reply)));
     }
 
@@ -114,16 +120,64 @@ class LateReplyTest extends OnBothStores {
 
     @Test
     void g4_aRepeatFailsWhenTheHolderOfAnAskThatTimedOutStops() {
-        var _ = callAsync(once(), "pass on");
-        ((Ask<?>) passed.join()).abort(Reason.TIMEOUT, "no answer in time", null);
+        timeOutTheFirstAsk("pass on");
 
         assertThatARepeatFailsWithTheHelper();
     }
 
-    private void assertThatARepeatFailsWithTheHelper() {
-        var repeat = callAsync(once(), "pass on");
+    @Test
+    void g4_d4_aRepeatFailsWhenTheHolderOfAnAskThatTimedOutRestarts() {
+        timeOutTheFirstAsk("pass on");
+        var repeat = waitingRepeat("pass on");
+        helper.tell(new Write("crash"));
+        assertThatThrownBy(repeat::join).hasMessageContainingAll("CRASHED", "restarted");
+    }
+
+    @Test
+    void g4_d4_aRepeatFailsAtOnceIfThatHolderHasRestartedAlready() {
+        timeOutTheFirstAsk("pass on");
+        helper.tell(new Write("crash"));
+        eventually(() -> assertThat(helpers).as("instances").hasValue(2));
+        assertThat(failure(Reason.FAILED, () -> call(once(), "pass on"))).hasMessageContaining("has taken effect");
+    }
+
+    @Test
+    void g4_d4_aRepeatFailsWhenADurableHolderOfAnAskThatTimedOutRestarts() {
+        diary.on("to b", (ctx, reply) -> ctx.entity(type, "b").tell(new Call("keep", reply)));
+        diary.on("keep", (_, reply) -> passed.complete(reply));
+        diary.on("crash", (_, _) -> {
+            throw new IllegalStateException("b restarts");
+        });
+        timeOutTheFirstAsk("to b");
+        var repeat = waitingRepeat("to b");
+        failure(Reason.CRASHED, () -> call("b", "crash"));
+        assertThatThrownBy(repeat::join).hasMessageContainingAll("CRASHED", "/user/diary/b restarted");
+    }
+
+    @Test
+    void anAskThatTimedOutKeepsNoEntityInMemory() {
+        type = type.passivateAfter(Duration.ofMillis(10));
+        reopen();
+        diary.on("keep", (_, reply) -> passed.complete(reply));
+        timeOutTheFirstAsk("keep");
+        eventually(
+                () -> assertThat(system.stats().actors()).as("the helper alone").isOne());
+    }
+
+    private void timeOutTheFirstAsk(String text) {
+        var _ = callAsync(once(), text);
+        ((Ask<?>) passed.join()).abort(Reason.TIMEOUT, "no answer in time", null);
+    }
+
+    private CompletableFuture<Integer> waitingRepeat(String text) {
+        var repeat = callAsync(once(), text);
         read("a");
         assertThat(repeat).isNotDone();
+        return repeat;
+    }
+
+    private void assertThatARepeatFailsWithTheHelper() {
+        var repeat = waitingRepeat("pass on");
         system.stop(helper).join();
         assertThatThrownBy(repeat::join).hasMessageContaining("STOPPED");
     }

@@ -8,11 +8,12 @@ import dev.troupe.durable.DurableContext;
 import dev.troupe.durable.DurableEntities;
 import dev.troupe.durable.EntityType;
 import dev.troupe.durable.Store;
+import org.jspecify.annotations.Nullable;
 
 final class TroupeHolds implements Holds {
     private sealed interface Command {}
 
-    private record Load(Cargo cargo, Reply<Void> reply) implements Command {}
+    private record Load(Cargo cargo, Reply<@Nullable Void> reply) implements Command {}
 
     private record Ship(Cargo cargo) implements Command {}
 

@@ -3,10 +3,8 @@ package dev.troupe.core.cell;
 import dev.troupe.AskException;
 import dev.troupe.core.mail.Carrier;
 import dev.troupe.core.mail.Envelope;
-import java.util.Collections;
-import java.util.LinkedHashSet;
+import dev.troupe.core.mail.HeldAsks;
 import java.util.Queue;
-import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +27,7 @@ final class Extras<T> {
     private @Nullable Stash stash;
     private @Nullable Errands<T> errands;
     private @Nullable Watches<T> watches;
-    private @Nullable Set<Carrier> heldAsks; // but an ask that ends removes itself, from any thread
+    private @Nullable HeldAsks heldAsks;
 
     Extras(Cell<T> cell) {
         this.cell = cell;
@@ -109,9 +107,9 @@ final class Extras<T> {
         return watches;
     }
 
-    Set<Carrier> heldAsks() {
+    HeldAsks heldAsks() {
         if (heldAsks == null) {
-            heldAsks = Collections.synchronizedSet(new LinkedHashSet<>());
+            heldAsks = new HeldAsks();
         }
         return heldAsks;
     }
@@ -135,9 +133,7 @@ final class Extras<T> {
     /** Ends what belongs to the instance, apart from its children: open asks (G4), timers, pipes and watches (G8). */
     void endInstance(AskException.Reason reason, String what, @Nullable Throwable cause) {
         if (heldAsks != null) {
-            for (Carrier carrier : heldAsks.toArray(new Carrier[0])) {
-                carrier.release(reason, cell.path() + " " + what + " before it answered", cause);
-            }
+            heldAsks.release(reason, cell.path() + " " + what + " before it answered", cause);
             heldAsks = null;
         }
         if (errands != null) {
@@ -160,7 +156,7 @@ final class Extras<T> {
         Family family = children;
         Watchers watching = watchers;
         return (stash != null && !stash.isEmpty())
-                || (heldAsks != null && !heldAsks.isEmpty())
+                || (heldAsks != null && heldAsks.hasAskers())
                 || (errands != null && !errands.isEmpty())
                 || (watches != null && !watches.isEmpty())
                 || (watching != null && !watching.isEmpty())

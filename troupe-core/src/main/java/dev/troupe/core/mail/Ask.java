@@ -165,6 +165,12 @@ public abstract class Ask<R extends @Nullable Object> extends Carrier implements
     }
 
     private void finish() {
+        leaveHolders();
+        ended();
+    }
+
+    /** Has its holders forget it, unless its reply is still wanted. */
+    public final void leaveHolders() {
         Set<Carrier> current = holders;
         if (current == null) {
             leaveIfEmpty();
@@ -175,7 +181,6 @@ public abstract class Ask<R extends @Nullable Object> extends Carrier implements
             }
             last.forEach(Carrier::leaveIfEmpty);
         }
-        ended();
     }
 
     @SuppressWarnings("ReferenceEquality") // a marker
@@ -222,13 +227,21 @@ public abstract class Ask<R extends @Nullable Object> extends Carrier implements
 
     @SuppressWarnings("ReferenceEquality")
     final boolean isHeldBy(Carrier carrier) {
+        if (isDone() && !isWantedLate()) {
+            return false;
+        }
         Set<Carrier> current = holders;
-        if (current == null || isDone()) {
-            return carrier == this && !isDone();
+        if (current == null) {
+            return carrier == this;
         }
         synchronized (current) {
             return current.contains(carrier);
         }
+    }
+
+    private boolean isWantedLate() {
+        Outputs taker = diversion;
+        return taker != null && state instanceof Failed && taker.awaitsReply();
     }
 
     /** Returns the mailbox of the one actor that holds this ask. Null if there are several, or none in this process. */

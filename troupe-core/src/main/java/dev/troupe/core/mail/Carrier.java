@@ -4,7 +4,6 @@ import dev.troupe.AskException;
 import dev.troupe.DeadLetter;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +13,7 @@ public class Carrier extends Envelope {
     private boolean opened; // the receiver's turn writes it; see Ask.passTo
     private boolean copyOfAsk; // set before the envelope is sent
     private int givenUp; // so many of `passed`, from the first, are held no longer; a stale value is only slower
-    private volatile @Nullable Set<Carrier> keptIn;
+    private volatile @Nullable HeldAsks keptIn;
 
     Carrier(@Nullable Object message, @Nullable Trace trace) {
         super(message, trace);
@@ -61,7 +60,7 @@ public class Carrier extends Envelope {
         return true;
     }
 
-    /** Returns whether this still holds an ask that has not ended. */
+    /** Returns whether this still holds an ask whose reply is wanted. */
     public boolean holdsAny() {
         for (int i = givenUp; i < passed.size(); i++) {
             if (passed.get(i).isHeldBy(this)) {
@@ -72,15 +71,15 @@ public class Carrier extends Envelope {
         return false;
     }
 
-    /** Stays in the thread-safe set for as long as {@link #holdsAny}. */
-    public final void keepIn(Set<Carrier> held) {
+    /** Stays among the held asks for as long as {@link #holdsAny}. */
+    public final void keepIn(HeldAsks held) {
         held.add(this);
         keptIn = held;
         leaveIfEmpty();
     }
 
     final void leaveIfEmpty() {
-        Set<Carrier> held = keptIn;
+        HeldAsks held = keptIn;
         if (held != null && !holdsAny()) {
             held.remove(this);
         }

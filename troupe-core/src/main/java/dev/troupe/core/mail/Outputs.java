@@ -19,6 +19,14 @@ public interface Outputs {
      */
     default void aborted(Ask.Failed failure) {}
 
+    /**
+     * Returns whether the reply to a diverted ask is wanted even if its asker has given up. Its holder then keeps it, and
+     * its end is {@link #aborted}. Call {@link Ask#leaveHolders} once this has turned false, which is for good.
+     */
+    default boolean awaitsReply() {
+        return false;
+    }
+
     /** Runs before the turn asks, and may throw to forbid it. */
     void beforeAsk(Target<?> target);
 }

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.troupe.AskException;
 import dev.troupe.core.mail.Ask;
-import dev.troupe.core.mail.Mailbox;
 import dev.troupe.core.mail.Target;
 import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.commit.Unit;
@@ -36,7 +35,7 @@ final class Claim {
     private byte @Nullable [] reply;
     private boolean erased;
     private boolean marked;
-    private @Nullable Runnable unwatch;
+
     private List<Ask<?>> repeats = List.of();
 
     Claim(Entity entity, Visit visit, MessageIds.Key key) {
@@ -132,30 +131,41 @@ final class Claim {
         marked = true;
     }
 
+    /** Returns whether no reply has been given, and one may still come. */
+    synchronized boolean awaitsReply() {
+        return ask != null && reply == null;
+    }
+
     private List<Ask<?>> endRepeats() {
         List<Ask<?>> waiting;
+        Ask<?> first;
         synchronized (this) {
             waiting = repeats;
+            first = ask;
             repeats = List.of();
             ask = null;
         }
-        watchWith(null);
+        letGo(first);
         return waiting;
     }
 
-    /** Has a repeated ask wait for the first one's reply, or returns false if that has left or will not come. */
-    boolean join(Ask<?> repeat) {
-        synchronized (this) {
-            Ask.Failed failure = ask == null ? null : ask.failure();
-            if (ask == null || (reply == null && failure != null && !isImpatience(failure))) {
-                return false;
-            }
-            var waiting = new ArrayList<Ask<?>>(
-                    repeats.stream().filter(other -> !other.isDone()).toList());
-            waiting.add(repeat);
-            repeats = waiting;
+    /** An ask that has timed out stays with its holder for as long as this {@link #awaitsReply}. */
+    private static void letGo(@Nullable Ask<?> first) {
+        if (first != null && first.failure() != null) {
+            first.leaveHolders();
         }
-        watchHolder();
+    }
+
+    /** Has a repeated ask wait for the first one's reply, or returns false if that has left or will not come. */
+    synchronized boolean join(Ask<?> repeat) {
+        Ask.Failed failure = ask == null ? null : ask.failure();
+        if (ask == null || (reply == null && failure != null && !isImpatience(failure))) {
+            return false;
+        }
+        var waiting = new ArrayList<Ask<?>>(
+                repeats.stream().filter(other -> !other.isDone()).toList());
+        waiting.add(repeat);
+        repeats = waiting;
         return true;
     }
 
@@ -166,60 +176,29 @@ final class Claim {
 
     /** The first ask was given up. If that was its holder's doing, the repeats fail with it (G4). */
     void aborted(Ask.Failed failure) {
-        if (isImpatience(failure)) {
-            watchHolder();
-            return;
-        }
+        Ask<?> first;
         synchronized (this) {
-            if (reply != null) {
+            if (isImpatience(failure) || reply != null) {
                 return;
             }
+            first = ask;
             ask = null;
         }
+        letGo(first);
         endRepeats().forEach(repeat -> repeat.abort(failure));
     }
 
-    /** An actor no longer answers for an ask that has timed out, so its stop would go unheard. */
-    private void watchHolder() {
+    /** Its entity no longer keeps track of it. A reply that still comes is stored all the same. */
+    void orphan(boolean entityErased) {
         Ask<?> first;
         synchronized (this) {
-            first = reply == null && !repeats.isEmpty() ? ask : null;
-        }
-        Mailbox<?> holder = first != null && first.isDone() ? first.holder() : null;
-        if (first == null || holder == null || holder.settings().supervisor() instanceof Entity) {
-            return;
-        }
-        watchWith(holder.watch(cause -> {
-            if (holder.equals(first.holder())) {
-                aborted(new Ask.Failed(
-                        AskException.Reason.STOPPED, true, holder.path() + " stopped before it answered", cause));
-            } else {
-                watchHolder();
-            }
-        }));
-    }
-
-    private void watchWith(@Nullable Runnable next) {
-        Runnable obsolete;
-        synchronized (this) {
-            boolean wanted = next == null || ask != null;
-            obsolete = wanted ? unwatch : next;
-            unwatch = wanted ? next : unwatch;
-        }
-        if (obsolete != null) {
-            obsolete.run();
-        }
-    }
-
-    /** The instance that might have replied is gone. */
-    void orphan(boolean entityErased) {
-        synchronized (this) {
             erased |= entityErased;
+            first = ask;
             if (reply == null) {
                 ask = null;
             }
         }
-        watchWith(null);
+        letGo(first);
     }
 
     synchronized boolean isOpen() {

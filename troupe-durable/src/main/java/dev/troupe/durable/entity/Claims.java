@@ -106,7 +106,7 @@ final class Claims {
             if (unanswered.size() <= MOST_UNANSWERED && (oldest.isOpen() || oldest.storedBy() > commit)) {
                 break;
             }
-            unanswered.pollFirstEntry();
+            unanswered.pollFirstEntry().getValue().orphan(false);
             forgottenUpTo = Math.max(forgottenUpTo, commit);
         }
     }

@@ -7,8 +7,8 @@ import dev.troupe.Decision;
 import dev.troupe.Failure;
 import dev.troupe.Supervisor;
 import dev.troupe.core.cell.Cell;
-import dev.troupe.core.mail.Carrier;
 import dev.troupe.core.mail.Envelope;
+import dev.troupe.core.mail.HeldAsks;
 import dev.troupe.core.mail.Mailbox;
 import dev.troupe.core.mail.Target;
 import dev.troupe.core.mail.Turn;
@@ -16,11 +16,8 @@ import dev.troupe.durable.StoreException;
 import dev.troupe.durable.store.Address;
 import dev.troupe.durable.store.Journal;
 import java.time.Duration;
-import java.util.Collections;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -67,7 +64,7 @@ final class Entity implements Supervisor {
     private @Nullable Claims claims;
     private @Nullable Alarms alarms;
 
-    private @Nullable Set<Carrier> asks; // an ask that ends removes itself, from any thread
+    private @Nullable HeldAsks asks;
 
     Entity(Host host, String id) {
         this.host = host;
@@ -290,7 +287,7 @@ final class Entity implements Supervisor {
     void keepAsks(Visit visit) {
         if (visit.asks != null) {
             if (asks == null) {
-                asks = Collections.synchronizedSet(new LinkedHashSet<>());
+                asks = new HeldAsks();
             }
             visit.asks.keepIn(asks);
         }
@@ -319,10 +316,10 @@ final class Entity implements Supervisor {
             claims.orphan();
         }
         if (asks != null) {
-            List<Carrier> held = List.of(asks.toArray(new Carrier[0]));
+            HeldAsks held = asks;
             asks = null;
             String text = address.path() + " " + what + " before it answered";
-            Effects.Output giveUp = () -> held.forEach(carrier -> carrier.release(reason, text, cause));
+            Effects.Output giveUp = () -> held.release(reason, text, cause);
             if (!outbox.takes(List.of(giveUp), false)) { // behind the replies that are stored and have yet to leave
                 giveUp.release();
             }
@@ -332,10 +329,10 @@ final class Entity implements Supervisor {
     /** Returns whether anything keeps the entity in memory. From another thread it is only a hint. */
     boolean isBusy() {
         Effects submitted = last;
-        Set<Carrier> open = asks;
+        HeldAsks open = asks;
         return (submitted != null && !submitted.getAsBoolean())
                 || !pipes.isEmpty()
-                || (open != null && !open.isEmpty())
+                || (open != null && open.hasAskers())
                 || !outbox.isEmpty();
     }
 

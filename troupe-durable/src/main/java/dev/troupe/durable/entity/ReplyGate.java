@@ -105,6 +105,12 @@ final class ReplyGate implements Outputs, Effects.Output {
     }
 
     @Override
+    public boolean awaitsReply() {
+        Claim waiting = claim();
+        return waiting != null && waiting.awaitsReply();
+    }
+
+    @Override
     public <T> boolean holdTell(Target<T> target, T message, long maxWaitNanos) {
         throw new AssertionError("Only replies are diverted");
     }
