@@ -216,7 +216,7 @@ class ProjectionsTest {
     }
 
     private static Projection project(Durable durable, Projector<Ticked> projector) {
-        return durable.project("ticks", TYPE, Ticked.class, projector);
+        return durable.projectOnDisk("ticks", TYPE, Ticked.class, projector);
     }
 
     private static void tick(Durable durable, String id) {

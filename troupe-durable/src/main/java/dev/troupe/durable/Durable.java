@@ -4,7 +4,7 @@ import dev.troupe.ActorSystem;
 import dev.troupe.core.cell.TestKitAccess;
 import dev.troupe.durable.entity.Node;
 import dev.troupe.durable.entity.Verifier;
-import dev.troupe.durable.projection.StoredProjection;
+import dev.troupe.durable.projection.RunningProjection;
 import java.time.Duration;
 import java.util.List;
 
@@ -74,28 +74,39 @@ public final class Durable implements AutoCloseable {
     }
 
     /**
-     * Starts a projection, which gives a type's events to a projector from its stored position on: in each entity's order,
-     * at least once, and on one node at a time. It blocks on the store, but not for any event. The read model must
-     * outlive the process, as the position does; for one that does not, see {@link #projectInMemory}.
+     * Starts a projection whose effects outlive the process: in a table, a file, another entity or another service. It
+     * gives a type's events to a projector from its stored position on: in each entity's order, at least once, and on one
+     * node at a time. It blocks on the store, but not for any event.
      *
      * @param name what its position is stored under, of 1 to 255 characters
      * @param events the type's event class
      * @throws IllegalArgumentException if the name is registered here already, or is stored for another type
      */
-    public <E> Projection project(String name, EntityType<?> type, Class<E> events, Projector<E> projector) {
-        return StoredProjection.start(node, name, type, events, projector, false);
+    public <E> Projection projectOnDisk(String name, EntityType<?> type, Class<E> events, Projector<E> projector) {
+        return RunningProjection.start(node, name, type, events, projector, false);
     }
 
     /**
-     * Starts a projection for a read model that is held in memory. It stores no position: it begins at the first event,
-     * runs on every node that calls this, and repeats an event only if the projector threw. It does not block.
+     * Starts a projection for a read model that is held in memory. It begins at the first event each time, runs on every
+     * node that calls this, and repeats an event only if the projector threw. It blocks on the store, but not for any event.
      *
      * @param name what it is called in logs, of 1 to 255 characters
      * @param events the type's event class
      * @throws IllegalArgumentException if the name is registered here already
      */
     public <E> Projection projectInMemory(String name, EntityType<?> type, Class<E> events, Projector<E> projector) {
-        return StoredProjection.start(node, name, type, events, projector, true);
+        return RunningProjection.start(node, name, type, events, projector, true);
+    }
+
+    /**
+     * Deletes the position of a projection that is no longer wanted, and with it the events of deleted entities that were
+     * kept for it. It blocks on the store.
+     *
+     * @return false if no position has this name
+     * @throws IllegalStateException if the projection is running
+     */
+    public boolean forgetProjection(String name) {
+        return RunningProjection.forget(node, name);
     }
 
     /**

@@ -62,7 +62,7 @@ public interface DurableContext<T, E, S> {
 
     /**
      * Deletes this entity at the end of the turn, as {@link DurableEntities#delete} does. The turn's replies and tells
-     * still leave; its events, timers and pipes are dropped.
+     * still leave, and its events still reach projections; its timers and pipes are dropped.
      */
     void delete();
 }

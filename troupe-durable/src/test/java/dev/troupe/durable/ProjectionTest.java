@@ -79,7 +79,7 @@ class ProjectionTest extends OnBothStores {
 
         project(new Recorder()).awaitCaughtUp(LONG);
         var second = new CopyOnWriteArrayList<Long>();
-        durable.project("second", type, Written.class, event -> second.add(event.seq()))
+        durable.projectOnDisk("second", type, Written.class, event -> second.add(event.seq()))
                 .awaitCaughtUp(LONG);
 
         assertThat(seen).containsExactly("a1 x", "a2 y");
@@ -228,7 +228,7 @@ class ProjectionTest extends OnBothStores {
         call("a", "anew");
         projection.awaitCaughtUp(LONG);
         reopen();
-        durable.project("again", type, Written.class, event -> seen.add(event.version()))
+        durable.projectOnDisk("again", type, Written.class, event -> seen.add(event.version()))
                 .awaitCaughtUp(LONG);
 
         assertThat(events.stream().map(Projected::version))
@@ -237,6 +237,59 @@ class ProjectionTest extends OnBothStores {
                 .doesNotHaveDuplicates();
         assertThat(events.stream().filter(Projected::isFirst)).containsExactly(events.getFirst(), events.getLast());
         assertThat(seen).containsExactly(events.getLast().version());
+    }
+
+    @Test
+    void theEventsOfADeletedEntityWaitForEveryProjectionAndThenGo() {
+        diary.on("close", (ctx, reply) -> {
+            ctx.emit(new Written("closed"));
+            ctx.delete();
+            reply.send(0);
+        });
+        call("before any projection", "close");
+        assertThat(store.rows("departed")).isZero();
+        project(new Recorder()).close();
+        var held = new CountDownLatch(1);
+        var inMemory = new CopyOnWriteArrayList<String>();
+        Projection memory = durable.projectInMemory("memory", type, Written.class, event -> {
+            held.await();
+            inMemory.add(event.id() + event.seq() + " " + event.event().text());
+        });
+        call("a", "x");
+        call("a", "close");
+        call("a", "anew");
+        call("b", "close");
+        call("c", "y");
+        diaries.delete("c");
+        var all = List.of("a1 x", "a2 closed", "a1 anew", "b1 closed", "c1 y");
+
+        Projection onDisk = project(new Recorder());
+        assertThat(onDisk.awaitCaughtUp(LONG)).isTrue();
+        onDisk.close();
+        assertThat(seen).isEqualTo(all);
+        assertThat(store.rows("departed")).isEqualTo(4);
+        held.countDown();
+
+        assertThat(memory.awaitCaughtUp(LONG)).isTrue();
+        assertThat(inMemory).isEqualTo(all);
+        eventually(() -> assertThat(store.rows("departed")).isZero());
+        assertThat(Durable.verify(store.store(), type)).isEmpty();
+    }
+
+    @Test
+    void aProjectionThatIsForgottenHoldsNothingBack() {
+        Projection retired = durable.projectOnDisk("retired", type, Written.class, _ -> {});
+        assertThatIllegalStateException().isThrownBy(() -> durable.forgetProjection("retired"));
+        retired.close();
+        call("a", "x");
+        diaries.delete("a");
+        reopen();
+        assertThat(store.rows("departed")).isOne();
+
+        assertThat(durable.forgetProjection("retired")).isTrue();
+
+        assertThat(store.rows("departed")).isZero();
+        assertThat(durable.forgetProjection("retired")).isFalse();
     }
 
     @Test
@@ -257,7 +310,7 @@ class ProjectionTest extends OnBothStores {
         assertThat(projection.status().handled()).isEqualTo(2);
     }
 
-    /** The first thousand events are handed over before the round reads the rest of its journal rows. */
+    /** The first thousand events are handed over before the round reads the rest of its large journal rows. */
     @Test
     void oneInMemoryRepeatsNothingWhenAReadFailsInTheMiddleOfARound() {
         diary.on("many", (ctx, reply) -> {
@@ -265,7 +318,7 @@ class ProjectionTest extends OnBothStores {
             reply.send(0);
         });
         call("a", "many");
-        numbers(40).forEach(text -> call("b", text));
+        numbers(40).forEach(text -> call("b", text + "x".repeat(5000)));
         var count = new AtomicInteger();
         Projector.Batched<Written> counter = events -> {
             if (count.getAndAdd(events.size()) == 0) {
@@ -322,12 +375,12 @@ class ProjectionTest extends OnBothStores {
                 .isThrownBy(() -> project(new Recorder()))
                 .withMessageContaining("already registered");
         assertThatIllegalArgumentException()
-                .isThrownBy(() -> durable.project("p", type, String.class, _ -> {}))
+                .isThrownBy(() -> durable.projectOnDisk("p", type, String.class, _ -> {}))
                 .withMessageContaining("not java.lang.String");
         projection.close();
         assertThat(projection.status().runner()).isEmpty();
         assertThatIllegalArgumentException()
-                .isThrownBy(() -> durable.project("it's\0名", diary.type("other"), Written.class, _ -> {}))
+                .isThrownBy(() -> durable.projectOnDisk("it's\0名", diary.type("other"), Written.class, _ -> {}))
                 .withMessageContaining("has a position in the events of diary");
         assertThat(project(new Recorder()).awaitCaughtUp(LONG)).isTrue();
         durable.close();
@@ -354,7 +407,7 @@ class ProjectionTest extends OnBothStores {
         }
         open();
 
-        assertThat(durable.project("busy", type, Written.class, check).awaitCaughtUp(LONG))
+        assertThat(durable.projectOnDisk("busy", type, Written.class, check).awaitCaughtUp(LONG))
                 .isTrue();
 
         assertThat(diaries.ids("", 100))
@@ -376,7 +429,7 @@ class ProjectionTest extends OnBothStores {
             var type = new Diary().type("diary");
             var durable = Durable.open(ActorSystem.create("busy"), TestStore.at(args[0]), Duration.ofMillis(500));
             var diaries = durable.entities(type);
-            durable.project(
+            durable.projectOnDisk(
                     "busy", type, Written.class, event -> System.out.println("saw " + event.id() + " " + event.seq()));
             while (true) {
                 IntStream.range(0, 8)
@@ -388,7 +441,7 @@ class ProjectionTest extends OnBothStores {
     }
 
     private Projection project(Projector<Written> projector) {
-        return durable.project("it's\0名", type, Written.class, projector);
+        return durable.projectOnDisk("it's\0名", type, Written.class, projector);
     }
 
     private void writeToAll(int from, int to) {

@@ -243,20 +243,17 @@ public abstract sealed class DurableSuite implements Suite {
 
     private List<Row> large() {
         return List.of(
-                Row.of(
-                                "projected",
-                                "The first row, with a projection that keeps up",
-                                Unit.PER_SECOND,
-                                List.of(repeated("troupe", Projections::followed)))
-                        .warmupTimes(8),
-                small(
-                        "catch-up",
-                        "A new projection reads 100,000 events",
-                        scratch -> Projections.catchUp(scratch, 100_000)),
-                small(
-                        "catch-up-tenfold",
-                        "A new projection reads a million events",
-                        scratch -> Projections.catchUp(scratch, MILLION)),
+                aimed(
+                        Row.of(
+                                        "projected",
+                                        "The first row, with a projection that keeps up, beside Pekko with none",
+                                        Unit.PER_SECOND,
+                                        beside(repeated("troupe", Projections::followed), pekkoCalls(CALLERS, CALLERS)))
+                                .warmupTimes(8),
+                        2,
+                        3),
+                catchUp("catch-up", "A new projection reads 100,000 events", 100_000),
+                catchUp("catch-up-tenfold", "A new projection reads a million events", MILLION),
                 small("million", "A million entities in a 512 MB heap", DurableSuite::million),
                 small(
                         "backlog",
@@ -291,13 +288,22 @@ public abstract sealed class DurableSuite implements Suite {
             var counters = new TroupeCounters(scratch.store(), TYPE);
             return Loads.calls(counters, entities, callers, entity -> call.accept(counters, entity));
         });
-        Contender pekko = repeated("pekko-jdbc", scratch -> {
+        Contender inserts = repeated("plain-inserts", scratch -> Loads.inserts(scratch.url(), entities, callers));
+        return Row.of(name, title, Unit.PER_SECOND, List.of(troupe, postgres ? pekkoCalls(entities, callers) : inserts))
+                .warmupTimes(8);
+    }
+
+    private Contender pekkoCalls(int entities, int callers) {
+        return repeated("pekko-jdbc", scratch -> {
             var counters = new PekkoCounters(scratch.url());
             return Loads.calls(counters, entities, callers, entity -> counters.add(entity, TEXT, 1));
         });
-        Contender inserts = repeated("plain-inserts", scratch -> Loads.inserts(scratch.url(), entities, callers));
-        return Row.of(name, title, Unit.PER_SECOND, List.of(troupe, postgres ? pekko : inserts))
-                .warmupTimes(8);
+    }
+
+    private Row catchUp(String name, String title, int events) {
+        Contender troupe = once("troupe", scratch -> Projections.catchUp(scratch, events));
+        Contender pekko = once("pekko-jdbc", scratch -> Projections.catchUpByTag(scratch, events));
+        return Row.of(name, title, Unit.PER_SECOND, beside(troupe, pekko)).jvm("-Xms512m", "-Xmx512m");
     }
 
     private Row restart(String name, String title, Unit unit, ToDoubleFunction<Supplier<Counters>> load) {

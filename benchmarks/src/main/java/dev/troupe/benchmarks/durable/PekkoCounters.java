@@ -1,6 +1,7 @@
 package dev.troupe.benchmarks.durable;
 
 import java.util.Collections;
+import java.util.Set;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.persistence.typed.PersistenceId;
 import org.apache.pekko.persistence.typed.javadsl.CommandHandler;
@@ -15,7 +16,12 @@ final class PekkoCounters extends PekkoEntities<PekkoCounters.Add> implements Co
     public record Added(String text) {}
 
     PekkoCounters(String url) {
-        super(url, false, Counter::new);
+        this(url, Set.of());
+    }
+
+    /** Only events with a tag reach Pekko's read side. */
+    PekkoCounters(String url, Set<String> tags) {
+        super(url, false, id -> new Counter(id, tags));
     }
 
     @Override
@@ -24,8 +30,16 @@ final class PekkoCounters extends PekkoEntities<PekkoCounters.Add> implements Co
     }
 
     private static final class Counter extends EventSourcedBehavior<Add, Added, Long> {
-        Counter(String id) {
+        private final Set<String> tags;
+
+        Counter(String id, Set<String> tags) {
             super(PersistenceId.of("counter", id));
+            this.tags = tags;
+        }
+
+        @Override
+        public Set<String> tagsFor(Added event) {
+            return tags;
         }
 
         @Override

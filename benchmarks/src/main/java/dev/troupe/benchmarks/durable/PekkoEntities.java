@@ -17,7 +17,8 @@ import org.apache.pekko.persistence.jdbc.testkit.javadsl.SchemaUtils;
 abstract class PekkoEntities<T> implements Counted {
     private static final Duration TIMEOUT = Duration.ofSeconds(60);
 
-    private final ActorSystem<Void> system;
+    final ActorSystem<Void> system;
+
     private final Function<String, Behavior<T>> behavior;
     private final Map<String, ActorRef<T>> entities = new ConcurrentHashMap<>();
 
@@ -33,6 +34,8 @@ abstract class PekkoEntities<T> implements Counted {
                   db { url = "%s", driver = org.postgresql.Driver }
                 }
                 jdbc-snapshot-store.slick = ${jdbc-journal.slick}
+                jdbc-read-journal.slick = ${jdbc-journal.slick}
+                jdbc-read-journal.max-buffer-size = 10000 # its default of 500 is slower
                 """.formatted(
                         snapshots ? "jdbc-snapshot-store" : "pekko.persistence.no-snapshot-store",
                         PekkoCounters.Added.class.getName(),

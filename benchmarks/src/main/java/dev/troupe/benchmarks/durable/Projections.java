@@ -7,7 +7,12 @@ import static dev.troupe.benchmarks.durable.TroupeCounters.TYPE;
 import dev.troupe.benchmarks.harness.Workload;
 import dev.troupe.durable.Projection;
 import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicLong;
+import org.apache.pekko.persistence.jdbc.query.javadsl.JdbcReadJournal;
+import org.apache.pekko.persistence.query.Offset;
+import org.apache.pekko.persistence.query.PersistenceQuery;
 
 /** Workloads with a projection that only counts. Each checks that it got every event once. */
 final class Projections {
@@ -15,7 +20,8 @@ final class Projections {
     private final Projection projection;
 
     private Projections(TroupeCounters counters) {
-        projection = counters.durable.project("count", TYPE, TroupeCounters.Added.class, _ -> seen.incrementAndGet());
+        projection =
+                counters.durable.projectOnDisk("count", TYPE, TroupeCounters.Added.class, _ -> seen.incrementAndGet());
     }
 
     /** The journal's first row, where a batch ends only when a projection has caught up with it. */
@@ -39,6 +45,26 @@ final class Projections {
                 Loads.each(10_000, entity -> counters.add(entity, TEXT, 1));
             }
             return Loads.rate(events, () -> new Projections(counters).await(events));
+        }
+    }
+
+    /** The same for Pekko's events by tag, which stores no position. Its events are written ten to a turn, to save time. */
+    static double catchUpByTag(Scratch scratch, int events) {
+        try (var counters = new PekkoCounters(scratch.url(), Set.of("count"))) {
+            for (int written = 0; written < events; written += 100_000) {
+                Loads.each(10_000, entity -> counters.add(entity, TEXT, 10));
+            }
+            JdbcReadJournal journal = PersistenceQuery.get(counters.system)
+                    .getReadJournalFor(JdbcReadJournal.class, JdbcReadJournal.Identifier());
+            return Loads.rate(events, () -> {
+                CompletionStage<Long> read = journal.eventsByTag("count", Offset.noOffset())
+                        .take(events)
+                        .runFold(
+                                0L,
+                                (count, next) -> next.event() instanceof PekkoCounters.Added ? count + 1 : count,
+                                counters.system);
+                Loads.check(read.toCompletableFuture().join(), events);
+            });
         }
     }
 

@@ -13,6 +13,7 @@ import dev.troupe.benchmarks.harness.Row;
 import dev.troupe.benchmarks.harness.Suite;
 import dev.troupe.benchmarks.harness.Unit;
 import dev.troupe.benchmarks.harness.Workload;
+import dev.troupe.benchmarks.workflow.TroupeChain.Shape;
 import dev.troupe.durable.Durable;
 import dev.troupe.workflow.RunState;
 import dev.troupe.workflow.Workflows;
@@ -52,9 +53,44 @@ public final class WorkflowSuite implements Suite {
         return List.of(
                 beside("five-steps", "Five-step runs, 256 at a time", CALLERS).targets(times(2), times(10)),
                 beside("five-steps-alone", "Five-step runs, one at a time", 1),
-                longer("long-run", "Steps of a 1,000-step run, beside those of a 100-step run", 1000, 1),
-                longer("long-runs", "The same, 64 runs at a time", 1000, 64),
-                longer("longer-run", "Steps of a 10,000-step run, beside those of a 1,000-step run", 10_000, 1),
+                tenfold("long-run", "Steps of a 1,000-step run, beside those of a 100-step run", Shape.STEPS, 1000, 1),
+                tenfold("long-runs", "The same, 64 runs at a time", Shape.STEPS, 1000, 64),
+                tenfold(
+                        "longer-run",
+                        "Steps of a 10,000-step run, beside those of a 1,000-step run",
+                        Shape.STEPS,
+                        10_000,
+                        1),
+                tenfold(
+                        "sleeps",
+                        "Sleeps of a 1,000-sleep run, beside those of a 100-sleep run, 64 runs at a time",
+                        Shape.SLEEPS,
+                        1000,
+                        64),
+                tenfold(
+                        "signals",
+                        "Signals to a 10,000-signal run, beside those to a 1,000-signal run",
+                        Shape.SIGNALS,
+                        10_000,
+                        1),
+                tenfold(
+                        "forks",
+                        "Forks of a 10,000-fork run, beside those of a 1,000-fork run",
+                        Shape.FORKS,
+                        10_000,
+                        1),
+                tenfold(
+                        "children",
+                        "Children of a run with 10,000 at once, beside those of one with 1,000",
+                        Shape.CHILDREN,
+                        10_000,
+                        1),
+                tenfold(
+                        "children-in-turn",
+                        "Children of a run with 3,000 in a row, beside those of one with 300",
+                        Shape.CHILDREN_IN_TURN,
+                        3000,
+                        1),
                 Row.of(
                                 "sleepers",
                                 "A million sleeping runs started in a 512 MB heap",
@@ -69,26 +105,28 @@ public final class WorkflowSuite implements Suite {
                         title,
                         Unit.PER_SECOND,
                         List.of(
-                                chains("troupe", WorkflowSuite::troupe, callers, 5, 1),
+                                chains(
+                                        "troupe",
+                                        scratch -> new TroupeChain(scratch.store(), Shape.STEPS),
+                                        callers,
+                                        5,
+                                        1),
                                 chains("dbos-10", scratch -> new DbosChain(scratch.url(), 10), callers, 5, 1),
                                 chains("dbos-40", scratch -> new DbosChain(scratch.url(), 40), callers, 5, 1)))
                 .warmupTimes(8);
     }
 
-    /** A ratio of 1 means that ten times the steps cost ten times as much. */
-    private static Row longer(String name, String title, int steps, int callers) {
+    /** A ratio of 1 means that ten times the calls cost ten times as much. */
+    private static Row tenfold(String name, String title, Shape shape, int steps, int callers) {
+        Function<Scratch, Chain> open = scratch -> new TroupeChain(scratch.store(), shape);
         return Row.of(
                         name,
                         title,
                         Unit.PER_SECOND,
                         List.of(
-                                chains("troupe", WorkflowSuite::troupe, callers, steps, steps),
-                                chains("troupe-tenth", WorkflowSuite::troupe, callers, steps / 10, steps / 10)))
+                                chains("troupe", open, callers, steps, steps),
+                                chains("troupe-tenth", open, callers, steps / 10, steps / 10)))
                 .warmupTimes(4);
-    }
-
-    private static Chain troupe(Scratch scratch) {
-        return new TroupeChain(scratch.store());
     }
 
     private static Contender chains(String name, Function<Scratch, Chain> open, int callers, int steps, int worth) {

@@ -42,7 +42,7 @@ public final class Shop {
         lists = durable.entities(OrderList.TYPE);
         stock = durable.entities(Supply.STOCK);
         coupons = durable.entities(Supply.COUPON);
-        listing = durable.project("orders-by-customer", OrderDesk.TYPE, Order.class, new OrderList.Sorter(lists));
+        listing = durable.projectOnDisk("orders-by-customer", OrderDesk.TYPE, Order.class, new OrderList.Sorter(lists));
         checkouts = Workflows.register(durable, "checkout", Cart.class, Order.class, new Checkout(effects, settings));
     }
 

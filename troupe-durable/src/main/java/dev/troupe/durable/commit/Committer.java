@@ -7,6 +7,7 @@ import dev.troupe.core.schedule.Scheduler;
 import dev.troupe.durable.StoreException;
 import dev.troupe.durable.sql.Database;
 import dev.troupe.durable.sql.Outage;
+import dev.troupe.durable.store.Journal;
 import dev.troupe.durable.store.Nodes;
 import java.util.List;
 import java.util.OptionalLong;
@@ -39,6 +40,9 @@ public final class Committer {
 
         /** Uncommitted work was thrown away. */
         default void rolledBack() {}
+
+        /** A batch has been committed, with these events. */
+        default void appended(long commit, Journal.Appends events) {}
 
         /** A batch has been committed. */
         default void committed(int units, long bytes, long nanos) {}
@@ -281,6 +285,7 @@ public final class Committer {
             end(unit);
         }
         for (Listener listener : listeners) {
+            listener.appended(commit, batch.appends());
             listener.committed(batch.units.size(), batch.bytes, nanos);
         }
     }

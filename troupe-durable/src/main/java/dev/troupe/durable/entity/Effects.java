@@ -7,6 +7,7 @@ import dev.troupe.durable.commit.Batch;
 import dev.troupe.durable.commit.Unit;
 import dev.troupe.durable.sql.Changes.Change;
 import dev.troupe.durable.store.Address;
+import dev.troupe.durable.store.Journal;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -122,6 +123,13 @@ class Effects extends Unit {
         lastSeq = seq;
     }
 
+    /** Returns the changes that give the placed events to projections alone, for a turn that deletes its entity. */
+    List<Change> lastEvents(Address address) {
+        return events.isEmpty()
+                ? List.of()
+                : Journal.lastEvents(address, entityNumber, lastSeq, events, node.nowMillis());
+    }
+
     /** Forgets the events and the changes. What leaves the entity stays. */
     void keepOnlyOutputs() {
         events = List.of();
@@ -156,7 +164,7 @@ class Effects extends Unit {
     @Override
     protected boolean addTo(Batch batch) {
         if (entity != null && !events.isEmpty()) {
-            batch.appends().add(entity.address.type(), entityNumber, lastSeq, events);
+            batch.appends().add(entity.address, entityNumber, lastSeq, events);
         }
         for (int i = 0; i < changes.size(); i++) {
             batch.changes().add(changes.get(i));

@@ -1,11 +1,13 @@
 package dev.troupe.durable.entity;
 
 import dev.troupe.AskException;
+import dev.troupe.durable.sql.Changes.Change;
 import dev.troupe.durable.store.DeadMail;
 import dev.troupe.durable.store.Journal;
 import dev.troupe.durable.store.Mail;
 import dev.troupe.durable.store.MessageIds;
 import dev.troupe.durable.store.Timers;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Deletes an entity with all of its data. Turn owner only. */
@@ -27,12 +29,20 @@ final class Erasure {
      */
     static void finish(Entity entity, @Nullable Memory memory, @Nullable Visit visit, Effects effects) {
         entity.awaitStored();
+        if (memory != null) {
+            memory.record(effects);
+        }
+        List<Change> lastEvents = effects.lastEvents(entity.address);
         effects.keepOnlyOutputs();
+        lastEvents.forEach(effects::add);
         if (visit instanceof Inbox.Delivery) {
             visit.finish(entity, effects);
         } else if (memory == null && visit != null) {
             effects.add(Mail.erase(entity.address, visit.horizon));
             entity.inbox.erased(visit.horizon);
+        }
+        if (memory != null) {
+            effects.add(Journal.keepForProjections(entity.address, memory.number()));
         }
         Journal.erase(memory == null ? entity.head().entity() : memory.number()).forEach(effects::add);
         effects.add(Timers.erase(entity.address));

@@ -21,6 +21,9 @@ sealed interface Bookmark permits StoredBookmark, MemoryBookmark {
 
     Saved read();
 
+    /** Makes sure that the store knows the position. */
+    default void show() {}
+
     /** Makes a node the runner, unless the bookmark has changed hands since it was read. */
     void claim(Saved seen, long node);
 

@@ -6,7 +6,6 @@ import dev.troupe.durable.sql.Row;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One type's journal rows, in an order that never changes once it has been read.
@@ -36,28 +35,23 @@ final class Feed {
         }
     }
 
-    /** What a link leads to. The data is null if the journal row is missing. */
-    @SuppressWarnings("ArrayRecordComponent") // never compared
-    record Found(String id, byte @Nullable [] data) {}
-
     @SuppressWarnings("ArrayRecordComponent") // never compared
     private record Commit(long position, long id, byte[] entries) {}
 
     private static final int LINK_BYTES = 2 * Long.BYTES;
-    private static final int PAGE_LINKS = 4096;
+    private static final int PAGE_LINKS = 8192;
+    private static final int PAGE_ROWS = 128;
 
     private static final Query<Long> UNNUMBERED = new Query<>(
             "type text",
             "SELECT id FROM troupe_feed WHERE type = :type AND position = 0 ORDER BY id LIMIT 1024",
             Row::number);
     private static final Query<Commit> PAGE = new Query<>(
-            "type text, position bigint, row bigint", """
+            "type text, position bigint, row bigint",
+            """
             SELECT position, id, entries FROM troupe_feed
-            WHERE type = :type AND (position, id) >= (:position, :row) ORDER BY position, id LIMIT 128""", row -> new Commit(row.number(), row.number(), row.bytes()));
-    private static final Query<Found> FIND =
-            new Query<>("entity bigint, last bigint", """
-            SELECT e.entity, (SELECT data FROM troupe_journal j WHERE j.entity = :entity AND j.last_seq = :last)
-            FROM troupe_entity e WHERE e.number = :entity""", row -> new Found(row.text(), row.bytesOrNull()));
+            WHERE type = :type AND (position, id) >= (:position, :row) ORDER BY position, id LIMIT\s""" + PAGE_ROWS,
+            row -> new Commit(row.number(), row.number(), row.bytes()));
     private static final Query<Backlog> BACKLOG = new Query<>(
             "type text, position bigint, row bigint",
             """
@@ -87,17 +81,14 @@ final class Feed {
         return links;
     }
 
-    Backlog backlog(Cursor from) {
-        return read(BACKLOG, type, from.position(), from.row()).getFirst();
+    /** Returns whether more may be waiting behind these. */
+    static boolean isFull(List<Link> page) {
+        return page.size() == PAGE_LINKS
+                || page.stream().filter(link -> link.after().entry() == 0).count() == PAGE_ROWS;
     }
 
-    /** Returns what each link leads to, which is nothing if its entity has been deleted. */
-    List<List<Found>> find(List<Link> links) {
-        return database.read(
-                FIND,
-                links.stream()
-                        .map(link -> new Object[] {link.entity(), link.lastSeq()})
-                        .toList());
+    Backlog backlog(Cursor from) {
+        return read(BACKLOG, type, from.position(), from.row()).getFirst();
     }
 
     private List<Link> page(Cursor from) {

@@ -1,15 +1,37 @@
 package dev.troupe.durable.projection;
 
+import dev.troupe.durable.entity.Node;
 import org.jspecify.annotations.Nullable;
 
-/** A position that lasts as long as a read model in memory does. No other node competes for it. */
+/**
+ * A position that lasts as long as a read model in memory does. No other node competes for it. The store gets a copy,
+ * which is never read back: it only keeps the events of deleted entities until this projection has passed them.
+ */
 final class MemoryBookmark implements Bookmark {
-    // All guarded by this.
+    private record Copy(long node, Cursor cursor) {}
+
+    private final Node node;
+    private final String rowName;
+    private final String type;
+    private @Nullable Copy copied; // the runner's thread only, once that has started
+
+    // Guarded by this.
     private long epoch;
     private Cursor cursor = Cursor.BEFORE_RESET;
     private long handled;
     private @Nullable String problem;
     private boolean released;
+
+    MemoryBookmark(Node node, String name, String type) {
+        this.node = node;
+        this.type = type;
+        rowName = name + "\0" + node.lease().node();
+        node.database()
+                .session(
+                        session -> session.update(
+                                "DELETE FROM troupe_projection WHERE in_memory = 1 AND runner NOT IN (SELECT id FROM troupe_node)"));
+        show();
+    }
 
     @Override
     public synchronized Saved read() {
@@ -17,11 +39,33 @@ final class MemoryBookmark implements Bookmark {
     }
 
     @Override
-    public void claim(Saved seen, long node) {}
+    public void show() {
+        var copy = new Copy(node.lease().node(), read().cursor());
+        if (!copy.equals(copied)) {
+            node.database()
+                    .session(session -> session.update(
+                            """
+                    INSERT INTO troupe_projection (name, type, in_memory, runner, position, feed_id) VALUES (?, ?, 1, ?, ?, ?)
+                    ON CONFLICT (name) DO UPDATE
+                    SET runner = excluded.runner, position = excluded.position, feed_id = excluded.feed_id""",
+                            rowName,
+                            type,
+                            copy.node(),
+                            copy.cursor().position(),
+                            copy.cursor().row()));
+            copied = copy;
+        }
+    }
 
     @Override
-    public synchronized void release(long node) {
-        released = true;
+    public void claim(Saved seen, long runner) {}
+
+    @Override
+    public void release(long runner) {
+        synchronized (this) {
+            released = true;
+        }
+        node.database().session(session -> session.update("DELETE FROM troupe_projection WHERE name = ?", rowName));
     }
 
     @Override

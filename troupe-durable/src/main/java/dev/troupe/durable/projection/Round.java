@@ -19,7 +19,7 @@ final class Round {
     record Stall(String where, Throwable cause) {}
 
     /** What every round of a projection needs. */
-    record Setting(String type, Feed feed, Function<String, Replay> replays, Projector<Object> projector) {}
+    record Setting(String type, Feed feed, Rows rows, Function<String, Replay> replays, Projector<Object> projector) {}
 
     private record Waiting(Projected<Object> event, Cursor after) {}
 
@@ -27,7 +27,6 @@ final class Round {
         void run() throws Exception;
     }
 
-    private static final int LINKS_PER_READ = 32; // a journal row can have megabytes
     private static final int BATCH_EVENTS = 1000;
     private static final int BATCH_BYTES = 4 << 20;
 
@@ -38,6 +37,7 @@ final class Round {
     private long waitingBytes;
     private Cursor cursor;
     private long handled;
+    private boolean reachedEnd;
     private @Nullable Stall stall;
 
     /**
@@ -61,6 +61,11 @@ final class Round {
         return handled;
     }
 
+    /** Returns whether it handled all that there was when it began. */
+    boolean reachedEnd() {
+        return reachedEnd;
+    }
+
     @Nullable
     Stall stall() {
         return stall;
@@ -74,22 +79,24 @@ final class Round {
             return;
         }
         List<Feed.Link> links = setting.feed().next(cursor);
-        for (int from = 0; from < links.size(); from += LINKS_PER_READ) {
-            List<Feed.Link> some = links.subList(from, Math.min(links.size(), from + LINKS_PER_READ));
-            List<List<Feed.Found>> found = setting.feed().find(some);
-            for (int i = 0; i < some.size(); i++) {
-                if (!found.get(i).isEmpty() && !take(some.get(i), found.get(i).getFirst())) {
-                    return;
-                }
+        Rows.Page rows = setting.rows().page(links);
+        for (int i = 0; i < links.size(); i++) {
+            Rows.Found found = rows.take(i);
+            if (found != null && !take(links.get(i), found)) {
+                return;
             }
         }
         if (deliver() && !links.isEmpty()) {
             cursor = links.getLast().after(); // past the rows of deleted entities too
+            reachedEnd = !Feed.isFull(links);
         }
     }
 
-    private boolean take(Feed.Link link, Feed.Found found) {
+    private boolean take(Feed.Link link, Rows.Found found) {
         byte[] data = found.data();
+        if (found.departed() && data != null && isCorrupt(link, data)) {
+            return true; // deleting the entity is the remedy for that
+        }
         List<Recorded<Object>> events;
         try {
             if (data == null) {
@@ -118,6 +125,15 @@ final class Round {
         }
         waitingBytes += data.length;
         return waitingBytes < BATCH_BYTES || deliver();
+    }
+
+    private static boolean isCorrupt(Feed.Link link, byte[] data) {
+        try {
+            var _ = new Journal.Entry(link.lastSeq(), data).open(link.entity());
+            return false;
+        } catch (IllegalArgumentException _) {
+            return true;
+        }
     }
 
     /** Hands over what is waiting, and returns whether the round goes on. */

@@ -8,7 +8,10 @@ import dev.troupe.durable.Projection;
 import dev.troupe.durable.commit.Committer;
 import dev.troupe.durable.commit.Completion;
 import dev.troupe.durable.entity.Node;
+import dev.troupe.durable.store.Departed;
+import dev.troupe.durable.store.Journal;
 import java.time.Duration;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,6 +26,7 @@ final class Runner implements Committer.Listener {
     private static final long SAVE_NANOS = 500_000_000;
     private static final long GATHER_NANOS = 20_000_000; // a round costs two synced writes, so let events gather
     private static final long POLL_NANOS = 200_000_000; // for what other nodes do
+    private static final long PURGE_NANOS = 1_000_000_000;
     private static final long GRACE_NANOS = 1_000_000_000;
     private static final int PROBLEM_CHARS = 2000;
 
@@ -33,9 +37,13 @@ final class Runner implements Committer.Listener {
     private final Round.Setting setting;
     private volatile @Nullable Thread thread;
     private volatile boolean news; // something was committed since the round began
+    private volatile boolean awaited; // so events are not left to gather
+    private volatile boolean active; // the last look found this node in charge
+    private volatile long steps;
     private volatile boolean stopping;
     private volatile boolean ended;
     private int failures; // the runner's thread only: rounds in a row that failed at one place
+    private long purgedAt; // the runner's thread only
 
     Runner(String name, Node node, Bookmark bookmark, Round.Setting setting) {
         this.name = name;
@@ -59,7 +67,10 @@ final class Runner implements Committer.Listener {
     }
 
     @Override
-    public void committed(int units, long bytes, long nanos) {
+    public void appended(long commit, Journal.Appends events) {
+        if (active) {
+            setting.rows().committed(commit, events.of(setting.type()));
+        }
         nudge();
     }
 
@@ -74,6 +85,14 @@ final class Runner implements Committer.Listener {
             news = true;
             wake();
         }
+    }
+
+    /** Has it go on at once, and blocks until it has got further or this time is up. */
+    Wait.Outcome hurry(long nanos) {
+        long before = steps;
+        awaited = true;
+        wake();
+        return Completion.poll(node.post(), "the projection " + name, nanos, () -> steps != before);
     }
 
     void stop() {
@@ -118,6 +137,7 @@ final class Runner implements Committer.Listener {
         }
         try {
             bookmark.release(node.lease().node());
+            Departed.purge(node.database(), setting.type());
         } catch (RuntimeException e) {
             log.warn("The projection {} stays with this node until the node leaves: {}", name, e.toString());
         }
@@ -126,16 +146,19 @@ final class Runner implements Committer.Listener {
     private void step() {
         news = false;
         long me = node.lease().node();
+        bookmark.show();
         Bookmark.Saved saved = bookmark.read();
-        if (isInCharge(me, saved)) {
+        active = isInCharge(me, saved);
+        if (active) {
             advance(me, saved);
         } else if (saved.holder() == null && saved.runner() != me) {
             bookmark.claim(saved, me);
         } else {
-            pause(POLL_NANOS);
+            pause(POLL_NANOS, () -> false);
         }
     }
 
+    @SuppressWarnings("NonAtomicVolatileUpdate") // one writer
     private void advance(long me, Bookmark.Saved saved) {
         long start = now();
         var round = new Round(
@@ -171,14 +194,18 @@ final class Runner implements Committer.Listener {
             if (saved.problem() != null) {
                 log.info("The projection {} goes on", name);
             }
-            if (round.handled() < 100) {
-                pause(GATHER_NANOS);
-            }
-        } else {
-            pause(GATHER_NANOS);
-            if (!news && !isStopping()) {
-                scheduler.park(node.database().isShared() ? POLL_NANOS : Long.MAX_VALUE);
-            }
+            steps++;
+        }
+        if (!moved || now() - purgedAt > PURGE_NANOS) {
+            Departed.purge(node.database(), setting.type());
+            purgedAt = now();
+        }
+        if (!moved || round.reachedEnd()) {
+            pause(GATHER_NANOS, () -> awaited);
+            awaited = false;
+        }
+        if (!moved && !news && !isStopping()) {
+            scheduler.park(node.database().isShared() ? POLL_NANOS : Long.MAX_VALUE);
         }
     }
 
@@ -192,11 +219,11 @@ final class Runner implements Committer.Listener {
     }
 
     private void backOff() {
-        pause(BACKOFF.delay(failures, scheduler.random().nextDouble()).toNanos());
+        pause(BACKOFF.delay(failures, scheduler.random().nextDouble()).toNanos(), () -> false);
     }
 
-    private void pause(long nanos) {
-        for (long end = now() + nanos; end - now() > 0 && !isStopping(); ) {
+    private void pause(long nanos, BooleanSupplier cutShort) {
+        for (long end = now() + nanos; end - now() > 0 && !isStopping() && !cutShort.getAsBoolean(); ) {
             scheduler.park(end - now());
         }
     }

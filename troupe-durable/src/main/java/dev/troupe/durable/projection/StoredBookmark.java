@@ -3,19 +3,12 @@ package dev.troupe.durable.projection;
 import dev.troupe.durable.sql.Database;
 import dev.troupe.durable.sql.Query;
 import dev.troupe.durable.sql.Row;
-import dev.troupe.durable.store.Schema;
+import dev.troupe.durable.store.Departed;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A projection's row in the store: its position, and the node that runs it. */
 final class StoredBookmark implements Bookmark {
-    private static final List<String> STEPS = List.of("""
-            CREATE TABLE troupe_projection (
-              name {text} PRIMARY KEY, type {text} NOT NULL, epoch bigint NOT NULL DEFAULT 0,
-              runner bigint NOT NULL DEFAULT 0, position bigint NOT NULL DEFAULT 0, feed_id bigint NOT NULL DEFAULT 0,
-              entry bigint NOT NULL DEFAULT 0, seq bigint NOT NULL DEFAULT 0, handled bigint NOT NULL DEFAULT 0,
-              problem {text})""");
-
     private static final Query<Saved> SAVED = new Query<>(
             "name text",
             """
@@ -37,8 +30,10 @@ final class StoredBookmark implements Bookmark {
     StoredBookmark(Database database, String name, String type) {
         this.database = database;
         this.name = name;
-        Schema.migrate(database, "projection", STEPS);
-        update("INSERT INTO troupe_projection (name, type) VALUES (?, ?) ON CONFLICT DO NOTHING", name, type);
+        update(
+                "INSERT INTO troupe_projection (name, type, in_memory) VALUES (?, ?, 0) ON CONFLICT DO NOTHING",
+                name,
+                type);
         String stored = database.reading(
                         session -> session.select("SELECT type FROM troupe_projection WHERE name = ?", Row::text, name))
                 .getFirst();
@@ -46,6 +41,23 @@ final class StoredBookmark implements Bookmark {
             throw new IllegalArgumentException("The projection " + name + " has a position in the events of " + stored
                     + ". Give the one for " + type + " another name.");
         }
+    }
+
+    /** Deletes a row, and what was kept for its sake. Returns false if there is none. */
+    static boolean forget(Database database, String name) {
+        List<String> types = database.exclusively(session -> {
+            if (!session.select(
+                            "SELECT 1 FROM troupe_projection p JOIN troupe_node n ON n.id = p.runner WHERE name = ?",
+                            Row::number,
+                            name)
+                    .isEmpty()) {
+                throw new IllegalStateException(
+                        "The projection " + name + " is running. Close it on every node first.");
+            }
+            return session.select("DELETE FROM troupe_projection WHERE name = ? RETURNING type", Row::text, name);
+        });
+        types.forEach(type -> Departed.purge(database, type));
+        return !types.isEmpty();
     }
 
     @Override

@@ -22,8 +22,9 @@ public final class FeedPruner {
             Journal.LISTED_ROWS / 4; // so the walk is four times as fast as the feed can grow
     private static final int MOST_COMMITS_OWED = 4096;
 
-    private static final Query<Long> ALIVE =
-            new Query<>("entity bigint", "SELECT number FROM troupe_entity WHERE number = :entity", Row::number);
+    private static final Query<Long> ALIVE = new Query<>("entity bigint", """
+            SELECT number FROM troupe_entity WHERE number = :entity
+            UNION SELECT number FROM troupe_departed WHERE number = :entity""", Row::number);
 
     // Readers number new rows after the highest position, so the rows that have it stay.
     private static final String DELETE = """

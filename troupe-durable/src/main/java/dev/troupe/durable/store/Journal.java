@@ -132,6 +132,20 @@ public final class Journal {
     private static final Sql SNAPSHOT = new Sql("entity bigint, seq bigint, version bigint, data bytea", """
             INSERT INTO troupe_snapshot SELECT :entity, :seq, :version, :data {rows} WHERE true
             ON CONFLICT (entity) DO UPDATE SET seq = excluded.seq, version = excluded.version, data = excluded.data""");
+    private static final String IF_PROJECTED =
+            " WHERE EXISTS (SELECT 1 FROM troupe_projection p WHERE p.type = gone.type AND " + Departed.IS_READING
+                    + ")";
+    private static final Sql KEEP_LAST =
+            new Sql("entity bigint, last bigint, type text, name text, data bytea", """
+            INSERT INTO troupe_departed SELECT * FROM (
+              SELECT :entity AS number, :last AS last_seq, :type AS type, :name AS entity, :commit AS erased_by,
+                0 AS position, :data AS data {rows}) gone""" + IF_PROJECTED);
+
+    // SQLite runs statements in the order in which they were made, so this one stands before ERASE.
+    private static final Sql KEEP = new Sql("entity bigint, type text, name text", """
+            INSERT INTO troupe_departed SELECT j.entity, j.last_seq, gone.type, gone.name, gone.erased_by, 0, j.data
+            FROM (SELECT :entity AS number, :type AS type, :name AS name, :commit AS erased_by {rows}) gone
+            JOIN troupe_journal j ON j.entity = gone.number""" + IF_PROJECTED);
     private static final List<Sql> ERASE = List.of(
             new Sql("entity bigint", "DELETE FROM troupe_entity {rows} WHERE number = :entity"),
             new Sql("entity bigint", "DELETE FROM troupe_journal {rows} WHERE entity = :entity"),
@@ -150,6 +164,28 @@ public final class Journal {
         return Change.keyed(List.of(SNAPSHOT, entity), SNAPSHOT, entity, seq, version, data);
     }
 
+    /** Copies the rows of an entity that is being erased to {@link Departed}, if its type has a projection. */
+    public static Change keepForProjections(Address address, long entity) {
+        return Change.of(KEEP, entity, address.type(), address.id());
+    }
+
+    /** Adds the events of a turn that erases its entity to {@link Departed}, if its type has a projection. */
+    public static List<Change> lastEvents(
+            Address address, long entity, long lastSeq, List<byte[]> events, long nowMillis) {
+        var run = new Run(address.id(), entity);
+        run.add(lastSeq, events);
+        Appended row = run.seal(nowMillis);
+        return List.of(
+                Change.of(KEEP_LAST, entity, lastSeq, address.type(), address.id(), row.data()),
+                feed(address.type(), List.of(row)));
+    }
+
+    private static Change feed(String type, List<Appended> rows) {
+        var entries = ByteBuffer.allocate(2 * Long.BYTES * rows.size());
+        rows.forEach(row -> entries.putLong(row.entity()).putLong(row.lastSeq()));
+        return Change.of(FEED, type, entries.array());
+    }
+
     /** Deletes an entity's number, events and snapshot. */
     public static List<Change> erase(long entity) {
         return ERASE.stream().map(sql -> Change.of(sql, entity)).toList();
@@ -159,54 +195,75 @@ public final class Journal {
         return entity * 0x9E3779B97F4A7C15L + seq;
     }
 
+    /** A journal row as it was written, with its entity's id. */
+    @SuppressWarnings("ArrayRecordComponent") // never compared
+    public record Appended(String id, long entity, long lastSeq, byte[] data) {}
+
     /** Gathers one commit's events into rows. */
     public static final class Appends {
         private static final int ROW_BYTES = 64 * 1024; // a longer run of turns takes another row
 
         private final Map<Long, Run> open = new HashMap<>();
         private final Map<String, List<Run>> byType = new LinkedHashMap<>();
+        private final Map<String, List<Appended>> written = new HashMap<>();
 
         /** Adds a turn's encoded events, of which the last is number {@code lastSeq}. */
-        public void add(String type, long entity, long lastSeq, List<byte[]> events) {
+        public void add(Address address, long entity, long lastSeq, List<byte[]> events) {
             Run run = open.get(entity);
             if (run == null || run.bytes > ROW_BYTES) {
-                run = new Run(entity);
+                run = new Run(address.id(), entity);
                 open.put(entity, run);
-                byType.computeIfAbsent(type, _ -> new ArrayList<>()).add(run);
+                byType.computeIfAbsent(address.type(), _ -> new ArrayList<>()).add(run);
             }
-            run.lastSeq = lastSeq;
-            for (byte[] event : events) {
-                run.events.add(event);
-                run.bytes += event.length;
-            }
+            run.add(lastSeq, events);
         }
 
         /** Adds the journal's and the feed's rows. */
         public void addTo(Changes changes, long nowMillis) {
             byType.forEach((type, runs) -> {
-                var entries = ByteBuffer.allocate(2 * Long.BYTES * runs.size());
+                var rows = new ArrayList<Appended>(runs.size());
                 for (Run run : runs) {
-                    ByteBuffer data = Checksum.allocate(Integer.BYTES + Long.BYTES + run.bytes)
-                            .putInt(run.events.size())
-                            .putLong(nowMillis);
-                    run.events.forEach(data::put);
-                    changes.add(Change.of(
-                            APPEND, run.entity, run.lastSeq, Checksum.seal(data, salt(run.entity, run.lastSeq))));
-                    entries.putLong(run.entity).putLong(run.lastSeq);
+                    Appended row = run.seal(nowMillis);
+                    changes.add(Change.of(APPEND, row.entity(), row.lastSeq(), row.data()));
+                    rows.add(row);
                 }
-                changes.add(Change.of(FEED, type, entries.array()));
+                changes.add(feed(type, rows));
+                written.put(type, rows);
             });
+        }
+
+        /** Returns a type's rows in the order of the feed, once they have been added. */
+        public List<Appended> of(String type) {
+            return written.getOrDefault(type, List.of());
         }
     }
 
     private static final class Run {
+        final String id;
         final long entity;
         final List<byte[]> events = new ArrayList<>(1);
         long lastSeq;
         int bytes;
 
-        Run(long entity) {
+        Run(String id, long entity) {
+            this.id = id;
             this.entity = entity;
+        }
+
+        void add(long last, List<byte[]> more) {
+            lastSeq = last;
+            for (byte[] event : more) {
+                events.add(event);
+                bytes += event.length;
+            }
+        }
+
+        Appended seal(long nowMillis) {
+            ByteBuffer data = Checksum.allocate(Integer.BYTES + Long.BYTES + bytes)
+                    .putInt(events.size())
+                    .putLong(nowMillis);
+            events.forEach(data::put);
+            return new Appended(id, entity, lastSeq, Checksum.seal(data, salt(entity, lastSeq)));
         }
     }
 }

@@ -52,6 +52,7 @@ public final class Schema {
     /** Brings this module's tables up to date. */
     public static void migrate(Database database) {
         migrate(database, MODULE, STEPS);
+        migrate(database, "projection", Departed.STEPS);
     }
 
     /**

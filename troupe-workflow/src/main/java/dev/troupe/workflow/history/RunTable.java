@@ -17,20 +17,21 @@ import org.jspecify.annotations.Nullable;
 
 /** Each run's state, written in the commit that changes it, so that runs are listed without being woken. */
 public final class RunTable {
+    // A plan may be made while the table is empty, so each statement can use just one of the two indexes.
     private static final List<String> STEPS = List.of("""
             CREATE TABLE troupe_run (
               workflow {text}, run {text}, state {text} NOT NULL, started bigint NOT NULL, changed bigint NOT NULL,
-              child bigint NOT NULL, PRIMARY KEY (workflow, run)) {clustered};
+              child bigint NOT NULL, PRIMARY KEY (run, workflow)) {clustered};
             CREATE INDEX troupe_run_state ON troupe_run (workflow, state, started, run)""");
 
     private static final Sql PUT =
             new Sql("workflow text, run text, state text, started bigint, changed bigint, child bigint", """
             INSERT INTO troupe_run SELECT :workflow, :run, :state, :started, :changed, :child {rows} WHERE true
-            ON CONFLICT (workflow, run)
+            ON CONFLICT (run, workflow)
             DO UPDATE SET state = excluded.state, started = excluded.started, changed = excluded.changed,
               child = excluded.child""");
     private static final Sql REMOVE = new Sql(
-            "workflow text, run text", "DELETE FROM troupe_run {rows} WHERE workflow = :workflow AND run = :run");
+            "workflow text, run text", "DELETE FROM troupe_run {rows} WHERE run = :run AND workflow || '' = :workflow");
     private static final Row.Mapper<RunSummary> SUMMARY = row -> new RunSummary(
             row.text(), RunState.valueOf(row.text()), Micros.instant(row.number()), Micros.instant(row.number()));
     private static final Query<RunSummary> PAGE =

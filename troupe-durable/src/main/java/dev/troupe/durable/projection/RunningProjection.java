@@ -7,11 +7,11 @@ import dev.troupe.durable.Projection;
 import dev.troupe.durable.Projector;
 import dev.troupe.durable.StoreException;
 import dev.troupe.durable.codec.Codec;
-import dev.troupe.durable.commit.Completion;
 import dev.troupe.durable.entity.Definition;
 import dev.troupe.durable.entity.Node;
 import dev.troupe.durable.entity.Replay;
 import dev.troupe.durable.store.Address;
+import dev.troupe.durable.store.Departed;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
@@ -19,32 +19,37 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The application's view of a projection. */
-public final class StoredProjection implements Projection {
+public final class RunningProjection implements Projection {
     private static final long LOOK_NANOS = 10_000_000;
 
     private final String name;
+    private final String type;
     private final Node node;
     private final Bookmark bookmark;
     private final Feed feed;
     private final Projector<Object> projector;
     private final Runner runner;
 
-    private StoredProjection(Node node, String name, Definition type, Projector<Object> projector, boolean inMemory) {
+    private RunningProjection(Node node, String name, Definition type, Projector<Object> projector, boolean inMemory) {
         this.name = name;
+        this.type = type.name();
         this.node = node;
         this.projector = projector;
         Codec<Object> events = type.codecs().events();
-        bookmark = inMemory ? new MemoryBookmark() : new StoredBookmark(node.database(), name, type.name());
+        bookmark = inMemory
+                ? new MemoryBookmark(node, name, type.name())
+                : new StoredBookmark(node.database(), name, type.name());
         feed = new Feed(node.database(), type.name());
         var setting = new Round.Setting(
                 type.name(),
                 feed,
+                new Rows(node.database()),
                 id -> new Replay(node.reader(), events, node.references(), new Address(type.name(), id)),
                 projector);
         runner = new Runner(name, node, bookmark, setting);
     }
 
-    /** See {@link dev.troupe.durable.Durable#project} and {@link dev.troupe.durable.Durable#projectInMemory}. */
+    /** See {@link dev.troupe.durable.Durable#projectOnDisk} and {@link dev.troupe.durable.Durable#projectInMemory}. */
     @SuppressWarnings("unchecked") // the class is checked
     public static <E> Projection start(
             Node node, String name, EntityType<?> type, Class<E> events, Projector<E> projector, boolean inMemory) {
@@ -54,13 +59,28 @@ public final class StoredProjection implements Projection {
         definition.checkEvents(events);
         if (node.isClosing()) {
             throw new IllegalStateException("The store is closed");
+        } else if (node.projections().containsKey(name)) {
+            throw taken(name);
         }
-        var projection = new StoredProjection(node, name, definition, (Projector<Object>) projector, inMemory);
+        Departed.purge(node.database(), definition.name()); // what the others have passed is not for this one
+        var projection = new RunningProjection(node, name, definition, (Projector<Object>) projector, inMemory);
         if (node.projections().putIfAbsent(name, projection::close) != null) {
-            throw new IllegalArgumentException("The projection " + name + " is already registered");
+            throw taken(name);
         }
         projection.runner.start(() -> node.projections().remove(name));
         return projection;
+    }
+
+    private static IllegalArgumentException taken(String name) {
+        return new IllegalArgumentException("The projection " + name + " is already registered");
+    }
+
+    /** See {@link dev.troupe.durable.Durable#forgetProjection}. */
+    public static boolean forget(Node node, String name) {
+        if (node.projections().containsKey(Address.check(name, "projection's name"))) {
+            throw new IllegalStateException("The projection " + name + " is running. Close it on every node first.");
+        }
+        return StoredBookmark.forget(node.database(), name);
     }
 
     @Override
@@ -93,10 +113,11 @@ public final class StoredProjection implements Projection {
         if (!hasReset()) {
             throw new IllegalStateException(
                     "The projection " + name + " cannot be rebuilt: its projector has no reset(),"
-                            + " so every event would be applied on top of itself. Implement reset() to empty the read model."
-                            + " For one that is held in memory, use projectInMemory, which needs no rebuild at the start.");
+                            + " so every event would be applied on top of itself. Implement reset() to empty the read model.");
         }
-        open().rewind();
+        Bookmark place = open();
+        Departed.purge(node.database(), type);
+        place.rewind();
         runner.nudge();
     }
 
@@ -117,7 +138,7 @@ public final class StoredProjection implements Projection {
                 return left;
             } else if (now() - start >= limit) {
                 return null;
-            } else if (Completion.poll(node.post(), toString(), LOOK_NANOS, () -> false) == Wait.Outcome.INTERRUPTED) {
+            } else if (runner.hurry(LOOK_NANOS) == Wait.Outcome.INTERRUPTED) {
                 throw new StoreException("Interrupted while waiting for the projection " + name);
             }
         }
