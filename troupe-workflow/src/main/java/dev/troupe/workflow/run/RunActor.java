@@ -3,8 +3,10 @@ package dev.troupe.workflow.run;
 import static java.util.Objects.requireNonNull;
 
 import dev.troupe.Reply;
+import dev.troupe.core.cell.Cell;
 import dev.troupe.core.mail.Report;
 import dev.troupe.core.mail.Trace;
+import dev.troupe.core.mail.Turn;
 import dev.troupe.durable.DurableActor;
 import dev.troupe.durable.DurableContext;
 import dev.troupe.durable.DurablePid;
@@ -242,8 +244,11 @@ final class RunActor implements DurableActor<RunMessage, RunEvent, Boolean> {
         } else if (state.isEnded()) {
             Outcome outcome = requireNonNull(history.outcome());
             waiting.forEach(reply -> reply.send(Optional.of(outcome)));
-            waiting.clear();
             DurablePid<RunMessage> parent = history.parent();
+            if ((parent != null || !waiting.isEmpty()) && Turn.current().actor() instanceof Cell<?> cell) {
+                ((Riders) ctx).afterCommit(cell::passivate); // its outcome has gone where it was wanted
+            }
+            waiting.clear();
             if (parent != null) {
                 parent.tell(new RunMessage.ChildEnded(ctx.id(), outcome));
             }
