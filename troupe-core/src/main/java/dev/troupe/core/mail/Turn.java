@@ -337,7 +337,9 @@ public final class Turn extends Sampler implements Runner.Occupant {
         }
         Clock clock = scheduler.timeouts();
         boolean warned = actor != null || wait instanceof Ask<?>; // the watchdog, or the timeout, tells of those
-        for (long pause = FIRST_PAUSE_NANOS; !wait.getAsBoolean(); pause = Math.min(2 * pause, LONGEST_PAUSE_NANOS)) {
+        // An ask that ends wakes its asker, so only one that may be part of a cycle has anything to look at.
+        long first = actor == null && wait instanceof Ask<?> ? LONGEST_PAUSE_NANOS : FIRST_PAUSE_NANOS;
+        for (long pause = first; !wait.getAsBoolean(); pause = Math.min(2 * pause, LONGEST_PAUSE_NANOS)) {
             long waited = clock.nanoTime() - start;
             if (thread.isInterrupted()) {
                 return Wait.Outcome.INTERRUPTED;
