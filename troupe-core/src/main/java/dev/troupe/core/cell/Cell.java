@@ -82,7 +82,7 @@ public final class Cell<T> extends Member<T> {
             carryOn(first, 0, turn, runner);
         } else {
             handle(first, turn);
-            if (signals != 0 || first.nextAcquire() != null || !rest(first, turn)) {
+            if (signals != 0 || first.nextAcquire() != null || !rest(first, turn, runner)) {
                 carryOn(first, 1, turn, runner);
             }
         }
@@ -104,7 +104,7 @@ public final class Cell<T> extends Member<T> {
                 if (streak >= TURNS_THAT_MAKE_A_STREAM && !hasWaitingSenders() && runner.linger()) {
                     streak = 0;
                     continue;
-                } else if (rest(position, turn)) {
+                } else if (rest(position, turn, runner)) {
                     return;
                 }
                 successor = position.awaitNext();
@@ -123,7 +123,7 @@ public final class Cell<T> extends Member<T> {
                 streak += position.distanceFrom(from);
             }
         }
-        if (signals != 0 || position.nextAcquire() != null || !rest(position, turn)) {
+        if (signals != 0 || position.nextAcquire() != null || !rest(position, turn, runner)) {
             wakeSenders();
             runner.requeue(new Signal.Bookmark(position));
         }
@@ -174,9 +174,11 @@ public final class Cell<T> extends Member<T> {
         closeCursor(cursor);
     }
 
-    private boolean rest(Envelope position, Turn turn) {
+    private boolean rest(Envelope position, Turn turn, Runner runner) {
         turn.countRest();
+        runner.aboutToEnd();
         if (!tryRest(position)) {
+            runner.flush();
             return false;
         }
         wakeSenders();

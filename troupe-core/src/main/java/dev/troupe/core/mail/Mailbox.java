@@ -122,7 +122,7 @@ public abstract class Mailbox<T> extends Target<T> {
                         }
                         return Offer.QUEUED;
                     }
-                    giveWay(++collisions, sequence - taken);
+                    giveWay(envelope, collisions++, sequence - taken);
                 } else if (tail == last) {
                     return Offer.FULL;
                 }
@@ -132,10 +132,11 @@ public abstract class Mailbox<T> extends Target<T> {
 
     /**
      * Senders that take turns on the tail each pay for a cache miss, so one that keeps losing lets the other go on. It
-     * waits only as far as the actor has other mail to get on with.
+     * waits only as far as the actor has other mail to get on with. Asks and notices come singly, so they first retry.
      */
-    private static void giveWay(int collisions, int backlog) {
-        for (int i = Math.min(backlog, FIRST_GIVE_WAY_SPINS) << Math.min(collisions - 1, 3); i > 0; i--) {
+    private static void giveWay(Envelope envelope, int collisions, int backlog) {
+        int round = envelope instanceof Ask<?> || envelope instanceof Notice ? collisions - 1 : collisions;
+        for (int i = round < 0 ? 0 : Math.min(backlog, FIRST_GIVE_WAY_SPINS) << Math.min(round, 3); i > 0; i--) {
             Thread.onSpinWait();
         }
     }

@@ -217,7 +217,7 @@ final class Monitor implements Consumer<Sleeper> {
     }
 
     private void passOnSlot(Worker worker) {
-        Task task = worker.takeSlot();
+        Task task = worker.stealSlot();
         if (task != null) {
             scheduler.activate(task);
         }

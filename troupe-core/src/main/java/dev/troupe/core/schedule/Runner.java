@@ -41,6 +41,11 @@ public abstract class Runner {
     /** The running task goes on to another turn, so nothing should be kept waiting for its end. */
     public void flush() {}
 
+    /**
+     * The running task is about to try the compare-and-set that ends it. If that fails, it calls {@link #flush}.
+     */
+    public void aboutToEnd() {}
+
     /** This thread is about to wait. */
     public void stepAside() {}
 

@@ -5,8 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A thread that takes tasks while it holds a {@link Place}. See {@link WorkerScheduler}. */
 final class Worker extends Runner {
-    // I1: only this worker fills `slot`. It or the monitor empties it, by exchange, so a task runs once. It is
-    //     replaced only while empty.
+    // I1: only this worker fills `slot`, and it replaces it only while it is empty.
     // I2: the slot is emptied before this worker waits or gives up its place.
     // I3: `searching` is true exactly while the scheduler counts this worker as a searcher.
     private static final int TURNS_PER_TASK = 4096;
@@ -153,7 +152,9 @@ final class Worker extends Runner {
     }
 
     private void runInPlace(Task task, Habit habit) {
-        budget = TURNS_PER_TASK;
+        if (budget != TURNS_PER_TASK) { // the field may share a cache line with whatever is before this object
+            budget = TURNS_PER_TASK;
+        }
         eager = habit.lingers;
         runGuarded(task);
         if (sampledAt != 0) {
@@ -186,7 +187,7 @@ final class Worker extends Runner {
     }
 
     private @Nullable Task next() {
-        Task own = takeSlot();
+        Task own = slot.takeClaimed();
         if (own != null && ++slotRuns < SLOT_RUNS_IN_A_ROW && !timeUp) {
             return own;
         }
@@ -333,7 +334,7 @@ final class Worker extends Runner {
 
     @Override
     public void flush() {
-        Task task = takeSlot();
+        Task task = slot.take();
         if (task != null) {
             try {
                 queue(task);
@@ -345,13 +346,18 @@ final class Worker extends Runner {
     }
 
     @Override
+    public void aboutToEnd() {
+        slot.claim();
+    }
+
+    @Override
     public void stepAside() {
         if (place == null) {
             flush();
             return;
         }
         Headroom.check();
-        Task task = takeSlot();
+        Task task = slot.take();
         if (task != null) {
             place.tasks.add(task); // with no signal yet, so that one successor gets both the task and the place
         }
@@ -382,10 +388,10 @@ final class Worker extends Runner {
         }
     }
 
-    /** Empties the slot. The monitor may call this too. */
+    /** Empties the slot for the monitor. */
     @Nullable
-    Task takeSlot() {
-        return slot.take();
+    Task stealSlot() {
+        return slot.steal();
     }
 
     /** Asks the running task to make way, and returns whether it has yet to heed the last such request. */
