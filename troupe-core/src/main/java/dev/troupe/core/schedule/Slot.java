@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * each store of a new object followed by a fence.
  */
 final class Slot {
-    // I1: a task is taken once: by an exchange, or by the worker while the monitor keeps off (I2). The exchange would be
+    // I1: a task is taken once: by an exchange, or by the worker while the monitor keeps off (I2). The exchange would
+    // be
     //     a sixth of what a message costs.
     // I2: the worker sets `claimed` and then reads `wanted`; the monitor sets `wanted` and then reads `claimed`. So at
     //     least one sees the other. The worker's fence is the compare-and-set with which its task ends: the write is

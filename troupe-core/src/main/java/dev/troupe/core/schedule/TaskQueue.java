@@ -22,6 +22,7 @@ final class TaskQueue {
 
         private @Nullable Task task;
         private volatile @Nullable Node next;
+        private int number; // one more than its predecessor's; set before it is linked
 
         Node(@Nullable Task task) {
             this.task = task;
@@ -37,6 +38,7 @@ final class TaskQueue {
         var node = new Node(task);
         for (Node last = ends[TAIL]; ; ) {
             Node next = last.next;
+            node.number = last.number + 1;
             if (next != null) {
                 last = next == last ? head() : next;
             } else if (Node.NEXT.compareAndSet(last, (Node) null, node)) {
@@ -67,17 +69,9 @@ final class TaskQueue {
         return head().next == null;
     }
 
-    /** Returns about how many tasks there are, counting no further than a limit. */
-    int count(int limit) {
-        int count = 0;
-        for (Node node = head(); count < limit; count++) {
-            Node next = node.next;
-            if (next == null || next.equals(node)) {
-                break;
-            }
-            node = next;
-        }
-        return count;
+    /** Returns about how many tasks there are. It may be below zero. */
+    int estimateSize() {
+        return ends[TAIL].number - head().number;
     }
 
     private Node head() {

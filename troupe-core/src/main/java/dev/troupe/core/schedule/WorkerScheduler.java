@@ -188,7 +188,7 @@ public final class WorkerScheduler implements Scheduler {
     }
 
     private static void moveHalf(TaskQueue from, TaskQueue to) {
-        for (int left = from.count(2 * MOST_TASKS_STOLEN) / 2; left > 0; left--) {
+        for (int left = Math.min(from.estimateSize() / 2, MOST_TASKS_STOLEN); left > 0; left--) {
             Task task = from.poll();
             if (task != null) {
                 to.add(task);

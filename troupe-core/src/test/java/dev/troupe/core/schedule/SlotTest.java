@@ -13,6 +13,7 @@ class SlotTest {
     private static final int TASKS = 3_000_000;
 
     private final Slot slot = new Slot();
+    private final AtomicInteger tail = new AtomicInteger();
     private final Task task = new Task() {
         @Override
         public void run(Runner runner) {}
@@ -49,7 +50,6 @@ class SlotTest {
             }
             return count;
         });
-        var tail = new AtomicInteger();
         int taken = 0;
         for (int i = 0; i < TASKS; i++) {
             slot.fill(task);
