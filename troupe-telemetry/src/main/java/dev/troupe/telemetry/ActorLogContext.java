@@ -20,7 +20,7 @@ public final class ActorLogContext implements AutoCloseable {
     private static final String TRACE_ID = "traceId";
 
     private final Post post;
-    private final Observer filler = new Contained(new Observer() {
+    private final Observer filler = new Observer() {
         @Override
         public void turnStarting(Envelope envelope, Turn turn) {
             fill(envelope.mailbox(), envelope.trace(post));
@@ -36,7 +36,7 @@ public final class ActorLogContext implements AutoCloseable {
             fill(actor, trace);
             return MDC::clear;
         }
-    });
+    };
 
     private ActorLogContext(Post post) {
         this.post = post;

@@ -26,7 +26,7 @@ public final class ActorTracing implements AutoCloseable {
     public static ActorTracing attach(ActorSystem system, OpenTelemetry openTelemetry) {
         Objects.requireNonNull(openTelemetry, "The OpenTelemetry is null");
         Post post = Stage.of(system).post();
-        var spans = new Contained(new Spans(openTelemetry.getTracer("dev.troupe"), post.meter()));
+        var spans = new Spans(openTelemetry.getTracer("dev.troupe"), post.meter());
         post.observe(spans);
         return new ActorTracing(post, spans);
     }
