@@ -9,9 +9,9 @@ module dev.troupe.durable {
     requires com.zaxxer.hikari;
     requires java.management;
     requires org.slf4j;
-    requires static org.xerial
-            .sqlitejdbc; // both drivers are resolved as services of java.sql, so either may be left out
-    requires tools.jackson.databind;
+    // Both drivers are resolved as services of java.sql, so either may be left out.
+    requires static org.xerial.sqlitejdbc;
+    requires tools.jackson.core;
     requires tools.jackson.dataformat.cbor;
 
     exports dev.troupe.durable;
@@ -23,25 +23,21 @@ module dev.troupe.durable {
     exports dev.troupe.durable.commit to
             dev.troupe.cluster,
             dev.troupe.inspector,
-            dev.troupe.telemetry,
             dev.troupe.testkit,
             dev.troupe.workflow;
     exports dev.troupe.durable.entity to
             dev.troupe.cluster,
             dev.troupe.inspector,
-            dev.troupe.telemetry,
             dev.troupe.testkit,
             dev.troupe.workflow;
     exports dev.troupe.durable.sql to
             dev.troupe.cluster,
             dev.troupe.inspector,
-            dev.troupe.telemetry,
             dev.troupe.testkit,
             dev.troupe.workflow;
     exports dev.troupe.durable.store to
             dev.troupe.cluster,
             dev.troupe.inspector,
-            dev.troupe.telemetry,
             dev.troupe.testkit,
             dev.troupe.workflow;
 }

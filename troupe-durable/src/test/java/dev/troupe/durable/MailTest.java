@@ -4,16 +4,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.troupe.ActorSystem;
 import dev.troupe.Pid;
+import dev.troupe.Props;
 import dev.troupe.durable.Diary.Greet;
 import dev.troupe.durable.Diary.Msg;
 import dev.troupe.durable.Diary.Write;
 import dev.troupe.durable.Diary.Written;
+import dev.troupe.durable.codec.Codec;
+import dev.troupe.durable.codec.References;
+import dev.troupe.durable.entity.Node;
 import java.io.IOException;
+import java.lang.ref.WeakReference;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
@@ -247,5 +254,23 @@ class MailTest extends OnBothStores {
         });
         assertThat(store.rows("journal")).isEqualTo(3000);
         assertThat(store.rows("mail")).isZero();
+    }
+
+    @Test
+    void aStoredMessageLeadsToAPlainEntityWithoutKeepingItsPid() {
+        var greeted = new CompletableFuture<String>();
+        var guests = new ArrayDeque<Pid<String>>();
+        guests.add(system.<String>entities("guest", id -> Props.of(() -> (_, _) -> greeted.complete(id)))
+                .get("é"));
+        var kept = new WeakReference<>(guests.element());
+        References references = Node.of(durable).references();
+        byte[] stored = Codec.forMessages(Greet.class).encode(new Greet(guests.remove()), references);
+        eventually(() -> {
+            System.gc();
+            assertThat(kept.get()).isNull();
+        });
+
+        Codec.forMessages(Greet.class).decode(stored, references).whom().tell("hello");
+        assertThat(greeted.join()).isEqualTo("é");
     }
 }

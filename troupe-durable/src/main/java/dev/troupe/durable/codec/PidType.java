@@ -17,11 +17,6 @@ public final class PidType {
         this.build = build;
     }
 
-    /** Returns the erasure of {@code T}, which is {@code Object} for a {@code Pid<?>}. */
-    public Class<?> messageClass() {
-        return type.raw();
-    }
-
     /**
      * Returns the codec of {@code T}. It is made on first use, since an address may be held and watched even when its
      * messages cannot leave their process.

@@ -9,7 +9,6 @@ import java.util.List;
 public final class Batch {
     final List<Unit> units = new ArrayList<>();
     long bytes;
-    boolean numbered;
 
     private final Changes changes = new Changes();
     private final Journal.Appends appends = new Journal.Appends();
@@ -24,10 +23,5 @@ public final class Batch {
     /** Returns the events. */
     public Journal.Appends appends() {
         return appends;
-    }
-
-    /** Makes this a commit with a number of its own, even if it writes nothing. */
-    public void takeNumber() {
-        numbered = true;
     }
 }

@@ -231,7 +231,7 @@ public final class Committer {
 
     private void store(Batch batch, Position at) {
         long start = scheduler.timeouts().nanoTime();
-        boolean writes = batch.numbered || !batch.changes().isEmpty();
+        boolean writes = !batch.changes().isEmpty();
         for (boolean mayBeStored = false; ; ) {
             try {
                 OptionalLong commit =

@@ -99,16 +99,6 @@ public final class Definition {
         return name;
     }
 
-    /** Returns the class of its messages. */
-    public Class<?> messageClass() {
-        return messages;
-    }
-
-    /** Returns the class of its events. */
-    public Class<?> eventClass() {
-        return events;
-    }
-
     /** Throws {@link IllegalArgumentException} unless all of its events are of a class. */
     public void checkEvents(Class<?> wanted) {
         if (!wanted.isAssignableFrom(events)) {

@@ -2,6 +2,7 @@ package dev.troupe.durable.entity;
 
 import dev.troupe.Pid;
 import dev.troupe.Reply;
+import dev.troupe.core.cell.EntityTable;
 import dev.troupe.core.mail.Post;
 import dev.troupe.core.mail.Target;
 import dev.troupe.durable.codec.Codec;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class LocalReferences implements References {
     private static final int FIRST_PRUNE = 1024;
+    private static final int HEAD_BYTES = 2 * Long.BYTES;
 
     /** A reply whose asker has gone. */
     enum Ended implements Reply<@Nullable Object> {
@@ -51,17 +53,27 @@ final class LocalReferences implements References {
 
     @Override
     public byte[] writePid(Pid<?> pid, PidType declared) {
-        return write(pid);
+        // An entity's pid never ends, so numbering each would keep it for good. Its type is numbered, and its id
+        // follows.
+        return pid instanceof EntityTable.Address<?> entity ? write(entity.table(), entity.id()) : write(pid, "");
     }
 
     @Override
     public Pid<?> readPid(byte[] bytes, PidType declared) {
-        return read(bytes) instanceof Pid<?> pid ? pid : new Nowhere(post, "/stopped");
+        return switch (read(bytes)) {
+            case Pid<?> pid -> pid;
+            case EntityTable<?> table ->
+                table.get(ByteBuffer.wrap(bytes)
+                        .position(HEAD_BYTES)
+                        .asCharBuffer()
+                        .toString());
+            case null, default -> new Nowhere(post, "/stopped");
+        };
     }
 
     @Override
     public byte[] writeReply(Reply<?> reply, Codec<Object> answers) {
-        return write(reply);
+        return write(reply, "");
     }
 
     @Override
@@ -69,19 +81,23 @@ final class LocalReferences implements References {
         return read(bytes) instanceof Reply<?> reply ? reply : Ended.REPLY;
     }
 
-    private synchronized byte[] write(Object reference) {
+    private synchronized byte[] write(Object reference, String id) {
         if (known.size() >= pruneAt) {
             known.values().removeIf(old -> isOver(old) && numbers.remove(old) != null);
             pruneAt = Math.max(FIRST_PRUNE, 2 * known.size());
         }
         long number = numbers.computeIfAbsent(reference, _ -> ++last);
         known.put(number, reference);
-        return ByteBuffer.allocate(2 * Long.BYTES).putLong(mark).putLong(number).array();
+        var out = ByteBuffer.allocate(HEAD_BYTES + Character.BYTES * id.length())
+                .putLong(mark)
+                .putLong(number);
+        out.asCharBuffer().put(id);
+        return out.array();
     }
 
     private synchronized @Nullable Object read(byte[] bytes) {
         var in = ByteBuffer.wrap(bytes);
-        return bytes.length == 2 * Long.BYTES && in.getLong() == mark ? known.get(in.getLong()) : null;
+        return bytes.length >= HEAD_BYTES && in.getLong() == mark ? known.get(in.getLong()) : null;
     }
 
     private static boolean isOver(Object reference) {

@@ -87,8 +87,8 @@ class ReferencesTest {
     void theHookIsToldTheDeclaredTypesBothWays() {
         assertThat(codec.decode(codec.encode(join, table), table)).isEqualTo(join);
         assertThat(codec.decode(codec.encode(query, table), table)).isEqualTo(query);
-        assertThat(table.pidTypes.stream().map(type -> type.messageClass().getSimpleName()))
-                .containsExactly("Msg", "Object", "String", "Msg", "Object", "String");
+        assertThat(table.pidTypes.stream().map(PidType::toString))
+                .containsExactly("Pid<Msg>", "Pid<Object>", "Pid<String>", "Pid<Msg>", "Pid<Object>", "Pid<String>");
         assertThat(table.answerTypes).containsExactly("List<Long>", "Void", "List<Long>", "Void");
     }
 
