@@ -4,6 +4,7 @@ import static dev.troupe.cluster.testing.Eventually.PATIENCE;
 import static dev.troupe.cluster.testing.Eventually.eventually;
 import static dev.troupe.cluster.testing.Nodes.ANY_PORT;
 import static dev.troupe.cluster.testing.Nodes.awaitBalance;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -22,12 +23,14 @@ import dev.troupe.cluster.testing.Worker;
 import dev.troupe.durable.Durable;
 import dev.troupe.durable.DurableEntities;
 import dev.troupe.durable.DurablePid;
+import dev.troupe.durable.EntityType;
 import dev.troupe.durable.Store;
 import dev.troupe.fixtures.TcpProxy;
 import java.sql.DriverManager;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -151,6 +154,121 @@ class DurableEntitiesTest {
     }
 
     @Test
+    void g2AnAskBringsTheWakeUpThatFoundNoRoom() {
+        var owner = nodes.joinBehindProxy();
+        assertThat(host(owner.node()).get("a").<Books>ask(Read::new).version()).isZero();
+        List<Node> senders = List.of(nodes.join(), nodes.join());
+        owner.link().refuse();
+
+        var large = new Order("x".repeat(4_000_000), 0, "sink", 1);
+        for (Node sender : senders) {
+            eventually().until(() -> !sender.cluster().nodes().getFirst().reachable());
+            DurableEntities<Command> accounts = sender.cluster().durable().client(Account.TYPE);
+            for (int i = 0; i < 9; i++) { // fills the room for mail that has no route
+                accounts.get("filler-" + i)
+                        .<Books>askAsync(reply -> new Transfer(large, reply), PATIENCE)
+                        .cancel(true);
+            }
+            assertThat(accounts.get("a").withId("once").tell(new Standing(order(1))))
+                    .isTrue();
+        }
+        owner.link().heal();
+
+        DurableEntities<Command> repeater =
+                senders.getLast().cluster().durable().client(Account.TYPE);
+        assertThat(repeater.get("a").<Books>ask(Read::new, PATIENCE)).isEqualTo(new Books(-1, 1));
+    }
+
+    /** The receiver is loading all the while, and then reads only the mail that it set out to read. */
+    @Test
+    void g2ASenderThatMovesToItsReceiversNodeDoesNotOvertakeItself() {
+        var loading = new CompletableFuture<Void>();
+        var loaded = new CompletableFuture<Void>();
+        var slow = EntityType.of("slow", Command.class, Account.Event.class, Books.class, () -> {
+            loading.complete(null);
+            loaded.join();
+            return new Account();
+        });
+        var next = nodes.joinBehindProxy();
+        DurableEntities<Command> receivers = next.node().cluster().durable().entities(slow);
+        DurablePid<Command> receiver = receivers.get("a");
+        Node old = nodes.join();
+        DurableEntities<Command> onOld = host(old);
+        String sender = next.node()
+                .ownIds(Nodes.placement("account", Set.of(old.id(), next.node().id())))
+                .findFirst()
+                .orElseThrow();
+        try {
+            receiver.tell(new Standing(order(1)));
+            loading.join();
+            next.link().freeze();
+            onOld.get(sender).tell(new Account.Refer(receiver, new Standing(order(2))));
+            onOld.get(sender).<Books>ask(Read::new, PATIENCE);
+
+            DurablePid<Command> moved = host(next.node()).get(sender);
+            awaitBalance("account", old, next.node());
+            moved.tell(new Account.Refer(receiver, new Standing(order(3))));
+            moved.<Books>ask(Read::new, PATIENCE);
+        } finally {
+            loaded.complete(null);
+        }
+
+        receiver.<Books>ask(Read::new, PATIENCE);
+        assertThat(debits(receivers, "a")).containsExactly(1L, 2L, 3L);
+    }
+
+    @Test
+    void d4MailIsNotHandledAgainByANodeThatHearsOfItsCommitAfterGainingTheShard() {
+        Node old = nodes.join();
+        DurablePid<Command> onOld = host(old).get("a");
+        TcpProxy database = nodes.keep(TcpProxy.to(nodes.url()));
+        Node next = nodes.join(database.reroute(nodes.url()), ANY_PORT, UnaryOperator.identity());
+        DurablePid<Command> account =
+                next.cluster().durable().client(Account.TYPE).get("a");
+
+        database.loseRepliesTo(request -> new String(request, ISO_8859_1).contains("WITH fence"));
+        var told =
+                CompletableFuture.supplyAsync(() -> account.tell(new Standing(order(1))), Thread::startVirtualThread);
+        eventually().until(() -> database.lostReplies() > 0);
+        onOld.tell(new Standing(order(2)));
+        assertThat(onOld.<Books>ask(Read::new, PATIENCE).version()).isEqualTo(2);
+        DurableEntities<Command> accounts = host(next);
+        old.cluster().close();
+        awaitBalance("account", next);
+        database.heal();
+
+        assertThat(told.join()).isTrue();
+        account.<Books>ask(Read::new, PATIENCE);
+        assertThat(debits(accounts, "a")).containsExactly(1L, 2L);
+    }
+
+    /** A join that fails at its last step is made again, which frees the shards of the first with no fence. */
+    @Test
+    void c2ANodeClaimsNothingUntilItsWriterHasJoinedAgain() throws Exception {
+        TcpProxy database = nodes.keep(TcpProxy.to(nodes.url()));
+        Node node = nodes.join(database.reroute(nodes.url()), ANY_PORT, UnaryOperator.identity());
+        var lastStep = new CompletableFuture<Void>();
+        var goOn = new CompletableFuture<Boolean>();
+        database.loseRepliesTo(request -> new String(request, ISO_8859_1).contains("SELECT number FROM troupe_receipt")
+                && lastStep.complete(null)
+                && goOn.join());
+        DurablePid<Command> account =
+                node.cluster().durable().client(Account.TYPE).get("a");
+        try {
+            nodes.declareDead(node);
+            assertThat(account.tell(new Standing(order(1)))).isFalse();
+            lastStep.join();
+            host(node);
+            assertThat(node.cluster().shards("account")).isEmpty();
+        } finally {
+            goOn.complete(true);
+        }
+
+        awaitBalance("account", node);
+        assertThat(account.<Books>ask(Read::new, PATIENCE).version()).isZero();
+    }
+
+    @Test
     void storedMailAndTimersWaitForAHostAndFollowTheirShard() {
         Node client = nodes.join();
         DurableEntities<Command> accounts = client.cluster().durable().client(Account.TYPE);
@@ -184,6 +302,7 @@ class DurableEntitiesTest {
         accounts.get(id).<Books>ask(reply -> new Transfer(order(2), reply));
         CompletableFuture<Books> read = onStale.get(id).askAsync(Read::new, PATIENCE);
         CompletableFuture<Books> write = onStale.get(id).askAsync(reply -> new Transfer(order(-1), reply), PATIENCE);
+        eventually().until(() -> stale.system().backlog(onStale.get(id)) == 0); // or the fence stops it ahead of them
         database.heal();
 
         assertThat(RemoteActorsTest.failureOf(read).reason()).isEqualTo(AskException.Reason.UNREACHABLE);

@@ -16,6 +16,7 @@ import dev.troupe.Context;
 import dev.troupe.DeadLetter;
 import dev.troupe.Pid;
 import dev.troupe.Props;
+import dev.troupe.cluster.testing.Logs;
 import dev.troupe.cluster.testing.Nodes;
 import dev.troupe.cluster.testing.Nodes.Node;
 import dev.troupe.cluster.testing.Worker;
@@ -31,6 +32,7 @@ import java.net.UnixDomainSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.UnaryOperator;
@@ -148,6 +150,45 @@ class MembershipTest {
         assertThat(stopped.join().orElseThrow()).hasMessageContaining("UNREACHABLE");
         eventually().until(() -> !worker.tell(new Note(1)));
         assertThat(here.system().deadLetters().recent().getLast().reason()).isEqualTo(DeadLetter.Reason.UNREACHABLE);
+    }
+
+    @Test
+    void afterAnOutageANodeGivesTheOthersAWholeLeaseToRenew() throws Exception {
+        Node node = nodes.join();
+        String lapsed = "INSERT INTO troupe_node (holder, solo, beat_at, lease_ms) VALUES ('late', 0, 0, 1);";
+        Callable<Boolean> isMember = () -> nodes.execute("UPDATE troupe_node SET solo = 0 WHERE holder = 'late'") > 0;
+        nodes.execute(lapsed);
+        eventually().until(() -> !isMember.call());
+
+        try (var logs = new Logs()) {
+            nodes.execute("ALTER TABLE troupe_shard RENAME TO away");
+            logs.awaitLine("Cannot use the cluster's tables");
+        }
+        nodes.execute(lapsed + "ALTER TABLE away RENAME TO troupe_shard");
+        node.cluster().entities("worker", Job.class, _ -> Props.of(desk::worker));
+        Nodes.awaitBalance("worker", node);
+        assertThat(isMember.call()).isTrue();
+    }
+
+    /** A trigger stands for a claim that timed out long ago, and lands just after the release. */
+    @Test
+    void c3AShardThatALateClaimBringsBackIsStillHandedOver() throws Exception {
+        Node old = nodes.join();
+        old.cluster().entities("worker", Job.class, _ -> Props.of(desk::worker));
+        nodes.execute("""
+                CREATE FUNCTION claim() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+                  NEW.owner = OLD.owner; NEW.epoch = 2; RETURN NEW;
+                END $$;
+                CREATE TRIGGER claim BEFORE UPDATE ON troupe_shard FOR EACH ROW
+                WHEN (OLD.epoch = 1 AND NEW.owner IS NULL) EXECUTE FUNCTION claim()""");
+        Node next = nodes.join();
+        next.cluster().entities("worker", Job.class, _ -> Props.of(desk::worker));
+        Nodes.awaitBalance("worker", old, next);
+        assertThat(next.cluster()
+                        .entities("worker", Job.class)
+                        .get(next.ownId("worker"))
+                        .<String>ask(Where::new))
+                .isEqualTo("n1");
     }
 
     @Test

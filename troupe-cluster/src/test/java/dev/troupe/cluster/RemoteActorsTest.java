@@ -182,9 +182,9 @@ class RemoteActorsTest {
                 .returns(Reason.STOPPED, AskException::reason)
                 .returns(false, AskException::mayHaveRun);
         assertThat(worker.tell(new Note(1))).isFalse();
-        assertThat(HERE.system().deadLetters().recent().getLast())
-                .returns(new Note(1), DeadLetter::message)
-                .returns("/user/clerk", DeadLetter::target);
+        assertThat(HERE.system().deadLetters().recent()) // the ask's may be recorded later
+                .anyMatch(letter ->
+                        letter.message().equals(new Note(1)) && letter.target().equals("/user/clerk"));
         namesake.<String>ask(Where::new);
         assertThat(desk.notes).isEmpty();
     }

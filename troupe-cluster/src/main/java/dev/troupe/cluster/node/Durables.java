@@ -38,15 +38,13 @@ import org.jspecify.annotations.Nullable;
 final class Durables implements Placement {
     private static final long SWEPT_NANOS = TimeUnit.MINUTES.toNanos(1); // by then the owner has found the mail itself
 
-    private record Missed(WakeUp wakeUp, long nanos) {}
-
     private final Node runtime;
     private final Exchange exchange;
     private final Tenure tenure;
     private final Consumer<Hosting> register;
     private final Runnable leave;
     private final References references;
-    private volatile @Nullable Missed missed;
+    private volatile @Nullable Long missedNanos; // when a wake-up last found no room
 
     Durables(Node runtime, Exchange exchange, Tenure tenure, Consumer<Hosting> register, Runnable leave) {
         this.runtime = runtime;
@@ -92,6 +90,7 @@ final class Durables implements Placement {
 
     @Override
     public void joined(long node) {
+        tenure.begin(node);
         exchange.views().refresh();
     }
 
@@ -102,18 +101,26 @@ final class Durables implements Placement {
 
     /**
      * The way to one entity. A stored tell's wake-up must get there before the same sender's later ask (G2), so it is sent
-     * again after a broken link. One that finds no room is dropped, and then for a while each ask brings its own.
+     * again after a broken link. One that finds no room is dropped, and then for a while each ask brings its own,
+     * and does not go without it.
      */
     private final class Route extends ShardedPid<Object> {
+        private DeadLetter.@Nullable Reason noRoom; // a route serves one delivery
+
         Route(Address entity, Format format) {
             super(exchange, entity, format);
         }
 
         @Override
         public boolean deliver(Envelope envelope, long maxWaitNanos, Turn turn) {
-            Missed last = missed;
-            if (last != null && envelope instanceof Ask<?> && tenure.now() - last.nanos() < SWEPT_NANOS) {
-                super.deliver(new Envelope(last.wakeUp(), null), maxWaitNanos, turn);
+            Long missed = missedNanos;
+            boolean asks = envelope instanceof Ask<?> && maxWaitNanos != NEVER_FULL; // a watch is never refused (G5)
+            if (missed != null && asks && tenure.now() - missed < SWEPT_NANOS) {
+                super.deliver(new Envelope(new WakeUp(runtime.committer().horizon()), null), maxWaitNanos, turn);
+                if (noRoom != null) {
+                    giveUp(envelope, noRoom, null);
+                    return false;
+                }
             }
             return super.deliver(envelope, maxWaitNanos, turn);
         }
@@ -125,10 +132,12 @@ final class Durables implements Placement {
 
         @Override
         protected void giveUp(Envelope envelope, DeadLetter.Reason reason, @Nullable Throwable cause) {
-            if (!(envelope.message() instanceof WakeUp)) {
+            if (!(envelope.message() instanceof WakeUp(long commit))) {
                 super.giveUp(envelope, reason, cause);
             } else if (cause == null) { // otherwise nobody hosts the type, and its first host reads all of its mail
-                missed = new Missed(new WakeUp(runtime.committer().lastCommit()), tenure.now());
+                runtime.committer().heardOf(commit); // that of a repeated tell may be another node's
+                missedNanos = tenure.now();
+                noRoom = reason;
             }
         }
     }

@@ -12,6 +12,7 @@ final class Tenure {
     private final Lease lease;
     private final Clock clock;
     private final long lengthNanos;
+    private volatile long node; // not the lease's: a join that fails halfway is made again, with no fence between
     private volatile long fenced; // the last incarnation that the writer has given up
     private volatile boolean ended;
 
@@ -22,7 +23,11 @@ final class Tenure {
     }
 
     long node() {
-        return lease.node();
+        return node;
+    }
+
+    void begin(long incarnation) {
+        node = incarnation;
     }
 
     boolean isHeld() {
@@ -34,7 +39,7 @@ final class Tenure {
     }
 
     void fence() {
-        fenced = lease.node();
+        fenced = node;
     }
 
     boolean isFenced(long incarnation) {

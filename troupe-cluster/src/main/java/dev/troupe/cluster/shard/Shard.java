@@ -1,5 +1,6 @@
 package dev.troupe.cluster.shard;
 
+import dev.troupe.cluster.member.View;
 import dev.troupe.cluster.remote.Door;
 import dev.troupe.core.mail.Envelope;
 import dev.troupe.core.mail.Turn;
@@ -47,6 +48,11 @@ final class Shard implements Door {
         this.incarnation = incarnation;
         this.epoch = epoch;
         this.leased = leased;
+    }
+
+    /** A claim that lands late can give this node the row again, in a new epoch, with no view in between. */
+    boolean isUnder(View.Claim claim) {
+        return claim.owner() == incarnation && claim.epoch() == epoch;
     }
 
     @Override

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * I1: a shard opens only after a view shows this incarnation as its owner.
  * I2: its row is released only after its entities have ended and their turns are stored (C2), and it is forgotten only
- *     after a view shows another owner or none. So a statement whose outcome is unknown is simply made again.
+ *     after a view shows another claim or none. So a statement whose outcome is unknown is simply made again.
  * </pre>
  */
 public final class ShardSet {
@@ -76,7 +76,7 @@ public final class ShardSet {
         for (int number = 0; number < Address.SHARDS; number++) {
             View.Claim claim = view.claim(host.type(), number);
             Shard shard = shards.get(number);
-            if (shard != null && (claim.owner() != shard.incarnation || view.self() != shard.incarnation)) {
+            if (shard != null && (!shard.isUnder(claim) || view.self() != shard.incarnation)) {
                 shard.lost = true;
                 if (shard.phase == Shard.Phase.DRAINED) {
                     shards.remove(number);

@@ -37,7 +37,10 @@ public final class Nodes implements AutoCloseable {
 
         /** Returns ids of entities that this node owns. */
         public Stream<String> ownIds(String type) {
-            Map<Integer, Long> owners = cluster.shards(type);
+            return ownIds(cluster.shards(type));
+        }
+
+        public Stream<String> ownIds(Map<Integer, Long> owners) {
             return IntStream.range(0, 100_000)
                     .mapToObj(i -> "id-" + i)
                     .filter(id -> owners.getOrDefault(Address.shardOf(id), 0L) == id());
@@ -92,9 +95,14 @@ public final class Nodes implements AutoCloseable {
 
     /** Does to a node what the others do when its lease has run out. */
     public void declareDead(Node node) throws SQLException {
+        execute("DELETE FROM troupe_node WHERE id = " + node.id());
+    }
+
+    /** Runs SQL, and returns how many rows it has changed. */
+    public int execute(String sql) throws SQLException {
         try (var connection = DriverManager.getConnection(url());
                 var statement = connection.createStatement()) {
-            statement.execute("DELETE FROM troupe_node WHERE id = " + node.id());
+            return statement.executeUpdate(sql);
         }
     }
 

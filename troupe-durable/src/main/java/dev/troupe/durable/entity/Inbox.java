@@ -26,8 +26,9 @@ final class Inbox {
     private long missed; // the highest commit that has mail of which the mailbox has no copy
     private long readUpTo;
     private long covered;
+    private long loadedAt; // an earlier instance, here or on another node, may have handled the mail up to this commit
     private boolean stale; // the store may have unhandled mail from commits up to readUpTo
-    private int acquisitions; // the node's, at the last read
+    private int acquisitions; // the node's, at the last copy
     private int pass;
 
     Inbox(Entity entity) {
@@ -39,6 +40,7 @@ final class Inbox {
         missed = 0;
         readUpTo = 0;
         covered = 0;
+        loadedAt = entity.node.committer().horizon();
         acquisitions = entity.node.acquisitions();
         leaveStored();
     }
@@ -77,17 +79,19 @@ final class Inbox {
         }
         missed = Math.max(missed, entity.host.announced(entity.address.id()));
         if (visit instanceof Delivery copy && copy.horizon > covered) {
+            stale |= copy.horizon <= Math.max(readUpTo, loadedAt);
             // A sender that has moved here may have earlier mail, whose wake-up was lost.
-            stale |= copy.horizon <= readUpTo
-                    || copy.generation != entity.generation()
-                    || acquisitions != entity.node.acquisitions();
+            int acquired = entity.node.acquisitions();
+            if (acquisitions != acquired) {
+                acquisitions = acquired;
+                announced(entity.node.committer().horizon());
+            }
         }
         if (!stale && readUpTo >= Math.min(visit.horizon, missed)) {
             return false;
         }
         entity.awaitStored();
         stale = false;
-        acquisitions = entity.node.acquisitions();
         readUpTo = Math.max(readUpTo, visit.horizon);
         covered = Math.min(readUpTo, entity.node.committer().lastCommit());
         boolean isCopy = visit instanceof Delivery; // the read finds its row, unless that has been handled
@@ -160,7 +164,6 @@ final class Inbox {
         private static final int COPY = -1;
 
         private final long id;
-        private final int generation;
         private final boolean needed;
         private int pass;
         private @Nullable Node lender; // of the memory that a copy takes
@@ -170,7 +173,6 @@ final class Inbox {
         Delivery(Node node, Send send, long commit, int ordinal) {
             super(send, commit);
             id = Mail.id(commit, ordinal);
-            generation = node.committer().generation();
             needed = true;
             pass = COPY;
             lender = node;
@@ -180,7 +182,6 @@ final class Inbox {
         private Delivery(Entity entity, Mail.Stored row, int pass, boolean needed) {
             super(entity, row.data());
             id = row.id();
-            generation = entity.generation();
             this.needed = needed;
             this.pass = pass;
         }
@@ -199,7 +200,7 @@ final class Inbox {
 
         @Override
         boolean isCurrent(Entity entity) {
-            if (pass == COPY && horizon > entity.inbox.covered && generation == entity.generation()) {
+            if (pass == COPY && horizon > entity.inbox.covered) {
                 pass = entity.inbox.pass;
             }
             return pass == entity.inbox.pass;
