@@ -10,8 +10,10 @@ import java.util.concurrent.ThreadLocalRandom;
 abstract class Sampler {
     private static final long PERIOD_NANOS =
             1_000_000; // a sample costs about 2 µs, most of it in the collector and its readers
-    private static final int LONGEST_GAP = 65_536;
-    private static final int PERIODS_OF_A_PAUSE = 10;
+    private static final int FLOOD = 256; // events in a period, past which samples are further apart
+    private static final int PERIODS_IN_A_FLOOD = 4;
+    private static final int LONGEST_GAP = 1 << 18;
+    private static final int PERIODS_OF_A_PAUSE = 20;
     private static final int LONGEST_BURST = 1000;
 
     // What follows is written for every message, so it must share no cache line with the object that the collector puts
@@ -37,10 +39,13 @@ abstract class Sampler {
         if (lastNanos != 0 && elapsedNanos > PERIODS_OF_A_PAUSE * PERIOD_NANOS) {
             saved = (int) Math.min(LONGEST_BURST, saved + elapsedNanos / PERIOD_NANOS);
         }
-        int mean =
-                saved > 0 ? 1 : Math.clamp(weight * PERIOD_NANOS / elapsedNanos, 1, Math.min(2 * weight, LONGEST_GAP));
+        long perPeriod = weight * PERIOD_NANOS / elapsedNanos;
+        long wanted = perPeriod * Math.clamp(perPeriod / FLOOD, 1, PERIODS_IN_A_FLOOD);
+        int mean = saved > 0 ? 1 : Math.clamp(wanted, 1, Math.min(2 * weight, LONGEST_GAP));
         saved = Math.max(0, saved - 1);
-        gap = ThreadLocalRandom.current().nextInt(1, 2 * mean); // a fixed gap would lock on to a pattern in the mail
+        // A fixed gap would lock on to a pattern in the mail, and a very short one would take many samples to grow
+        // back.
+        gap = mean + ThreadLocalRandom.current().nextInt(-mean / 2, mean / 2 + 1);
         left = gap;
         epoch = currentEpoch;
         lastNanos = nowNanos;
