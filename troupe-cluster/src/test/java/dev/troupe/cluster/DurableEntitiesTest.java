@@ -269,6 +269,24 @@ class DurableEntitiesTest {
     }
 
     @Test
+    void g2ATellThatCannotWaitForItsSendersAskIsNotStored() {
+        var owner = nodes.joinBehindProxy();
+        host(owner.node());
+        DurableEntities<Command> accounts = nodes.join().cluster().durable().client(Account.TYPE);
+        owner.link().freeze();
+        CompletableFuture<Books> asked = accounts.get("a").askAsync(reply -> new Transfer(order(1), reply), PATIENCE);
+
+        Thread.currentThread().interrupt();
+        boolean told = accounts.get("a").tell(new Standing(order(2)));
+
+        assertThat(Thread.interrupted()).isTrue();
+        assertThat(told).isFalse();
+        owner.link().heal();
+        assertThat(asked.join()).isEqualTo(new Books(-1, 1));
+        assertThat(debits(accounts, "a")).containsExactly(1L);
+    }
+
+    @Test
     void storedMailAndTimersWaitForAHostAndFollowTheirShard() {
         Node client = nodes.join();
         DurableEntities<Command> accounts = client.cluster().durable().client(Account.TYPE);

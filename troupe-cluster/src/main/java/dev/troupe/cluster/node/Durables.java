@@ -60,6 +60,13 @@ final class Durables implements Placement {
         return tenure;
     }
 
+    /** Notes that the database is out of reach, so that no owner can be finding the mail whose wake-up was dropped. */
+    void outage() {
+        if (missedNanos != null) {
+            missedNanos = tenure.now();
+        }
+    }
+
     @Override
     public void registered(Host entities) {
         register.accept(new DurableHost(entities));
@@ -71,8 +78,8 @@ final class Durables implements Placement {
     }
 
     @Override
-    public void beforeStore(Address entity, Turn turn) {
-        exchange.awaitOwnAsks(entity, turn);
+    public boolean awaitOwnAsks(Address entity, Turn turn) {
+        return exchange.awaitOwnAsks(entity, turn);
     }
 
     @Override

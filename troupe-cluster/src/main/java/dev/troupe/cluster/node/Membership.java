@@ -64,6 +64,7 @@ public final class Membership implements Attachment {
     private final Transport transport;
     private final SocketAddress address;
     private final Node durables;
+    private final Durables placement;
     private final Durable durable;
     private final Tenure tenure;
     private final Tables tables;
@@ -83,7 +84,7 @@ public final class Membership implements Attachment {
         exitHook = new Thread(stage::close, "troupe-" + stage.name() + "-exit");
         var identity = new Identity();
         transport = new Transport(stage.name(), settings.listen(), identity, views, exchange::sessionOver);
-        var placement = new AtomicReference<@Nullable Durables>();
+        var opened = new AtomicReference<@Nullable Durables>();
         try {
             address = Addresses.advertised(settings.advertise(), transport.address());
             durables = Node.open(stage.system(), store, settings.lease(), false, runtime -> {
@@ -91,14 +92,15 @@ public final class Membership implements Attachment {
                 var ownTenure =
                         new Tenure(runtime.lease(), stage.post().scheduler().timeouts(), settings.lease());
                 var made = new Durables(runtime, exchange, ownTenure, this::host, this::leaveAndFinish);
-                placement.set(made);
+                opened.set(made);
                 return made;
             });
         } catch (IOException | RuntimeException e) {
             transport.close();
             throw e;
         }
-        tenure = Objects.requireNonNull(placement.get()).tenure();
+        placement = Objects.requireNonNull(opened.get());
+        tenure = placement.tenure();
         durable = durables.durable();
         tables = new Tables(durables.database());
         registry = new Registry(durables.database(), exchange, tenure);
@@ -144,6 +146,9 @@ public final class Membership implements Attachment {
             exchange.sweep();
             boolean before = held;
             held = tenure.isHeld() || tenure.hasEnded();
+            if (!held) {
+                placement.outage();
+            }
             if (before && !held) {
                 log.warn("Node {} could not renew its lease in time, and serves no shard until it has", id());
                 hosted.values().forEach(shards -> shards.host().lapse());

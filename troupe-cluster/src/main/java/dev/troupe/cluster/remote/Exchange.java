@@ -8,6 +8,7 @@ import dev.troupe.cluster.wire.Packet;
 import dev.troupe.core.mail.LogLimit;
 import dev.troupe.core.mail.Post;
 import dev.troupe.core.mail.Turn;
+import dev.troupe.core.mail.Wait;
 import dev.troupe.durable.commit.Completion;
 import dev.troupe.durable.store.Address;
 import java.util.List;
@@ -222,12 +223,14 @@ public final class Exchange {
         return () -> marks.stream().allMatch(BooleanSupplier::getAsBoolean);
     }
 
-    /** Blocks until an entity's owner has accepted the open asks that the calling sender has sent it. */
-    public void awaitOwnAsks(Address entity, Turn turn) {
+    /** Blocks until an entity's owner has accepted the open asks that the calling sender has sent it, or returns false. */
+    public boolean awaitOwnAsks(Address entity, Turn turn) {
         Object sender = Parcel.senderIn(turn);
-        laneTo(entity.type(), entity.shard())
+        return laneTo(entity.type(), entity.shard())
                 .mark(parcel -> parcel.isOpenAsk(sender, entity.id()))
-                .ifPresent(accepted -> Completion.poll(post, "an earlier ask to arrive", Lane.STALL_NANOS, accepted));
+                .map(accepted -> Completion.poll(post, "an earlier ask to arrive", Lane.STALL_NANOS, accepted)
+                        == Wait.Outcome.OVER)
+                .orElse(true);
     }
 
     boolean canPark() {

@@ -46,10 +46,12 @@ public interface Placement extends Committer.Listener {
     default void closed() {}
 
     /**
-     * Runs before a tell from outside a durable turn is stored, and may block. Stored mail could otherwise overtake the
-     * same sender's ask that is still on its way (G2).
+     * Blocks until the caller's asks have reached an entity, and returns false if it has given up. Stored mail could
+     * otherwise overtake them (G2).
      */
-    default void beforeStore(Address entity, Turn turn) {}
+    default boolean awaitOwnAsks(Address entity, Turn turn) {
+        return true;
+    }
 
     /** Returns how stored messages hold a {@code Reply} or a plain {@code Pid}, or null if they stay in this process. */
     default @Nullable References references() {

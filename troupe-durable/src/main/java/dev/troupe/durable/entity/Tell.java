@@ -60,8 +60,9 @@ final class Tell extends Effects {
         }
         if (to.node.committer().awaitRoom(maxWaitNanos) != Outcome.OVER) {
             return tell.refuse(DeadLetter.Reason.MAILBOX_FULL, null);
-        } else if (tell.awaited) {
-            to.node.placement().beforeStore(to.address, turn);
+        } else if (tell.awaited && !to.node.placement().awaitOwnAsks(to.address, turn)) {
+            var cause = new IllegalStateException("The sender's earlier ask has not reached " + to.path());
+            return tell.refuse(DeadLetter.Reason.UNREACHABLE, cause);
         }
         to.node.committer().submit(tell);
         return !tell.awaited || tell.outcome(patience);
