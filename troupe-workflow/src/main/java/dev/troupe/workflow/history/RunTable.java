@@ -30,6 +30,9 @@ public final class RunTable {
             ON CONFLICT (run, workflow)
             DO UPDATE SET state = excluded.state, started = excluded.started, changed = excluded.changed,
               child = excluded.child""");
+    private static final Sql MOVE = new Sql("workflow text, run text, state text, changed bigint", """
+            UPDATE troupe_run SET state = :state, changed = :changed {rows}
+            WHERE run = :run AND workflow || '' = :workflow""");
     private static final Sql REMOVE = new Sql(
             "workflow text, run text", "DELETE FROM troupe_run {rows} WHERE run = :run AND workflow || '' = :workflow");
     private static final Row.Mapper<RunSummary> SUMMARY = row -> new RunSummary(
@@ -69,6 +72,11 @@ public final class RunTable {
                 run.start().at(),
                 now,
                 child);
+    }
+
+    /** Like {@link #put}, but cheaper, for a run whose row is known to be committed. */
+    public static Change move(String workflow, String id, RunState state, long now) {
+        return Change.keyed(List.of(PUT, workflow, id), MOVE, workflow, id, state.name(), now);
     }
 
     /** Deletes a run's row. */

@@ -57,6 +57,7 @@ final class RunActor implements DurableActor<RunMessage, RunEvent, Boolean> {
     private long armed = History.NEVER;
     private long watchedSince = History.NEVER;
     private @Nullable RunState published;
+    private volatile boolean listed; // its row is committed; the writer sets it
     private boolean counted; // its outcome has been reported to the meter
     private long now;
 
@@ -83,6 +84,7 @@ final class RunActor implements DurableActor<RunMessage, RunEvent, Boolean> {
     @Override
     public void recovered(DurableContext<RunMessage, RunEvent, Boolean> ctx) {
         if (history.exists()) {
+            listed = true;
             published = history.state();
             counted = history.hasEnded();
             armed = published == RunState.WAITING || published.isEnded() ? deadline() : UNKNOWN;
@@ -236,7 +238,13 @@ final class RunActor implements DurableActor<RunMessage, RunEvent, Boolean> {
     }
 
     private void publish(DurableContext<RunMessage, RunEvent, Boolean> ctx, RunState state) {
-        ((Riders) ctx).write(RunTable.put(workflow.name(), ctx.id(), history, now));
+        var turn = (Riders) ctx;
+        if (listed) {
+            turn.write(RunTable.move(workflow.name(), ctx.id(), state, now));
+        } else {
+            turn.write(RunTable.put(workflow.name(), ctx.id(), history, now));
+            turn.afterCommit(() -> listed = true);
+        }
         published = state;
         if (state == RunState.STUCK) {
             workflow.warn(ctx.id(), "is stuck. " + history.stuck(), null);
@@ -246,7 +254,7 @@ final class RunActor implements DurableActor<RunMessage, RunEvent, Boolean> {
             waiting.forEach(reply -> reply.send(Optional.of(outcome)));
             DurablePid<RunMessage> parent = history.parent();
             if ((parent != null || !waiting.isEmpty()) && Turn.current().actor() instanceof Cell<?> cell) {
-                ((Riders) ctx).afterCommit(cell::passivate); // its outcome has gone where it was wanted
+                turn.afterCommit(cell::passivate); // its outcome has gone where it was wanted
             }
             waiting.clear();
             if (parent != null) {
