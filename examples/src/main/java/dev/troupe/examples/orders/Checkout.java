@@ -33,9 +33,6 @@ public final class Checkout implements Workflow<Cart, Order> {
         var placed = new Order(flow.id(), cart, flow.now(), Status.PENDING, 0);
         Order order = flow.run(step("create", Order.class, _ -> effects.advance(placed))
                 .undo((_, _) -> effects.advance(placed.cancelled())));
-        if (order.status() != Status.PENDING) {
-            return order; // a repeat that came after the first run's record had expired
-        }
 
         Fork<Long> price = flow.fork(lock(new Claim(Supply.STOCK, cart.sku(), order.id(), cart.quantity())));
         Fork<Long> discount =
