@@ -99,7 +99,7 @@ public final class Turn extends Sampler implements Runner.Occupant {
     }
 
     private void enter(Target<?> actor, @Nullable Trace trace) {
-        Observer observer = actor.post().observer();
+        Observer observer = actor.post().hasGate() ? actor.post().observer() : null; // the meter ignores hooks
         if (observer != null) {
             defer(observer.entering(actor, trace));
         }
