@@ -21,12 +21,18 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A cell as its actor sees it. It checks arguments, and that the caller is in that actor's turn (G1).
- *
- * @param known the cell's extras, if they are at hand; reading them from the cell takes a cache line from its senders
- */
-record ActorContext<T>(Cell<T> cell, @Nullable Extras<T> known) implements Context<T> {
+/** A cell as its actor sees it. It checks arguments, and that the caller is in that actor's turn (G1). */
+final class ActorContext<T> implements Context<T> {
+    private final Cell<T> cell;
+
+    /** The cell's, kept here since reading them there takes a cache line from its senders. Turn owner only. */
+    private @Nullable Extras<T> extras;
+
+    ActorContext(Cell<T> cell, @Nullable Extras<T> extras) {
+        this.cell = cell;
+        this.extras = extras;
+    }
+
     @Override
     public Pid<T> self() {
         return cell.self();
@@ -145,7 +151,7 @@ record ActorContext<T>(Cell<T> cell, @Nullable Extras<T> known) implements Conte
     }
 
     private Trace trace(String method) {
-        return turn(method).trace(cell.post());
+        return requireNonNull(turn(method).traceIfAny());
     }
 
     private Turn turn(String method) {
@@ -167,7 +173,10 @@ record ActorContext<T>(Cell<T> cell, @Nullable Extras<T> known) implements Conte
     }
 
     private Extras<T> extras() {
-        return known != null ? known : cell.extras();
+        if (extras == null) {
+            extras = cell.extras();
+        }
+        return extras;
     }
 
     @Override

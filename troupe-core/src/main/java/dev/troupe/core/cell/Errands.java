@@ -2,6 +2,7 @@ package dev.troupe.core.cell;
 
 import dev.troupe.core.mail.Errand;
 import dev.troupe.core.mail.Notice;
+import dev.troupe.core.mail.Post;
 import dev.troupe.core.mail.Target;
 import dev.troupe.core.mail.Trace;
 import dev.troupe.core.mail.Turn;
@@ -19,8 +20,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class Errands<T> {
     private final Cell<T> cell;
+    private final Post post;
     private final Clock clock;
     private final Map<String, Job> jobs = new LinkedHashMap<>();
+    private @Nullable Target<T> self; // like `post`, kept here to leave the cell's cache line to its senders
 
     private interface Job {
         void cancel();
@@ -28,7 +31,8 @@ final class Errands<T> {
 
     Errands(Cell<T> cell) {
         this.cell = cell;
-        clock = cell.post().scheduler().clock();
+        post = cell.post();
+        clock = post.scheduler().clock();
     }
 
     void after(String key, long delayNanos, T message, Trace trace) {
@@ -46,7 +50,7 @@ final class Errands<T> {
         cancel(key);
         var pipe = new Pipe<R>(key, toMessage, trace);
         jobs.put(key, pipe);
-        pipe.thread = cell.post().fork(() -> pipe.run(work, trace));
+        pipe.thread = post.fork(() -> pipe.run(work, trace));
     }
 
     void cancel(String key) {
@@ -59,6 +63,13 @@ final class Errands<T> {
     void cancelAll() {
         jobs.values().forEach(Job::cancel);
         jobs.clear();
+    }
+
+    private Target<T> self() {
+        if (self == null) {
+            self = cell.self();
+        }
+        return self;
     }
 
     boolean isEmpty() {
@@ -88,7 +99,7 @@ final class Errands<T> {
 
         @Override
         public void run() {
-            if (!cell.post().isClosing()) {
+            if (!post.isClosing()) {
                 post(cell);
             }
         }
@@ -114,7 +125,7 @@ final class Errands<T> {
     private final class Pipe<R extends @Nullable Object> extends Notice implements Job, Errand {
         private final String key;
         private final BiFunction<@Nullable R, @Nullable Throwable, T> toMessage;
-        private final Target<T> owner = cell.self();
+        private final Target<T> owner = self();
         private @Nullable Thread thread;
         private boolean cancelled;
 
@@ -148,7 +159,7 @@ final class Errands<T> {
         @Override
         public void cancel() {
             cancelled = true;
-            cell.post().scheduler().interrupt(Objects.requireNonNull(thread));
+            post.scheduler().interrupt(Objects.requireNonNull(thread));
         }
 
         @Override

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +30,7 @@ public final class Family implements Wait {
     final @Nullable Cell<?> owner;
     final @Nullable EntityTable<?> table;
 
+    final int salt = ThreadLocalRandom.current().nextInt(); // sets its members' hashes apart from their namesakes'
     private final @Nullable String rootPath; // if there is no owner
     private volatile @Nullable Map<String, Cell<?>> named; // written under the lock
 

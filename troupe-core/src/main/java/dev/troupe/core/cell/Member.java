@@ -79,6 +79,6 @@ public abstract sealed class Member<T> extends Mailbox<T> permits Cell {
     /** Unlike an identity hash, this takes no call into the JVM, and keeps siblings next to each other in a table. */
     @Override
     public final int hashCode() {
-        return family.hashCode() + (name != null ? name.hashCode() : ordinalLow);
+        return family.salt + (name != null ? name.hashCode() : ordinalLow);
     }
 }
