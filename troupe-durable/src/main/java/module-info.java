@@ -9,7 +9,8 @@ module dev.troupe.durable {
     requires com.zaxxer.hikari;
     requires java.management;
     requires org.slf4j;
-    // Both drivers are resolved as services of java.sql, so either may be left out.
+    // The drivers are services of java.sql, so either may be left out. This only has build tools put SQLite's on the
+    // module path, where the flag for native access expects it.
     requires static org.xerial.sqlitejdbc;
     requires tools.jackson.core;
     requires tools.jackson.dataformat.cbor;

@@ -22,7 +22,9 @@ class ModulePathTest {
 
     @Test
     void storesClustersAndTheTestKitWorkWithNoWarning(@TempDir Path directory) throws Exception {
-        String modules = neededBy("dev.troupe.cluster") + File.pathSeparator + directory.resolve("shop");
+        String modules = neededBy("dev.troupe.cluster", "org.xerial.sqlitejdbc", "org.postgresql.jdbc")
+                + File.pathSeparator
+                + directory.resolve("shop");
         String kit = entries()
                 .filter(entry -> entry.toString().contains("troupe-testkit"))
                 .findFirst()
@@ -73,10 +75,10 @@ class ModulePathTest {
         return Stream.of(Project.CLASS_PATH.split(File.pathSeparator)).map(Path::of);
     }
 
-    private static String neededBy(String module) {
+    private static String neededBy(String... roots) {
         return ModuleLayer.boot()
                 .configuration()
-                .resolve(ModuleFinder.of(entries().toArray(Path[]::new)), ModuleFinder.of(), Set.of(module))
+                .resolve(ModuleFinder.of(entries().toArray(Path[]::new)), ModuleFinder.of(), Set.of(roots))
                 .modules()
                 .stream()
                 .map(each -> Path.of(each.reference().location().orElseThrow()).toString())

@@ -44,7 +44,7 @@ public final class Durable implements AutoCloseable {
     }
 
     /**
-     * Checks that all stored events, mail, timers and dead letters of these types decode with this version of the
+     * Checks that no event of these types is missing, and that their events, mail, timers, dead letters and replies decode with this version of the
      * application. It only reads, and the store may be in use, so run it before you deploy. It blocks until it is done.
      *
      * @return one line for each of the first thousand problems, naming the entity and the record; empty if all is well

@@ -71,6 +71,9 @@ final class NamedShape implements Shape {
     }
 
     private Form formOf(Object value) {
+        if (forms.length == 1 && forms[0].type == value.getClass()) {
+            return forms[0];
+        }
         Form form = current.get(value instanceof Enum<?> constant ? constant.getDeclaringClass() : value.getClass());
         if (form == null) {
             throw new CodecException(value.getClass().getName() + " is not a " + label);

@@ -40,6 +40,8 @@ final class Output {
     private static final int DOUBLE = 0xfb;
     private static final int BREAK = 0xff;
 
+    private static final int INLINE = 24; // a smaller argument is part of the first byte
+
     private final Limits limits = new Limits();
     private References references = References.NONE;
     private boolean canonical;
@@ -158,6 +160,26 @@ final class Output {
         raw(utf8);
     }
 
+    /** Writes text that is short and plain, as most is, with no copy. Of any other it writes nothing, and says false. */
+    boolean shortAscii(String value) {
+        int length = value.length();
+        if (length >= INLINE) {
+            return false;
+        }
+        int at = reserve(1 + length);
+        byte[] to = buffer;
+        to[at] = (byte) (TEXT | length);
+        for (int i = 0; i < length; i++) {
+            char c = value.charAt(i);
+            if (c > 0x7f) {
+                size = at;
+                return false;
+            }
+            to[at + 1 + i] = (byte) c;
+        }
+        return true;
+    }
+
     void bytes(byte[] value) {
         head(BYTES, value.length);
         raw(value);
@@ -204,7 +226,7 @@ final class Output {
 
     /** Writes a major type and its argument, in the fewest bytes. */
     private void head(int major, long argument) {
-        if (argument < 24) {
+        if (argument < INLINE) {
             put(major | (int) argument);
         } else {
             longHead(major, argument);
@@ -213,7 +235,7 @@ final class Output {
 
     private void longHead(int major, long argument) {
         int width = argument < 1 << 8 ? 1 : argument < 1 << 16 ? 2 : argument < 1L << 32 ? 4 : 8;
-        put(major | (24 + Integer.numberOfTrailingZeros(width)));
+        put(major | (INLINE + Integer.numberOfTrailingZeros(width)));
         int at = reserve(width);
         switch (width) {
             case 1 -> buffer[at] = (byte) argument;

@@ -259,6 +259,9 @@ final class Scalars {
 
     /** UTF-8 cannot hold half of a surrogate pair, which a cut at an arbitrary index leaves behind. */
     static void writeString(Output out, String text) {
+        if (out.shortAscii(text)) {
+            return;
+        }
         out.checkFits(text.length());
         if (!hasSurrogate(text) || StandardCharsets.UTF_8.newEncoder().canEncode(text)) {
             out.text(text);

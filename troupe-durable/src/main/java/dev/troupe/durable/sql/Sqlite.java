@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayDeque;
@@ -17,18 +18,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.Properties;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.sqlite.SQLiteConfig;
-import org.sqlite.SQLiteErrorCode;
-import org.sqlite.SQLiteException;
 
 /** SQLite in WAL mode, with one connection that writes and one that reads beside it. */
 public final class Sqlite implements Database {
     private static final Logger LOG = LoggerFactory.getLogger(Sqlite.class);
     private static final int[] OLDEST = {3, 51, 3}; // earlier ones can lose a commit in a race with a checkpoint
+    private static final int BUSY = 5;
+    private static final String FAILED_SYNC = "[SQLITE_IOERR_FSYNC]"; // JDBC gives only the family of a code
     private static final Map<String, String> DIALECT = Map.of(
             "{text}",
             "text",
@@ -177,10 +178,10 @@ public final class Sqlite implements Database {
         private final Session session;
 
         Link(String location) throws SQLException {
-            var config = new SQLiteConfig();
-            config.setGetGeneratedKeys(false);
-            config.enforceForeignKeys(true);
-            connection = config.createConnection("jdbc:sqlite:" + location);
+            var settings = new Properties();
+            settings.setProperty("jdbc.get_generated_keys", "false");
+            settings.setProperty("foreign_keys", "true");
+            connection = DriverManager.getConnection("jdbc:sqlite:" + location, settings);
             opened.push(this);
             session = new Session(connection, DIALECT);
             String version = connection.getMetaData().getDatabaseProductVersion();
@@ -210,9 +211,9 @@ public final class Sqlite implements Database {
                 return work.run(session);
             } catch (SQLException e) {
                 forgetStatements();
-                var code = e instanceof SQLiteException failure ? failure.getResultCode() : null;
+
                 String message = "SQLite failed on " + name + ": " + e.getMessage();
-                throw code == SQLiteErrorCode.SQLITE_BUSY || code == SQLiteErrorCode.SQLITE_IOERR_FSYNC
+                throw e.getErrorCode() == BUSY || String.valueOf(e.getMessage()).startsWith(FAILED_SYNC)
                         ? new Outage(message, e)
                         : new StoreException(message + ". Is the disk full or damaged?", e);
             } finally {
