@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** W4: signals and sleeps. */
@@ -125,6 +126,25 @@ class WaitingTest extends WorkflowTestBase {
         run.signal("go", "on");
 
         assertThat(run.result(PATIENCE)).isEqualTo("on");
+    }
+
+    /** G10. */
+    @Test
+    void aCloseEndsAMethodThatKeepsItsPlaceWithoutHavingToInterruptIt() {
+        Run<String> run = start((flow, _) -> {
+            try {
+                IntStream.range(0, 5000).forEach(i -> flow.changed("mark-" + i));
+                flow.run(Step.of("step", _ -> {}));
+                return flow.awaitSignal("go", String.class, DAYS).orElseThrow();
+            } finally {
+                effects.add(Thread.currentThread().isInterrupted() ? "interrupted" : "unwound");
+            }
+        });
+        awaitWaitingAt(run, "go");
+
+        system.close();
+
+        assertThat(effects).hasSizeGreaterThan(1).containsOnly("unwound");
     }
 
     @Test

@@ -4,6 +4,7 @@ import dev.troupe.core.mail.Post;
 import dev.troupe.core.schedule.Clock;
 import dev.troupe.durable.commit.Completion;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -21,20 +22,26 @@ final class Coroutine {
     }
 
     private final Post post;
+    private final Set<Coroutine> live;
     private final AtomicReference<Phase> phase = new AtomicReference<>(Phase.RUNNING);
     private volatile Completion paused = new Completion();
-    private @Nullable Thread thread; // the actor only
+    private volatile @Nullable Thread thread; // written before the body first pauses
 
-    Coroutine(Post post) {
+    /** Creates one that is in the set for as long as its body has a thread. */
+    Coroutine(Post post, Set<Coroutine> live) {
+        this.live = live;
         this.post = post;
     }
 
     /** Blocks the actor until the body pauses or ends. */
     void start(Runnable body) {
-        thread = post.fork(() -> {
+        post.fork(() -> {
+            thread = Thread.currentThread();
+            live.add(this);
             try {
                 body.run();
             } finally {
+                live.remove(this);
                 if (phase.getAndSet(Phase.OVER) == Phase.RUNNING) {
                     paused.complete(post);
                 }
@@ -54,7 +61,7 @@ final class Coroutine {
         return true;
     }
 
-    /** Has a paused body unwind. */
+    /** Has a paused body unwind. Any thread. */
     void end() {
         if (phase.compareAndSet(Phase.PAUSED, Phase.OVER)) {
             post.unpark(Objects.requireNonNull(thread));

@@ -30,6 +30,8 @@ import dev.troupe.workflow.history.RunTable;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.NonNull;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -51,6 +53,7 @@ public final class Registration<I extends @Nullable Object, O extends @Nullable 
     private final Values<I> inputs;
     private final Values<O> results;
     private final @Nullable Workflow<I, O> method;
+    private final Set<Coroutine> coroutines = ConcurrentHashMap.newKeySet();
     private final Slots slots;
     private final LogLimit logLimit;
     private final EntityType<RunMessage> type;
@@ -216,6 +219,10 @@ public final class Registration<I extends @Nullable Object, O extends @Nullable 
 
     References references() {
         return node.references();
+    }
+
+    Set<Coroutine> coroutines() {
+        return coroutines;
     }
 
     Slots slots() {

@@ -17,6 +17,12 @@ public record Registry(Registration<?, ?> workflow) implements Attachment {
                 .toList();
     }
 
+    /** The close would otherwise wait for the methods that keep their places. */
+    @Override
+    public void afterActorsStop() {
+        workflow.coroutines().forEach(Coroutine::end);
+    }
+
     static void add(Stage stage, Registration<?, ?> workflow) {
         entries(stage).filter(entry -> entry.workflow().isClosing()).forEach(stage::detach);
         stage.attach(new Registry(workflow));

@@ -100,7 +100,7 @@ final class Replay implements WorkflowContext {
         if (history.entries().size() < LONG_RUN || history.failure() != null) {
             return once(workflow, id, history);
         }
-        var coroutine = new Coroutine(workflow.post());
+        var coroutine = new Coroutine(workflow.post(), workflow.coroutines());
         var replay = new Replay(workflow, id, history, coroutine);
         coroutine.start(replay::runMethod);
         replay.checkEnd();
