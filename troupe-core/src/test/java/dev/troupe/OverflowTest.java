@@ -75,6 +75,16 @@ class OverflowTest extends WithSystem {
     }
 
     @Test
+    void g8_anActorRestartsThoughItsPipeNeverGotAThread() {
+        Pid<Step> actor = idleActor();
+        overflowIn("fork");
+
+        actor.tell(ctx -> ctx.pipe("work", () -> 1, (_, _) -> Step.NOTHING));
+
+        events.expect("a1 stopped", "a2 started");
+    }
+
+    @Test
     void g4_theDeadlineCompletesAFutureThatItsAnswererCouldNot() {
         Pid<Step> actor = idleActor();
         var deadline = new CompletableFuture<Runnable>();

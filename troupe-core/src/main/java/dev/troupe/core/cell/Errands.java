@@ -36,25 +36,25 @@ final class Errands<T> {
     }
 
     void after(String key, long delayNanos, T message, Trace trace) {
-        cancel(key);
-        jobs.put(key, new Timer(key, message, trace, 0, 0).set(delayNanos));
+        end(jobs.put(key, new Timer(key, message, trace, 0, 0).set(delayNanos)));
     }
 
     void every(String key, long periodNanos, T message) {
-        cancel(key);
-        jobs.put(key, new Timer(key, message, null, periodNanos, clock.nanoTime()).set(periodNanos));
+        end(jobs.put(key, new Timer(key, message, null, periodNanos, clock.nanoTime()).set(periodNanos)));
     }
 
     <R extends @Nullable Object> void pipe(
             String key, Callable<R> work, BiFunction<@Nullable R, @Nullable Throwable, T> toMessage, Trace trace) {
-        cancel(key);
         var pipe = new Pipe<R>(key, toMessage, trace);
-        jobs.put(key, pipe);
+        end(jobs.put(key, pipe));
         pipe.thread = post.fork(() -> pipe.run(work, trace));
     }
 
     void cancel(String key) {
-        Job job = jobs.remove(key);
+        end(jobs.remove(key));
+    }
+
+    private static void end(@Nullable Job job) {
         if (job != null) {
             job.cancel();
         }
@@ -159,7 +159,9 @@ final class Errands<T> {
         @Override
         public void cancel() {
             cancelled = true;
-            post.scheduler().interrupt(Objects.requireNonNull(thread));
+            if (thread != null) { // or else starting it was the crash that ends this instance
+                post.scheduler().interrupt(thread);
+            }
         }
 
         @Override
