@@ -140,7 +140,7 @@ class MessageStepTest extends WorkflowTestBase {
         assertThat(effects).as("the ids that the handler saw").containsExactly(key, key);
     }
 
-    /** W1, D4. */
+    /** W1, D4. The undo fails once after its effect, and so asks both again. */
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void anUndoSettlesAnUnknownOutcomeByAskingWhatItsStepAsked(boolean arrived) {
@@ -150,11 +150,16 @@ class MessageStepTest extends WorkflowTestBase {
         Run<String> run = start((flow, _) -> flow.run(Step.of("take", String.class, key -> {
                     throw new IOException("lost " + (arrived ? add.apply(key, -7) : "request"));
                 })
-                .undo((key, _) -> effects.add(add.apply(key, -7) + " " + add.apply(key, 7)))));
+                .undo((key, _) -> {
+                    effects.add(add.apply(key, -7) + " " + add.apply(key, 7));
+                    if (effects.size() == 1) {
+                        throw new IOException("after the effect");
+                    }
+                })));
 
         assertThat(failureOf(run).step()).contains("take");
 
-        assertThat(effects).containsExactly("-7 0");
+        assertThat(effects).containsExactly("-7 0", "-7 0");
         assertThat(add.apply(run.status().steps().getFirst().key(), -7))
                 .as("a late request")
                 .isEqualTo(-7);

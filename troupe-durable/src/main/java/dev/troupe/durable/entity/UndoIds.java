@@ -65,9 +65,11 @@ public final class UndoIds {
         }
         if (envelope instanceof Ask<?> ask && asksForValue(to, ask.message(), ask)) {
             MessageIds.Key plain = Send.keyOf(to.address, to.codec(), ask.message(), id);
-            if (sent(to, Send.keyOf(to.address, to.codec(), ask.message(), id + MARK))
-                            .isEmpty()
-                    && sent(to, plain).stream().allMatch(earlier -> Arrays.equals(earlier.digest(), plain.digest()))) {
+            MessageIds.Key marked = Send.keyOf(to.address, to.codec(), ask.message(), id + MARK);
+            List<MessageIds.Sent> earlier = sent(to, plain);
+            if (earlier.isEmpty()
+                    ? sent(to, marked).isEmpty() // the step's id expires before the undo's
+                    : earlier.stream().allMatch(first -> Arrays.equals(first.digest(), plain.digest()))) {
                 return to;
             }
         }
