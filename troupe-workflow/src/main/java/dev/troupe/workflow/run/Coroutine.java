@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 final class Coroutine {
     // I1: the body runs only while the actor waits for it, or to unwind once it is OVER.
     // I2: a body that is not resumed in time ends by itself, so an actor that crashes or moves leaves no thread behind.
+    static final int MOST_LIVE = 10_000; // the runs in memory are no bound, since a body can outlast its actor
+
     private enum Phase {
         RUNNING,
         PAUSED,
@@ -33,11 +35,15 @@ final class Coroutine {
         this.post = post;
     }
 
-    /** Blocks the actor until the body pauses or ends. */
-    void start(Runnable body) {
+    /** Blocks the actor until the body pauses or ends, or returns false at once if the set is full. */
+    boolean start(Runnable body) {
+        live.add(this);
+        if (live.size() > MOST_LIVE) {
+            live.remove(this);
+            return false;
+        }
         post.fork(() -> {
             thread = Thread.currentThread();
-            live.add(this);
             try {
                 body.run();
             } finally {
@@ -48,6 +54,7 @@ final class Coroutine {
             }
         });
         paused.await(post);
+        return true;
     }
 
     /** Blocks the actor until the body pauses again or ends, or returns false if it is over. */

@@ -102,7 +102,9 @@ final class Replay implements WorkflowContext {
         }
         var coroutine = new Coroutine(workflow.post(), workflow.coroutines());
         var replay = new Replay(workflow, id, history, coroutine);
-        coroutine.start(replay::runMethod);
+        if (!coroutine.start(replay::runMethod)) {
+            return once(workflow, id, history);
+        }
         replay.checkEnd();
         return replay;
     }
