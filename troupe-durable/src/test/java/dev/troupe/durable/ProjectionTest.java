@@ -241,11 +241,7 @@ class ProjectionTest extends OnBothStores {
 
     @Test
     void theEventsOfADeletedEntityWaitForEveryProjectionAndThenGo() {
-        diary.on("close", (ctx, reply) -> {
-            ctx.emit(new Written("closed"));
-            ctx.delete();
-            reply.send(0);
-        });
+        deleteAtClose();
         call("before any projection", "close");
         assertThat(store.rows("departed")).isZero();
         project(new Recorder()).close();
@@ -274,6 +270,49 @@ class ProjectionTest extends OnBothStores {
         assertThat(inMemory).isEqualTo(all);
         eventually(() -> assertThat(store.rows("departed")).isZero());
         assertThat(Durable.verify(store.store(), type)).isEmpty();
+    }
+
+    /** Its handler is held up, as in a pause, and its row names a node that has been declared dead. */
+    @Test
+    void oneInMemoryMissesNoEventOfAnEntityThatIsDeletedWhileItsNodeIsOut() throws InterruptedException {
+        var inHand = new CountDownLatch(1);
+        var back = new CountDownLatch(1);
+        deleteAtClose();
+        call("a", "first");
+        Projection projection = durable.projectInMemory("memory", type, Written.class, event -> {
+            inHand.countDown();
+            back.await();
+            seen.add(event.event().text());
+        });
+        inHand.await();
+        store.sql("UPDATE troupe_projection SET runner = -1");
+
+        call("a", "close");
+        durable.projectInMemory("other", type, Written.class, _ -> {}).close();
+        back.countDown();
+
+        assertThat(projection.awaitCaughtUp(LONG)).isTrue();
+        assertThat(seen).containsExactly("first", "closed");
+    }
+
+    @Test
+    void oneInMemoryWhoseNodeNeverComesBackIsGivenUpThoughNoOtherRuns() {
+        diary.on("wake the sweeper", (ctx, reply) -> {
+            ctx.after("soon", Duration.ofMillis(1), new Write("rung"));
+            reply.send(0);
+        });
+        store.sql("INSERT INTO troupe_projection (name, type, in_memory, runner) VALUES ('dead', 'diary', 1, -1)");
+        call("a", "x");
+        diaries.delete("a");
+        assertThat(store.rows("departed")).isOne();
+
+        eventually(() -> {
+            store.sql("UPDATE troupe_projection SET missed_at = 1 WHERE missed_at > 0");
+            numbers(8).forEach(text -> call("b", text));
+            diaries.delete("b");
+            call("c", "wake the sweeper");
+            assertThat(store.rows("projection") + store.rows("departed")).isZero();
+        });
     }
 
     @Test
@@ -438,6 +477,14 @@ class ProjectionTest extends OnBothStores {
                         .forEach(answer -> answer.exceptionally(_ -> 0).join());
             }
         }
+    }
+
+    private void deleteAtClose() {
+        diary.on("close", (ctx, reply) -> {
+            ctx.emit(new Written("closed"));
+            ctx.delete();
+            reply.send(0);
+        });
     }
 
     private Projection project(Projector<Written> projector) {

@@ -1,6 +1,7 @@
 package dev.troupe.durable.projection;
 
 import dev.troupe.durable.entity.Node;
+import dev.troupe.durable.store.Departed;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,10 +27,7 @@ final class MemoryBookmark implements Bookmark {
         this.node = node;
         this.type = type;
         rowName = name + "\0" + node.lease().node();
-        node.database()
-                .session(
-                        session -> session.update(
-                                "DELETE FROM troupe_projection WHERE in_memory = 1 AND runner NOT IN (SELECT id FROM troupe_node)"));
+        Departed.forgetAbsent(node.database());
         show();
     }
 
@@ -47,7 +45,7 @@ final class MemoryBookmark implements Bookmark {
                             """
                     INSERT INTO troupe_projection (name, type, in_memory, runner, position, feed_id) VALUES (?, ?, 1, ?, ?, ?)
                     ON CONFLICT (name) DO UPDATE
-                    SET runner = excluded.runner, position = excluded.position, feed_id = excluded.feed_id""",
+                    SET runner = excluded.runner, position = excluded.position, feed_id = excluded.feed_id, missed_at = 0""",
                             rowName,
                             type,
                             copy.node(),

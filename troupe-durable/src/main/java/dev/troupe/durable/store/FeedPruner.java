@@ -72,6 +72,9 @@ public final class FeedPruner {
         lapsLeft -= lapEnded ? 1 : 0;
         position = lapEnded ? 0 : page.getLast().position();
         row = lapEnded ? 0 : page.getLast().id();
+        if (lapEnded) {
+            Departed.purge(database, type); // there may be no projection left to do it
+        }
         return true;
     }
 

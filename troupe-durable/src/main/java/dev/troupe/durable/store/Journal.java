@@ -133,8 +133,7 @@ public final class Journal {
             INSERT INTO troupe_snapshot SELECT :entity, :seq, :version, :data {rows} WHERE true
             ON CONFLICT (entity) DO UPDATE SET seq = excluded.seq, version = excluded.version, data = excluded.data""");
     private static final String IF_PROJECTED =
-            " WHERE EXISTS (SELECT 1 FROM troupe_projection p WHERE p.type = gone.type AND " + Departed.IS_READING
-                    + ")";
+            " WHERE EXISTS (SELECT 1 FROM troupe_projection p WHERE p.type = gone.type)";
     private static final Sql KEEP_LAST =
             new Sql("entity bigint, last bigint, type text, name text, data bytea", """
             INSERT INTO troupe_departed SELECT * FROM (
