@@ -56,7 +56,7 @@ final class Containers {
             boolean sorted = SORTED_SETS.contains(raw);
             Shape element = key(type, sorted, shapes);
             return new Members(element, order -> {
-                if (raw == EnumSet.class) {
+                if (isOfConstants(type, order, EnumSet.class)) {
                     return enumSet(type.argument(0).raw());
                 }
                 return sorted || order.fits(raw, TreeSet.class)
@@ -68,7 +68,7 @@ final class Containers {
             boolean sorted = SORTED_MAPS.contains(raw);
             Shape key = key(type, sorted, shapes);
             return new Entries(key, shapes.apply(type.argument(1)), order -> {
-                if (raw == EnumMap.class) {
+                if (isOfConstants(type, order, EnumMap.class)) {
                     return enumMap(type.argument(0).raw());
                 }
                 return sorted || order.fits(raw, TreeMap.class)
@@ -77,6 +77,12 @@ final class Containers {
             });
         }
         return optional(type, shapes);
+    }
+
+    /** Returns whether it comes back as the class for enums, since no other can be copied into one while it is empty. */
+    private static boolean isOfConstants(Declared type, Order order, Class<?> forEnums) {
+        return type.raw() == forEnums
+                || (order == Order.ASCENDING && type.argument(0).raw().isEnum() && order.fits(type.raw(), forEnums));
     }
 
     private static @Nullable Shape optional(Declared type, Function<Declared, Shape> shapes) {

@@ -211,6 +211,17 @@ class RoundTripTest {
     }
 
     @Test
+    void d8_anEmptyEnumSetOrEnumMapCanStillBeCopied() {
+        record Flags(Set<Signal> raised, Map<Signal, Integer> counts) {
+            Flags { // both throw for an empty collection of any other class
+                raised = EnumSet.copyOf(raised);
+                counts = new EnumMap<>(counts);
+            }
+        }
+        assertComesBack(Flags.class, new Flags(EnumSet.noneOf(Signal.class), new EnumMap<>(Signal.class)));
+    }
+
+    @Test
     void longAndNonAsciiNamesComeBack() {
         @StoredName("注文が確定されました、ありがとう")
         record Wordy(
