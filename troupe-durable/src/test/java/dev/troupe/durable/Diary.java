@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 
 /** A durable actor that writes down each text that it gets, unless the test has given a step for that text. */
 final class Diary {
@@ -35,6 +36,7 @@ final class Diary {
 
     final AtomicInteger instances = new AtomicInteger();
     final AtomicInteger applied = new AtomicInteger();
+    volatile Supplier<List<String>> initial = ArrayList::new;
     private final Map<String, Step> steps = new ConcurrentHashMap<>();
 
     void on(String text, Step step) {
@@ -57,7 +59,7 @@ final class Diary {
 
         @Override
         public Entries initial() {
-            return new Entries(new ArrayList<>());
+            return new Entries(initial.get());
         }
 
         @Override

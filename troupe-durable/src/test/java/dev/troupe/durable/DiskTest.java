@@ -4,6 +4,7 @@ import static dev.troupe.AskException.Reason.UNREACHABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.troupe.durable.Diary.Write;
 import dev.troupe.durable.Diary.Written;
@@ -26,7 +27,7 @@ class DiskTest extends OnBothStores {
             store.sql("""
                     CREATE FUNCTION full_disk() RETURNS trigger LANGUAGE plpgsql
                     AS $$ BEGIN RAISE disk_full USING MESSAGE = 'the disk is full'; END $$""");
-            for (String table : List.of("troupe_journal", "troupe_mail")) {
+            for (String table : List.of("troupe_journal", "troupe_mail", "troupe_snapshot")) {
                 store.sql("CREATE TRIGGER full_disk BEFORE INSERT ON " + table
                         + " FOR EACH ROW EXECUTE FUNCTION full_disk()");
             }
@@ -81,6 +82,21 @@ class DiskTest extends OnBothStores {
 
         eventually(() -> assertThat(history("a")).containsExactly(LARGE, "after"));
         assertThat(diaries.deadLetters(0, 1)).isEmpty();
+    }
+
+    @Test
+    void aSnapshotThatFindsNoRoomIsNotTriedByEveryLoad() {
+        call("a", LARGE);
+        type = type.snapshotEvery(1);
+        reopen();
+        fillTheDisk();
+
+        var _ = catchThrowable(() -> read("a")); // it may be lost with the snapshot
+        assertThat(read("a")).containsExactly(LARGE);
+
+        freeTheDisk();
+        call("a", "after");
+        eventually(() -> assertThat(store.rows("snapshot")).isOne());
     }
 
     @Test

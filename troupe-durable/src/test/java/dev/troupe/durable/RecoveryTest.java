@@ -13,8 +13,11 @@ import dev.troupe.durable.Diary.Written;
 import dev.troupe.durable.records.StoredName;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
 /** Snapshots, damage (D6), passivation, history and deleting. */
@@ -42,6 +45,27 @@ class RecoveryTest extends OnBothStores {
         type = type.snapshotVersion(2);
         assertThat(appliedToRecover(25)).isEqualTo(25);
         assertThat(appliedToRecover(25)).isZero();
+    }
+
+    @Test
+    void d1_aSnapshotThatRunsOutOfMemoryDoesNotRepeatItsTurn() {
+        var exhausted = new AtomicBoolean();
+        diary.initial = () -> new ArrayList<>() {
+            @Override
+            public Iterator<String> iterator() {
+                if (!exhausted.getAndSet(true)) {
+                    throw new OutOfMemoryError("as if the state were large");
+                }
+                return super.iterator();
+            }
+        };
+        type = type.snapshotEvery(1);
+        reopen();
+
+        diaries.get("a").tell(new Write("once"));
+
+        assertThat(read("a")).containsExactly("once");
+        assertThat(exhausted).isTrue();
     }
 
     @Test

@@ -167,6 +167,7 @@ final class Entity implements Supervisor {
         if (!host.serves(shard)) {
             throw new StoreException("This node does not own " + address.path());
         }
+        boolean first = generation < 0;
         boolean fresh = current != generation;
         if (fresh) {
             inbox.reset();
@@ -185,6 +186,9 @@ final class Entity implements Supervisor {
         runTurn(null, loaded.actor::recovered);
         if (memory == null) { // it has deleted itself
             memory = new Memory(this, head());
+        }
+        if (first && memory().isSnapshotDue()) {
+            snapshot(); // not on later loads, which a snapshot that cannot be stored would cause without end
         }
         failedLoads = 0;
     }
@@ -225,9 +229,10 @@ final class Entity implements Supervisor {
             Erasure.finish(this, memory, visit, turn.effects);
             failedLoads = 0;
         } else {
+            boolean emitted = turn.effects.eventCount() > 0;
             memory().record(turn.effects);
             submit(turn.effects);
-            if (memory().isSnapshotDue()) {
+            if (emitted && memory().isSnapshotDue()) {
                 snapshot(); // after the turn, whose reply need not wait for a large state
             }
         }

@@ -46,7 +46,6 @@ final class Memory {
 
     private void restore(Journal.Head head) {
         try {
-
             state = Objects.requireNonNull(codecs.state().decode(head.state(), entity.node.references()));
             snapshotSeq = head.snapshotSeq();
         } catch (IllegalArgumentException e) {
@@ -98,7 +97,7 @@ final class Memory {
         try {
             byte[] encoded = codecs.state().encode(state, entity.node.references());
             effects.add(Journal.snapshot(number, seq, entity.host.snapshotVersion(), encoded));
-        } catch (IllegalArgumentException e) {
+        } catch (IllegalArgumentException | VirtualMachineError e) { // a crash now would repeat a submitted turn
             if (entity.node.logLimit().allows()) {
                 log.warn(
                         "{} has no new snapshot, so it recovers more slowly: {}",
