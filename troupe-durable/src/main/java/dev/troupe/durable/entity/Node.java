@@ -16,7 +16,6 @@ import dev.troupe.durable.Store;
 import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.codec.References;
 import dev.troupe.durable.commit.Committer;
-import dev.troupe.durable.commit.Completion;
 import dev.troupe.durable.commit.Lease;
 import dev.troupe.durable.commit.Reader;
 import dev.troupe.durable.sql.Database;
@@ -30,12 +29,9 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -51,7 +47,6 @@ public final class Node implements Attachment {
     private static final Logger log = LoggerFactory.getLogger(Durable.class);
     private static final VarHandle INSIDE = Insides.field(Durable.class, "node", Node.class);
     private static final long COPY_BYTES = 16 << 20; // for copies of stored mail in mailboxes
-    private static final long GRACE_NANOS = 2_000_000_000;
     private static final int ENTITY_BITS = 36; // an entity's number is its first node's id and a count
 
     private final Stage stage;
@@ -70,10 +65,8 @@ public final class Node implements Attachment {
     private final AtomicLong copyBytes = new AtomicLong();
     private final AtomicInteger acquisitions = new AtomicInteger();
     private final AtomicInteger errands = new AtomicInteger();
-    private final AtomicBoolean closed = new AtomicBoolean();
-    private final AtomicBoolean disconnected = new AtomicBoolean();
+    private final Closing closing = new Closing(this);
     private volatile @Nullable Placement placement;
-    private volatile boolean done;
 
     /** See {@link #afterEachHandler}. */
     volatile Consumer<Object> afterHandler = _ -> {};
@@ -121,7 +114,7 @@ public final class Node implements Attachment {
             stage.attach(node);
             return node;
         } catch (RuntimeException | Error e) {
-            node.disconnect();
+            node.closing.disconnect();
             throw e;
         }
     }
@@ -262,12 +255,12 @@ public final class Node implements Attachment {
 
     /** Returns whether stored mail and timers are no longer taken up. */
     public boolean isClosing() {
-        return closed.get() || post.isClosing();
+        return isClosed() || post.isClosing();
     }
 
     /** Returns whether all mail is refused. */
     public boolean isClosed() {
-        return closed.get();
+        return closing.hasBegun();
     }
 
     /** Passes the actor to an action at the end of each handler, as part of it. A simulation injects its crashes so. */
@@ -349,68 +342,24 @@ public final class Node implements Attachment {
 
     @Override
     public void afterActorsStop() {
-        closed.set(true);
-        disconnect();
+        closing.disconnect();
     }
 
     /** See {@link Durable#close}. */
     public void close() {
-        placement().closing();
-        boolean inActor = Turn.current().isInside(post);
-        if (!closed.compareAndSet(false, true)) {
-            if (!inActor) {
-                await(Target.FOREVER, () -> done);
-            }
-        } else if (inActor) {
-            post.scheduler().forkPlatform("closer", this::drainAndDisconnect);
-        } else {
-            drainAndDisconnect();
-        }
+        closing.close();
     }
 
-    private void drainAndDisconnect() {
-        boolean interrupted = Thread.interrupted();
-        List<Host> all;
+    /** Returns null while the node is being opened. */
+    @Nullable
+    Placement placementIfAny() {
+        return placement;
+    }
+
+    /** Returns the hosts, with any that was being registered when closing began. */
+    List<Host> lastHosts() {
         synchronized (hosts) {
-            all = List.copyOf(hosts.values());
+            return List.copyOf(hosts.values());
         }
-        var stopped = CompletableFuture.allOf(
-                all.stream().map(host -> host.stop(_ -> true, true)).toArray(CompletableFuture<?>[]::new));
-        if (!await(Target.nanos(post.limits().close(), "limit"), () -> stopped.isDone() && isDrained())) {
-            log.warn(
-                    "Closing the store: its actors did not finish within {}. Their stored mail stays.",
-                    post.limits().close());
-        }
-        for (Host host : all) {
-            var _ = host.abandon(_ -> true);
-            stage.removeEntities(host.definition().name());
-        }
-        disconnect();
-        stage.detach(this);
-        if (interrupted) {
-            Thread.currentThread().interrupt();
-        }
-    }
-
-    private void disconnect() {
-        if (disconnected.compareAndSet(false, true)) {
-            projections.values().forEach(Runnable::run);
-            await(GRACE_NANOS, committer::isIdle);
-            sweeper.close(GRACE_NANOS);
-            committer.close(GRACE_NANOS);
-            Placement chosen = placement;
-            if (chosen != null) {
-                chosen.closed();
-            }
-            reader.close();
-            database.close();
-            logLimit.endPeriod();
-            done = true;
-        }
-    }
-
-    private boolean await(long timeoutNanos, BooleanSupplier condition) {
-        Completion.poll(post, "the store to close", timeoutNanos, condition);
-        return condition.getAsBoolean();
     }
 }

@@ -1,0 +1,91 @@
+package dev.troupe.durable.entity;
+
+import dev.troupe.core.mail.Target;
+import dev.troupe.core.mail.Turn;
+import dev.troupe.durable.Durable;
+import dev.troupe.durable.commit.Completion;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Closes a node once, on request or with its system. Any thread may call it. */
+final class Closing {
+    private static final Logger log = LoggerFactory.getLogger(Durable.class);
+    private static final long GRACE_NANOS = 2_000_000_000;
+
+    private final Node node;
+    private final AtomicBoolean begun = new AtomicBoolean();
+    private final AtomicBoolean disconnected = new AtomicBoolean();
+    private volatile boolean done;
+
+    Closing(Node node) {
+        this.node = node;
+    }
+
+    boolean hasBegun() {
+        return begun.get();
+    }
+
+    /** See {@link Durable#close}. */
+    void close() {
+        node.placement().closing();
+        boolean inActor = Turn.current().isInside(node.post());
+        if (!begun.compareAndSet(false, true)) {
+            if (!inActor) {
+                await(Target.FOREVER, () -> done);
+            }
+        } else if (inActor) {
+            node.post().scheduler().forkPlatform("closer", this::drainAndDisconnect);
+        } else {
+            drainAndDisconnect();
+        }
+    }
+
+    private void drainAndDisconnect() {
+        boolean interrupted = Thread.interrupted();
+        List<Host> all = node.lastHosts();
+        var stopped = CompletableFuture.allOf(
+                all.stream().map(host -> host.stop(_ -> true, true)).toArray(CompletableFuture<?>[]::new));
+        Duration limit = node.post().limits().close();
+        if (!await(Target.nanos(limit, "limit"), () -> stopped.isDone() && node.isDrained())) {
+            log.warn("Closing the store: its actors did not finish within {}. Their stored mail stays.", limit);
+        }
+        for (Host host : all) {
+            var _ = host.abandon(_ -> true);
+            node.stage().removeEntities(host.definition().name());
+        }
+        disconnect();
+        node.stage().detach(node);
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** Ends the node's threads and gives up the store, without waiting for its entities. */
+    void disconnect() {
+        begun.set(true);
+        if (disconnected.compareAndSet(false, true)) {
+            node.projections().values().forEach(Runnable::run);
+            await(GRACE_NANOS, node.committer()::isIdle);
+            node.sweeper().close(GRACE_NANOS);
+            node.committer().close(GRACE_NANOS);
+            Placement chosen = node.placementIfAny();
+            if (chosen != null) {
+                chosen.closed();
+            }
+            node.reader().close();
+            node.database().close();
+            node.logLimit().endPeriod();
+            done = true;
+        }
+    }
+
+    private boolean await(long timeoutNanos, BooleanSupplier condition) {
+        Completion.poll(node.post(), "the store to close", timeoutNanos, condition);
+        return condition.getAsBoolean();
+    }
+}
