@@ -8,9 +8,13 @@ import dev.troupe.Pid;
 import dev.troupe.Reply;
 import dev.troupe.core.mail.Ask;
 import dev.troupe.durable.Diary.Call;
+import dev.troupe.durable.Diary.Greet;
 import dev.troupe.durable.Diary.Msg;
 import dev.troupe.durable.Diary.Write;
 import dev.troupe.durable.Diary.Written;
+import dev.troupe.durable.codec.Codec;
+import dev.troupe.durable.codec.References;
+import dev.troupe.durable.entity.Node;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -162,6 +166,19 @@ class LateReplyTest extends OnBothStores {
         timeOutTheFirstAsk("keep");
         eventually(
                 () -> assertThat(system.stats().actors()).as("the helper alone").isOne());
+    }
+
+    @Test
+    void d4_storedMailStillLeadsToAnAskThatTimedOut() {
+        timeOutTheFirstAsk("pass on");
+        References references = Node.of(durable).references();
+        Codec<Msg> codec = Codec.forMessages(Msg.class);
+        byte[] stored = codec.encode(new Call("later", passed.join()), references);
+        for (int i = 0; i < 1100; i++) { // enough to have the references pruned
+            codec.encode(new Greet(system.spawn(() -> (_, _) -> {})), references);
+        }
+
+        assertThat(((Call) codec.decode(stored, references)).reply()).isSameAs(passed.join());
     }
 
     private void timeOutTheFirstAsk(String text) {

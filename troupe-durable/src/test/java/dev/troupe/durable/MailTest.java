@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.troupe.ActorSystem;
 import dev.troupe.Pid;
 import dev.troupe.Props;
+import dev.troupe.Reply;
 import dev.troupe.durable.Diary.Greet;
 import dev.troupe.durable.Diary.Msg;
 import dev.troupe.durable.Diary.Write;
@@ -20,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -228,6 +230,37 @@ class MailTest extends OnBothStores {
 
         eventually(() -> assertThat(system.deadLetters().count()).isOne());
         assertThat(heard).isEmpty();
+    }
+
+    @Test
+    void d4_aRetryMatchesStoredMailWhosePlainPidHasGone() {
+        reopenAsClient();
+        diaries.get("a").withId("m").tell(new Greet(system.spawn("listener", () -> (_, _) -> {})));
+        system.close();
+        system = ActorSystem.create("test");
+        open();
+        assertThat(read("a")).hasSize(1);
+
+        Pid<String> successor = system.spawn("listener", () -> (_, _) -> {});
+        assertThat(diaries.get("a").withId("m").tell(new Greet(successor))).isTrue();
+
+        assertThat(read("a")).singleElement().asString().startsWith(successor.path());
+    }
+
+    @Test
+    void d3_aStoredSetOfRepliesCanBeReadWhenTheirAskersHaveGone() {
+        record Gather(Set<Reply<Integer>> replies) {}
+        var replies = new LinkedBlockingQueue<Reply<Integer>>();
+        diary.on("keep", (_, reply) -> replies.add(reply));
+        var _ = List.of(callAsync(diaries.get("a"), "keep"), callAsync(diaries.get("a"), "keep"));
+        read("a");
+        Codec<Gather> codec = Codec.forMessages(Gather.class);
+        byte[] stored =
+                codec.encode(new Gather(Set.copyOf(replies)), Node.of(durable).references());
+        reopen();
+
+        assertThat(codec.decode(stored, Node.of(durable).references()).replies())
+                .hasSize(2);
     }
 
     @Test

@@ -3,6 +3,7 @@ package dev.troupe.durable.entity;
 import dev.troupe.Pid;
 import dev.troupe.Reply;
 import dev.troupe.core.cell.EntityTable;
+import dev.troupe.core.mail.Ask;
 import dev.troupe.core.mail.Post;
 import dev.troupe.core.mail.Target;
 import dev.troupe.durable.codec.Codec;
@@ -15,16 +16,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Writes a reply or a plain pid as this process's mark and a number. Read by another process, it leads nowhere: never to
- * a different actor that has the same path.
+ * a different actor that has the same path. A pid keeps its path even then, since a digest takes it by that (D4).
  */
 final class LocalReferences implements References {
     private static final int FIRST_PRUNE = 1024;
     private static final int HEAD_BYTES = 2 * Long.BYTES;
+    private static final String END_OF_PATH = "\0"; // a path has its control characters escaped
 
-    /** A reply whose asker has gone. */
-    enum Ended implements Reply<@Nullable Object> {
-        REPLY;
-
+    /** A reply whose asker has gone. No two are equal, so that a set of them can be read. */
+    static final class Ended implements Reply<@Nullable Object> {
         @Override
         public void send(@Nullable Object value) {}
 
@@ -55,19 +55,23 @@ final class LocalReferences implements References {
     public byte[] writePid(Pid<?> pid, PidType declared) {
         // An entity's pid never ends, so numbering each would keep it for good. Its type is numbered, and its id
         // follows.
-        return pid instanceof EntityTable.Address<?> entity ? write(entity.table(), entity.id()) : write(pid, "");
+        return pid instanceof EntityTable.Address<?> entity
+                ? write(entity.table(), pid.path() + END_OF_PATH + entity.id())
+                : write(pid, pid.path());
     }
 
     @Override
     public Pid<?> readPid(byte[] bytes, PidType declared) {
+        // The bytes may also be those of a cluster that had this store earlier.
+        String[] pathAndId = ByteBuffer.wrap(bytes)
+                .position(Math.min(HEAD_BYTES, bytes.length))
+                .asCharBuffer()
+                .toString()
+                .split(END_OF_PATH, 2);
         return switch (read(bytes)) {
             case Pid<?> pid -> pid;
-            case EntityTable<?> table ->
-                table.get(ByteBuffer.wrap(bytes)
-                        .position(HEAD_BYTES)
-                        .asCharBuffer()
-                        .toString());
-            case null, default -> new Nowhere(post, "/stopped");
+            case EntityTable<?> table -> table.get(pathAndId[1]);
+            case null, default -> new Nowhere(post, pathAndId[0].startsWith("/") ? pathAndId[0] : "/stopped");
         };
     }
 
@@ -78,20 +82,20 @@ final class LocalReferences implements References {
 
     @Override
     public Reply<?> readReply(byte[] bytes, Codec<Object> answers) {
-        return read(bytes) instanceof Reply<?> reply ? reply : Ended.REPLY;
+        return read(bytes) instanceof Reply<?> reply ? reply : new Ended();
     }
 
-    private synchronized byte[] write(Object reference, String id) {
+    private synchronized byte[] write(Object reference, String text) {
         if (known.size() >= pruneAt) {
             known.values().removeIf(old -> isOver(old) && numbers.remove(old) != null);
             pruneAt = Math.max(FIRST_PRUNE, 2 * known.size());
         }
         long number = numbers.computeIfAbsent(reference, _ -> ++last);
         known.put(number, reference);
-        var out = ByteBuffer.allocate(HEAD_BYTES + Character.BYTES * id.length())
+        var out = ByteBuffer.allocate(HEAD_BYTES + Character.BYTES * text.length())
                 .putLong(mark)
                 .putLong(number);
-        out.asCharBuffer().put(id);
+        out.asCharBuffer().put(text);
         return out.array();
     }
 
@@ -101,6 +105,9 @@ final class LocalReferences implements References {
     }
 
     private static boolean isOver(Object reference) {
+        if (reference instanceof Ask<?> ask && ask.diversion() instanceof ReplyGate gate && gate.awaitsReply()) {
+            return false; // it may have timed out, but its reply is still to be stored
+        }
         return reference instanceof Reply<?> reply
                 ? reply.isDone()
                 : reference instanceof Target<?> pid && pid.isClosed();

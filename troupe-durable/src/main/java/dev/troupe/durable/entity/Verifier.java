@@ -222,7 +222,7 @@ public final class Verifier implements References {
 
     @Override
     public Reply<?> readReply(byte[] bytes, Codec<Object> answers) {
-        return LocalReferences.Ended.REPLY;
+        return new LocalReferences.Ended();
     }
 
     @Override
