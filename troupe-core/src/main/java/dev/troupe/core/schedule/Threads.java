@@ -1,6 +1,5 @@
 package dev.troupe.core.schedule;
 
-import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -8,11 +7,12 @@ import java.util.concurrent.ThreadFactory;
 
 /** Makes a system's threads and knows which are alive, so that none outlives it unnoticed (G10). */
 final class Threads {
-    private static final Duration INTERRUPT_EVERY = Duration.ofMillis(50);
+    private static final long INTERRUPT_EVERY_MILLIS = 50;
 
     private final String prefix;
     private final ThreadFactory virtualThreads;
     private final Set<Thread> alive = ConcurrentHashMap.newKeySet();
+    private volatile boolean someoneEnded; // cleared only by `others`, so it is seldom written
 
     /** A thread that inherits no thread-locals gets the system's loader, which cannot see into a packed application. */
     private final ClassLoader loader = Thread.currentThread().getContextClassLoader();
@@ -29,7 +29,7 @@ final class Threads {
     Thread virtual(Runnable work) {
         Thread thread = virtualThreads.newThread(() -> {
             try {
-                work.run();
+                runToEnd(work);
             } finally {
                 alive.remove(Thread.currentThread());
             }
@@ -43,8 +43,18 @@ final class Threads {
                 .name(prefix + "-" + name)
                 .daemon(daemon)
                 .inheritInheritableThreadLocals(false)
-                .unstarted(work);
+                .unstarted(() -> runToEnd(work));
         return adopt(thread);
+    }
+
+    private void runToEnd(Runnable work) {
+        try {
+            work.run();
+        } finally {
+            if (!someoneEnded) {
+                someoneEnded = true;
+            }
+        }
     }
 
     private Thread adopt(Thread thread) {
@@ -68,7 +78,8 @@ final class Threads {
                     break;
                 }
                 try {
-                    if (!thread.join(INTERRUPT_EVERY) && System.nanoTime() - start > graceNanos / 2) {
+                    thread.join(INTERRUPT_EVERY_MILLIS); // with a Duration, it throws for one that is just starting
+                    if (thread.isAlive() && System.nanoTime() - start > graceNanos / 2) {
                         others().forEach(Thread::interrupt);
                     }
                 } catch (InterruptedException e) {
@@ -81,9 +92,15 @@ final class Threads {
         }
     }
 
+    /** A look can miss both a thread that ends meanwhile and one that it has started, so then "none" does not count. */
     private List<Thread> others() {
-        return alive.stream()
-                .filter(thread -> thread.isAlive() && !thread.equals(Thread.currentThread()))
-                .toList();
+        List<Thread> found;
+        do {
+            someoneEnded = false;
+            found = alive.stream()
+                    .filter(thread -> thread.isAlive() && !thread.equals(Thread.currentThread()))
+                    .toList();
+        } while (found.isEmpty() && someoneEnded);
+        return found;
     }
 }
