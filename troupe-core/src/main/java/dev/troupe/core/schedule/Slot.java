@@ -10,12 +10,13 @@ import org.jspecify.annotations.Nullable;
  * each store of a new object followed by a fence.
  */
 final class Slot {
-    // I1: a task is taken once: by an exchange, or by the worker while the monitor keeps off (I2). The exchange would
-    // be
-    //     a sixth of what a message costs.
+    // I1: a task is taken once: by an exchange, or by the worker while the monitor keeps off (I2). An exchange each
+    //     time would be a sixth of what a message costs.
     // I2: the worker sets `claimed` and then reads `wanted`; the monitor sets `wanted` and then reads `claimed`. So at
     //     least one sees the other. The worker's fence is the compare-and-set with which its task ends: the write is
-    //     released before it, and a volatile read cannot pass it.
+    //     released before it, and a volatile read cannot pass it. That takes a successful one, and rests on how a JVM
+    //     compiles it: a locked instruction on x86, and on AArch64 a releasing store, which follows all earlier writes
+    //     and precedes any later acquiring load.
 
     private static final VarHandle TASK = Handles.field(Slot.class, "task", Task.class);
     private static final VarHandle CLAIMED = Handles.field(Slot.class, "claimed", boolean.class);
