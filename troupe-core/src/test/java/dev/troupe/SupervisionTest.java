@@ -14,6 +14,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.troupe.core.cell.Cell;
+import dev.troupe.core.cell.Stage;
 import dev.troupe.fixture.Gate;
 import dev.troupe.fixture.Step;
 import dev.troupe.fixture.Step.Crash;
@@ -26,6 +27,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -293,6 +296,27 @@ class SupervisionTest extends WithSystem {
         actor.tell(new Crash());
 
         events.expectInAnyOrder("member2 stopped", "member3 started", "late1 stopped", "late2 started");
+    }
+
+    @Test
+    void aPoolSurvivesAnAllForOneWhileItIsStillGettingItsMembers() {
+        Pid<Step> sibling =
+                system.spawn(Step.PROPS.supervisor(_ -> Decision.restart().allForOne()));
+        var first = new AtomicBoolean(true);
+        var restarted = new CompletableFuture<Void>();
+        Props<Step> members = Props.of(() -> {
+            if (first.getAndSet(false)) {
+                sibling.tell(new Crash());
+                sibling.tell(_ -> restarted.complete(null));
+            }
+            return new Step.Runner();
+        });
+
+        Pid<Step> pool = system.pool("pool", Pool.roundRobin(20_000, members));
+
+        done(restarted);
+        eventually(Stage.of(system)::isAtRest);
+        sync(pool);
     }
 
     @Test

@@ -204,10 +204,6 @@ public final class Family implements Wait {
         return size > 0;
     }
 
-    synchronized boolean isPool() {
-        return pool;
-    }
-
     /**
      * Restarts the members, apart from one that sees to that itself. One that has yet to act on an earlier such order is
      * left out, or members that all crash at once would each send one to all the others.

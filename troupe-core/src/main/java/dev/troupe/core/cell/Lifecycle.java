@@ -148,10 +148,9 @@ final class Lifecycle<T> {
                     return Step.RUN;
                 }
                 case Order.Restart(long delay) -> {
-                    Family members = cell.children();
-                    if (members != null && members.isPool()) {
+                    if (PoolTarget.isParent(cell)) {
                         cell.family.renew(cell);
-                        members.restartAll(delay, null);
+                        cell.extras().children().restartAll(delay, null);
                     } else {
                         restart(delay, position);
                     }

@@ -33,6 +33,11 @@ final class PoolTarget<T> extends Target<T> {
         this.members = members;
     }
 
+    /** Returns whether a running actor is the parent of a pool, even one that has yet to get all its members. */
+    static boolean isParent(Cell<?> cell) {
+        return SILENT.equals(cell.instance);
+    }
+
     static <T> PoolTarget<T> start(Family family, String name, PoolPlan<T> pool) {
         Cell<?> parent = family.spawn(name, PARENT);
         Family children = parent.extras().children();
