@@ -69,6 +69,11 @@ final class TaskQueue {
         return head().next == null;
     }
 
+    /** Returns how many tasks have been taken. It wraps around. */
+    int taken() {
+        return head().number;
+    }
+
     /** Returns about how many tasks there are. It may be below zero. */
     int estimateSize() {
         return ends[TAIL].number - head().number;

@@ -37,6 +37,7 @@ final class Worker extends Runner {
     final Monitor.Sighting sighting = new Monitor.Sighting();
 
     private final WorkerScheduler scheduler;
+    private final Thief thief;
     private final boolean rescuer;
     private volatile @Nullable Place calledTo;
     private volatile boolean dismissed;
@@ -60,6 +61,7 @@ final class Worker extends Runner {
     Worker(WorkerScheduler scheduler, boolean rescuer) {
         this.scheduler = scheduler;
         this.rescuer = rescuer;
+        thief = new Thief(scheduler);
         thread = rescuer
                 ? scheduler.threads.platform("rescuer", true, this::live)
                 : scheduler.threads.virtual(this::live);
@@ -235,7 +237,7 @@ final class Worker extends Runner {
     private @Nullable Task poll() {
         Task task = pollOwn();
         if (task == null) {
-            task = scheduler.steal(place);
+            task = thief.steal(place);
             if (task != null && !searching) {
                 scheduler.signalIfWork(); // for the tasks that were in neither queue for a moment
             }
@@ -293,6 +295,7 @@ final class Worker extends Runner {
     }
 
     private void leave() {
+        thief.forget();
         burst = 0;
         if (place != null) {
             scheduler.free(place, this);

@@ -26,7 +26,6 @@ public final class WorkerScheduler implements Scheduler {
     //     nothing only if a worker is searching or no place is free. A searcher stops counting itself before it looks
     //     at the queues for the last time.
     // I2: `freePlaces` is at most the number of places without a holder.
-    private static final int MOST_TASKS_STOLEN = 256;
     private static final long ASKER_SPIN_NANOS = 20_000; // about what a park and unpark of a platform thread cost
 
     final Place[] places = new Place[Runtime.getRuntime().availableProcessors()];
@@ -167,37 +166,13 @@ public final class WorkerScheduler implements Scheduler {
         return inbox.poll();
     }
 
-    /**
-     * Takes a task from any place's queue. A thief that has a place moves half of the rest there: tasks that were queued
-     * together tend to touch the same actors, and sharing those between cores is what costs.
-     */
-    @Nullable
-    Task steal(@Nullable Place into) {
-        int first = places.length > 2 ? ThreadLocalRandom.current().nextInt(places.length) : 0;
-        for (int i = 0; i < places.length; i++) {
-            TaskQueue victim = places[(first + i) % places.length].tasks;
-            Task task = victim.poll();
-            if (task != null) {
-                if (into != null) {
-                    moveHalf(victim, into.tasks);
-                }
-                return task;
-            }
-        }
-        return null;
-    }
-
-    private static void moveHalf(TaskQueue from, TaskQueue to) {
-        for (int left = Math.min(from.estimateSize() / 2, MOST_TASKS_STOLEN); left > 0; left--) {
-            Task task = from.poll();
-            if (task != null) {
-                to.add(task);
-            }
-        }
+    /** Returns whether a thread that has no place has queued a task. */
+    boolean hasMail() {
+        return !inbox.isEmpty();
     }
 
     boolean hasWork() {
-        if (!inbox.isEmpty()) {
+        if (hasMail()) {
             return true;
         }
         for (Place place : places) {
