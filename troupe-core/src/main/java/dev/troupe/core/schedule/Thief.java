@@ -60,7 +60,8 @@ final class Thief {
             Thread.onSpinWait();
         }
         long nanosPerTask = nanos / Math.max(1, place.tasks.taken() - before);
-        boolean needed = nanosPerTask > BRIEF_TASK_NANOS || nanosPerTask * place.tasks.estimateSize() > SHORT_WAIT_NANOS;
+        boolean needed =
+                nanosPerTask > BRIEF_TASK_NANOS || nanosPerTask * place.tasks.estimateSize() > SHORT_WAIT_NANOS;
         watchNanos = Math.clamp(needed ? watchNanos / 2 : 2 * watchNanos, SHORTEST_WATCH_NANOS, LONGEST_WATCH_NANOS);
         return needed;
     }

@@ -155,7 +155,10 @@ final class Output {
 
     /** Writes text that has no lone surrogate. */
     void text(String value) {
-        byte[] utf8 = value.getBytes(StandardCharsets.UTF_8);
+        text(value.getBytes(StandardCharsets.UTF_8));
+    }
+
+    void text(byte[] utf8) {
         head(TEXT, utf8.length);
         raw(utf8);
     }

@@ -263,23 +263,15 @@ final class Scalars {
             return;
         }
         out.checkFits(text.length());
-        if (!hasSurrogate(text) || StandardCharsets.UTF_8.newEncoder().canEncode(text)) {
-            out.text(text);
+        byte[] utf8 = text.getBytes(StandardCharsets.UTF_8);
+        if (new String(utf8, StandardCharsets.UTF_8).equals(text)) { // vectorized, so quicker than a look at each char
+            out.text(utf8);
         } else {
             ByteBuffer units = ByteBuffer.allocate(2 * text.length());
             units.asCharBuffer().put(text);
             out.named(UTF16);
             out.bytes(units.array());
         }
-    }
-
-    private static boolean hasSurrogate(String text) {
-        for (int i = 0; i < text.length(); i++) {
-            if (Character.isSurrogate(text.charAt(i))) {
-                return true;
-            }
-        }
-        return false;
     }
 
     private static String readString(Input in) {
