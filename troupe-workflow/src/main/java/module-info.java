@@ -11,5 +11,6 @@ module dev.troupe.workflow {
     opens dev.troupe.workflow to
             dev.troupe.durable;
     opens dev.troupe.workflow.history to
+            dev.troupe,
             dev.troupe.durable;
 }

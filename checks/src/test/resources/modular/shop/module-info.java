@@ -1,5 +1,6 @@
 module com.example.shop {
     requires dev.troupe.cluster;
+    requires dev.troupe.workflow;
 
     exports com.example.shop;
 

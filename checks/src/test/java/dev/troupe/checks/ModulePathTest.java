@@ -21,10 +21,11 @@ class ModulePathTest {
     private static final String SHOP = "com.example.shop";
 
     @Test
-    void storesClustersAndTheTestKitWorkWithNoWarning(@TempDir Path directory) throws Exception {
-        String modules = neededBy("dev.troupe.cluster", "org.xerial.sqlitejdbc", "org.postgresql.jdbc")
-                + File.pathSeparator
-                + directory.resolve("shop");
+    void storesClustersWorkflowsAndTheTestKitWorkWithNoWarning(@TempDir Path directory) throws Exception {
+        String modules =
+                neededBy("dev.troupe.cluster", "dev.troupe.workflow", "org.xerial.sqlitejdbc", "org.postgresql.jdbc")
+                        + File.pathSeparator
+                        + directory.resolve("shop");
         String kit = entries()
                 .filter(entry -> entry.toString().contains("troupe-testkit"))
                 .findFirst()
@@ -36,6 +37,7 @@ class ModulePathTest {
                 "-d",
                 directory.resolve("shop"),
                 SOURCES.resolve("shop/module-info.java"),
+                SOURCES.resolve("shop/com/example/shop/Orders.java"),
                 SOURCES.resolve("shop/com/example/shop/Shop.java"));
         javac(
                 "-p",
@@ -66,7 +68,13 @@ class ModulePathTest {
                             kit + File.pathSeparator + "tests",
                             "Tests",
                             database.url()))
-                    .containsSubsequence("simulated 1", "stored 2", "stored 4", "remote 3")
+                    .containsSubsequence(
+                            "simulated 1",
+                            "stored 2",
+                            "stored 4",
+                            "stored a 6 CANCELLED",
+                            "remote a 6 CANCELLED",
+                            "remote 3")
                     .doesNotContain("WARNING");
         }
     }

@@ -49,12 +49,17 @@ public final class Shop {
                 IO.println("stored " + sell(clerk, 2));
             }
         }
+        try (var system = ActorSystem.create("shop")) {
+            var durable = Durable.open(system, Store.sqlite(Path.of("orders.db")));
+            IO.println("stored " + Orders.run(durable, durable));
+        }
         var listen = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
         try (var here = ActorSystem.create("here");
                 var there = ActorSystem.create("there")) {
-            Cluster.join(there, Store.postgres(arguments[0]), listen).durable().entities(TILLS);
-            var tills = Cluster.join(here, Store.postgres(arguments[0]), listen).durable().client(TILLS);
-            IO.println("remote " + sell(tills.get("1"), 3));
+            var host = Cluster.join(there, Store.postgres(arguments[0]), listen).durable();
+            var caller = Cluster.join(here, Store.postgres(arguments[0]), listen).durable();
+            IO.println("remote " + Orders.run(host, caller));
+            IO.println("remote " + sell(caller.client(TILLS).get("1"), 3));
         }
     }
 }
