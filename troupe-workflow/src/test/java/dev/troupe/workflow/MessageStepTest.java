@@ -9,16 +9,19 @@ import dev.troupe.Reply;
 import dev.troupe.durable.DurableActor;
 import dev.troupe.durable.DurableContext;
 import dev.troupe.durable.EntityType;
+import dev.troupe.durable.Recorded;
 import java.io.IOException;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** W2 and D4: steps that are messages to actors, and actors that start runs. */
@@ -28,6 +31,8 @@ class MessageStepTest extends WorkflowTestBase {
     record Add(int amount, Reply<Integer> reply) implements CounterMessage {}
 
     record Bump(int amount) implements CounterMessage {}
+
+    record Move(int amount, Reply<Void> reply) implements CounterMessage {}
 
     record Flip(Reply<Void> reply) implements CounterMessage {}
 
@@ -59,6 +64,10 @@ class MessageStepTest extends WorkflowTestBase {
                     reply.send(ctx.state());
                 }
                 case Bump(int amount) -> ctx.emit(amount);
+                case Move(int amount, var reply) -> {
+                    ctx.emit(amount);
+                    reply.send(null);
+                }
                 case Flip(var reply) -> {
                     effects.add(ctx.messageId());
                     reply.send(null);
@@ -93,25 +102,25 @@ class MessageStepTest extends WorkflowTestBase {
 
     /** W1. */
     @Test
-    void anUndoMaySendItsStepsRecordUnderTheKeyWithOtherContentOrTheSame() {
+    void anUndoMaySendItsStepsRecordUnderTheKeyWithOtherContent() {
         var counter = durable.entities(counters).get("c");
         Run<String> run = start((flow, _) -> {
             flow.run(Step.ask("other", Integer.class, counter, reply -> new Add(-10, reply))
                     .undo((key, _) -> counter.withId(key).<Integer>ask(reply -> new Add(10, reply))));
-            flow.run(Step.tell("same", counter, new Bump(1))
-                    .undo((key, _) -> counter.withId(key).tell(new Bump(1))));
+            flow.run(Step.tell("told", counter, new Bump(1))
+                    .undo((key, _) -> counter.withId(key).tell(new Bump(3))));
             flow.run(failing("last"));
             return "";
         });
 
         awaitState(run, RunState.FAILED);
 
-        assertThat(counter.<Integer>ask(reply -> new Add(0, reply))).isEqualTo(2);
+        assertThat(counter.<Integer>ask(reply -> new Add(0, reply))).isEqualTo(4);
     }
 
     /** W1, W2. Each undo fails once after its effect, and so sends its message twice. */
     @Test
-    void aHandWrittenUndoTakesEffectOnceBesideItsStepOnAnyThread() {
+    void aHandWrittenUndoRepeatsOrReversesItsStepOnceOnAnyThread() {
         var counter = durable.entities(counters).get("c");
         Set<String> failed = ConcurrentHashMap.newKeySet();
         Function<Step.Action, Step.Undo<Void>> twice = undo -> (key, _) -> {
@@ -135,9 +144,9 @@ class MessageStepTest extends WorkflowTestBase {
 
         assertThat(failureOf(run).step()).contains("last");
 
-        assertThat(counter.<Integer>ask(reply -> new Add(0, reply))).isEqualTo(2);
+        assertThat(counter.<Integer>ask(reply -> new Add(0, reply))).isOne();
         String key = run.status().steps().get(1).key();
-        assertThat(effects).as("the ids that the handler saw").containsExactly(key, key);
+        assertThat(effects).as("the ids that the handler saw").containsExactly(key);
     }
 
     /** W1, D4. The undo fails once after its effect, and so asks both again. */
@@ -164,6 +173,60 @@ class MessageStepTest extends WorkflowTestBase {
                 .as("a late request")
                 .isEqualTo(-7);
         assertThat(add.apply("read", 0)).isZero();
+    }
+
+    /** W1, D4. The undo fails once after its effect, and so sends both again. */
+    @ParameterizedTest
+    @CsvSource({"call, true", "call, false", "tell, true", "tell, false"})
+    void anUndoRepeatsAndThenReversesACallOrATell(String how, boolean arrived) {
+        var counter = durable.entities(counters).get("c");
+        BiConsumer<String, Integer> move = how.equals("call")
+                ? (key, amount) -> counter.withId(key).call(reply -> new Move(amount, reply))
+                : (key, amount) -> counter.withId(key).tell(new Bump(amount));
+        Run<String> run = start((flow, _) -> {
+            flow.run(Step.of("take", key -> {
+                        if (arrived) {
+                            move.accept(key, -7);
+                        }
+                        throw new IOException("lost");
+                    })
+                    .undo((key, _) -> {
+                        move.accept(key, -7);
+                        move.accept(key, 7);
+                        effects.add("undone");
+                        if (effects.size() == 1) {
+                            throw new IOException("after the effect");
+                        }
+                    }));
+            return "";
+        });
+
+        assertThat(failureOf(run).step()).contains("take");
+
+        move.accept(run.status().steps().getFirst().key(), -7); // a late request
+        counter.<Integer>ask(reply -> new Add(0, reply));
+        assertThat(durable.client(counters).history("c", Integer.class, 0, 9))
+                .extracting(Recorded::event)
+                .containsExactly(-7, 7, 0);
+    }
+
+    /** D4. */
+    @Test
+    void aClashInAnUndoNamesTheKeyAsItWasGiven() {
+        var counter = durable.entities(counters).get("c");
+        Run<String> run = start((flow, _) -> {
+            flow.run(Step.call("take", counter, reply -> new Move(1, reply)).undo((key, _) -> {
+                counter.withId(key).call(reply -> new Move(2, reply));
+                counter.withId(key).call(reply -> new Move(3, reply));
+            }));
+            throw new IllegalStateException("turn back");
+        });
+
+        awaitState(run, RunState.STUCK);
+
+        RunStatus status = run.status();
+        assertThat(status.stuck().orElseThrow())
+                .contains("\"" + status.steps().getFirst().key() + "\" was used");
     }
 
     @Test

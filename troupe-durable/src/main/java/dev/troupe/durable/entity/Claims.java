@@ -42,13 +42,25 @@ final class Claims {
     }
 
     static IllegalArgumentException clash(Address at, MessageIds.Key key) {
-        return new IllegalArgumentException("The message id " + Paths.quote(key.messageId()) + " was used at "
-                + at.path() + " for a message with different content");
+        return new IllegalArgumentException("The message id " + quoted(key) + " was used at " + at.path()
+                + " for a message with different content");
+    }
+
+    private static String quoted(MessageIds.Key key) {
+        return Paths.quote(UndoIds.unmarked(key.messageId()));
     }
 
     /** Returns whether the id has taken effect, in which case the visit is settled. */
-    boolean isRepeat(Visit visit, MessageIds.Key key) {
-        Claim claim = recent.getOrDefault(key.identity(), unanswered.get(key.identity()));
+    boolean isRepeat(Visit visit, MessageIds.Key given) {
+        MessageIds.Key key = given;
+        if (UndoIds.isMarked(given.messageId())) {
+            visit.markedKey = given;
+        }
+        if (visit.markedKey != null) {
+            key = keyOfUndo(visit, visit.markedKey);
+            visit.key = key;
+        }
+        Claim claim = claimOf(key);
         MessageIds.Seen seen = claim != null ? claim.seen() : lookUp(visit, key);
         visit.keyIsNew = seen == null;
         if (seen == null || seen.expires() <= entity.node.nowMillis()) {
@@ -77,9 +89,36 @@ final class Claims {
         return true;
     }
 
+    /**
+     * An undo's message shares its step's id unless other content has that. It is decided here and not by the sender,
+     * because the step's message may still be on its way.
+     */
+    private MessageIds.Key keyOfUndo(Visit visit, MessageIds.Key marked) {
+        Codec<Object> codec = entity.host.definition().codecs().messages();
+        var plain = MessageIds.Key.of(
+                entity.address, codec.nameOf(visit.message()), UndoIds.unmarked(marked.messageId()), marked.digest());
+        long now = entity.node.nowMillis();
+        Claim claim = claimOf(plain);
+        List<byte[]> earlier = claim != null && claim.seen().expires() > now
+                ? List.of(claim.seen().digest())
+                : entity.node.reader().begin(MessageIds.SENT, plain.token(), now).rows(Target.FOREVER).stream()
+                        .map(MessageIds.Sent::digest)
+                        .toList();
+        if (!earlier.isEmpty()) {
+            return Arrays.equals(earlier.getFirst(), plain.digest()) ? plain : marked;
+        }
+        Claim own = claimOf(marked);
+        MessageIds.Seen seen = own != null ? own.seen() : lookUp(visit, marked);
+        return seen != null && seen.expires() > now ? marked : plain; // the step's id expires before the undo's
+    }
+
+    private @Nullable Claim claimOf(MessageIds.Key key) {
+        return recent.getOrDefault(key.identity(), unanswered.get(key.identity()));
+    }
+
     private IllegalStateException noReply(MessageIds.Key key) {
-        return new IllegalStateException("The message " + Paths.quote(key.messageId()) + " has taken effect at "
-                + entity.address.path() + ", but it has not been answered");
+        return new IllegalStateException("The message " + quoted(key) + " has taken effect at " + entity.address.path()
+                + ", but it has not been answered");
     }
 
     private MessageIds.@Nullable Seen lookUp(Visit visit, MessageIds.Key key) {

@@ -43,7 +43,7 @@ public final class EntityPid<T> extends Target<T> implements DurablePid<T> {
             envelope.discard(this, DeadLetter.Reason.STOPPED, null);
             return false;
         }
-        EntityPid<?> to = node.undoIds().addressOf(this, envelope);
+        EntityPid<?> to = node.undoIds().addressOf(this);
         if (!(envelope instanceof Ask<?>)) {
             return Tell.store(to, envelope, maxWaitNanos, turn);
         } else if (to.messageId != null) {

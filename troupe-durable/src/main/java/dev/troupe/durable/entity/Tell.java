@@ -73,6 +73,9 @@ final class Tell extends Effects {
      * message may have died before it woke the receiver, and this sender's next ask must not overtake it (G2).
      */
     private static boolean isRepeat(EntityPid<?> to, MessageIds.Key key, long patience) {
+        if (UndoIds.isMarked(key.messageId())) {
+            return false; // only the receiver knows under which id it counts
+        }
         List<MessageIds.Sent> earlier = to.node
                 .reader()
                 .begin(MessageIds.SENT, key.token(), to.node.nowMillis())

@@ -1,12 +1,5 @@
 package dev.troupe.durable.entity;
 
-import dev.troupe.Reply;
-import dev.troupe.core.mail.Ask;
-import dev.troupe.core.mail.Envelope;
-import dev.troupe.durable.codec.Codec;
-import dev.troupe.durable.store.MessageIds;
-import java.util.Arrays;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
@@ -17,8 +10,8 @@ import org.jspecify.annotations.Nullable;
  * an undo runs, an id that holds its key gets a mark that no handler sees. That goes by the id and not by the thread, so
  * the undo may use others.
  *
- * <p>An ask for a value stays unmarked unless that would clash. So an undo that asks just what its step asked gets the
- * step's reply (D4), which is how it finds out an unknown outcome.
+ * <p>The receiver takes the mark off again unless that would clash; see {@link Claims}. So an undo that sends just what its
+ * step sent makes a repeat (D4), which is how it settles an unknown outcome.
  */
 public final class UndoIds {
     /** How long every key is. */
@@ -52,28 +45,21 @@ public final class UndoIds {
         }
     }
 
-    /** Returns an id as its sender gave it. */
-    static String unmarked(String id) {
-        return id.endsWith(MARK) ? id.substring(0, id.length() - MARK.length()) : id;
+    static boolean isMarked(String id) {
+        return id.endsWith(MARK);
     }
 
-    /** Returns the address under whose id the envelope is to go. For an undo's ask, it blocks on the store. */
-    EntityPid<?> addressOf(EntityPid<?> to, Envelope envelope) {
+    /** Returns an id as its sender gave it. */
+    static String unmarked(String id) {
+        return isMarked(id) ? id.substring(0, id.length() - MARK.length()) : id;
+    }
+
+    /** Returns the address under whose id a message is to go. */
+    EntityPid<?> addressOf(EntityPid<?> to) {
         String id = to.messageId;
-        if (id == null || running.isEmpty() || !holdsKey(id) || id.endsWith(MARK) || IN_STEP.isBound()) {
-            return to;
-        }
-        if (envelope instanceof Ask<?> ask && asksForValue(to, ask.message(), ask)) {
-            MessageIds.Key plain = Send.keyOf(to.address, to.codec(), ask.message(), id);
-            MessageIds.Key marked = Send.keyOf(to.address, to.codec(), ask.message(), id + MARK);
-            List<MessageIds.Sent> earlier = sent(to, plain);
-            if (earlier.isEmpty()
-                    ? sent(to, marked).isEmpty() // the step's id expires before the undo's
-                    : earlier.stream().allMatch(first -> Arrays.equals(first.digest(), plain.digest()))) {
-                return to;
-            }
-        }
-        return to.node.pid(to.address, id + MARK, to::codec);
+        return id == null || running.isEmpty() || !holdsKey(id) || isMarked(id) || IN_STEP.isBound()
+                ? to
+                : to.node.pid(to.address, id + MARK, to::codec);
     }
 
     private boolean holdsKey(String id) {
@@ -83,14 +69,5 @@ public final class UndoIds {
             }
         }
         return false;
-    }
-
-    private static boolean asksForValue(EntityPid<?> to, Object message, Reply<?> reply) {
-        Codec<Object> answers = to.codec().answers(message, reply);
-        return answers != null && !answers.name().equals("Void");
-    }
-
-    private static List<MessageIds.Sent> sent(EntityPid<?> to, MessageIds.Key key) {
-        return to.node.reader().impatient().read(MessageIds.SENT, key.token(), to.node.nowMillis());
     }
 }

@@ -35,7 +35,12 @@ abstract class Visit extends Envelope {
     @Nullable
     Host starting;
 
-    private Claims.@Nullable Lookup lookup; // guarded by this
+    /** For an undo's message that has arrived, the id with its mark, which {@link #key} may have lost. */
+    MessageIds.@Nullable Key markedKey;
+
+    // Guarded by this.
+    private Claims.@Nullable Lookup lookup;
+    private MessageIds.@Nullable Key lookedUp;
 
     Visit(@Nullable Object message, @Nullable Trace trace, long horizon) {
         super(message, trace);
@@ -108,8 +113,9 @@ abstract class Visit extends Envelope {
 
     /** Begins to look up the id, unless that has begun. It may only begin once this is in the entity's mailbox. */
     final synchronized Claims.Lookup lookup(Node node, MessageIds.Key id) {
-        if (lookup == null) {
+        if (lookup == null || !id.equals(lookedUp)) {
             lookup = Claims.Lookup.begin(node, id);
+            lookedUp = id;
         }
         return lookup;
     }
