@@ -56,6 +56,7 @@ public final class Registration<I extends @Nullable Object, O extends @Nullable 
     private final Set<Coroutine> coroutines = ConcurrentHashMap.newKeySet();
     private final Slots slots;
     private final LogLimit logLimit;
+    private final LogLimit stuckLimit;
     private final EntityType<RunMessage> type;
     private final DurableEntities<RunMessage> runs;
 
@@ -73,6 +74,8 @@ public final class Registration<I extends @Nullable Object, O extends @Nullable 
         slots = new Slots(node.post(), settings.maxConcurrentSteps());
         logLimit =
                 new LogLimit(log, "problems of " + name, node.post().scheduler().timeouts());
+        stuckLimit = new LogLimit(
+                log, "stuck runs of " + name, node.post().scheduler().timeouts());
         EntityType<RunMessage> plain = EntityType.of(
                         name, RunMessage.class, RunEvent.class, Boolean.class, () -> new RunActor(this))
                 .snapshotEvery(Integer.MAX_VALUE)
@@ -170,6 +173,13 @@ public final class Registration<I extends @Nullable Object, O extends @Nullable 
             return inputs.same(recorded, given, references());
         } catch (IllegalArgumentException _) {
             return false;
+        }
+    }
+
+    /** Logs under a limit of its own, since failures are everyday events and this one needs an operator. */
+    void warnStuck(String run, @Nullable String why) {
+        if (stuckLimit.allows()) {
+            log.warn("The run {} of {} is stuck. {}", Paths.quote(run), name(), why);
         }
     }
 

@@ -247,7 +247,7 @@ final class RunActor implements DurableActor<RunMessage, RunEvent, Boolean> {
         }
         published = state;
         if (state == RunState.STUCK) {
-            workflow.warn(ctx.id(), "is stuck. " + history.stuck(), null);
+            workflow.warnStuck(ctx.id(), history.stuck());
             count(ctx, state);
         } else if (state.isEnded()) {
             Outcome outcome = requireNonNull(history.outcome());
