@@ -269,4 +269,33 @@ class CompensationTest extends WorkflowTestBase {
         assertThat(run.skipUndo("pay")).isTrue();
         assertThat(run.retry()).isFalse();
     }
+
+    /** W1. */
+    @Test
+    void aCancelLetsTheUndoOfACaughtStepEndBeforeTheNextBegins() {
+        var release = new CountDownLatch(1);
+        Run<String> run = start((flow, _) -> {
+            Fork<Void> card = flow.fork(failing("card").undo((_, _) -> {
+                effects.add("refunding");
+                release.await();
+                effects.add("refunded");
+            }));
+            flow.fork(noted("stock")).join();
+            try {
+                card.join();
+            } catch (StepFailedException _) {
+                flow.run(noted("invoice"));
+            }
+            return "";
+        });
+        await().until(() -> effects.contains("refunding"));
+
+        run.cancel();
+        List<String> meanwhile = steps(run);
+        release.countDown();
+
+        awaitState(run, RunState.CANCELLED);
+        assertThat(meanwhile).contains("stock COMPLETED");
+        assertThat(effects).containsExactly("stock", "refunding", "refunded", "undo STOCK");
+    }
 }

@@ -64,6 +64,10 @@ final class Attempts {
         return open.containsKey(entry);
     }
 
+    boolean isEmpty() {
+        return open.isEmpty();
+    }
+
     /** Returns whether even the oldest attempt is in line. */
     boolean areInLine() {
         return !open.isEmpty() && open.values().iterator().next().isInLine();

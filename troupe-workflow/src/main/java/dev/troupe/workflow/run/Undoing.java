@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes steps back: all of them when the run fails (W1), and one whose failure the method catches. Turn owner only. */
 final class Undoing {
-    // I1: once the run has failed, no undo begins while a call is open.
+    // I1: once the run has failed, no undo begins while a call or another undo is open.
     // I2: no entry above `cursor` is owed an undo, and none of the first `settledCatches` caught steps is.
     private final RunTurn run;
     private final History history;
@@ -59,7 +59,7 @@ final class Undoing {
             return;
         }
         boolean lost = entry.kind() == Kind.STEP && pass.call(entry.index()) == null;
-        if (!run.diverges(lost ? cannotUndo(entry, pass) : null)) {
+        if (!run.diverges(lost ? cannotUndo(entry, pass) : null) && attempts.isEmpty()) {
             undoIfDue(entry);
         }
     }
@@ -132,7 +132,7 @@ final class Undoing {
 
     /** Returns when the next undo of a failed run is due. */
     long due() {
-        return cursor >= 0 && cursor < history.entries().size()
+        return attempts.isEmpty() && cursor >= 0 && cursor < history.entries().size()
                 ? history.entries().get(cursor).due()
                 : History.NEVER;
     }
@@ -150,7 +150,7 @@ final class Undoing {
     /** Has the undo at which the run is stuck try again now. */
     void retry() {
         Entry entry = stuck();
-        if (entry != null) {
+        if (entry != null && (history.failure() == null || attempts.isEmpty())) {
             undoNow(entry);
         }
     }
