@@ -106,8 +106,8 @@ public sealed class TestKit implements AutoCloseable permits Simulation {
     }
 
     /**
-     * Blocks until nothing more happens unless time passes or the test acts: each actor is idle or waits for another, and
-     * piped work has ended or is blocked.
+     * Blocks until nothing more happens unless time passes or the test acts: each actor is idle or waits for another,
+     * piped work has ended or is blocked, and each projection has caught up or is stalled.
      *
      * @throws AssertionError if something is still at work after 10 seconds
      */
@@ -154,10 +154,23 @@ public sealed class TestKit implements AutoCloseable permits Simulation {
         return audit.claimDeadLetter(reason, PATIENCE);
     }
 
-    /** Waits for an actor to stop, and returns the crash that ended it, if any. */
+    /**
+     * Waits for an actor to stop, and returns the crash that ended it, if any. For an entity of this system a passivation
+     * counts too, and one that is not running has stopped already.
+     */
     public final Optional<Throwable> expectStop(Pid<?> pid) {
         var stops = new Inbox<Optional<Throwable>>(post());
-        Runnable unwatch = Target.of(pid).watch(cause -> stops.add(Optional.ofNullable(cause)));
+        Runnable unwatch = Target.of(pid).watch(new Target.Watcher() {
+            @Override
+            public void stopped(@Nullable Throwable cause) {
+                stops.add(Optional.ofNullable(cause));
+            }
+
+            @Override
+            public boolean keepsRunning() {
+                return false;
+            }
+        });
         try {
             return stops.claim(_ -> true, PATIENCE)
                     .orElseThrow(() -> new AssertionError(pid.path() + " did not stop within " + PATIENCE));

@@ -13,6 +13,11 @@ public interface Attachment {
         return true;
     }
 
+    /** Returns whether it has nothing to do until time passes or mail comes. The test kit polls this; it is no step. */
+    default boolean isAtRest() {
+        return isDrained();
+    }
+
     /** Step 3: the actors are about to be stopped. */
     default void beforeActorsStop() {}
 

@@ -132,7 +132,7 @@ public final class EntityTable<T> implements Entities<T> {
             while (true) {
                 Cell<?> cell;
                 try {
-                    cell = table.resolve(id, null);
+                    cell = watcher.keepsRunning() ? table.resolve(id, null) : table.live.find(id);
                 } catch (Throwable e) { // the caller may be a network thread
                     watcher.stopped(e);
                     return () -> {};

@@ -159,7 +159,7 @@ final class Extras<T> {
                 || (heldAsks != null && heldAsks.hasAskers())
                 || (errands != null && !errands.isEmpty())
                 || (watches != null && !watches.isEmpty())
-                || (watching != null && !watching.isEmpty())
+                || (watching != null && watching.keepRunning())
                 || (family != null && !family.isEmpty());
     }
 }

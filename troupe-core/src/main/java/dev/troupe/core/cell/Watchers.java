@@ -39,13 +39,19 @@ final class Watchers {
         }
     }
 
-    synchronized boolean isEmpty() {
+    /** Returns whether one of them rules out a passivation. */
+    synchronized boolean keepRunning() {
+        return (first != null && first.keepsRunning())
+                || (later != null && later.stream().anyMatch(Watcher::keepsRunning));
+    }
+
+    private boolean isEmpty() {
         return first == null && (later == null || later.isEmpty());
     }
 
-    /** Ends the list if nobody watches and the actor can retire, so that no watcher ever sees a passivation. */
+    /** Ends the list if no watcher keeps the actor running and it can retire, so that none of those sees a passivation. */
     synchronized boolean endUnseen(BooleanSupplier retire) {
-        ended = isEmpty() && retire.getAsBoolean();
+        ended = !keepRunning() && retire.getAsBoolean();
         return ended;
     }
 

@@ -33,6 +33,11 @@ public abstract class Target<T> implements Pid<T> {
     public interface Watcher {
         /** Runs once, with the crash that ended the actor, if any. */
         void stopped(@Nullable Throwable cause);
+
+        /** Returns whether it starts a local entity and keeps it from passivating. If not, it hears of a passivation. */
+        default boolean keepsRunning() {
+            return true;
+        }
     }
 
     /** Creates a target. */

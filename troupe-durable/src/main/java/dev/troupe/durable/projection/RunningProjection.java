@@ -1,5 +1,6 @@
 package dev.troupe.durable.projection;
 
+import dev.troupe.core.cell.Attachment;
 import dev.troupe.core.mail.Target;
 import dev.troupe.core.mail.Wait;
 import dev.troupe.durable.EntityType;
@@ -19,7 +20,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The application's view of a projection. */
-public final class RunningProjection implements Projection {
+public final class RunningProjection implements Projection, Attachment {
     private static final long LOOK_NANOS = 10_000_000;
 
     private final String name;
@@ -67,7 +68,16 @@ public final class RunningProjection implements Projection {
         if (node.projections().putIfAbsent(name, projection::close) != null) {
             throw taken(name);
         }
-        projection.runner.start(() -> node.projections().remove(name));
+        try {
+            node.stage().attach(projection);
+        } catch (IllegalStateException closed) {
+            node.projections().remove(name);
+            throw closed;
+        }
+        projection.runner.start(() -> {
+            node.stage().detach(projection);
+            node.projections().remove(name);
+        });
         return projection;
     }
 
@@ -90,6 +100,19 @@ public final class RunningProjection implements Projection {
         State state = saved.problem() != null ? State.STALLED : caughtUp ? State.CAUGHT_UP : State.BEHIND;
         return new Status(
                 state, saved.handled(), Optional.ofNullable(saved.holder()), Optional.ofNullable(saved.problem()));
+    }
+
+    @Override
+    public boolean isAtRest() {
+        try {
+            if (status().state() != State.BEHIND) {
+                return true;
+            }
+        } catch (StoreException _) {
+            return true; // it can do nothing without its store
+        }
+        var _ = runner.hurry(LOOK_NANOS);
+        return false;
     }
 
     @Override

@@ -80,7 +80,7 @@ public final class WatchedScheduler implements Scheduler {
         forks.stream()
                 .filter(thread -> woken.contains(thread) || thread.getState() == Thread.State.RUNNABLE)
                 .forEach(thread -> busy.add(thread.isVirtual() ? "piped work" : thread.getName()));
-        stage.attachments().stream().filter(other -> !other.isDrained()).forEach(other -> busy.add(other.toString()));
+        stage.attachments().stream().filter(other -> !other.isAtRest()).forEach(other -> busy.add(other.toString()));
         var waits = new ArrayList<Wait>();
         stage.visit(cell -> {
             Wait wait = cell.waitingOn();
