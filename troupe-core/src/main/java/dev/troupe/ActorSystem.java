@@ -117,11 +117,14 @@ public final class ActorSystem implements AutoCloseable {
     /**
      * Returns the topic with this name, which is made on first use, and forgotten once it has neither a subscriber nor a holder.
      *
-     * @throws IllegalArgumentException if the name is malformed, or the topic exists with another message class
+     * @throws IllegalArgumentException if the name is empty, or the topic exists with another message class
      */
     public <T> Topic<T> topic(String name, Class<T> messages) {
         Objects.requireNonNull(messages, "The message class is null");
-        return topics.get(Paths.checkName(name), messages);
+        if (Objects.requireNonNull(name, "The name is null").isEmpty()) {
+            throw new IllegalArgumentException("The name of a topic is empty");
+        }
+        return topics.get(name, messages);
     }
 
     /** Returns the messages that were not handled. */

@@ -147,7 +147,6 @@ class BadInputTest extends WithSystem {
                 _ -> system.spawn(name, Step.PROPS),
                 _ -> system.pool(name, Pool.roundRobin(1, Step.PROPS)),
                 _ -> system.entities(name, _ -> Step.PROPS),
-                _ -> system.topic(name, Step.class),
                 _ -> ActorSystem.create(name));
         Pid<Step> pid = spawn("a");
 

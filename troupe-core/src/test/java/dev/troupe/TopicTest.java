@@ -4,6 +4,7 @@ import static dev.troupe.fixture.Waits.SOON;
 import static dev.troupe.fixture.Waits.done;
 import static dev.troupe.fixture.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.troupe.fixture.Step;
 import dev.troupe.fixture.Step.Crash;
@@ -82,5 +83,18 @@ class TopicTest extends WithSystem {
         topic.subscribe(spawn("a"));
         IntStream.range(0, 500).forEach(n -> topic.publish(events.note(n)));
         events.expect(IntStream.range(0, 500).boxed().toArray());
+    }
+
+    @Test
+    void aNameIsAnyTextThatAnIdMayBe() {
+        String name = "Ann's room/1\n" + "x".repeat(300);
+        system.topic(name, Step.class).subscribe(spawn("a"));
+
+        system.topic(name, Step.class).publish(report);
+
+        events.expect("/user/a");
+        assertThat(system.topic("a/b\n", Step.class)).hasToString("Topic[a%2Fb%0A]");
+        assertThatThrownBy(() -> system.topic(name, String.class)).hasMessageNotContaining("\n");
+        assertThatThrownBy(() -> system.topic("", Step.class)).hasMessage("The name of a topic is empty");
     }
 }

@@ -84,6 +84,7 @@ public final class Cluster implements AutoCloseable {
      * Returns the topic that has this name on every node. A subscription lasts as long as the node through which it was
      * made. A copy for a full subscriber, or for a node that is 16 MiB behind, is a dead letter.
      *
+     * @param name 1 to 255 characters of any Unicode text
      * @throws IllegalArgumentException if the name is malformed, or this node has the topic with another message class
      */
     public <T> Topic<T> topic(String name, Class<T> messages) {

@@ -354,4 +354,22 @@ class RemoteActorsTest {
         assertThatThrownBy(() -> HERE.cluster().topic("news", String.class))
                 .hasMessageContaining("not java.lang.String");
     }
+
+    @Test
+    void aTopicsNameIsAnyTextThatAnIdMayBe() {
+        String name = "#Ann's room/1,\0\n😀";
+        THERE.cluster().topic(name, Job.class).subscribe(THERE.system().spawn(desk::worker));
+        var topic = HERE.cluster().topic(name, Job.class);
+
+        HERE.cluster().topic("#Ann's room", Job.class).publish(new Note(1));
+        topic.publish(new Note(2));
+
+        eventually().until(() -> desk.seen().equals(List.of(2)));
+        assertThatThrownBy(() -> topic.publish(null)).hasMessageContaining("/topic/#Ann's room%2F1,%00%0A😀");
+        for (String unfit : List.of("", "x".repeat(256), "😀".substring(1))) {
+            assertThatThrownBy(() -> HERE.cluster().topic(unfit, Job.class))
+                    .isInstanceOf(IllegalArgumentException.class)
+                    .hasMessageContaining("name of a topic");
+        }
+    }
 }

@@ -195,7 +195,7 @@ public final class Membership implements Attachment {
     public <T> Topic<T> topic(String name, Class<T> messages) {
         checkOpen();
         Objects.requireNonNull(messages, "The message class is null");
-        return exchange.topic(Paths.checkName(name), messages);
+        return exchange.topic(Address.check(name, "name of a topic"), messages);
     }
 
     /** Returns the names. */

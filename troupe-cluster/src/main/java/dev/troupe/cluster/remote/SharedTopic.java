@@ -5,6 +5,7 @@ import dev.troupe.Topic;
 import dev.troupe.core.mail.Envelope;
 import dev.troupe.core.mail.FanOut;
 import dev.troupe.core.mail.LocalTopic;
+import dev.troupe.core.mail.Paths;
 import dev.troupe.core.mail.Post;
 import dev.troupe.core.mail.Target;
 import dev.troupe.core.mail.Turn;
@@ -75,7 +76,7 @@ final class SharedTopic<T> implements Topic<T> {
 
         @Override
         public String path() {
-            return "/topic/" + subscribers.name();
+            return "/topic/" + Paths.segment(subscribers.name());
         }
 
         @Override

@@ -49,7 +49,7 @@ public final class LocalTopic<T> implements Topic<T> {
     <U> LocalTopic<U> as(Class<U> wanted) {
         if (!messages.equals(wanted)) {
             throw new IllegalArgumentException(
-                    "The topic " + name + " carries " + messages.getName() + ", not " + wanted.getName());
+                    "The topic " + Paths.quote(name) + " carries " + messages.getName() + ", not " + wanted.getName());
         }
         return (LocalTopic<U>) this;
     }
@@ -78,7 +78,7 @@ public final class LocalTopic<T> implements Topic<T> {
 
     @Override
     public void publish(T message) {
-        Objects.requireNonNull(message, () -> "The message to the topic " + name + " is null");
+        Objects.requireNonNull(message, () -> "The message to the topic " + Paths.quote(name) + " is null");
         Turn turn = Turn.current();
         Outputs outputs = turn.outputs();
         List<Target<? super T>> targets = targets();
@@ -124,6 +124,6 @@ public final class LocalTopic<T> implements Topic<T> {
 
     @Override
     public String toString() {
-        return "Topic[" + name + "]";
+        return "Topic[" + Paths.segment(name) + "]";
     }
 }

@@ -13,7 +13,7 @@ public final class Paths {
 
     private Paths() {}
 
-    /** Returns the name of an actor, type, topic or system, or throws if it is malformed. */
+    /** Returns the name of an actor, type or system, or throws if it is malformed. */
     public static String checkName(String name) {
         Objects.requireNonNull(name, "The name is null");
         boolean wellFormed = name.length() <= MAX_NAME_LENGTH;
