@@ -132,4 +132,16 @@ class OverflowTest extends WithSystem {
 
         events.expect("first", "second");
     }
+
+    @Test
+    void aPipeThatCouldNotStartDoesNotHoldUpPassivation() {
+        Props<Step> props = Step.PROPS.supervisor(_ -> Decision.resume()).passivateAfter(SOON);
+
+        system.entities("idle", _ -> props).get("e").tell(ctx -> {
+            overflowIn("fork");
+            ctx.pipe("key", () -> "result", (_, _) -> events.note("arrived"));
+        });
+
+        eventually(() -> system.stats().failed() == 1 && system.stats().actors() == 0);
+    }
 }

@@ -6,15 +6,19 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.troupe.ActorSystem;
 import dev.troupe.Pid;
 import dev.troupe.Props;
 import dev.troupe.Reply;
+import dev.troupe.core.cell.Stage;
+import dev.troupe.core.schedule.Scheduler;
 import dev.troupe.durable.Diary.Call;
 import dev.troupe.durable.Diary.Entries;
 import dev.troupe.durable.Diary.Msg;
 import dev.troupe.durable.Diary.Write;
 import dev.troupe.durable.Diary.Written;
 import java.io.IOException;
+import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -246,5 +250,31 @@ class TurnTest extends OnBothStores {
                 .isThrownBy(
                         () -> durable.entities(EntityType.of("bad", Msg.class, Plain.class, Entries.class, () -> null)))
                 .withMessageContaining("listener");
+    }
+
+    @Test
+    void aPipeWhoseThreadCannotStartEndsWithThatFailure() {
+        system.close();
+        system = Stage.create(ActorSystem.builder("test"), usual -> {
+            Scheduler real = usual.get();
+            return (Scheduler) Proxy.newProxyInstance(
+                    Scheduler.class.getClassLoader(), new Class<?>[] {Scheduler.class}, (_, method, arguments) -> {
+                        if (method.getName().equals("fork") && isStartingAPipe()) {
+                            throw new OutOfMemoryError("no thread");
+                        }
+                        return method.invoke(real, arguments);
+                    });
+        });
+        open();
+        diary.on("pipe", (ctx, _) -> ctx.pipe("key", () -> "ran", (_, error) -> new Write(error.getMessage())));
+
+        diaries.get("a").tell(new Write("pipe"));
+
+        eventually(() -> assertThat(history("a")).containsExactly("no thread"));
+    }
+
+    private static boolean isStartingAPipe() {
+        return StackWalker.getInstance()
+                .walk(frames -> frames.anyMatch(frame -> frame.getClassName().endsWith(".entity.Pipe")));
     }
 }

@@ -46,8 +46,9 @@ final class Errands<T> {
     <R extends @Nullable Object> void pipe(
             String key, Callable<R> work, BiFunction<@Nullable R, @Nullable Throwable, T> toMessage, Trace trace) {
         var pipe = new Pipe<R>(key, toMessage, trace);
-        end(jobs.put(key, pipe));
+        cancel(key);
         pipe.thread = post.fork(() -> pipe.run(work, trace));
+        jobs.put(key, pipe); // last, since a pipe that could not start would never give up its key
     }
 
     void cancel(String key) {
@@ -159,9 +160,7 @@ final class Errands<T> {
         @Override
         public void cancel() {
             cancelled = true;
-            if (thread != null) { // or else starting it was the crash that ends this instance
-                post.scheduler().interrupt(thread);
-            }
+            post.scheduler().interrupt(Objects.requireNonNull(thread));
         }
 
         @Override

@@ -9,6 +9,7 @@ import dev.troupe.core.mail.Trace;
 import dev.troupe.core.mail.Turn;
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,7 @@ final class Pipe<R extends @Nullable Object> extends Visit implements Errand, Ef
     private final Entity entity;
     private final Callable<R> work;
     private final BiFunction<@Nullable R, @Nullable Throwable, Object> toMessage;
+    private final AtomicBoolean taken = new AtomicBoolean(); // by whoever reports: a fork may throw though it started
     private volatile boolean cancelled;
     private volatile @Nullable Thread thread; // written before the thread's look at `cancelled`
     private boolean arrived;
@@ -46,14 +48,22 @@ final class Pipe<R extends @Nullable Object> extends Visit implements Errand, Ef
 
     @Override
     public void release() {
-        if (!cancelled) {
+        if (cancelled) {
+            return;
+        }
+        try {
             entity.node.post().fork(this::perform);
+        } catch (RuntimeException | Error e) { // its turn is stored and cannot crash any more, so this is the outcome
+            if (taken.compareAndSet(false, true)) {
+                error = e;
+                report(Turn.current());
+            }
         }
     }
 
     private void perform() {
         thread = Thread.currentThread();
-        if (cancelled) {
+        if (cancelled || !taken.compareAndSet(false, true)) {
             return;
         }
         Turn turn = Turn.current();
@@ -63,6 +73,10 @@ final class Pipe<R extends @Nullable Object> extends Visit implements Errand, Ef
         } catch (Throwable e) {
             error = e;
         }
+        report(turn);
+    }
+
+    private void report(Turn turn) {
         horizon = entity.node.committer().horizon();
         entity.cell().deliver(this, Target.NEVER_FULL, turn);
     }
