@@ -13,6 +13,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -56,6 +57,12 @@ class FormatTest extends WithDiaries {
         writer.diaries.get("dead").tell(new Write("poison"));
         writer.diaries.get("timers").tell(new Write("timers"));
         List.of("dead", "timers").forEach(writer::read);
+        call(writer.diaries.get("gone"), "seen");
+        try (Projection copy = writer.durable.projectOnDisk("copy", writer.type, Written.class, _ -> {})) {
+            assertThat(copy.awaitCaughtUp(LONG)).isTrue();
+        }
+        call(writer.diaries.get("gone"), "unseen");
+        writer.diaries.delete("gone");
         writer.reopenAsClient();
         writer.system.traced(TRACE, () -> writer.diaries.get("mail").withId("m").tell(new Write("trace")));
         writer.closeAll();
@@ -77,6 +84,16 @@ class FormatTest extends WithDiaries {
         assertThat(Durable.verify(store.store(), type, jars)).isEmpty();
         open();
 
+        var copied = new CopyOnWriteArrayList<String>();
+        Projection copy = durable.projectOnDisk(
+                "copy",
+                type,
+                Written.class,
+                row -> copied.add(row.id() + " " + row.seq() + " " + row.event().text()));
+        assertThat(copy.awaitCaughtUp(LONG)).isTrue();
+        assertThat(copied)
+                .as("a deleted entity's event, just past the position")
+                .startsWith("gone 2 unseen");
         eventually(() -> assertThat(history("timers")).containsExactly("rang"));
         assertThat(read("mail")).containsExactly("m " + TRACE);
         diary.applied.set(0);

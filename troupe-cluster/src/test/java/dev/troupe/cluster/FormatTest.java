@@ -1,0 +1,62 @@
+package dev.troupe.cluster;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.troupe.ActorSystem;
+import dev.troupe.Pid;
+import dev.troupe.Props;
+import dev.troupe.cluster.testing.Nodes;
+import dev.troupe.cluster.testing.Worker;
+import dev.troupe.cluster.testing.Worker.Job;
+import dev.troupe.durable.Store;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.sql.SQLException;
+import org.junit.jupiter.api.Test;
+
+/**
+ * Every version must join the store in {@code format-1}. It is a dump of what {@link #main} left, with the rows of all
+ * but four shards taken out, and must never be written again: a new format gets a new directory.
+ */
+class FormatTest {
+    /** Joins the empty store at a JDBC URL, takes a name and the shards of a type, and dies. */
+    public static void main(String[] arguments) {
+        var system = ActorSystem.create("old");
+        var old = new Nodes.Node(system, Cluster.join(system, Store.postgres(arguments[0]), Nodes.ANY_PORT));
+        var desk = new Worker.Desk();
+        old.cluster().entities("room", Job.class, _ -> Props.of(desk::worker));
+        old.cluster().bind("lobby", Job.class, system.spawn("lobby", desk::worker));
+        Nodes.awaitBalance("room", old);
+        Runtime.getRuntime().halt(0);
+    }
+
+    /** C2, C3. */
+    @Test
+    void aNodeReadsTheRowsOfFormat1AndTakesOverFromTheirOwner() throws IOException, SQLException {
+        try (var nodes = new Nodes();
+                var silent = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
+                var dump = getClass().getResourceAsStream("/format-1/postgres.sql")) {
+            nodes.execute(new String(dump.readAllBytes(), UTF_8));
+            nodes.execute("UPDATE troupe_node SET lease_ms = 1e15"); // whatever this machine's date is
+            nodes.execute("UPDATE troupe_member SET address = regexp_replace(address, '[0-9]+$', '%d')"
+                    .formatted(silent.getLocalPort()));
+            ActorSystem system = nodes.system();
+            var cluster = Cluster.join(system, Store.postgres(nodes.url()), Nodes.ANY_PORT);
+
+            assertThat(cluster.nodes()).extracting(NodeInfo::name).containsExactlyInAnyOrder("old", system.name());
+            assertThat(cluster.shards("room")).containsEntry(3, 1L);
+            assertThat(cluster.lookup("lobby", Job.class).map(Pid::path).orElseThrow())
+                    .endsWith("/user/lobby");
+
+            nodes.execute("DELETE FROM troupe_node WHERE id = 1");
+            var desk = new Worker.Desk();
+            cluster.entities("room", Job.class, _ -> Props.of(desk::worker));
+
+            Nodes.awaitBalance("room", new Nodes.Node(system, cluster));
+            assertThat(cluster.bind("lobby", Job.class, system.spawn(desk::worker)))
+                    .isTrue();
+        }
+    }
+}
