@@ -84,6 +84,6 @@ public interface Workflows<I extends @Nullable Object, O extends @Nullable Objec
     /** Returns the page of {@link #list(RunState, int)} that follows this run. */
     List<RunSummary> list(RunSummary after, int limit);
 
-    /** Returns how many runs are in each state. It blocks on the store, for longer the more runs there are. */
+    /** Returns how many runs are in each state, with 0 for a state that has none. It blocks on the store, for longer the more runs there are. */
     Map<RunState, Long> count();
 }
