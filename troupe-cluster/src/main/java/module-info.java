@@ -17,4 +17,7 @@ module dev.troupe.cluster {
     exports dev.troupe.cluster;
     exports dev.troupe.cluster.node to
             dev.troupe.inspector;
+
+    opens dev.troupe.cluster to
+            dev.troupe.durable;
 }

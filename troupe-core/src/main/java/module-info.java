@@ -30,4 +30,7 @@ module dev.troupe {
             dev.troupe.telemetry,
             dev.troupe.testkit,
             dev.troupe.workflow;
+
+    opens dev.troupe to
+            dev.troupe.durable;
 }

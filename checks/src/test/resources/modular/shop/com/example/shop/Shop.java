@@ -3,12 +3,16 @@ package com.example.shop;
 import dev.troupe.ActorSystem;
 import dev.troupe.Pid;
 import dev.troupe.Reply;
+import dev.troupe.Stats;
 import dev.troupe.cluster.Cluster;
+import dev.troupe.cluster.ClusterEvent;
+import dev.troupe.cluster.NodeInfo;
 import dev.troupe.durable.Durable;
 import dev.troupe.durable.DurableActor;
 import dev.troupe.durable.DurableContext;
 import dev.troupe.durable.EntityType;
 import dev.troupe.durable.Store;
+import dev.troupe.workflow.RunStatus;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -18,6 +22,8 @@ public final class Shop {
     public record Sell(int count, Reply<Integer> total) {}
 
     private record Sold(int count) {}
+
+    private record Health(Stats stats, NodeInfo node, ClusterEvent event, RunStatus run) {}
 
     private static final class Till implements DurableActor<Sell, Sold, Integer> {
         public Integer initial() {
@@ -57,7 +63,9 @@ public final class Shop {
         try (var here = ActorSystem.create("here");
                 var there = ActorSystem.create("there")) {
             var host = Cluster.join(there, Store.postgres(arguments[0]), listen).durable();
-            var caller = Cluster.join(here, Store.postgres(arguments[0]), listen).durable();
+            var cluster = Cluster.join(here, Store.postgres(arguments[0]), listen);
+            var caller = cluster.durable();
+            cluster.topic("health", Health.class).publish(new Health(here.stats(), cluster.nodes().getFirst(), null, null));
             IO.println("remote " + Orders.run(host, caller));
             IO.println("remote " + sell(caller.client(TILLS).get("1"), 3));
         }
