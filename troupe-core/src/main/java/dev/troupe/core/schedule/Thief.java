@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 final class Thief {
     private static final int MOST_TASKS = 256;
     private static final long BRIEF_TASK_NANOS = 500; // about what moving a task and its actor to another core costs
+    private static final long SLOW_TASK_NANOS = 3_000;
     private static final long SHORT_WAIT_NANOS = 50_000;
     private static final long SHORTEST_WATCH_NANOS = 4_000;
     private static final long LONGEST_WATCH_NANOS = 32_000; // each look costs the holder a few cache misses
@@ -60,8 +61,10 @@ final class Thief {
             Thread.onSpinWait();
         }
         long nanosPerTask = nanos / Math.max(1, place.tasks.taken() - before);
-        boolean needed =
+        // Just after two cores have shared the actors, even brief tasks are slow. So only a long watch can judge those.
+        boolean behind =
                 nanosPerTask > BRIEF_TASK_NANOS || nanosPerTask * place.tasks.estimateSize() > SHORT_WAIT_NANOS;
+        boolean needed = nanosPerTask > SLOW_TASK_NANOS || (behind && watchNanos == LONGEST_WATCH_NANOS);
         watchNanos = Math.clamp(needed ? watchNanos / 2 : 2 * watchNanos, SHORTEST_WATCH_NANOS, LONGEST_WATCH_NANOS);
         return needed;
     }
