@@ -1,6 +1,8 @@
 package dev.troupe.core.schedule;
 
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,31 +18,40 @@ final class Thief {
     private static final long SHORTEST_WATCH_NANOS = 4_000;
     private static final long LONGEST_WATCH_NANOS = 32_000; // each look costs the holder a few cache misses
 
-    private final WorkerScheduler scheduler;
+    private final Place[] places;
+    private final BooleanSupplier hasMail;
+    private final LongSupplier nanoTime;
+    private int first; // where the next look begins: past the last queue, so that no busy one hides those behind it
     private long watchNanos = SHORTEST_WATCH_NANOS;
 
-    Thief(WorkerScheduler scheduler) {
-        this.scheduler = scheduler;
+    Thief(Place[] places, BooleanSupplier hasMail, LongSupplier nanoTime) {
+        this.places = places;
+        this.hasMail = hasMail;
+        this.nanoTime = nanoTime;
+        first = ThreadLocalRandom.current().nextInt(places.length);
     }
 
     /** Returns a task, or null although there may be some. A worker with no place takes any at once. */
     @Nullable
     Task steal(@Nullable Place own) {
-        Place[] places = scheduler.places;
-        int first = places.length > 2 ? ThreadLocalRandom.current().nextInt(places.length) : 0;
-        Place held = null;
-        for (int i = 0; i < places.length; i++) {
-            Place place = places[(first + i) % places.length];
+        int held = -1;
+        for (int i = first; i < first + places.length; i++) {
+            Place place = places[i % places.length];
             if (own == null || place.equals(own) || place.holder.get() == null) {
                 Task task = take(place, own);
                 if (task != null) {
+                    first = (i + 1) % places.length;
                     return task;
                 }
-            } else if (held == null && !place.tasks.isEmpty()) {
-                held = place;
+            } else if (held < 0 && !place.tasks.isEmpty()) {
+                held = i % places.length;
             }
         }
-        return held != null && needsHelp(held) ? take(held, own) : null;
+        if (held < 0) {
+            return null;
+        }
+        first = (held + 1) % places.length;
+        return needsHelp(places[held]) ? take(places[held], own) : null;
     }
 
     /** The worker has found no work at all, so what comes next may be of another kind. */
@@ -50,12 +61,12 @@ final class Thief {
 
     private boolean needsHelp(Place place) {
         int before = place.tasks.taken();
-        long start = System.nanoTime();
+        long start = nanoTime.getAsLong();
         long nanos = 0;
-        for (; nanos < watchNanos; nanos = System.nanoTime() - start) {
+        for (; nanos < watchNanos; nanos = nanoTime.getAsLong() - start) {
             if (place.holder.get() == null) {
                 return true;
-            } else if (scheduler.hasMail()) {
+            } else if (hasMail.getAsBoolean()) {
                 return false;
             }
             Thread.onSpinWait();

@@ -61,7 +61,7 @@ final class Worker extends Runner {
     Worker(WorkerScheduler scheduler, boolean rescuer) {
         this.scheduler = scheduler;
         this.rescuer = rescuer;
-        thief = new Thief(scheduler);
+        thief = new Thief(scheduler.places, scheduler::hasMail, System::nanoTime);
         thread = rescuer
                 ? scheduler.threads.platform("rescuer", true, this::live)
                 : scheduler.threads.virtual(this::live);
@@ -126,7 +126,7 @@ final class Worker extends Runner {
         while (true) {
             Task task = next();
             if (task == null) {
-                if (search()) {
+                if (hasPlace() && search()) { // the monitor may take it just after a task has ended
                     continue;
                 }
                 leave();
