@@ -58,6 +58,16 @@ class MessageIdTest extends OnBothStores {
     }
 
     @Test
+    void noIdIsMistakenForThatOfAnUndo() {
+        diary.on("id", (ctx, _) -> ctx.emit(new Written(ctx.messageId())));
+        List<String> ids = List.of("m", "m\0undo", "m" + "\0".repeat(250) + "undo");
+
+        ids.forEach(id -> withId(id).tell(new Write("id")));
+
+        assertThat(read("a")).isEqualTo(ids);
+    }
+
+    @Test
     void anIdBelongsToOneEntityAndOneTypeOfMessage() {
         call(withId("m"), "ask");
         withId("m").tell(new Write("tell"));

@@ -1,5 +1,6 @@
 package dev.troupe.durable.entity;
 
+import dev.troupe.durable.store.Address;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
@@ -23,7 +24,8 @@ public final class UndoIds {
         void run() throws Exception;
     }
 
-    private static final String MARK = "\0undo";
+    // Longer than any id that may be given, so none of those ends in it.
+    private static final String MARK = "\0".repeat(Address.MAX_LENGTH) + "undo";
     private static final ScopedValue<Boolean> IN_STEP = ScopedValue.newInstance();
 
     private final Map<String, Integer> running = new ConcurrentHashMap<>(); // attempts, by key
