@@ -35,6 +35,7 @@ abstract class PekkoEntities<T> implements Counted {
                 }
                 jdbc-snapshot-store.slick = ${jdbc-journal.slick}
                 jdbc-read-journal.slick = ${jdbc-journal.slick}
+                jdbc-journal.bufferSize = 10000 # past its default of 1,000 waiting writes, entities are stopped
                 jdbc-read-journal.max-buffer-size = 10000 # its default of 500 is slower
                 """.formatted(
                         snapshots ? "jdbc-snapshot-store" : "pekko.persistence.no-snapshot-store",
