@@ -4,7 +4,7 @@
 
   <groupId>dev.troupe</groupId>
   <artifactId>troupe-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>Troupe</name>
   <description>An actor runtime for Java 25</description>
@@ -19,7 +19,7 @@
   <modules>
     <module>troupe-bom</module>
     <module>troupe-core</module>
-    <module>fixtures</module>
+    <module>testing/fixtures</module>
     <module>troupe-durable</module>
     <module>troupe-cluster</module>
     <module>troupe-workflow</module>
@@ -27,12 +27,12 @@
     <module>troupe-inspector</module>
     <module>troupe-telemetry</module>
     <module>troupe-spring-boot-starter</module>
-    <module>spring-app</module>
-    <module>single-file</module>
+    <module>testing/spring-app</module>
+    <module>testing/single-file</module>
     <module>examples</module>
     <module>benchmarks</module>
-    <module>checks</module>
-    <module>lincheck</module>
+    <module>testing/checks</module>
+    <module>testing/lincheck</module>
   </modules>
 
   <properties>

@@ -5,7 +5,7 @@
   <!-- No parent: importing this must pin Troupe's own artifacts and nothing else. -->
   <groupId>dev.troupe</groupId>
   <artifactId>troupe-bom</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>Troupe BOM</name>
   <description>One version for all Troupe modules</description>

@@ -5,7 +5,7 @@
   <parent>
     <groupId>dev.troupe</groupId>
     <artifactId>troupe-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>troupe-spring-boot-starter</artifactId>

@@ -5,7 +5,8 @@
   <parent>
     <groupId>dev.troupe</groupId>
     <artifactId>troupe-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
 
   <artifactId>troupe-checks</artifactId>

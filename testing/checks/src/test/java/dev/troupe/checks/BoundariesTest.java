@@ -94,7 +94,7 @@ class BoundariesTest {
         List<String> sources = CLASSES.stream()
                 .map(type -> type.getSource().orElseThrow().getUri().toString())
                 .toList();
-        try (Stream<Path> modules = Files.list(Project.ROOT)) {
+        try (Stream<Path> modules = Files.walk(Project.ROOT, 2)) {
             assertThat(modules.filter(module -> Files.isDirectory(module.resolve("src/main/java"))))
                     .isNotEmpty()
                     .allMatch(

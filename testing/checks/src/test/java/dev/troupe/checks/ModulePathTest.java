@@ -17,7 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** An application that is a named module, set up as {@code docs/setup.md} says. */
 class ModulePathTest {
-    private static final Path SOURCES = Project.ROOT.resolve("checks/src/test/resources/modular");
+    private static final Path SOURCES = Project.ROOT.resolve("testing/checks/src/test/resources/modular");
     private static final String SHOP = "com.example.shop";
 
     @Test

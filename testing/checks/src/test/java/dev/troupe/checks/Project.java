@@ -14,7 +14,7 @@ import java.util.List;
 
 /** The repository, and the published modules as this module's class path has them. */
 final class Project {
-    static final Path ROOT = Path.of("..").toAbsolutePath().normalize();
+    static final Path ROOT = Path.of("../..").toAbsolutePath().normalize();
     static final String CLASS_PATH = System.getProperty("java.class.path");
 
     static final List<ModuleDescriptor> MODULES = Project.class

@@ -12,7 +12,7 @@
 
   <groupId>dev.troupe</groupId>
   <artifactId>spring-app</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <name>Troupe Spring Application</name>
   <description>A small Spring Boot application, in which the starter is tested. Not published.</description>
 
