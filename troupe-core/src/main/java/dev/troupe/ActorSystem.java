@@ -1,13 +1,13 @@
 package dev.troupe;
 
-import dev.troupe.core.cell.Stage;
+import dev.troupe.core.cell.SystemRuntime;
 import dev.troupe.core.cell.TestKitAccess;
-import dev.troupe.core.mail.Limits;
 import dev.troupe.core.mail.Paths;
 import dev.troupe.core.mail.Target;
+import dev.troupe.core.mail.ThreadContext;
+import dev.troupe.core.mail.TimeLimits;
 import dev.troupe.core.mail.Topics;
 import dev.troupe.core.mail.Trace;
-import dev.troupe.core.mail.Turn;
 import dev.troupe.core.schedule.Scheduler;
 import dev.troupe.core.schedule.WorkerScheduler;
 import java.time.Duration;
@@ -30,13 +30,13 @@ public final class ActorSystem implements AutoCloseable {
         }
     }
 
-    private final Stage stage; // sibling modules reach it through Stage.of
+    private final SystemRuntime systemRuntime; // sibling modules reach it through Stage.of
     private final Topics topics;
 
     private ActorSystem(Builder settings, Function<String, Scheduler> scheduler) {
-        var limits = new Limits(settings.askTimeout, settings.closeTimeout, settings.stuckAfter);
-        this.stage = new Stage(this, settings.name, limits, scheduler);
-        this.topics = new Topics(stage.post());
+        var limits = new TimeLimits(settings.askTimeout, settings.closeTimeout, settings.stuckAfter);
+        this.systemRuntime = new SystemRuntime(this, settings.name, limits, scheduler);
+        this.topics = new Topics(systemRuntime.mailContext());
     }
 
     /** Starts a system with the default settings. Its name, which follows the rule for actors, shows in threads. */
@@ -51,12 +51,12 @@ public final class ActorSystem implements AutoCloseable {
 
     /** Returns the system's name. */
     public String name() {
-        return stage.name();
+        return systemRuntime.name();
     }
 
     /** Starts a top-level actor with a generated name. */
     public <T> Pid<T> spawn(Supplier<? extends Actor<T>> factory) {
-        return stage.root().spawn(null, Props.of(factory));
+        return systemRuntime.root().spawn(null, Props.of(factory));
     }
 
     /** Starts a named top-level actor. See {@link #spawn(String, Props)}. */
@@ -66,7 +66,7 @@ public final class ActorSystem implements AutoCloseable {
 
     /** Starts a top-level actor with a generated name. */
     public <T> Pid<T> spawn(Props<T> props) {
-        return stage.root().spawn(null, props);
+        return systemRuntime.root().spawn(null, props);
     }
 
     /**
@@ -77,12 +77,12 @@ public final class ActorSystem implements AutoCloseable {
      * @throws IllegalStateException if the system is closed
      */
     public <T> Pid<T> spawn(String name, Props<T> props) {
-        return stage.root().spawn(Objects.requireNonNull(name, "The name is null"), props);
+        return systemRuntime.root().spawn(Objects.requireNonNull(name, "The name is null"), props);
     }
 
     /** Starts a top-level pool. Stopping, poisoning or watching its address applies to the pool as a whole. */
     public <T> Pid<T> pool(String name, Pool<T> pool) {
-        return stage.root().pool(name, pool);
+        return systemRuntime.root().pool(name, pool);
     }
 
     /**
@@ -111,7 +111,7 @@ public final class ActorSystem implements AutoCloseable {
      * @throws IllegalStateException if the system is closed
      */
     public <T> Entities<T> entities(String type, Function<String, Props<T>> byId) {
-        return stage.entities(type, byId);
+        return systemRuntime.entities(type, byId);
     }
 
     /**
@@ -129,12 +129,12 @@ public final class ActorSystem implements AutoCloseable {
 
     /** Returns the messages that were not handled. */
     public DeadLetters deadLetters() {
-        return stage.post().deadLetters();
+        return systemRuntime.mailContext().deadLetters();
     }
 
     /** Returns the counters. It visits every actor for the backlog, so poll it rather than call it per message. */
     public Stats stats() {
-        return stage.stats();
+        return systemRuntime.stats();
     }
 
     /** Returns how many messages wait in one actor's mailbox, or in those of a pool's members. */
@@ -149,7 +149,7 @@ public final class ActorSystem implements AutoCloseable {
      * @throws IllegalArgumentException if it is neither
      */
     public <R extends @Nullable Object> R traced(String trace, Supplier<R> action) {
-        return Turn.traced(Trace.parse(trace), action);
+        return ThreadContext.traced(Trace.parse(trace), action);
     }
 
     /** Like {@link #traced(String, Supplier)}, for an action with no result. */
@@ -162,12 +162,12 @@ public final class ActorSystem implements AutoCloseable {
 
     /** Returns the trace of the calling turn, piped work or {@link #traced} action, if this thread is in one. */
     public Optional<String> traceId() {
-        return Optional.ofNullable(Turn.current().traceIfAny()).map(Trace::id);
+        return Optional.ofNullable(ThreadContext.current().traceIfAny()).map(Trace::id);
     }
 
     /** Returns whether {@link #close} has got so far as to refuse outside mail. */
     public boolean isClosed() {
-        return stage.post().isClosing();
+        return systemRuntime.mailContext().isClosing();
     }
 
     /**
@@ -177,7 +177,7 @@ public final class ActorSystem implements AutoCloseable {
      */
     @Override
     public void close() {
-        stage.close();
+        systemRuntime.close();
     }
 
     @Override

@@ -2,7 +2,7 @@ package dev.troupe;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.troupe.core.cell.Recipe;
+import dev.troupe.core.cell.PropsDefinition;
 import java.time.Duration;
 import java.util.function.Supplier;
 
@@ -15,7 +15,7 @@ public final class Props<T> {
     private static final int DEFAULT_CAPACITY = 10_000;
     private static final int MAX_CAPACITY = 500_000_000; // the hard limit of G6, twice this, must fit an int difference
 
-    private final Recipe<T> recipe; // the runtime reaches it through Recipe.of
+    private final PropsDefinition<T> recipe; // the runtime reaches it through Recipe.of
 
     private Props(
             Supplier<? extends Actor<T>> factory,
@@ -24,7 +24,7 @@ public final class Props<T> {
             Supervisor supervisor,
             long idleNanos,
             boolean platformThread) {
-        recipe = new Recipe<>(factory, capacity, overflow, supervisor, idleNanos, platformThread);
+        recipe = new PropsDefinition<>(factory, capacity, overflow, supervisor, idleNanos, platformThread);
     }
 
     /**

@@ -14,7 +14,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.troupe.core.cell.Attachment;
-import dev.troupe.core.cell.Stage;
+import dev.troupe.core.cell.SystemRuntime;
 import dev.troupe.fixture.Gate;
 import dev.troupe.fixture.Step;
 import dev.troupe.fixture.WithSystem;
@@ -221,7 +221,7 @@ class CornerCaseTest extends WithSystem {
         sync(tidy);
         Pid<Step> late = spawn("late");
         hold(late);
-        Stage.of(system).attach(new Attachment() {
+        SystemRuntime.of(system).attach(new Attachment() {
             @Override
             public void beforeActorsStop() {
                 var _ = system.stop(tidy);

@@ -4,7 +4,7 @@ import static dev.troupe.fixture.Waits.done;
 import static dev.troupe.fixture.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.troupe.core.cell.Stage;
+import dev.troupe.core.cell.SystemRuntime;
 import dev.troupe.core.mail.ActorType;
 import dev.troupe.core.mail.Envelope;
 import dev.troupe.core.mail.Mailbox;
@@ -27,7 +27,7 @@ class MeterTest extends WithSystem {
     private final Queue<String> heard = new ConcurrentLinkedQueue<>();
     private final LongAdder samples = new LongAdder();
     private final LongAdder weights = new LongAdder();
-    private final Meter meter = Stage.of(system).post().meter();
+    private final Meter meter = SystemRuntime.of(system).mailContext().meter();
     private final Meter.Listener listener = new Meter.Listener() {
         @Override
         public void ran(ActorType type, Envelope envelope, long nanos, int weight) {
@@ -144,7 +144,7 @@ class MeterTest extends WithSystem {
         meter.remove(listener);
         sync(spawn("actor"));
 
-        assertThat(Stage.of(system).post().observer()).isNull();
+        assertThat(SystemRuntime.of(system).mailContext().observer()).isNull();
         assertThat(meter.types()).isEmpty();
     }
 }

@@ -6,7 +6,7 @@ import static dev.troupe.fixture.Waits.done;
 import static dev.troupe.fixture.Waits.fails;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.troupe.core.cell.Stage;
+import dev.troupe.core.cell.SystemRuntime;
 import dev.troupe.core.mail.Meter;
 import dev.troupe.core.mail.Observer;
 import dev.troupe.core.mail.Target;
@@ -34,7 +34,7 @@ class ObserverTest extends WithSystem {
                 }));
     }
 
-    static Stream<Named<Consumer<Stage>>> brokenObservers() {
+    static Stream<Named<Consumer<SystemRuntime>>> brokenObservers() {
         Observer leaving = new Observer() {
             @Override
             public Runnable entering(Target<?> actor, Trace trace) {
@@ -42,16 +42,24 @@ class ObserverTest extends WithSystem {
             }
         };
         return Stream.of(
-                Named.of("an observer", stage -> stage.post().observe(throwing(Observer.class))),
-                Named.of("the end of a hook", stage -> stage.post().observe(leaving)),
-                Named.of("an observer of crashes", stage -> stage.observeCrashes(throwing(Observer.class))),
-                Named.of("a meter's listener", stage -> stage.post().meter().add(throwing(Meter.Listener.class))));
+                Named.of(
+                        "an observer",
+                        systemRuntime -> systemRuntime.mailContext().observe(throwing(Observer.class))),
+                Named.of(
+                        "the end of a hook",
+                        systemRuntime -> systemRuntime.mailContext().observe(leaving)),
+                Named.of(
+                        "an observer of crashes",
+                        systemRuntime -> systemRuntime.observeCrashes(throwing(Observer.class))),
+                Named.of(
+                        "a meter's listener",
+                        systemRuntime -> systemRuntime.mailContext().meter().add(throwing(Meter.Listener.class))));
     }
 
     @ParameterizedTest
     @MethodSource("brokenObservers")
-    void anActorLivesAsIfNobodyWatched(Consumer<Stage> attach) {
-        attach.accept(Stage.of(system));
+    void anActorLivesAsIfNobodyWatched(Consumer<SystemRuntime> attach) {
+        attach.accept(SystemRuntime.of(system));
         Pid<Step> actor = system.spawn(events.lifecycle("a"));
 
         actor.tell(events.note("mail"));
@@ -70,10 +78,10 @@ class ObserverTest extends WithSystem {
     @Test
     void anObserverCanBeRemoved() {
         var observer = new Observer() {};
-        Stage.of(system).post().observe(observer);
+        SystemRuntime.of(system).mailContext().observe(observer);
 
-        Stage.of(system).post().unobserve(observer);
+        SystemRuntime.of(system).mailContext().unobserve(observer);
 
-        assertThat(Stage.of(system).post().observer()).isNull();
+        assertThat(SystemRuntime.of(system).mailContext().observer()).isNull();
     }
 }

@@ -8,8 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.troupe.core.cell.Cell;
-import dev.troupe.core.cell.Stage;
-import dev.troupe.core.mail.Post;
+import dev.troupe.core.cell.SystemRuntime;
+import dev.troupe.core.mail.MailContext;
 import dev.troupe.core.schedule.Clock;
 import dev.troupe.core.schedule.Scheduler;
 import dev.troupe.fixture.Step;
@@ -31,7 +31,7 @@ class OverflowTest extends WithSystem {
     @BeforeEach
     void interceptTheScheduler() {
         system.close();
-        system = Stage.create(ActorSystem.builder("test").stuckAfter(SOON), usual -> {
+        system = SystemRuntime.create(ActorSystem.builder("test").stuckAfter(SOON), usual -> {
             var real = usual.get();
             return (Scheduler) Proxy.newProxyInstance(
                     Scheduler.class.getClassLoader(), new Class<?>[] {Scheduler.class}, (_, method, arguments) -> {
@@ -118,14 +118,14 @@ class OverflowTest extends WithSystem {
 
     @Test
     void g4_callbacksAllRunThoughNoSecondThreadCanBeStarted() {
-        Post post = Stage.of(system).post();
+        MailContext mailContext = SystemRuntime.of(system).mailContext();
         var firstThread = new CompletableFuture<Runnable>();
         next.put("fork", arguments -> {
             firstThread.complete((Runnable) arguments[0]);
             return Thread.currentThread();
         });
-        post.callBack(() -> events.add("first"));
-        post.callBack(() -> events.add("second"));
+        mailContext.callBack(() -> events.add("first"));
+        mailContext.callBack(() -> events.add("second"));
         overflowIn("fork");
 
         done(firstThread).run();

@@ -14,7 +14,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.troupe.core.cell.Cell;
-import dev.troupe.core.cell.Stage;
+import dev.troupe.core.cell.SystemRuntime;
 import dev.troupe.fixture.Gate;
 import dev.troupe.fixture.Step;
 import dev.troupe.fixture.Step.Crash;
@@ -315,7 +315,7 @@ class SupervisionTest extends WithSystem {
         Pid<Step> pool = system.pool("pool", Pool.roundRobin(20_000, members));
 
         done(restarted);
-        eventually(Stage.of(system)::isAtRest);
+        eventually(SystemRuntime.of(system)::isAtRest);
         sync(pool);
     }
 

@@ -6,9 +6,9 @@ import dev.troupe.Pid;
 import dev.troupe.Props;
 import dev.troupe.Topic;
 import dev.troupe.cluster.net.Addresses;
-import dev.troupe.cluster.node.Membership;
-import dev.troupe.cluster.node.Settings;
-import dev.troupe.core.cell.Stage;
+import dev.troupe.cluster.node.ClusterNode;
+import dev.troupe.cluster.node.ClusterSettings;
+import dev.troupe.core.cell.SystemRuntime;
 import dev.troupe.durable.Durable;
 import dev.troupe.durable.Store;
 import dev.troupe.durable.StoreException;
@@ -32,9 +32,9 @@ import org.jspecify.annotations.Nullable;
  * <p>The methods that register or bind throw {@link IllegalStateException} once the node has left.
  */
 public final class Cluster implements AutoCloseable {
-    private final Membership node;
+    private final ClusterNode node;
 
-    private Cluster(Membership node) {
+    private Cluster(ClusterNode node) {
         this.node = node;
     }
 
@@ -232,8 +232,8 @@ public final class Cluster implements AutoCloseable {
 
         /** Joins. See {@link Cluster#join}. */
         public Cluster join() {
-            var settings = new Settings(listen, advertise, lease, handoffTimeout, closeOnExit);
-            return new Cluster(Membership.join(Stage.of(system), store, settings));
+            var settings = new ClusterSettings(listen, advertise, lease, handoffTimeout, closeOnExit);
+            return new Cluster(ClusterNode.join(SystemRuntime.of(system), store, settings));
         }
 
         private static SocketAddress checked(SocketAddress address) {

@@ -2,7 +2,7 @@ package dev.troupe.durable;
 
 import dev.troupe.ActorSystem;
 import dev.troupe.core.cell.TestKitAccess;
-import dev.troupe.durable.entity.Node;
+import dev.troupe.durable.entity.DurableRuntime;
 import dev.troupe.durable.entity.Verifier;
 import dev.troupe.durable.projection.RunningProjection;
 import java.time.Duration;
@@ -17,9 +17,9 @@ public final class Durable implements AutoCloseable {
         }
     }
 
-    private final Node node; // sibling modules reach it through Node.of
+    private final DurableRuntime node; // sibling modules reach it through Node.of
 
-    private Durable(Node node) {
+    private Durable(DurableRuntime node) {
         this.node = node;
     }
 
@@ -30,7 +30,7 @@ public final class Durable implements AutoCloseable {
      * @throws StoreException if the store is in use, out of reach, or of a newer format
      */
     public static Durable open(ActorSystem system, Store store) {
-        return open(system, store, Node.LEASE);
+        return open(system, store, DurableRuntime.LEASE);
     }
 
     /**
@@ -40,7 +40,7 @@ public final class Durable implements AutoCloseable {
      * @throws IllegalArgumentException unless the lease is from 100 ms to an hour
      */
     public static Durable open(ActorSystem system, Store store, Duration lease) {
-        return new Durable(Node.solo(system, store, lease));
+        return new Durable(DurableRuntime.solo(system, store, lease));
     }
 
     /**

@@ -2,7 +2,7 @@ package dev.troupe.durable;
 
 import dev.troupe.Backoff;
 import dev.troupe.core.mail.Paths;
-import dev.troupe.durable.entity.Definition;
+import dev.troupe.durable.entity.EntityDefinition;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.function.Supplier;
@@ -16,9 +16,9 @@ import java.util.function.Supplier;
 public final class EntityType<T> {
     private static final int MAX_NAME_LENGTH = 100; // with an id and a key, it must fit an index entry of PostgreSQL
 
-    private final Definition definition; // sibling modules reach it through Definition.of
+    private final EntityDefinition definition; // sibling modules reach it through Definition.of
 
-    private EntityType(Definition definition) {
+    private EntityType(EntityDefinition definition) {
         this.definition = definition;
     }
 
@@ -39,7 +39,7 @@ public final class EntityType<T> {
             throw new IllegalArgumentException(
                     "The name " + Paths.quote(name) + " has more than " + MAX_NAME_LENGTH + " characters");
         }
-        return new EntityType<>(new Definition(
+        return new EntityType<>(new EntityDefinition(
                 name,
                 Objects.requireNonNull(messages, "The message class is null"),
                 Objects.requireNonNull(events, "The event class is null"),

@@ -1,8 +1,8 @@
 package dev.troupe.durable;
 
-import dev.troupe.durable.sql.Location;
 import dev.troupe.durable.sql.Postgres;
 import dev.troupe.durable.sql.Sqlite;
+import dev.troupe.durable.sql.StoreLocation;
 import java.nio.file.Path;
 import java.util.Objects;
 import javax.sql.DataSource;
@@ -15,7 +15,7 @@ public interface Store extends AutoCloseable {
     /** Names an SQLite file on a local disk. The file and its directories are made if they are missing. */
     static Store sqlite(Path file) {
         Objects.requireNonNull(file, "The file is null");
-        return new Location(file.toString(), holder -> new Sqlite(file, holder));
+        return new StoreLocation(file.toString(), holder -> new Sqlite(file, holder));
     }
 
     /**
@@ -26,13 +26,13 @@ public interface Store extends AutoCloseable {
      * @throws IllegalArgumentException if it is not a PostgreSQL JDBC URL
      */
     static Store postgres(String jdbcUrl) {
-        return new Location(Postgres.nameOf(jdbcUrl), _ -> Postgres.pooled(jdbcUrl));
+        return new StoreLocation(Postgres.nameOf(jdbcUrl), _ -> Postgres.pooled(jdbcUrl));
     }
 
     /** Names a PostgreSQL database by the application's own pool, which Troupe borrows from and never closes. */
     static Store postgres(DataSource dataSource) {
         Objects.requireNonNull(dataSource, "The data source is null");
-        return new Location("PostgreSQL", _ -> Postgres.borrowing(dataSource));
+        return new StoreLocation("PostgreSQL", _ -> Postgres.borrowing(dataSource));
     }
 
     /** Has no effect: the connections belong to the {@link Durable} that opened the store, and close with it. */

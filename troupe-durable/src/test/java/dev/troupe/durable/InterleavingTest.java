@@ -15,10 +15,10 @@ import dev.troupe.durable.Diary.Call;
 import dev.troupe.durable.Diary.Msg;
 import dev.troupe.durable.Diary.Write;
 import dev.troupe.durable.Diary.Written;
-import dev.troupe.durable.entity.Node;
+import dev.troupe.durable.entity.DurableRuntime;
 import dev.troupe.durable.sql.Database;
-import dev.troupe.durable.sql.Location;
 import dev.troupe.durable.sql.Query;
+import dev.troupe.durable.sql.StoreLocation;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.List;
@@ -45,8 +45,8 @@ class InterleavingTest extends WithDiaries {
     @BeforeEach
     void openStore() {
         store = TestStore.Kind.SQLITE.create(directory);
-        durable = Durable.open(system, new Location("faulty", holder -> {
-            Database real = Location.of(store.store()).opener().apply(holder);
+        durable = Durable.open(system, new StoreLocation("faulty", holder -> {
+            Database real = StoreLocation.of(store.store()).opener().apply(holder);
             return (Database) Proxy.newProxyInstance(
                     Database.class.getClassLoader(), new Class<?>[] {Database.class}, (_, method, arguments) -> {
                         Fault fault = method.getName().equals("commit") ? atNextCommit.getAndSet(null) : null;
@@ -109,7 +109,7 @@ class InterleavingTest extends WithDiaries {
     @Test
     void mailForATypeThatNobodyRegisteredIsWarnedOfByTheClose() {
         var lines = new ListAppender<ILoggingEvent>();
-        var logger = (Logger) LoggerFactory.getLogger("dev.troupe.durable.entity.Solo");
+        var logger = (Logger) LoggerFactory.getLogger("dev.troupe.durable.entity.SingleNodePlacement");
         lines.start();
         logger.setLevel(Level.WARN);
         logger.addAppender(lines);
@@ -210,7 +210,7 @@ class InterleavingTest extends WithDiaries {
         call("worker", "work");
         diary.on("give up", (ctx, _) -> ctx.delete());
         store.sql("UPDATE troupe_timer SET due = 1");
-        var host = Node.of(durable).host("diary");
+        var host = DurableRuntime.of(durable).host("diary");
         host.acquire(_ -> true); // lists the timers again
         diaries.get("worker").tell(new Write("set"));
 
@@ -254,7 +254,7 @@ class InterleavingTest extends WithDiaries {
             return position;
         });
 
-        assertThat(Node.of(durable).reader().read(page, 100L, 250L)).isEqualTo(List.of(1L, 2L, 3L));
+        assertThat(DurableRuntime.of(durable).reader().read(page, 100L, 250L)).isEqualTo(List.of(1L, 2L, 3L));
     }
 
     private static void pipeForEver(DurableContext<Msg, ?, ?> ctx) {

@@ -12,7 +12,7 @@ import dev.troupe.durable.Diary.Write;
 import dev.troupe.durable.Diary.Written;
 import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.codec.References;
-import dev.troupe.durable.entity.Node;
+import dev.troupe.durable.entity.DurableRuntime;
 import java.io.IOException;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
@@ -255,11 +255,11 @@ class MailTest extends OnBothStores {
         var _ = List.of(callAsync(diaries.get("a"), "keep"), callAsync(diaries.get("a"), "keep"));
         read("a");
         Codec<Gather> codec = Codec.forMessages(Gather.class);
-        byte[] stored =
-                codec.encode(new Gather(Set.copyOf(replies)), Node.of(durable).references());
+        byte[] stored = codec.encode(
+                new Gather(Set.copyOf(replies)), DurableRuntime.of(durable).references());
         reopen();
 
-        assertThat(codec.decode(stored, Node.of(durable).references()).replies())
+        assertThat(codec.decode(stored, DurableRuntime.of(durable).references()).replies())
                 .hasSize(2);
     }
 
@@ -296,7 +296,7 @@ class MailTest extends OnBothStores {
         guests.add(system.<String>entities("guest", id -> Props.of(() -> (_, _) -> greeted.complete(id)))
                 .get("é"));
         var kept = new WeakReference<>(guests.element());
-        References references = Node.of(durable).references();
+        References references = DurableRuntime.of(durable).references();
         byte[] stored = Codec.forMessages(Greet.class).encode(new Greet(guests.remove()), references);
         eventually(() -> {
             System.gc();

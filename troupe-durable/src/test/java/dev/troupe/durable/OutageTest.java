@@ -11,7 +11,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.troupe.ActorSystem;
 import dev.troupe.durable.Diary.Read;
 import dev.troupe.durable.Diary.Write;
-import dev.troupe.durable.entity.Node;
+import dev.troupe.durable.entity.DurableRuntime;
 import dev.troupe.fixtures.TcpProxy;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -125,7 +125,8 @@ class OutageTest extends WithDiaries {
             assertThat(diaries.get("a").tell(new Write("stale"))).isFalse();
         }
 
-        eventually(() -> assertThat(Node.of(durable).committer().isJoined()).isTrue());
+        eventually(() ->
+                assertThat(DurableRuntime.of(durable).committer().isJoined()).isTrue());
         assertThat(read("a")).containsExactly("first", "second");
     }
 
@@ -137,7 +138,8 @@ class OutageTest extends WithDiaries {
 
         failure(UNREACHABLE, () -> call("a", "on top of what was lost"));
 
-        eventually(() -> assertThat(Node.of(durable).committer().isJoined()).isTrue());
+        eventually(() ->
+                assertThat(DurableRuntime.of(durable).committer().isJoined()).isTrue());
         assertThat(call("a", "second")).isEqualTo(2);
     }
 

@@ -10,7 +10,7 @@ import dev.troupe.ActorSystem;
 import dev.troupe.Pid;
 import dev.troupe.Props;
 import dev.troupe.Reply;
-import dev.troupe.core.cell.Stage;
+import dev.troupe.core.cell.SystemRuntime;
 import dev.troupe.core.schedule.Scheduler;
 import dev.troupe.durable.Diary.Call;
 import dev.troupe.durable.Diary.Entries;
@@ -255,7 +255,7 @@ class TurnTest extends OnBothStores {
     @Test
     void aPipeWhoseThreadCannotStartEndsWithThatFailure() {
         system.close();
-        system = Stage.create(ActorSystem.builder("test"), usual -> {
+        system = SystemRuntime.create(ActorSystem.builder("test"), usual -> {
             Scheduler real = usual.get();
             return (Scheduler) Proxy.newProxyInstance(
                     Scheduler.class.getClassLoader(), new Class<?>[] {Scheduler.class}, (_, method, arguments) -> {

@@ -2,7 +2,7 @@ package dev.troupe.inspector;
 
 import dev.troupe.ActorSystem;
 import dev.troupe.core.cell.Attachment;
-import dev.troupe.core.cell.Stage;
+import dev.troupe.core.cell.SystemRuntime;
 import dev.troupe.core.mail.Paths;
 import dev.troupe.inspector.view.Views;
 import dev.troupe.inspector.watch.Watch;
@@ -29,7 +29,7 @@ public final class Inspector implements AutoCloseable {
 
     private static final Logger log = LoggerFactory.getLogger(Inspector.class);
 
-    private final Stage stage;
+    private final SystemRuntime systemRuntime;
     private final Watch watch;
     private final Server server;
     private final Attachment attachment = new Attachment() {
@@ -39,9 +39,9 @@ public final class Inspector implements AutoCloseable {
         }
     };
 
-    private Inspector(Stage stage, InetSocketAddress address, Access access, boolean contents) {
-        this.stage = stage;
-        watch = new Watch(stage, contents);
+    private Inspector(SystemRuntime systemRuntime, InetSocketAddress address, Access access, boolean contents) {
+        this.systemRuntime = systemRuntime;
+        watch = new Watch(systemRuntime, contents);
         server = new Server(address, access, new Views(watch));
     }
 
@@ -57,7 +57,7 @@ public final class Inspector implements AutoCloseable {
 
     /** Returns a builder for an inspector with other settings. */
     public static Builder builder(ActorSystem system) {
-        return new Builder(Stage.of(system));
+        return new Builder(SystemRuntime.of(system));
     }
 
     private static InetSocketAddress loopback(int port) {
@@ -72,26 +72,26 @@ public final class Inspector implements AutoCloseable {
     /** Frees the port and stops watching. Closing again has no effect. */
     @Override
     public void close() {
-        stage.detach(attachment);
+        systemRuntime.detach(attachment);
         server.close();
         watch.close();
     }
 
     @Override
     public String toString() {
-        return "Inspector[" + stage.name() + " at " + uri() + "]";
+        return "Inspector[" + systemRuntime.name() + " at " + uri() + "]";
     }
 
     /** The settings of an inspector. */
     public static final class Builder {
-        private final Stage stage;
+        private final SystemRuntime systemRuntime;
         private final Set<String> hosts = new HashSet<>();
         private InetSocketAddress address = loopback(DEFAULT_PORT);
         private @Nullable String token;
         private boolean contents;
 
-        private Builder(Stage stage) {
-            this.stage = stage;
+        private Builder(SystemRuntime systemRuntime) {
+            this.systemRuntime = systemRuntime;
         }
 
         /**
@@ -153,15 +153,16 @@ public final class Inspector implements AutoCloseable {
          * @throws IllegalStateException if the system is closed
          */
         public Inspector start() {
-            var inspector = new Inspector(stage, address, new Access(address.getAddress(), token, hosts), contents);
+            var inspector =
+                    new Inspector(systemRuntime, address, new Access(address.getAddress(), token, hosts), contents);
             inspector.watch.open();
             try {
-                stage.attach(inspector.attachment);
+                systemRuntime.attach(inspector.attachment);
             } catch (IllegalStateException closed) {
                 inspector.close();
                 throw closed;
             }
-            log.info("The inspector of {} is at {}", stage.name(), inspector.uri());
+            log.info("The inspector of {} is at {}", systemRuntime.name(), inspector.uri());
             return inspector;
         }
     }

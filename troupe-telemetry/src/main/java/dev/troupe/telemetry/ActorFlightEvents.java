@@ -2,7 +2,7 @@ package dev.troupe.telemetry;
 
 import dev.troupe.ActorSystem;
 import dev.troupe.core.cell.Attachment;
-import dev.troupe.core.cell.Stage;
+import dev.troupe.core.cell.SystemRuntime;
 import jdk.jfr.FlightRecorder;
 import jdk.jfr.FlightRecorderListener;
 import jdk.jfr.Recording;
@@ -13,7 +13,7 @@ import jdk.jfr.RecordingState;
  * It watches the system only while a recording runs, however that was started, and costs nothing at other times.
  */
 public final class ActorFlightEvents implements AutoCloseable {
-    private final Stage stage;
+    private final SystemRuntime systemRuntime;
     private final FlightLog log;
     private final FlightRecorderListener recordings = new FlightRecorderListener() {
         @Override
@@ -32,9 +32,9 @@ public final class ActorFlightEvents implements AutoCloseable {
     private boolean watching;
     private boolean closed;
 
-    private ActorFlightEvents(Stage stage) {
-        this.stage = stage;
-        log = new FlightLog(stage);
+    private ActorFlightEvents(SystemRuntime systemRuntime) {
+        this.systemRuntime = systemRuntime;
+        log = new FlightLog(systemRuntime);
     }
 
     /**
@@ -43,8 +43,8 @@ public final class ActorFlightEvents implements AutoCloseable {
      * @throws IllegalStateException if the system is closed
      */
     public static ActorFlightEvents attach(ActorSystem system) {
-        var events = new ActorFlightEvents(Stage.of(system));
-        events.stage.attach(events.closer);
+        var events = new ActorFlightEvents(SystemRuntime.of(system));
+        events.systemRuntime.attach(events.closer);
         FlightRecorder.addListener(events.recordings);
         events.follow();
         return events;
@@ -68,7 +68,7 @@ public final class ActorFlightEvents implements AutoCloseable {
     public synchronized void close() {
         closed = true;
         FlightRecorder.removeListener(recordings);
-        stage.detach(closer);
+        systemRuntime.detach(closer);
         follow();
     }
 }

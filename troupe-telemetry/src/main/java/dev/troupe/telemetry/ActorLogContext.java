@@ -1,13 +1,13 @@
 package dev.troupe.telemetry;
 
 import dev.troupe.ActorSystem;
-import dev.troupe.core.cell.Stage;
+import dev.troupe.core.cell.SystemRuntime;
 import dev.troupe.core.mail.Envelope;
+import dev.troupe.core.mail.MailContext;
 import dev.troupe.core.mail.Observer;
-import dev.troupe.core.mail.Post;
 import dev.troupe.core.mail.Target;
+import dev.troupe.core.mail.ThreadContext;
 import dev.troupe.core.mail.Trace;
-import dev.troupe.core.mail.Turn;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.MDC;
 
@@ -19,15 +19,15 @@ public final class ActorLogContext implements AutoCloseable {
     private static final String ACTOR = "actor";
     private static final String TRACE_ID = "traceId";
 
-    private final Post post;
+    private final MailContext mailContext;
     private final Observer filler = new Observer() {
         @Override
-        public void turnStarting(Envelope envelope, Turn turn) {
-            fill(envelope.mailbox(), envelope.trace(post));
+        public void turnStarting(Envelope envelope, ThreadContext threadContext) {
+            fill(envelope.mailbox(), envelope.trace(mailContext));
         }
 
         @Override
-        public void turnEnded(Envelope envelope, Turn turn, @Nullable Throwable crash) {
+        public void turnEnded(Envelope envelope, ThreadContext threadContext, @Nullable Throwable crash) {
             MDC.clear();
         }
 
@@ -38,14 +38,14 @@ public final class ActorLogContext implements AutoCloseable {
         }
     };
 
-    private ActorLogContext(Post post) {
-        this.post = post;
+    private ActorLogContext(MailContext mailContext) {
+        this.mailContext = mailContext;
     }
 
     /** Starts to fill the MDC in a system's actors. */
     public static ActorLogContext attach(ActorSystem system) {
-        var context = new ActorLogContext(Stage.of(system).post());
-        context.post.observe(context.filler);
+        var context = new ActorLogContext(SystemRuntime.of(system).mailContext());
+        context.mailContext.observe(context.filler);
         return context;
     }
 
@@ -59,6 +59,6 @@ public final class ActorLogContext implements AutoCloseable {
     /** Stops filling the MDC. A system that closes does not need this. */
     @Override
     public void close() {
-        post.unobserve(filler);
+        mailContext.unobserve(filler);
     }
 }

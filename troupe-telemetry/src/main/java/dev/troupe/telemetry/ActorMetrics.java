@@ -4,12 +4,12 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.troupe.ActorSystem;
 import dev.troupe.DeadLetter;
-import dev.troupe.core.cell.Stage;
+import dev.troupe.core.cell.SystemRuntime;
 import dev.troupe.core.mail.ActorType;
 import dev.troupe.core.mail.Envelope;
 import dev.troupe.core.mail.Mailbox;
 import dev.troupe.core.mail.Meter;
-import dev.troupe.core.mail.Report;
+import dev.troupe.core.mail.MeterEvent;
 import dev.troupe.core.mail.Trace;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -41,10 +41,10 @@ public final class ActorMetrics implements AutoCloseable {
     private final Meter.Listener recorder = new Recorder();
     private final Map<ActorType, TypeMeters> byType = new ConcurrentHashMap<>();
 
-    private ActorMetrics(Stage stage, MeterRegistry registry) {
-        meter = stage.post().meter();
-        registrar = new Registrar(registry, stage.name());
-        census = new Census(stage);
+    private ActorMetrics(SystemRuntime systemRuntime, MeterRegistry registry) {
+        meter = systemRuntime.mailContext().meter();
+        registrar = new Registrar(registry, systemRuntime.name());
+        census = new Census(systemRuntime);
         reports = new ReportMeters(registrar);
     }
 
@@ -54,7 +54,8 @@ public final class ActorMetrics implements AutoCloseable {
      */
     @SuppressWarnings("exports") // whoever has a registry reads its module, and nobody else needs to
     public static ActorMetrics attach(ActorSystem system, MeterRegistry registry) {
-        var metrics = new ActorMetrics(Stage.of(system), Objects.requireNonNull(registry, "The registry is null"));
+        var metrics =
+                new ActorMetrics(SystemRuntime.of(system), Objects.requireNonNull(registry, "The registry is null"));
         metrics.meter.add(metrics.recorder);
         return metrics;
     }
@@ -152,7 +153,7 @@ public final class ActorMetrics implements AutoCloseable {
         }
 
         @Override
-        public void reported(Report report) {
+        public void reported(MeterEvent report) {
             reports.record(report);
         }
     }

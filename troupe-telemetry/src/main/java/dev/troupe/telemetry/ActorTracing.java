@@ -1,9 +1,9 @@
 package dev.troupe.telemetry;
 
 import dev.troupe.ActorSystem;
-import dev.troupe.core.cell.Stage;
+import dev.troupe.core.cell.SystemRuntime;
+import dev.troupe.core.mail.MailContext;
 import dev.troupe.core.mail.Observer;
-import dev.troupe.core.mail.Post;
 import io.opentelemetry.api.OpenTelemetry;
 import java.util.Objects;
 
@@ -13,11 +13,11 @@ import java.util.Objects;
  * needs {@code opentelemetry-api}.
  */
 public final class ActorTracing implements AutoCloseable {
-    private final Post post;
+    private final MailContext mailContext;
     private final Observer spans;
 
-    private ActorTracing(Post post, Observer spans) {
-        this.post = post;
+    private ActorTracing(MailContext mailContext, Observer spans) {
+        this.mailContext = mailContext;
         this.spans = spans;
     }
 
@@ -25,15 +25,15 @@ public final class ActorTracing implements AutoCloseable {
     @SuppressWarnings("exports") // whoever has an OpenTelemetry reads its module, and nobody else needs to
     public static ActorTracing attach(ActorSystem system, OpenTelemetry openTelemetry) {
         Objects.requireNonNull(openTelemetry, "The OpenTelemetry is null");
-        Post post = Stage.of(system).post();
-        var spans = new Spans(openTelemetry.getTracer("dev.troupe"), post.meter());
-        post.observe(spans);
-        return new ActorTracing(post, spans);
+        MailContext mailContext = SystemRuntime.of(system).mailContext();
+        var spans = new Spans(openTelemetry.getTracer("dev.troupe"), mailContext.meter());
+        mailContext.observe(spans);
+        return new ActorTracing(mailContext, spans);
     }
 
     /** Stops tracing. Turns that are running still end their spans. A system that closes does not need this. */
     @Override
     public void close() {
-        post.unobserve(spans);
+        mailContext.unobserve(spans);
     }
 }

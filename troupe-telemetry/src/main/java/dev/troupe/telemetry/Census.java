@@ -1,6 +1,6 @@
 package dev.troupe.telemetry;
 
-import dev.troupe.core.cell.Stage;
+import dev.troupe.core.cell.SystemRuntime;
 import dev.troupe.core.mail.ActorType;
 import dev.troupe.core.mail.Meter;
 import java.util.HashMap;
@@ -12,14 +12,14 @@ import org.jspecify.annotations.Nullable;
 final class Census {
     private static final long FRESH_NANOS = 500_000_000;
 
-    private final Stage stage;
+    private final SystemRuntime systemRuntime;
 
     // Guarded by this.
     private @Nullable Map<ActorType, LongSummaryStatistics> backlogs;
     private long takenNanos;
 
-    Census(Stage stage) {
-        this.stage = stage;
+    Census(SystemRuntime systemRuntime) {
+        this.systemRuntime = systemRuntime;
     }
 
     synchronized LongSummaryStatistics of(ActorType type) {
@@ -31,9 +31,9 @@ final class Census {
     }
 
     private Map<ActorType, LongSummaryStatistics> take() {
-        Meter meter = stage.post().meter();
+        Meter meter = systemRuntime.mailContext().meter();
         var taken = new HashMap<ActorType, LongSummaryStatistics>();
-        stage.visit(cell -> {
+        systemRuntime.visit(cell -> {
             if (!cell.isRetired()) {
                 taken.computeIfAbsent(meter.typeOf(cell), _ -> new LongSummaryStatistics())
                         .accept(cell.backlog());

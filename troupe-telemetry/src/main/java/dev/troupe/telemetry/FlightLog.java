@@ -1,16 +1,16 @@
 package dev.troupe.telemetry;
 
 import dev.troupe.DeadLetter;
-import dev.troupe.core.cell.Stage;
+import dev.troupe.core.cell.SystemRuntime;
 import dev.troupe.core.mail.ActorType;
 import dev.troupe.core.mail.Envelope;
+import dev.troupe.core.mail.MailContext;
 import dev.troupe.core.mail.Mailbox;
 import dev.troupe.core.mail.Meter;
+import dev.troupe.core.mail.MeterEvent;
 import dev.troupe.core.mail.Observer;
-import dev.troupe.core.mail.Post;
-import dev.troupe.core.mail.Report;
+import dev.troupe.core.mail.ThreadContext;
 import dev.troupe.core.mail.Trace;
-import dev.troupe.core.mail.Turn;
 import jdk.jfr.Category;
 import jdk.jfr.DataAmount;
 import jdk.jfr.Event;
@@ -125,28 +125,28 @@ final class FlightLog implements Observer, Meter.Listener {
     }
 
     private final String system;
-    private final Post post;
+    private final MailContext mailContext;
 
     @SuppressWarnings("ThreadLocalUsage") // two of these may watch one turn, and the value is cleared after it
     private final ThreadLocal<@Nullable TurnEvent> running = new ThreadLocal<>();
 
-    FlightLog(Stage stage) {
-        system = stage.name();
-        post = stage.post();
+    FlightLog(SystemRuntime systemRuntime) {
+        system = systemRuntime.name();
+        mailContext = systemRuntime.mailContext();
     }
 
     void start() {
-        post.meter().add(this);
-        post.observe(this);
+        mailContext.meter().add(this);
+        mailContext.observe(this);
     }
 
     void stop() {
-        post.unobserve(this);
-        post.meter().remove(this);
+        mailContext.unobserve(this);
+        mailContext.meter().remove(this);
     }
 
     @Override
-    public void turnStarting(Envelope envelope, Turn turn) {
+    public void turnStarting(Envelope envelope, ThreadContext turn) {
         var event = new TurnEvent();
         if (event.isEnabled()) {
             running.set(event);
@@ -155,17 +155,17 @@ final class FlightLog implements Observer, Meter.Listener {
     }
 
     @Override
-    public void turnEnded(Envelope envelope, Turn turn, @Nullable Throwable crash) {
+    public void turnEnded(Envelope envelope, ThreadContext turn, @Nullable Throwable crash) {
         TurnEvent event = running.get();
         if (event != null) {
             running.set(null);
             event.end();
             if (event.shouldCommit()) {
                 event.message = envelope.payload().getClass();
-                event.traceId = envelope.trace(post).id();
+                event.traceId = envelope.trace(mailContext).id();
                 commit(
                         event,
-                        post.meter().typeOf(envelope.mailbox()),
+                        mailContext.meter().typeOf(envelope.mailbox()),
                         envelope.mailbox().path());
             }
         }
@@ -194,22 +194,22 @@ final class FlightLog implements Observer, Meter.Listener {
     }
 
     @Override
-    public void reported(Report report) {
+    public void reported(MeterEvent report) {
         switch (report) {
-            case Report.Commit(int units, long bytes, long nanos) -> {
+            case MeterEvent.Commit(int units, long bytes, long nanos) -> {
                 var event = new CommitEvent();
                 event.units = units;
                 event.bytes = bytes;
                 event.latency = nanos;
                 commit(event);
             }
-            case Report.ShardMove(String type, int shard) -> {
+            case MeterEvent.ShardMove(String type, int shard) -> {
                 var event = new ShardMoveEvent();
                 event.type = type;
                 event.shard = shard;
                 commit(event);
             }
-            case Report.RunOutcome(String workflow, String outcome) -> {
+            case MeterEvent.RunOutcome(String workflow, String outcome) -> {
                 var event = new RunOutcomeEvent();
                 event.workflow = workflow;
                 event.outcome = outcome;

@@ -3,7 +3,7 @@ package dev.troupe.telemetry;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.troupe.core.mail.Meter;
-import dev.troupe.core.mail.Report;
+import dev.troupe.core.mail.MeterEvent;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.DistributionSummary;
 import io.micrometer.core.instrument.Timer;
@@ -30,15 +30,15 @@ final class ReportMeters {
         this.registrar = registrar;
     }
 
-    synchronized void record(Report report) {
+    synchronized void record(MeterEvent report) {
         switch (report) {
-            case Report.Commit(int units, long bytes, long nanos) -> {
+            case MeterEvent.Commit(int units, long bytes, long nanos) -> {
                 Commits meters = commits();
                 meters.duration().record(nanos, NANOSECONDS);
                 meters.units().record(units);
                 meters.bytes().record((double) bytes);
             }
-            case Report.ShardMove(String type, int _) ->
+            case MeterEvent.ShardMove(String type, int _) ->
                 bounded(
                                 shardMoves,
                                 type,
@@ -48,7 +48,7 @@ final class ReportMeters {
                                         "type",
                                         name))
                         .increment();
-            case Report.RunOutcome(String workflow, String outcome) ->
+            case MeterEvent.RunOutcome(String workflow, String outcome) ->
                 Objects.requireNonNull(bounded(runs, workflow, this::outcomes).get(outcome), outcome)
                         .increment();
         }

@@ -6,8 +6,8 @@ import dev.troupe.core.mail.Meter;
 import dev.troupe.core.mail.Observer;
 import dev.troupe.core.mail.Redacted;
 import dev.troupe.core.mail.Target;
+import dev.troupe.core.mail.ThreadContext;
 import dev.troupe.core.mail.Trace;
-import dev.troupe.core.mail.Turn;
 import io.opentelemetry.api.common.AttributeKey;
 import io.opentelemetry.api.common.Attributes;
 import io.opentelemetry.api.trace.Span;
@@ -69,7 +69,7 @@ final class Spans implements Observer {
     }
 
     @Override
-    public void sending(Target<?> target, Envelope envelope, Turn turn) {
+    public void sending(Target<?> target, Envelope envelope, ThreadContext turn) {
         Trace current = traceOf(Span.current());
         Trace own = envelope.traceIfAny();
         if (current != null && (own == null || (own.high() == current.high() && own.low() == current.low()))) {
@@ -96,7 +96,7 @@ final class Spans implements Observer {
 
     @Override
     @SuppressWarnings("MustBeClosedChecker") // turnEnded closes the scope
-    public void turnStarting(Envelope envelope, Turn turn) {
+    public void turnStarting(Envelope envelope, ThreadContext turn) {
         ActorType type = meter.typeOf(envelope.mailbox());
         Naming naming = names.computeIfAbsent(
                 envelope.payload().getClass(),
@@ -118,7 +118,7 @@ final class Spans implements Observer {
     }
 
     @Override
-    public void turnEnded(Envelope envelope, Turn turn, @Nullable Throwable crash) {
+    public void turnEnded(Envelope envelope, ThreadContext turn, @Nullable Throwable crash) {
         Open ended = open.get();
         if (ended != null) {
             open.set(null);

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.troupe.Context;
 import dev.troupe.Pid;
-import dev.troupe.core.cell.Stage;
-import dev.troupe.core.mail.Report;
+import dev.troupe.core.cell.SystemRuntime;
+import dev.troupe.core.mail.MeterEvent;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -43,10 +43,10 @@ class ActorFlightEventsTest extends Observed {
             worker.tell(new Crash());
             in(worker, _ -> "restarted");
             List.of(
-                            new Report.Commit(3, 200, 1000),
-                            new Report.ShardMove("orders", 7),
-                            new Report.RunOutcome("checkout", "failed"))
-                    .forEach(Stage.of(system).post().meter()::report);
+                            new MeterEvent.Commit(3, 200, 1000),
+                            new MeterEvent.ShardMove("orders", 7),
+                            new MeterEvent.RunOutcome("checkout", "failed"))
+                    .forEach(SystemRuntime.of(system).mailContext().meter()::report);
             recording.stop();
             recording.dump(file);
         }
@@ -71,18 +71,18 @@ class ActorFlightEventsTest extends Observed {
 
     @Test
     void theSystemIsWatchedOnlyWhileARecordingRuns() {
-        var post = Stage.of(system).post();
+        var mailContext = SystemRuntime.of(system).mailContext();
         try (var recording = new Recording()) {
             recording.start();
             ActorFlightEvents.attach(system);
-            assertThat(post.observer()).isNotNull();
+            assertThat(mailContext.observer()).isNotNull();
         }
-        assertThat(post.observer()).isNull();
+        assertThat(mailContext.observer()).isNull();
 
         system.close();
         try (var recording = new Recording()) {
             recording.start();
-            assertThat(post.observer()).isNull();
+            assertThat(mailContext.observer()).isNull();
         }
     }
 }

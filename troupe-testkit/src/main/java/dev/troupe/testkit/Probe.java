@@ -4,7 +4,7 @@ import dev.troupe.Actor;
 import dev.troupe.Context;
 import dev.troupe.Pid;
 import dev.troupe.Props;
-import dev.troupe.testkit.check.Inbox;
+import dev.troupe.testkit.check.UnclaimedEvents;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,14 +20,14 @@ import java.util.List;
  */
 public final class Probe<T> {
     private final TestKit kit;
-    private final Inbox<T> inbox;
+    private final UnclaimedEvents<T> inbox;
     private final Pid<T> pid;
 
     /** A class of its own, so that a simulation knows not to crash it. */
     private static final class Recorder<T> implements Actor<T> {
-        private final Inbox<T> inbox;
+        private final UnclaimedEvents<T> inbox;
 
-        private Recorder(Inbox<T> inbox) {
+        private Recorder(UnclaimedEvents<T> inbox) {
             this.inbox = inbox;
         }
 
@@ -39,7 +39,7 @@ public final class Probe<T> {
 
     Probe(TestKit kit, String name) {
         this.kit = kit;
-        var mail = new Inbox<T>(kit.post());
+        var mail = new UnclaimedEvents<T>(kit.mailContext());
         inbox = mail;
         pid = kit.system().spawn(name, Props.<T>of(() -> new Recorder<>(mail)).mailbox(Integer.MAX_VALUE));
     }

@@ -2,15 +2,15 @@ package dev.troupe.testkit;
 
 import dev.troupe.ActorSystem;
 import dev.troupe.DeadLetter;
-import dev.troupe.core.cell.Stage;
+import dev.troupe.core.cell.SystemRuntime;
 import dev.troupe.core.mail.Envelope;
+import dev.troupe.core.mail.MailContext;
 import dev.troupe.core.mail.Observer;
-import dev.troupe.core.mail.Post;
 import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.Turn;
+import dev.troupe.core.mail.ThreadContext;
 import dev.troupe.testkit.simulate.Baton;
-import dev.troupe.testkit.simulate.History;
 import dev.troupe.testkit.simulate.Machine;
+import dev.troupe.testkit.simulate.ScheduleLog;
 import dev.troupe.testkit.simulate.SimulatedScheduler;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -40,7 +40,7 @@ public final class Simulation extends TestKit {
 
     final Baton baton;
     private final long seed;
-    private final History history;
+    private final ScheduleLog history;
     private final RandomGenerator faults;
     private final Deque<Runnable> closeFirst = new ArrayDeque<>();
     private final List<Runnable> afterwards = new CopyOnWriteArrayList<>();
@@ -61,23 +61,24 @@ public final class Simulation extends TestKit {
         void run() throws Exception;
     }
 
-    private Simulation(long seed, Baton baton, History history) {
+    private Simulation(long seed, Baton baton, ScheduleLog history) {
         super(start("simulation", baton, baton.home()), null);
         this.seed = seed;
         this.baton = baton;
         this.history = history;
         faults = new SplittableRandom(baton.chance().nextLong());
-        observe(post());
+        observe(mailContext());
         allowCrashes(InjectedCrash.class::isInstance);
         allowDeadLetters(letter -> injected && letter.reason() == DeadLetter.Reason.STOPPED);
     }
 
     private static ActorSystem start(String name, Baton baton, Machine machine) {
-        ActorSystem system = Stage.create(ActorSystem.builder(name), _ -> new SimulatedScheduler(baton, machine));
+        ActorSystem system =
+                SystemRuntime.create(ActorSystem.builder(name), _ -> new SimulatedScheduler(baton, machine));
         // The first observer, so that a sender has the baton before any other sees its message.
-        Stage.of(system).post().observeUnguarded(new Observer() {
+        SystemRuntime.of(system).mailContext().observeUnguarded(new Observer() {
             @Override
-            public void sending(Target<?> target, Envelope envelope, Turn turn) {
+            public void sending(Target<?> target, Envelope envelope, ThreadContext context) {
                 baton.maybeYield();
             }
         });
@@ -111,7 +112,7 @@ public final class Simulation extends TestKit {
     public static void replay(long seed, Scenario scenario) {
         Objects.requireNonNull(scenario, "The scenario is null");
         var baton = new Baton(seed);
-        var history = new History(baton.time());
+        var history = new ScheduleLog(baton.time());
         var simulation = new Simulation(seed, baton, history);
         Throwable failure = baton.run(() -> {
             scenario.run(simulation);
@@ -230,12 +231,12 @@ public final class Simulation extends TestKit {
     /** Starts a further system, as a process that can be killed. */
     ActorSystem startProcess(Machine machine) {
         ActorSystem system = start("process", baton, machine);
-        Post post = Stage.of(system).post();
-        machine.afterKill(audit.watch(Stage.of(system)));
-        observe(post);
+        MailContext mailContext = SystemRuntime.of(system).mailContext();
+        machine.afterKill(audit.watch(SystemRuntime.of(system)));
+        observe(mailContext);
         machine.afterKill(() -> {
-            post.refuseOutsiders();
-            post.resumeCallbacks();
+            mailContext.refuseOutsiders();
+            mailContext.resumeCallbacks();
         });
         return system;
     }
@@ -252,12 +253,12 @@ public final class Simulation extends TestKit {
         history.note(() -> event);
     }
 
-    private void observe(Post post) {
-        post.observe(history);
-        post.observeUnguarded(new Observer() {
+    private void observe(MailContext mailContext) {
+        mailContext.observe(history);
+        mailContext.observeUnguarded(new Observer() {
 
             @Override
-            public void turnStarting(Envelope envelope, Turn turn) {
+            public void turnStarting(Envelope envelope, ThreadContext context) {
                 maybeCrash(envelope.mailbox().actorType());
             }
         });

@@ -3,11 +3,11 @@ package dev.troupe.testkit;
 import dev.troupe.ActorSystem;
 import dev.troupe.DeadLetter;
 import dev.troupe.Pid;
-import dev.troupe.core.cell.Stage;
-import dev.troupe.core.mail.Post;
+import dev.troupe.core.cell.SystemRuntime;
+import dev.troupe.core.mail.MailContext;
 import dev.troupe.core.mail.Target;
-import dev.troupe.testkit.check.Audit;
-import dev.troupe.testkit.check.Inbox;
+import dev.troupe.testkit.check.FailureWatch;
+import dev.troupe.testkit.check.UnclaimedEvents;
 import dev.troupe.testkit.time.Timetable;
 import dev.troupe.testkit.time.WatchedScheduler;
 import java.lang.invoke.MethodHandles;
@@ -34,17 +34,17 @@ public sealed class TestKit implements AutoCloseable permits Simulation {
         initialize(ActorSystem.class);
     }
 
-    final Audit audit;
-    private final Stage stage;
+    final FailureWatch audit;
+    private final SystemRuntime systemRuntime;
     private final @Nullable Timetable manualTime;
     private final AtomicInteger probes = new AtomicInteger();
     private final AtomicBoolean closed = new AtomicBoolean();
 
     TestKit(ActorSystem system, @Nullable Timetable manualTime) {
         this.manualTime = manualTime;
-        stage = Stage.of(system);
-        audit = new Audit(stage.post());
-        audit.watch(stage);
+        systemRuntime = SystemRuntime.of(system);
+        audit = new FailureWatch(systemRuntime.mailContext());
+        audit.watch(systemRuntime);
         audit.allowChangesIn(TestKit.class);
         audit.allowChangesIn(Probe.class);
     }
@@ -82,12 +82,12 @@ public sealed class TestKit implements AutoCloseable permits Simulation {
     }
 
     private static TestKit start(ActorSystem.Builder settings, @Nullable Timetable time) {
-        return new TestKit(Stage.create(settings, real -> new WatchedScheduler(real.get(), time)), time);
+        return new TestKit(SystemRuntime.create(settings, real -> new WatchedScheduler(real.get(), time)), time);
     }
 
     /** Returns the system. */
     public final ActorSystem system() {
-        return stage.system();
+        return systemRuntime.system();
     }
 
     /** Starts a probe. */
@@ -102,7 +102,7 @@ public sealed class TestKit implements AutoCloseable permits Simulation {
 
     /** Returns the system's clock, for code under test that reads the time. */
     public final InstantSource clock() {
-        return post().scheduler().clock()::now;
+        return mailContext().scheduler().clock()::now;
     }
 
     /**
@@ -112,9 +112,11 @@ public sealed class TestKit implements AutoCloseable permits Simulation {
      * @throws AssertionError if something is still at work after 10 seconds
      */
     public void settle() {
-        var scheduler = (WatchedScheduler) post().scheduler();
+        var scheduler = (WatchedScheduler) mailContext().scheduler();
         long start = System.nanoTime();
-        for (List<String> busy = scheduler.atWork(stage); !busy.isEmpty(); busy = scheduler.atWork(stage)) {
+        for (List<String> busy = scheduler.atWork(systemRuntime);
+                !busy.isEmpty();
+                busy = scheduler.atWork(systemRuntime)) {
             long waited = System.nanoTime() - start;
             if (waited > PATIENCE.toNanos() || Thread.currentThread().isInterrupted()) {
                 throw new AssertionError("The system did not settle. Still at work: " + String.join(", ", busy));
@@ -159,7 +161,7 @@ public sealed class TestKit implements AutoCloseable permits Simulation {
      * counts too, and one that is not running has stopped already.
      */
     public final Optional<Throwable> expectStop(Pid<?> pid) {
-        var stops = new Inbox<Optional<Throwable>>(post());
+        var stops = new UnclaimedEvents<Optional<Throwable>>(mailContext());
         Runnable unwatch = Target.of(pid).watch(new Target.Watcher() {
             @Override
             public void stopped(@Nullable Throwable cause) {
@@ -207,7 +209,7 @@ public sealed class TestKit implements AutoCloseable permits Simulation {
         }
     }
 
-    final Post post() {
-        return stage.post();
+    final MailContext mailContext() {
+        return systemRuntime.mailContext();
     }
 }

@@ -65,11 +65,11 @@ class SimulatedWorkflowTest {
     }
 
     private record Shop(
-            Service stock, Service bank, Service post, SimulatedProcess<Workflows<Order, Receipt>> process) {
+            Service stock, Service bank, Service mailContext, SimulatedProcess<Workflows<Order, Receipt>> process) {
         static Shop open(Simulation simulation) {
             var stock = new Service(simulation);
             var bank = new Service(simulation);
-            var post = new Service(simulation);
+            var mailContext = new Service(simulation);
             var process = SimulatedProcess.start(
                     simulation,
                     (_, durable) -> Workflows.register(durable, "checkout", Order.class, Receipt.class, (flow, _) -> {
@@ -78,10 +78,10 @@ class SimulatedWorkflowTest {
                         held.join();
                         var _ = flow.awaitSignal("approval", Approval.class, TWO_DAYS)
                                 .orElseThrow();
-                        flow.run(post.step("ship"));
+                        flow.run(mailContext.step("ship"));
                         return paid;
                     }));
-            return new Shop(stock, bank, post, process);
+            return new Shop(stock, bank, mailContext, process);
         }
 
         Receipt result() {
@@ -99,7 +99,7 @@ class SimulatedWorkflowTest {
         Receipt receipt = shop.result();
 
         assertThat(shop.bank().done).containsExactly(receipt.payment());
-        assertThat(List.of(shop.stock(), shop.bank(), shop.post()))
+        assertThat(List.of(shop.stock(), shop.bank(), shop.mailContext()))
                 .allMatch(service -> service.done.size() == 1 && service.undone.isEmpty());
     }
 
@@ -120,7 +120,7 @@ class SimulatedWorkflowTest {
         assertThat(Duration.between(start, simulation.clock().instant())).isBetween(TWO_DAYS, TWO_DAYS.plusHours(1));
         assertThat(List.of(shop.stock(), shop.bank()))
                 .allMatch(service -> service.done.size() == 1 && service.undone.equals(service.done));
-        assertThat(shop.post().done).isEmpty();
+        assertThat(shop.mailContext().done).isEmpty();
     }
 
     @SimulatedTest(schedules = 50)

@@ -4,7 +4,7 @@ import dev.troupe.ActorSystem;
 import dev.troupe.durable.Durable;
 import dev.troupe.durable.EntityType;
 import dev.troupe.workflow.run.Registration;
-import dev.troupe.workflow.run.Registry;
+import dev.troupe.workflow.run.WorkflowRegistry;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -49,7 +49,7 @@ public interface Workflows<I extends @Nullable Object, O extends @Nullable Objec
 
     /** Returns the workflows that run in a system, in the order in which they were registered. */
     static List<Workflows<?, ?>> registered(ActorSystem system) {
-        return Registry.workflows(system);
+        return WorkflowRegistry.workflows(system);
     }
 
     /** Returns the name. */

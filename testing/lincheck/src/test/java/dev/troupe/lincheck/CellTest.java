@@ -4,10 +4,10 @@ import dev.troupe.ActorSystem;
 import dev.troupe.AskException;
 import dev.troupe.DeadLetter;
 import dev.troupe.Props;
-import dev.troupe.core.cell.Stage;
+import dev.troupe.core.cell.SystemRuntime;
 import dev.troupe.core.mail.Ask;
 import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.Turn;
+import dev.troupe.core.mail.ThreadContext;
 import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
@@ -33,7 +33,8 @@ public class CellTest {
     }
 
     private final QueueScheduler scheduler = new QueueScheduler();
-    private final Stage stage = Stage.of(Stage.create(ActorSystem.builder("lincheck"), _ -> scheduler));
+    private final SystemRuntime systemRuntime =
+            SystemRuntime.of(SystemRuntime.create(ActorSystem.builder("lincheck"), _ -> scheduler));
     private final Queue<Message> sent = new ConcurrentLinkedQueue<>();
     private final AtomicInteger inTurn = new AtomicInteger();
     private final AtomicInteger stopsAwaited = new AtomicInteger();
@@ -53,7 +54,8 @@ public class CellTest {
             })
             .mailbox(2)
             .passivateAfter(Duration.ofSeconds(1));
-    private final Target<Message> entity = stage.entities("e", _ -> props).get("1");
+    private final Target<Message> entity =
+            systemRuntime.entities("e", _ -> props).get("1");
 
     @Operation
     public void ask() {
@@ -75,7 +77,7 @@ public class CellTest {
         var message = new Message(step, new AtomicInteger(), ask, new AtomicBoolean());
         sent.add(message);
         ask.setRequest(message, null);
-        entity.deliver(ask, 0, Turn.current());
+        entity.deliver(ask, 0, ThreadContext.current());
         return ask;
     }
 
@@ -107,7 +109,7 @@ public class CellTest {
         while (scheduler.runTask()) {
             // Until no activation is left.
         }
-        List<DeadLetter> dead = stage.post().deadLetters().recent();
+        List<DeadLetter> dead = systemRuntime.mailContext().deadLetters().recent();
         require(!overlapped, "Two turns ran at once");
         require(stopsAwaited.get() == 0, "A stop did not complete once");
         for (Message message : sent) {

@@ -2,17 +2,17 @@ package dev.troupe.lincheck;
 
 import dev.troupe.Overflow;
 import dev.troupe.Supervisor;
-import dev.troupe.core.mail.Cursor;
+import dev.troupe.core.mail.ActorSettings;
 import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.Limits;
+import dev.troupe.core.mail.MailContext;
 import dev.troupe.core.mail.Mailbox;
-import dev.troupe.core.mail.Post;
-import dev.troupe.core.mail.Settings;
+import dev.troupe.core.mail.MailboxCursor;
 import dev.troupe.core.mail.Signal;
-import dev.troupe.core.schedule.Habit;
-import dev.troupe.core.schedule.Lane;
-import dev.troupe.core.schedule.Runner;
+import dev.troupe.core.mail.TimeLimits;
+import dev.troupe.core.schedule.BlockingProfile;
 import dev.troupe.core.schedule.Task;
+import dev.troupe.core.schedule.TaskExecutor;
+import dev.troupe.core.schedule.TaskRunner;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -27,10 +27,10 @@ import org.junit.jupiter.api.Test;
 
 /** G2, G3 and G5: the mailbox is a bounded queue in which exactly one sender finds an idle actor. */
 public class MailboxTest {
-    private static final Post POST =
-            new Post(new QueueScheduler(), new Limits(Duration.ZERO, Duration.ZERO, Duration.ZERO));
+    private static final MailContext POST =
+            new MailContext(new QueueScheduler(), new TimeLimits(Duration.ZERO, Duration.ZERO, Duration.ZERO));
 
-    private final Bare mailbox = new Bare(new Lane() {
+    private final Bare mailbox = new Bare(new TaskExecutor() {
         @Override
         public void activate(Task task) {
             activation = (Envelope) task;
@@ -43,7 +43,7 @@ public class MailboxTest {
 
     // The owner only.
     private Envelope position;
-    private Cursor cursor;
+    private MailboxCursor cursor;
     private boolean retired;
 
     @Operation
@@ -195,8 +195,8 @@ public class MailboxTest {
 
     /** The shipped mailbox, with no actor behind it. */
     private static final class Bare extends Mailbox<Integer> {
-        Bare(Lane lane) {
-            super(new Settings(POST, 1, Overflow.REJECT, Supervisor.standard(), 0, new Habit(), lane));
+        Bare(TaskExecutor lane) {
+            super(new ActorSettings(POST, 1, Overflow.REJECT, Supervisor.standard(), 0, new BlockingProfile(), lane));
         }
 
         @Override
@@ -215,7 +215,7 @@ public class MailboxTest {
         }
 
         @Override
-        protected void run(Envelope first, Runner runner) {
+        protected void run(Envelope first, TaskRunner runner) {
             throw new UnsupportedOperationException();
         }
 

@@ -1,11 +1,11 @@
 package dev.troupe.lincheck;
 
 import dev.troupe.core.schedule.Clock;
-import dev.troupe.core.schedule.Lane;
-import dev.troupe.core.schedule.Runner;
 import dev.troupe.core.schedule.Scheduler;
 import dev.troupe.core.schedule.Sleeper;
 import dev.troupe.core.schedule.Task;
+import dev.troupe.core.schedule.TaskExecutor;
+import dev.troupe.core.schedule.TaskRunner;
 import java.time.Instant;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -22,7 +22,7 @@ final class QueueScheduler implements Scheduler, Clock {
     boolean runTask() {
         Task task = tasks.poll();
         if (task != null) {
-            task.run(new Runner() {
+            task.run(new TaskRunner() {
                 @Override
                 public void activate(Task other) {
                     tasks.add(other);
@@ -88,7 +88,7 @@ final class QueueScheduler implements Scheduler, Clock {
     }
 
     @Override
-    public Lane dedicate(String name) {
+    public TaskExecutor dedicate(String name) {
         throw new UnsupportedOperationException();
     }
 

@@ -6,7 +6,7 @@ import java.util.Map;
 /**
  * The cluster's tables at one moment. It may be out of date by the time that it is used, so it only says where to try.
  *
- * @param number counts this node's reads; see {@link Views#begun}
+ * @param number counts this node's reads; see {@link ViewSource#begun}
  * @param self the incarnation that read it
  * @param members by incarnation
  * @param shards by type, and then by number; a shard that was never claimed is missing

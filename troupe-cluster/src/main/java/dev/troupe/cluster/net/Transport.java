@@ -98,7 +98,7 @@ public final class Transport implements AutoCloseable {
         this.threads = new MultiThreadIoEventLoopGroup(
                 Math.clamp(Runtime.getRuntime().availableProcessors() / 2, 1, 8),
                 new DefaultThreadFactory("troupe-" + name + "-net", true),
-                NioIoHandler.newFactory(SelectorProvider.provider(), Vigil::new));
+                NioIoHandler.newFactory(SelectorProvider.provider(), NetworkSpinner::new));
         var bound = new ServerBootstrap()
                 .group(threads)
                 .channel(

@@ -1,7 +1,7 @@
 package dev.troupe.cluster.node;
 
 import dev.troupe.cluster.member.Member;
-import dev.troupe.cluster.member.Tables;
+import dev.troupe.cluster.member.MemberTables;
 import dev.troupe.cluster.member.View;
 import dev.troupe.cluster.net.Addresses;
 import dev.troupe.cluster.net.Identity;
@@ -35,8 +35,8 @@ final class Coordinator implements Runnable {
     private record OwnRow(long node, Set<String> types, boolean leaving) {}
 
     private final Self self;
-    private final Tenure tenure;
-    private final Tables tables;
+    private final LocalLease tenure;
+    private final MemberTables tables;
     private final LatestView views;
     private final Transport transport;
     private final Exchange exchange;
@@ -53,8 +53,8 @@ final class Coordinator implements Runnable {
 
     Coordinator(
             Self self,
-            Tenure tenure,
-            Tables tables,
+            LocalLease tenure,
+            MemberTables tables,
             LatestView views,
             Transport transport,
             Exchange exchange,

@@ -6,7 +6,7 @@ import dev.troupe.cluster.member.Member;
 import dev.troupe.cluster.member.View;
 import dev.troupe.cluster.net.Addresses;
 import dev.troupe.cluster.remote.Exchange;
-import dev.troupe.core.mail.Report;
+import dev.troupe.core.mail.MeterEvent;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -83,7 +83,7 @@ public final class Events {
                         if (from != null && from != claim.owner()) {
                             publish(new ClusterEvent.ShardMoved(type, number, from, claim.owner()));
                             if (claim.owner() == view.self()) {
-                                exchange.post().meter().report(new Report.ShardMove(type, number));
+                                exchange.mailContext().meter().report(new MeterEvent.ShardMove(type, number));
                             }
                         }
                     }
@@ -116,7 +116,7 @@ public final class Events {
             }
             if (!running) {
                 running = true;
-                exchange.post().fork(this::run);
+                exchange.mailContext().fork(this::run);
             }
         }
 

@@ -1,7 +1,7 @@
 package dev.troupe.cluster.node;
 
 import dev.troupe.cluster.member.View;
-import dev.troupe.cluster.member.Views;
+import dev.troupe.cluster.member.ViewSource;
 import dev.troupe.cluster.net.Transport;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
@@ -9,7 +9,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** The latest view, and the demand for a newer one. Any number of demands during one read cause one more read. */
-final class LatestView implements Views, Transport.Directory {
+final class LatestView implements ViewSource, Transport.Directory {
     private static final long SOONEST_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
     private static final long LONGEST_WAIT_NANOS = TimeUnit.SECONDS.toNanos(2);
 

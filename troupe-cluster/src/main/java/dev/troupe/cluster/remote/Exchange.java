@@ -2,12 +2,12 @@ package dev.troupe.cluster.remote;
 
 import dev.troupe.Topic;
 import dev.troupe.cluster.member.View;
-import dev.troupe.cluster.member.Views;
+import dev.troupe.cluster.member.ViewSource;
 import dev.troupe.cluster.net.Link;
 import dev.troupe.cluster.wire.Packet;
 import dev.troupe.core.mail.LogLimit;
-import dev.troupe.core.mail.Post;
-import dev.troupe.core.mail.Turn;
+import dev.troupe.core.mail.MailContext;
+import dev.troupe.core.mail.ThreadContext;
 import dev.troupe.core.mail.Wait;
 import dev.troupe.durable.commit.Completion;
 import dev.troupe.durable.store.Address;
@@ -34,20 +34,20 @@ public final class Exchange {
     public interface Doors {
         /** Returns a shard's door, or null if it is not here. */
         @Nullable
-        Door door(String type, int shard);
+        LaneEndpoint door(String type, int shard);
     }
 
     /** A lane to a node that may be too new for the views up to a number. */
     private record NodeLane(Lane lane, long unsureUntil) {}
 
-    private final Post post;
-    private final Views views;
+    private final MailContext mailContext;
+    private final ViewSource views;
     private final Doors doors;
     private final LogLimit logLimit;
     private final Exports exports;
     private final OpenAsks asks = new OpenAsks();
     private final Pids pids;
-    private final Map<Long, Session> sessions = new ConcurrentHashMap<>();
+    private final Map<Long, PeerSession> sessions = new ConcurrentHashMap<>();
     private final Map<Integer, Lane> lanes = new ConcurrentHashMap<>();
     private final Map<Long, NodeLane> nodeLanes = new ConcurrentHashMap<>();
     private final Map<String, AtomicReferenceArray<@Nullable Lane>> shardLanes = new ConcurrentHashMap<>();
@@ -59,18 +59,18 @@ public final class Exchange {
     private volatile boolean closed;
 
     /** Creates the exchange of a node that has no peers yet. */
-    public Exchange(Post post, Views views, Doors doors) {
-        this.post = post;
+    public Exchange(MailContext mailContext, ViewSource views, Doors doors) {
+        this.mailContext = mailContext;
         this.views = views;
         this.doors = doors;
-        this.exports = new Exports(this, post);
+        this.exports = new Exports(this, mailContext);
         this.pids = new Pids(this, exports);
-        this.logLimit = new LogLimit(log, "refusals", post.scheduler().timeouts());
+        this.logLimit = new LogLimit(log, "refusals", mailContext.scheduler().timeouts());
     }
 
     /** Returns the system's post. */
-    public Post post() {
-        return post;
+    public MailContext mailContext() {
+        return mailContext;
     }
 
     /** Returns the codec of addresses. */
@@ -98,27 +98,27 @@ public final class Exchange {
 
     /** Returns the receiver for a new link. */
     public Link.Receiver sessionOver(Link link) {
-        var session = new Session(this, link);
+        var session = new PeerSession(this, link);
         sessions.put(link.peer().id(), session);
         return session;
     }
 
     /** Returns whether a connection to a node is up. */
     public boolean isConnected(long node) {
-        Session session = sessions.get(node);
+        PeerSession session = sessions.get(node);
         return session != null && session.link().isConnected();
     }
 
     /** Has every other node read the tables now. */
     public void announceChange() {
         sessions.values().stream()
-                .map(Session::link)
+                .map(PeerSession::link)
                 .filter(Link::isConnected)
                 .forEach(link -> link.send(new Packet.Changed()));
     }
 
     @Nullable
-    Session session(long node) {
+    PeerSession session(long node) {
         return sessions.get(node);
     }
 
@@ -134,7 +134,7 @@ public final class Exchange {
         return gone.contains(node);
     }
 
-    void lost(Session session) {
+    void lost(PeerSession session) {
         String why = "The link to " + session.link().peer() + " ended";
         sessions.remove(session.link().peer().id(), session);
         lanes.values().forEach(lane -> lane.lost(session, why));
@@ -224,11 +224,11 @@ public final class Exchange {
     }
 
     /** Blocks until an entity's owner has accepted the open asks that the calling sender has sent it, or returns false. */
-    public boolean awaitOwnAsks(Address entity, Turn turn) {
-        Object sender = Parcel.senderIn(turn);
+    public boolean awaitOwnAsks(Address entity, ThreadContext context) {
+        Object sender = EncodedEnvelope.senderIn(context);
         return laneTo(entity.type(), entity.shard())
                 .mark(parcel -> parcel.isOpenAsk(sender, entity.id()))
-                .map(accepted -> Completion.poll(post, "an earlier ask to arrive", Lane.STALL_NANOS, accepted)
+                .map(accepted -> Completion.poll(mailContext, "an earlier ask to arrive", Lane.STALL_NANOS, accepted)
                         == Wait.Outcome.OVER)
                 .orElse(true);
     }
@@ -244,12 +244,12 @@ public final class Exchange {
     // ---- Doors
 
     @Nullable
-    Door door(Destination destination) {
+    LaneEndpoint door(Destination destination) {
         return destination instanceof Destination.Shard(String type, int number) ? doors.door(type, number) : null;
     }
 
     @Nullable
-    Door door(Packet.Open request) {
+    LaneEndpoint door(Packet.Open request) {
         return request.type().isEmpty() ? exports : doors.door(request.type(), request.shard());
     }
 
@@ -278,7 +278,9 @@ public final class Exchange {
 
     /** Returns whether every node that is in reach has processed all that this one has sent it. */
     public boolean isFlushed() {
-        return sessions.values().stream().map(Session::link).allMatch(it -> !it.isConnected() || it.queuedBytes() == 0);
+        return sessions.values().stream()
+                .map(PeerSession::link)
+                .allMatch(it -> !it.isConnected() || it.queuedBytes() == 0);
     }
 
     /** Gives up all mail, now and later. Call it after the links have closed. */
@@ -290,7 +292,7 @@ public final class Exchange {
     }
 
     /** Returns the source of views. */
-    public Views views() {
+    public ViewSource views() {
         return views;
     }
 
@@ -299,7 +301,7 @@ public final class Exchange {
     }
 
     long nanoTime() {
-        return post.scheduler().timeouts().nanoTime();
+        return mailContext.scheduler().timeouts().nanoTime();
     }
 
     void warn(String text) {

@@ -2,7 +2,7 @@ package dev.troupe.cluster.remote;
 
 import dev.troupe.core.cell.EntityTable;
 import dev.troupe.core.mail.LocalTopic;
-import dev.troupe.core.mail.Post;
+import dev.troupe.core.mail.MailContext;
 import dev.troupe.core.mail.Target;
 import dev.troupe.core.mail.Topics;
 import dev.troupe.durable.codec.Codec;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * <p>An actor's key is a number that is never used again, so a later actor with the same path gets none of its mail. A
  * local entity's is its type's number, a slash and its id. A topic's is {@code #} and its name.
  */
-final class Exports implements Door {
+final class Exports implements LaneEndpoint {
     private final Map<Object, Export> byOwner = new ConcurrentHashMap<>(); // an actor, or a table of entities
     private final Map<String, Export> byKey = new ConcurrentHashMap<>();
     private final AtomicLong numbers = new AtomicLong();
@@ -31,9 +31,9 @@ final class Exports implements Door {
     private final Topics topics;
     private volatile boolean closed;
 
-    Exports(Exchange exchange, Post post) {
+    Exports(Exchange exchange, MailContext mailContext) {
         this.exchange = exchange;
-        this.topics = new Topics(post);
+        this.topics = new Topics(mailContext);
     }
 
     private static final class Export {

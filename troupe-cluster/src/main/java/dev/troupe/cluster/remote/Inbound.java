@@ -13,10 +13,10 @@ import org.jspecify.annotations.Nullable;
 /** The references of one value that another node sent. Its replies count only once all of it has been decoded. */
 final class Inbound implements References {
     private final Exchange exchange;
-    private final Session from;
+    private final PeerSession from;
     private List<RemoteAsk> asks = List.of();
 
-    Inbound(Exchange exchange, Session from) {
+    Inbound(Exchange exchange, PeerSession from) {
         this.exchange = exchange;
         this.from = from;
     }

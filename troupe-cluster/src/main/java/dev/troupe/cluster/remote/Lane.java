@@ -5,7 +5,7 @@ import dev.troupe.cluster.member.View;
 import dev.troupe.cluster.net.Link;
 import dev.troupe.core.mail.Envelope;
 import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.Turn;
+import dev.troupe.core.mail.ThreadContext;
 import dev.troupe.core.mail.Wait;
 import java.util.ArrayDeque;
 import java.util.HashMap;
@@ -41,14 +41,14 @@ public final class Lane {
 
     private final Exchange exchange;
     private final Destination destination;
-    private volatile @Nullable Door door; // written under this
+    private volatile @Nullable LaneEndpoint door; // written under this
 
     // Guarded by this.
-    private final ArrayDeque<Parcel> sent = new ArrayDeque<>();
-    private final ArrayDeque<Parcel> parked = new ArrayDeque<>();
-    private final Map<String, Session> crowded = new HashMap<>(); // full recipients, and the node that said so
+    private final ArrayDeque<EncodedEnvelope> sent = new ArrayDeque<>();
+    private final ArrayDeque<EncodedEnvelope> parked = new ArrayDeque<>();
+    private final Map<String, PeerSession> crowded = new HashMap<>(); // full recipients, and the node that said so
     private final Set<Waiter> waiters = new LinkedHashSet<>();
-    private @Nullable Session session;
+    private @Nullable PeerSession session;
     private boolean open;
     private @Nullable String whyClosed;
     private long triedNode;
@@ -65,19 +65,19 @@ public final class Lane {
     // ---- Senders
 
     /** Takes over an envelope; see {@link Target#deliver}. */
-    boolean send(RoutedPid<?> to, Envelope envelope, long maxWaitNanos, Turn turn) {
-        Parcel parcel = null;
+    boolean send(RoutedPid<?> to, Envelope envelope, long maxWaitNanos, ThreadContext context) {
+        EncodedEnvelope parcel = null;
         long start = 0;
         for (boolean waited = false; ; waited = true) {
-            Door local = door;
+            LaneEndpoint local = door;
             if (local != null && local.enter()) {
                 if (parcel != null) {
                     parcel.withdraw();
                 }
-                return to.deliverThrough(local, envelope, maxWaitNanos, turn);
+                return to.deliverThrough(local, envelope, maxWaitNanos, context);
             }
             if (parcel == null) {
-                parcel = to.pack(number, envelope, turn);
+                parcel = to.pack(number, envelope, context);
             }
             Waiter waiter;
             synchronized (this) {
@@ -97,15 +97,18 @@ public final class Lane {
                 waiters.add(waiter);
             }
             start = waited ? start : exchange.nanoTime();
-            if (!awaitRoom(waiter, parcel, start, maxWaitNanos == Target.FOREVER ? STALL_NANOS : maxWaitNanos, turn)) {
+            if (!awaitRoom(
+                    waiter, parcel, start, maxWaitNanos == Target.FOREVER ? STALL_NANOS : maxWaitNanos, context)) {
                 return false;
             }
         }
     }
 
-    private boolean awaitRoom(Waiter waiter, Parcel parcel, long start, long maxWaitNanos, Turn turn) {
-        Wait.Outcome outcome =
-                maxWaitNanos > 0 ? turn.await(exchange.post(), waiter, start, maxWaitNanos) : Wait.Outcome.TIMEOUT;
+    private boolean awaitRoom(
+            Waiter waiter, EncodedEnvelope parcel, long start, long maxWaitNanos, ThreadContext context) {
+        Wait.Outcome outcome = maxWaitNanos > 0
+                ? context.await(exchange.mailContext(), waiter, start, maxWaitNanos)
+                : Wait.Outcome.TIMEOUT;
         DeadLetter.Reason reason;
         synchronized (this) {
             waiters.remove(waiter);
@@ -122,9 +125,9 @@ public final class Lane {
     }
 
     /** What must not wait, such as a topic's message, gets a larger bound. A watch is never refused (G5). */
-    private boolean mayExceedWindow(Parcel parcel, long maxWaitNanos) {
+    private boolean mayExceedWindow(EncodedEnvelope parcel, long maxWaitNanos) {
         return maxWaitNanos < 0
-                && (parcel.envelope instanceof Request.Pending
+                && (parcel.envelope instanceof ControlAsk.Pending
                         || (bytes < Link.SOFT_LIMIT_BYTES && isBelow(Link.HARD_LIMIT_BYTES)));
     }
 
@@ -139,7 +142,7 @@ public final class Lane {
 
     /** Checks what this lane shares with others: its link's queue, or the room for mail that has no route. */
     private boolean isBelow(long linkLimit) {
-        Session to = flowing();
+        PeerSession to = flowing();
         return to != null ? to.link().queuedBytes() < linkLimit : exchange.canPark();
     }
 
@@ -147,7 +150,7 @@ public final class Lane {
      * Returns the session, if mail goes into its link now. A shard's mail waits for a connection, since until it is written
      * it can still go to another node. A node's has nowhere else to go, and keeps its place ahead of later answers.
      */
-    private @Nullable Session flowing() {
+    private @Nullable PeerSession flowing() {
         return open
                         && session != null
                         && (destination instanceof Destination.Node
@@ -160,9 +163,9 @@ public final class Lane {
         return open && session != null && session.link().isConnected();
     }
 
-    private void enqueue(Parcel parcel) {
+    private void enqueue(EncodedEnvelope parcel) {
         bytes += parcel.bytes;
-        Session to = flowing();
+        PeerSession to = flowing();
         if (to != null && parked.isEmpty()) {
             transmit(parcel, to);
         } else {
@@ -174,18 +177,18 @@ public final class Lane {
         }
     }
 
-    private void park(Parcel parcel) {
+    private void park(EncodedEnvelope parcel) {
         parcel.parkedAt = exchange.views().begun();
         exchange.parked(parcel.bytes);
     }
 
-    private Parcel unpark() {
-        Parcel parcel = parked.remove();
+    private EncodedEnvelope unpark() {
+        EncodedEnvelope parcel = parked.remove();
         exchange.parked(-parcel.bytes);
         return parcel;
     }
 
-    private void transmit(Parcel parcel, Session to) {
+    private void transmit(EncodedEnvelope parcel, PeerSession to) {
         if (parcel.markSeen()) {
             parcel.heldBy(to);
             sent.add(parcel);
@@ -196,7 +199,7 @@ public final class Lane {
         }
     }
 
-    private Parcel settle(Parcel parcel) {
+    private EncodedEnvelope settle(EncodedEnvelope parcel) {
         bytes -= parcel.bytes;
         settled++;
         return parcel;
@@ -206,7 +209,7 @@ public final class Lane {
 
     /** Looks again at where the mail should go, and moves what can be moved. */
     synchronized void reroute() {
-        Session to = flowing();
+        PeerSession to = flowing();
         while (to != null && !parked.isEmpty()) {
             transmit(unpark(), to);
         }
@@ -217,11 +220,11 @@ public final class Lane {
     }
 
     private void route() {
-        Door local = exchange.door(destination);
+        LaneEndpoint local = exchange.door(destination);
         if (local != null && local.enter()) {
             try {
                 while (!parked.isEmpty()) {
-                    Parcel parcel = settle(unpark());
+                    EncodedEnvelope parcel = settle(unpark());
                     parcel.withdraw();
                     parcel.to.deliverParked(local, parcel.envelope);
                 }
@@ -234,7 +237,7 @@ public final class Lane {
         door = null;
         View view = exchange.views().current();
         long owner = destination.owner(view);
-        Session next = exchange.session(owner);
+        PeerSession next = exchange.session(owner);
         if (next != null && (owner != triedNode || view.number() != triedView)) {
             session = next;
             triedNode = owner;
@@ -247,23 +250,23 @@ public final class Lane {
         }
     }
 
-    synchronized void opened(Session by) {
+    synchronized void opened(PeerSession by) {
         if (by.equals(session)) {
             open = true;
             reroute();
         }
     }
 
-    synchronized void accepted(Session by, int count) {
+    synchronized void accepted(PeerSession by, int count) {
         for (int i = 0; i < count && by.equals(session); i++) {
             settle(sent.remove());
         }
         wake();
     }
 
-    synchronized void rejected(Session by, DeadLetter.Reason reason, String why) {
+    synchronized void rejected(PeerSession by, DeadLetter.Reason reason, String why) {
         if (by.equals(session)) {
-            Parcel parcel = settle(sent.remove());
+            EncodedEnvelope parcel = settle(sent.remove());
             if (reason == DeadLetter.Reason.STOPPED) {
                 parcel.to.stoppedForGood();
             }
@@ -272,10 +275,10 @@ public final class Lane {
         }
     }
 
-    synchronized void refused(Session by) {
+    synchronized void refused(PeerSession by) {
         if (by.equals(session)) {
             while (!sent.isEmpty()) {
-                Parcel parcel = sent.removeLast();
+                EncodedEnvelope parcel = sent.removeLast();
                 parcel.heldBy(null);
                 park(parcel);
                 parked.addFirst(parcel);
@@ -286,7 +289,7 @@ public final class Lane {
         }
     }
 
-    synchronized void crowded(Session by, String id, boolean full) {
+    synchronized void crowded(PeerSession by, String id, boolean full) {
         if (full) {
             crowded.put(id, by);
         } else if (crowded.remove(id, by)) {
@@ -295,11 +298,11 @@ public final class Lane {
     }
 
     /** A node is gone. What it had not accepted may have run, so it is not sent again. */
-    synchronized void lost(Session gone, String why) {
+    synchronized void lost(PeerSession gone, String why) {
         crowded.values().removeIf(gone::equals);
         if (gone.equals(session)) {
             for (int left = sent.size(); left > 0; left--) {
-                Parcel parcel = sent.remove();
+                EncodedEnvelope parcel = sent.remove();
                 if (parcel.to.isRepeatable(parcel.envelope)) {
                     sent.add(parcel);
                 } else {
@@ -323,13 +326,13 @@ public final class Lane {
 
     /** Returns how many messages wait for a recipient on this node, or 0 if it is elsewhere. */
     int backlog(String id) {
-        Door local = exchange.door(destination);
-        Door.Recipient recipient = local == null ? null : local.find(id, 0);
+        LaneEndpoint local = exchange.door(destination);
+        LaneEndpoint.Recipient recipient = local == null ? null : local.find(id, 0);
         return recipient == null ? 0 : recipient.target().backlog();
     }
 
     /** If some envelope in the lane is of interest, returns a condition that holds once all that is in it is settled. */
-    synchronized Optional<BooleanSupplier> mark(Predicate<Parcel> ofInterest) {
+    synchronized Optional<BooleanSupplier> mark(Predicate<EncodedEnvelope> ofInterest) {
         if (bytes == 0 || Stream.concat(sent.stream(), parked.stream()).noneMatch(ofInterest)) {
             return Optional.empty();
         }
@@ -349,7 +352,7 @@ public final class Lane {
         for (var line = waiters.iterator(); free > 0 && line.hasNext(); ) {
             Waiter waiter = line.next();
             if (waiter.getAsBoolean()) {
-                exchange.post().unpark(waiter.thread);
+                exchange.mailContext().unpark(waiter.thread);
                 free--;
             }
         }

@@ -3,7 +3,7 @@ package dev.troupe.cluster.remote;
 import dev.troupe.AskException;
 import dev.troupe.cluster.wire.Packet;
 import dev.troupe.core.mail.Ask;
-import dev.troupe.core.mail.Carrier;
+import dev.troupe.core.mail.AskHolder;
 import dev.troupe.core.mail.Envelope;
 import dev.troupe.durable.codec.Codec;
 import java.util.Map;
@@ -21,7 +21,7 @@ final class OpenAsks {
         final long number = numbers.incrementAndGet();
         final Ask<@Nullable Object> ask;
         final @Nullable Codec<Object> answers; // null for a request to the runtime, whose answer is empty
-        volatile @Nullable Session holder;
+        volatile @Nullable PeerSession holder;
 
         private final @Nullable Envelope envelope;
 
@@ -40,9 +40,9 @@ final class OpenAsks {
             if (ask.equals(envelope)) {
                 ask.abort(how);
             } else if (how.reason() != AskException.Reason.FAILED
-                    && envelope instanceof Carrier carrier
-                    && carrier.asks().size() == 1) {
-                carrier.release(how.reason(), how.text(), how.cause());
+                    && envelope instanceof AskHolder askHolder
+                    && askHolder.asks().size() == 1) {
+                askHolder.release(how.reason(), how.text(), how.cause());
             } else {
                 ask.abort(new Ask.Failed(how.reason(), true, how.text(), how.cause()));
             }
@@ -69,7 +69,7 @@ final class OpenAsks {
     void sweep() {
         for (Entry entry : entries.values()) {
             if (entry.ask.isDone() && take(entry.number) != null) {
-                Session holder = entry.holder;
+                PeerSession holder = entry.holder;
                 if (holder != null) {
                     holder.link().send(new Packet.Cancel(entry.number));
                 }
@@ -78,7 +78,7 @@ final class OpenAsks {
     }
 
     /** Fails the asks that a node held, or with null, all of them. */
-    void lose(@Nullable Session gone, String why) {
+    void lose(@Nullable PeerSession gone, String why) {
         for (Entry entry : entries.values()) {
             if ((gone == null || gone.equals(entry.holder)) && take(entry.number) != null) {
                 entry.fail(

@@ -7,8 +7,8 @@ import dev.troupe.cluster.member.View;
 import dev.troupe.core.mail.Target;
 import dev.troupe.durable.codec.CodecException;
 import dev.troupe.durable.codec.PidType;
+import dev.troupe.durable.entity.DurableRuntime;
 import dev.troupe.durable.entity.EntityPid;
-import dev.troupe.durable.entity.Node;
 import dev.troupe.durable.store.Address;
 import java.nio.ByteBuffer;
 import java.util.Map;
@@ -30,7 +30,7 @@ public final class Pids {
     private final Exchange exchange;
     private final Exports exports;
     private final Map<PidType, Format> formats = new ConcurrentHashMap<>();
-    private volatile @Nullable Node durables;
+    private volatile @Nullable DurableRuntime durables;
 
     Pids(Exchange exchange, Exports exports) {
         this.exchange = exchange;
@@ -38,7 +38,7 @@ public final class Pids {
     }
 
     /** Sets the runtime that durable entities' addresses belong to. */
-    public void resolveDurablesBy(Node runtime) {
+    public void resolveDurablesBy(DurableRuntime runtime) {
         durables = runtime;
     }
 
@@ -87,7 +87,7 @@ public final class Pids {
         var first = new String(bytes, HEADER_BYTES, end - HEADER_BYTES, UTF_8);
         if (kind == ACTOR) {
             boolean mine = exchange.isSelf(node);
-            Door.Recipient local = mine ? exports.find(first, 0) : null;
+            LaneEndpoint.Recipient local = mine ? exports.find(first, 0) : null;
             if (local != null) {
                 return local.target();
             }

@@ -15,10 +15,10 @@ final class RemoteAsk extends Ask<@Nullable Object> {
     final long number;
 
     private final Exchange exchange;
-    private final @Nullable Session origin; // null if that node is gone
+    private final @Nullable PeerSession origin; // null if that node is gone
     private final @Nullable Codec<Object> answers;
 
-    RemoteAsk(Exchange exchange, @Nullable Session origin, long number, @Nullable Codec<Object> answers) {
+    RemoteAsk(Exchange exchange, @Nullable PeerSession origin, long number, @Nullable Codec<Object> answers) {
         super(null);
         this.exchange = exchange;
         this.origin = origin;
@@ -44,7 +44,7 @@ final class RemoteAsk extends Ask<@Nullable Object> {
 
     @Override
     protected void ended() {
-        if (answers == null && message() instanceof Request request) {
+        if (answers == null && message() instanceof ControlAsk request) {
             request.ended();
         }
         if (origin != null) {
@@ -54,7 +54,7 @@ final class RemoteAsk extends Ask<@Nullable Object> {
         }
     }
 
-    private Packet answer(Session to) {
+    private Packet answer(PeerSession to) {
         if (answers == null) {
             return new Packet.Answer(number, EMPTY);
         } else if (to.link().queuedBytes() >= Link.HARD_LIMIT_BYTES) {

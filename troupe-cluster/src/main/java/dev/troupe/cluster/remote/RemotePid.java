@@ -3,7 +3,7 @@ package dev.troupe.cluster.remote;
 import dev.troupe.DeadLetter;
 import dev.troupe.cluster.wire.Packet;
 import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.Turn;
+import dev.troupe.core.mail.ThreadContext;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -42,12 +42,12 @@ public final class RemotePid<T> extends RoutedPid<T> {
     }
 
     @Override
-    public boolean deliver(Envelope envelope, long maxWaitNanos, Turn turn) {
+    public boolean deliver(Envelope envelope, long maxWaitNanos, ThreadContext context) {
         if (stopped) {
             giveUp(envelope, DeadLetter.Reason.STOPPED, null);
             return false;
         }
-        return super.deliver(envelope, maxWaitNanos, turn);
+        return super.deliver(envelope, maxWaitNanos, context);
     }
 
     @Override

@@ -3,9 +3,9 @@ package dev.troupe.cluster.remote;
 import dev.troupe.DeadLetter;
 import dev.troupe.cluster.wire.Packet;
 import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.Post;
+import dev.troupe.core.mail.MailContext;
 import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.Turn;
+import dev.troupe.core.mail.ThreadContext;
 import java.nio.ByteBuffer;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -35,13 +35,13 @@ public abstract class RoutedPid<T> extends Target<T> {
     protected abstract Format format();
 
     @Override
-    public final Post post() {
-        return exchange.post();
+    public final MailContext mailContext() {
+        return exchange.mailContext();
     }
 
     @Override
-    public boolean deliver(Envelope envelope, long maxWaitNanos, Turn turn) {
-        return lane().send(this, envelope, maxWaitNanos, turn);
+    public boolean deliver(Envelope envelope, long maxWaitNanos, ThreadContext context) {
+        return lane().send(this, envelope, maxWaitNanos, context);
     }
 
     @Override
@@ -54,9 +54,9 @@ public abstract class RoutedPid<T> extends Target<T> {
         return request(Packet.Intent.WATCH, watcher)::withdraw;
     }
 
-    final Request.Pending request(Packet.Intent intent, Watcher watcher) {
-        var pending = new Request.Pending(new Request(intent), watcher);
-        deliver(pending, NEVER_FULL, Turn.current());
+    final ControlAsk.Pending request(Packet.Intent intent, Watcher watcher) {
+        var pending = new ControlAsk.Pending(new ControlAsk(intent), watcher);
+        deliver(pending, NEVER_FULL, ThreadContext.current());
         return pending;
     }
 
@@ -80,13 +80,13 @@ public abstract class RoutedPid<T> extends Target<T> {
     void stoppedForGood() {}
 
     /** Encodes an envelope. If that fails, the envelope is a dead letter and this throws in the sender. */
-    final Parcel pack(int lane, Envelope envelope, Turn turn) {
+    final EncodedEnvelope pack(int lane, Envelope envelope, ThreadContext context) {
         var references = new Outbound(exchange, envelope);
         try {
             Packet.Intent intent = Packet.Intent.MESSAGE;
             ByteBuffer bytes = NO_MESSAGE;
             int tag = 0;
-            if (envelope instanceof Request.Pending pending) {
+            if (envelope instanceof ControlAsk.Pending pending) {
                 intent = pending.request.intent;
                 references.export(pending, null);
             } else {
@@ -94,9 +94,9 @@ public abstract class RoutedPid<T> extends Target<T> {
                 tag = format.tag();
                 bytes = ByteBuffer.wrap(format.encode(envelope.message(), references));
             }
-            var packet =
-                    new Packet.Deliver(lane, key(), intent, tag, references.ownAsk(), envelope.trace(post()), bytes);
-            return new Parcel(this, envelope, packet, references.asks(), Parcel.senderIn(turn));
+            var packet = new Packet.Deliver(
+                    lane, key(), intent, tag, references.ownAsk(), envelope.trace(mailContext()), bytes);
+            return new EncodedEnvelope(this, envelope, packet, references.asks(), EncodedEnvelope.senderIn(context));
         } catch (RuntimeException e) {
             references.asks().forEach(OpenAsks.Entry::remove);
             giveUp(envelope, DeadLetter.Reason.UNREACHABLE, e);
@@ -105,32 +105,32 @@ public abstract class RoutedPid<T> extends Target<T> {
     }
 
     /** Delivers on this node, through a door that the caller has entered, and exits it. */
-    final boolean deliverThrough(Door door, Envelope envelope, long maxWaitNanos, Turn turn) {
+    final boolean deliverThrough(LaneEndpoint door, Envelope envelope, long maxWaitNanos, ThreadContext context) {
         try {
-            return deliverHere(door, envelope, maxWaitNanos, turn);
+            return deliverHere(door, envelope, maxWaitNanos, context);
         } finally {
             door.exit();
         }
     }
 
     /** Delivers on this node what had to wait for the shard. Its sender has gone on, so this does not wait again. */
-    final void deliverParked(Door door, Envelope envelope) {
-        deliverHere(door, envelope, WITHOUT_WAITING, Turn.current());
+    final void deliverParked(LaneEndpoint door, Envelope envelope) {
+        deliverHere(door, envelope, WITHOUT_WAITING, ThreadContext.current());
     }
 
-    private boolean deliverHere(Door door, Envelope envelope, long maxWaitNanos, Turn turn) {
+    private boolean deliverHere(LaneEndpoint door, Envelope envelope, long maxWaitNanos, ThreadContext context) {
         Target<?> target = Objects.requireNonNull(door.find(key(), 0)).target();
-        if (envelope instanceof Request.Pending pending) {
+        if (envelope instanceof ControlAsk.Pending pending) {
             pending.request.apply(target, pending);
             return true;
         }
-        return target.deliver(envelope, maxWaitNanos, turn);
+        return target.deliver(envelope, maxWaitNanos, context);
     }
 
     /** Settles an envelope that will not be delivered. The runtime's own requests are no dead letters. */
     protected void giveUp(Envelope envelope, DeadLetter.Reason reason, @Nullable Throwable cause) {
-        if (envelope instanceof Request.Pending pending) {
-            pending.abort(Request.lost(this, reason, cause));
+        if (envelope instanceof ControlAsk.Pending pending) {
+            pending.abort(ControlAsk.lost(this, reason, cause));
         } else {
             envelope.discard(this, reason, cause);
         }

@@ -5,10 +5,10 @@ import dev.troupe.Topic;
 import dev.troupe.core.mail.Envelope;
 import dev.troupe.core.mail.FanOut;
 import dev.troupe.core.mail.LocalTopic;
+import dev.troupe.core.mail.MailContext;
 import dev.troupe.core.mail.Paths;
-import dev.troupe.core.mail.Post;
 import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.Turn;
+import dev.troupe.core.mail.ThreadContext;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,8 +31,8 @@ final class SharedTopic<T> implements Topic<T> {
     }
 
     /** Returns where the messages of other nodes go. */
-    Door.Recipient recipient() {
-        return new Door.Recipient(new Fan(false), format);
+    LaneEndpoint.Recipient recipient() {
+        return new LaneEndpoint.Recipient(new Fan(false), format);
     }
 
     @Override
@@ -64,14 +64,15 @@ final class SharedTopic<T> implements Topic<T> {
         }
 
         @Override
-        public boolean deliver(Envelope envelope, long maxWaitNanos, Turn turn) {
+        public boolean deliver(Envelope envelope, long maxWaitNanos, ThreadContext context) {
             var targets = new ArrayList<Target<?>>();
             for (long node : toOtherNodes ? exchange.peers() : List.<Long>of()) {
                 targets.add(new RemotePid<>(exchange, node, Exports.topicKey(subscribers.name()), this::path, format));
             }
             targets.addAll(subscribers.targets());
             return targets.isEmpty()
-                    || FanOut.send(envelope, targets, post(), (to, copy) -> to.deliver(copy, to.noWait(), turn));
+                    || FanOut.send(
+                            envelope, targets, mailContext(), (to, copy) -> to.deliver(copy, to.noWait(), context));
         }
 
         @Override
@@ -80,8 +81,8 @@ final class SharedTopic<T> implements Topic<T> {
         }
 
         @Override
-        public Post post() {
-            return exchange.post();
+        public MailContext mailContext() {
+            return exchange.mailContext();
         }
 
         @Override

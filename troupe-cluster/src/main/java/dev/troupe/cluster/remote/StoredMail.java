@@ -38,7 +38,7 @@ public record StoredMail(Exchange exchange) implements References {
         if (own != null) {
             return own.ask;
         }
-        Session origin = exchange.session(node);
+        PeerSession origin = exchange.session(node);
         var ask = new RemoteAsk(exchange, origin, number, answers);
         ask.passedOn();
         if (origin == null) {

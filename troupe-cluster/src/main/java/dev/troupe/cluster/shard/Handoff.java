@@ -1,6 +1,6 @@
 package dev.troupe.cluster.shard;
 
-import dev.troupe.cluster.member.Views;
+import dev.troupe.cluster.member.ViewSource;
 import dev.troupe.cluster.remote.Exchange;
 import dev.troupe.core.schedule.Scheduler;
 import java.util.BitSet;
@@ -28,7 +28,7 @@ final class Handoff implements Runnable {
 
     private final Hosting host;
     private final Exchange exchange;
-    private final Views views;
+    private final ViewSource views;
     private final Scheduler scheduler;
     private final Map<Integer, Shard> shards = new HashMap<>();
     private final boolean leaving;
@@ -37,14 +37,14 @@ final class Handoff implements Runnable {
     Handoff(
             Hosting host,
             Exchange exchange,
-            Views views,
+            ViewSource views,
             List<Shard> shards,
             boolean leaving,
             BooleanSupplier overdue) {
         this.host = host;
         this.exchange = exchange;
         this.views = views;
-        this.scheduler = exchange.post().scheduler();
+        this.scheduler = exchange.mailContext().scheduler();
         this.leaving = leaving;
         this.overdue = overdue;
         for (Shard shard : shards) {

@@ -6,7 +6,7 @@ import dev.troupe.core.cell.Cell;
 import dev.troupe.core.cell.EntityTable;
 import dev.troupe.core.mail.Envelope;
 import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.Turn;
+import dev.troupe.core.mail.ThreadContext;
 import dev.troupe.durable.store.Address;
 import java.util.BitSet;
 import java.util.concurrent.atomic.AtomicIntegerArray;
@@ -21,7 +21,7 @@ public record PlainHost(String type, Format format, EntityTable<?> table) implem
 
     @Override
     public void interpose(String id, Envelope envelope) {
-        table.get(id).deliver(envelope, Target.NEVER_FULL, Turn.current());
+        table.get(id).deliver(envelope, Target.NEVER_FULL, ThreadContext.current());
     }
 
     @Override

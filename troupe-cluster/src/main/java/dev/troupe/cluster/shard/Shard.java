@@ -1,9 +1,9 @@
 package dev.troupe.cluster.shard;
 
 import dev.troupe.cluster.member.View;
-import dev.troupe.cluster.remote.Door;
+import dev.troupe.cluster.remote.LaneEndpoint;
 import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.Turn;
+import dev.troupe.core.mail.ThreadContext;
 import dev.troupe.core.mail.Wait;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongPredicate;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  *     counts itself in and then reads the phase; a handoff writes the phase and then reads the count.
  * </pre>
  */
-final class Shard implements Door {
+final class Shard implements LaneEndpoint {
     enum Phase {
         OPEN,
         DRAINING,
@@ -98,12 +98,12 @@ final class Shard implements Door {
 
         @Override
         public @Nullable Object open() {
-            var post = mailbox().post();
-            if (Turn.current()
+            var mailContext = mailbox().mailContext();
+            if (ThreadContext.current()
                             .await(
-                                    post,
+                                    mailContext,
                                     this,
-                                    post.scheduler().timeouts().nanoTime(),
+                                    mailContext.scheduler().timeouts().nanoTime(),
                                     2 * ShardSet.LONGEST_SETTLING_NANOS)
                     == Outcome.TIMEOUT) {
                 settled = true; // that node is out of reach

@@ -1,10 +1,10 @@
 package dev.troupe.cluster.shard;
 
-import dev.troupe.cluster.member.Tables;
+import dev.troupe.cluster.member.MemberTables;
 import dev.troupe.cluster.member.View;
-import dev.troupe.cluster.member.Views;
-import dev.troupe.cluster.remote.Door;
+import dev.troupe.cluster.member.ViewSource;
 import dev.troupe.cluster.remote.Exchange;
+import dev.troupe.cluster.remote.LaneEndpoint;
 import dev.troupe.durable.store.Address;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -18,7 +18,7 @@ import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * This node's shards of one type. There is no leader: each node releases what {@link Placement} gives to another, and
+ * This node's shards of one type. There is no leader: each node releases what {@link RendezvousHashing} gives to another, and
  * claims what it gives to this one once that is free.
  *
  * <pre>
@@ -33,14 +33,14 @@ public final class ShardSet {
 
     private final Hosting host;
     private final Exchange exchange;
-    private final Views views;
-    private final Tables tables;
+    private final ViewSource views;
+    private final MemberTables tables;
     private final LongPredicate leased;
     private final Map<Integer, Shard> shards = new ConcurrentHashMap<>(); // written by the coordinator
     private final Map<Integer, BooleanSupplier> settling = new HashMap<>(); // the coordinator only
 
     /** Creates an empty set. The predicate says whether an incarnation is this node's, with a lease that still runs. */
-    public ShardSet(Hosting host, Exchange exchange, Views views, Tables tables, LongPredicate leased) {
+    public ShardSet(Hosting host, Exchange exchange, ViewSource views, MemberTables tables, LongPredicate leased) {
         this.host = host;
         this.exchange = exchange;
         this.views = views;
@@ -54,7 +54,7 @@ public final class ShardSet {
     }
 
     /** Returns a shard's door, or null if this node does not have it. */
-    public @Nullable Door door(int shard) {
+    public @Nullable LaneEndpoint door(int shard) {
         return shards.get(shard);
     }
 
@@ -91,14 +91,14 @@ public final class ShardSet {
             }
             if (shard != null && shard.phase == Shard.Phase.OPEN) {
                 boolean rested = shard.attempts == 0 || now() - shard.nextAttemptNanos >= 0;
-                boolean unwanted = leaving || Placement.choose(host.type(), number, hosts) != view.self();
+                boolean unwanted = leaving || RendezvousHashing.choose(host.type(), number, hosts) != view.self();
                 if (shard.lost || overdue.getAsBoolean() || (unwanted && rested && shard.settled)) {
                     moving.add(shard);
                 }
             }
         }
         if (!moving.isEmpty()) {
-            exchange.post().fork(new Handoff(host, exchange, views, moving, leaving, overdue));
+            exchange.mailContext().fork(new Handoff(host, exchange, views, moving, leaving, overdue));
         }
         if (!gained.isEmpty()) {
             open(gained, view);
@@ -131,7 +131,7 @@ public final class ShardSet {
             } else if (shard == null
                     && !leaving
                     && claim.owner() == View.NOBODY
-                    && Placement.choose(host.type(), number, hosts) == view.self()) {
+                    && RendezvousHashing.choose(host.type(), number, hosts) == view.self()) {
                 wanted.add(number);
             }
             if (claim.settling() == view.self() && !settling.containsKey(number)) {
@@ -172,6 +172,6 @@ public final class ShardSet {
     }
 
     private long now() {
-        return exchange.post().scheduler().timeouts().nanoTime();
+        return exchange.mailContext().scheduler().timeouts().nanoTime();
     }
 }

@@ -4,7 +4,7 @@ import static dev.troupe.cluster.testing.Eventually.eventually;
 
 import dev.troupe.ActorSystem;
 import dev.troupe.cluster.Cluster;
-import dev.troupe.cluster.shard.Placement;
+import dev.troupe.cluster.shard.RendezvousHashing;
 import dev.troupe.durable.Store;
 import dev.troupe.durable.store.Address;
 import dev.troupe.fixtures.Loopback;
@@ -117,7 +117,7 @@ public final class Nodes implements AutoCloseable {
     public static Map<Integer, Long> placement(String type, Set<Long> hosts) {
         return IntStream.range(0, Address.SHARDS)
                 .boxed()
-                .collect(Collectors.toMap(shard -> shard, shard -> Placement.choose(type, shard, hosts)));
+                .collect(Collectors.toMap(shard -> shard, shard -> RendezvousHashing.choose(type, shard, hosts)));
     }
 
     @Override

@@ -11,8 +11,8 @@ import dev.troupe.Props;
 import dev.troupe.core.mail.Envelope;
 import dev.troupe.core.mail.Signal;
 import dev.troupe.core.mail.Target;
+import dev.troupe.core.mail.ThreadContext;
 import dev.troupe.core.mail.Trace;
-import dev.troupe.core.mail.Turn;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -40,7 +40,7 @@ final class ActorContext<T> implements Context<T> {
 
     @Override
     public ActorSystem system() {
-        return cell.family.stage.system();
+        return cell.family.systemRuntime.system();
     }
 
     @Override
@@ -70,20 +70,20 @@ final class ActorContext<T> implements Context<T> {
 
     @Override
     public void stop() {
-        turn("stop");
+        context("stop");
         extras().lifecycle.quit();
     }
 
     @Override
     public void become(Actor<T> next) {
-        turn("become");
+        context("become");
         cell.behavior = requireNonNull(next, "The next behaviour is null");
         cell.breakStride();
     }
 
     @Override
     public void stash() {
-        Envelope current = turn("stash").envelope();
+        Envelope current = context("stash").envelope();
         if (current == null || current instanceof Signal) {
             throw new IllegalStateException(cell.path() + " has no message to stash in started() or stopped()");
         }
@@ -92,7 +92,7 @@ final class ActorContext<T> implements Context<T> {
 
     @Override
     public void unstashAll() {
-        turn("unstashAll");
+        context("unstashAll");
         if (cell.extrasIfAny() != null && extras().stash().unstashAll()) {
             cell.nudge();
         }
@@ -105,7 +105,7 @@ final class ActorContext<T> implements Context<T> {
 
     @Override
     public void unwatch(Pid<?> other) {
-        turn("unwatch");
+        context("unwatch");
         extras().watches().unwatch(Target.of(other));
     }
 
@@ -133,7 +133,7 @@ final class ActorContext<T> implements Context<T> {
 
     @Override
     public void cancel(String key) {
-        turn("cancel");
+        context("cancel");
         extras().errands().cancel(key(key));
     }
 
@@ -151,21 +151,21 @@ final class ActorContext<T> implements Context<T> {
     }
 
     private Trace trace(String method) {
-        return requireNonNull(turn(method).traceIfAny());
+        return requireNonNull(context(method).traceIfAny());
     }
 
-    private Turn turn(String method) {
-        Turn turn = Turn.current();
-        if (!cell.equals(turn.actor())) {
+    private ThreadContext context(String method) {
+        ThreadContext context = ThreadContext.current();
+        if (!cell.equals(context.actor())) {
             throw new IllegalStateException("Context." + method + " of " + cell.path() + " was called outside its turn."
                     + " From another thread or actor, send it a message instead.");
         }
-        return turn;
+        return context;
     }
 
     /** Returns the extras, for something that must not outlive the instance. */
     private Extras<T> living(String method) {
-        turn(method);
+        context(method);
         if (extras().lifecycle.isEnding()) {
             throw new IllegalStateException(cell.path() + " cannot " + method + " in stopped()");
         }

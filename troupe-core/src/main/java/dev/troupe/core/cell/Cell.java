@@ -2,18 +2,18 @@ package dev.troupe.core.cell;
 
 import dev.troupe.Actor;
 import dev.troupe.DeadLetter;
-import dev.troupe.core.mail.Carrier;
-import dev.troupe.core.mail.Cursor;
+import dev.troupe.core.mail.ActorSettings;
+import dev.troupe.core.mail.AskHolder;
 import dev.troupe.core.mail.Envelope;
+import dev.troupe.core.mail.MailContext;
+import dev.troupe.core.mail.MailboxCursor;
 import dev.troupe.core.mail.Observer;
-import dev.troupe.core.mail.Post;
-import dev.troupe.core.mail.Settings;
 import dev.troupe.core.mail.Signal;
+import dev.troupe.core.mail.ThreadContext;
 import dev.troupe.core.mail.Trace;
-import dev.troupe.core.mail.Turn;
 import dev.troupe.core.schedule.Handles;
 import dev.troupe.core.schedule.Headroom;
-import dev.troupe.core.schedule.Runner;
+import dev.troupe.core.schedule.TaskRunner;
 import java.lang.invoke.VarHandle;
 import java.util.List;
 import java.util.Objects;
@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> the messages
  */
-public final class Cell<T> extends Member<T> {
+public final class Cell<T> extends TreeNode<T> {
     // I1: at most one thread is in a turn: the one whose activation owns the mailbox (G1).
     // I2: an actor with mail or a raised signal is queued, running or suspended, or is about to be queued by the
     //     sender. A raiser sets its bit and then looks for an idle mailbox; the owner rests and then looks for bits.
@@ -61,7 +61,12 @@ public final class Cell<T> extends Member<T> {
         boolean isBusy();
     }
 
-    Cell(Family family, @Nullable String name, long ordinal, Supplier<? extends Actor<T>> factory, Settings settings) {
+    Cell(
+            Family family,
+            @Nullable String name,
+            long ordinal,
+            Supplier<? extends Actor<T>> factory,
+            ActorSettings settings) {
         super(family, name, ordinal, settings);
         this.factory = factory;
     }
@@ -69,32 +74,32 @@ public final class Cell<T> extends Member<T> {
     // ---- Turns
 
     @Override
-    protected void run(Envelope first, Runner runner) {
-        Turn turn = Turn.of(runner, post());
+    protected void run(Envelope first, TaskRunner runner) {
+        ThreadContext context = ThreadContext.of(runner, mailContext());
         if (first instanceof Signal signal) {
             if (signal instanceof Signal.End) {
                 raise(STOP);
             }
-            carryOn(signal.position(), 0, turn, runner);
+            carryOn(signal.position(), 0, context, runner);
         } else if (signals != 0) {
             extras().stash().putBehindUnstashed(first);
             raise(ATTEND);
-            carryOn(first, 0, turn, runner);
+            carryOn(first, 0, context, runner);
         } else {
-            handle(first, turn);
-            if (signals != 0 || first.nextAcquire() != null || !rest(first, turn, runner)) {
-                carryOn(first, 1, turn, runner);
+            handle(first, context);
+            if (signals != 0 || first.nextAcquire() != null || !rest(first, context, runner)) {
+                carryOn(first, 1, context, runner);
             }
         }
     }
 
     /** Takes turns from behind a position until the actor rests, is suspended, ends, or has to make way. */
-    private void carryOn(Envelope start, int turnsTaken, Turn turn, Runner runner) {
+    private void carryOn(Envelope start, int turnsTaken, ThreadContext context, TaskRunner runner) {
         Envelope position = start;
         int turns = turnsTaken;
         for (int streak = turns; turns == 0 || !runner.isSpent(turns); turns++, streak++) {
             if (signals != 0) {
-                if (!attend(position, turn, runner)) {
+                if (!attend(position, context, runner)) {
                     return;
                 }
                 continue;
@@ -104,7 +109,7 @@ public final class Cell<T> extends Member<T> {
                 if (streak >= TURNS_THAT_MAKE_A_STREAM && !hasWaitingSenders() && runner.linger()) {
                     streak = 0;
                     continue;
-                } else if (rest(position, turn, runner)) {
+                } else if (rest(position, context, runner)) {
                     return;
                 }
                 successor = position.awaitNext();
@@ -115,24 +120,24 @@ public final class Cell<T> extends Member<T> {
                 wakeSenders();
             }
             runner.flush();
-            handle(successor, turn);
+            handle(successor, context);
             if (streak >= TURNS_BEFORE_A_STRIDE && position.nextAcquire() != null) {
                 Envelope from = position;
-                position = stride(position, turns, turn, runner);
+                position = stride(position, turns, context, runner);
                 turns += position.distanceFrom(from);
                 streak += position.distanceFrom(from);
             }
         }
-        if (signals != 0 || position.nextAcquire() != null || !rest(position, turn, runner)) {
+        if (signals != 0 || position.nextAcquire() != null || !rest(position, context, runner)) {
             wakeSenders();
             runner.requeue(new Signal.Bookmark(position));
         }
     }
 
     /** Takes turns without touching this object, until the backlog ends or anything changes. Returns the position. */
-    private Envelope stride(Envelope start, int turnsTaken, Turn turn, Runner runner) {
-        Cursor cursor = openCursor();
-        Post post = post();
+    private Envelope stride(Envelope start, int turnsTaken, ThreadContext context, TaskRunner runner) {
+        MailboxCursor cursor = openCursor();
+        MailContext mailContext = mailContext();
         Actor<T> receiver = behavior;
         Extras<T> more = extras;
         Envelope position = start;
@@ -145,8 +150,8 @@ public final class Cell<T> extends Member<T> {
             cursor.take(position, successor);
             position = successor;
             runner.flush();
-            if (receive(successor, receiver, more, post, turn)) {
-                settle(successor, cursor.isStale() ? extras : more, turn);
+            if (receive(successor, receiver, more, mailContext, context)) {
+                settle(successor, cursor.isStale() ? extras : more, context);
             }
         }
         closeCursor(cursor);
@@ -154,12 +159,12 @@ public final class Cell<T> extends Member<T> {
     }
 
     /** A stride through the messages that go ahead of the mailbox. */
-    private void strideUnstashed(Extras<T> more, Turn turn, Runner runner) {
-        Cursor cursor = openCursor();
-        Post post = post();
+    private void strideUnstashed(Extras<T> more, ThreadContext context, TaskRunner runner) {
+        MailboxCursor cursor = openCursor();
+        MailContext mailContext = mailContext();
         Actor<T> receiver = behavior;
         int limit = signals == 0 ? TURNS_PER_STRIDE : 0;
-        turn.forgetType();
+        context.forgetType();
         for (int turns = 0; more.hasUnstashed(); turns++) {
             if (turns == limit || cursor.isStale() || (turns > 0 && runner.isSpent(turns))) {
                 raise(ATTEND);
@@ -167,15 +172,15 @@ public final class Cell<T> extends Member<T> {
             }
             runner.flush();
             Envelope envelope = Objects.requireNonNull(more.nextUnstashed());
-            if (receive(envelope, receiver, more, post, turn)) {
-                settle(envelope, more, turn);
+            if (receive(envelope, receiver, more, mailContext, context)) {
+                settle(envelope, more, context);
             }
         }
         closeCursor(cursor);
     }
 
-    private boolean rest(Envelope position, Turn turn, Runner runner) {
-        turn.countRest();
+    private boolean rest(Envelope position, ThreadContext context, TaskRunner runner) {
+        context.countRest();
         runner.aboutToEnd();
         if (!tryRest(position)) {
             runner.flush();
@@ -188,97 +193,101 @@ public final class Cell<T> extends Member<T> {
         return true;
     }
 
-    private void handle(Envelope envelope, Turn turn) {
-        turn.forgetType(); // a stride always follows a turn that came through here
-        if (receive(envelope, behavior, extras, post(), turn)) {
-            settle(envelope, extras, turn);
+    private void handle(Envelope envelope, ThreadContext context) {
+        context.forgetType(); // a stride always follows a turn that came through here
+        if (receive(envelope, behavior, extras, mailContext(), context)) {
+            settle(envelope, extras, context);
         }
     }
 
     /** Runs one turn. Returns true if a handler got the message and returned; otherwise the envelope is settled. */
     @SuppressWarnings("unchecked") // Pid<T> admits only a T
     private boolean receive(
-            Envelope envelope, @Nullable Actor<T> receiver, @Nullable Extras<T> more, Post post, Turn turn) {
+            Envelope envelope,
+            @Nullable Actor<T> receiver,
+            @Nullable Extras<T> more,
+            MailContext mailContext,
+            ThreadContext context) {
         Observer observer = null;
-        turn.begin(envelope);
+        context.begin(envelope);
         try {
             T message = (T) envelope.open();
             if (message == null) {
-                turn.end();
+                context.end();
                 if (envelope instanceof Signal.End) {
                     raise(STOP);
                 }
                 return false;
             }
-            observer = post.observer();
+            observer = mailContext.observer();
             if (observer != null) {
-                observer.turnStarting(envelope, turn);
+                observer.turnStarting(envelope, context);
             }
             Objects.requireNonNull(receiver).receive(new ActorContext<>(this, more), message);
         } catch (Throwable crash) {
-            crashedOn(envelope, crash, observer, turn);
+            crashedOn(envelope, crash, observer, context);
             return false;
         }
         if (observer != null) {
-            observer.turnEnded(envelope, turn, null);
+            observer.turnEnded(envelope, context, null);
         }
-        turn.end();
+        context.end();
         return true;
     }
 
-    private void settle(Envelope envelope, @Nullable Extras<T> more, Turn turn) {
+    private void settle(Envelope envelope, @Nullable Extras<T> more, ThreadContext context) {
         if (more == null || more.afterTurn(envelope)) {
-            turn.countHandled();
-            if (envelope instanceof Carrier carrier && carrier.holdsAny()) {
-                carrier.keepIn(extras().heldAsks());
+            context.countHandled();
+            if (envelope instanceof AskHolder askHolder && askHolder.holdsAny()) {
+                askHolder.keepIn(extras().heldAsks());
             }
         }
     }
 
-    private void crashedOn(Envelope envelope, Throwable crash, @Nullable Observer observer, Turn turn) {
+    private void crashedOn(Envelope envelope, Throwable crash, @Nullable Observer observer, ThreadContext context) {
         if (observer != null) {
-            observer.turnEnded(envelope, turn, crash);
+            observer.turnEnded(envelope, context, crash);
         }
-        turn.holdOutputs(null);
-        turn.end();
+        context.holdOutputs(null);
+        context.end();
         if (crash instanceof VirtualMachineError) {
-            post().payDebts();
+            mailContext().payDebts();
         }
         extras().forget(envelope);
-        lifecycle().crashed(crash, envelope.trace(post()), false);
+        lifecycle().crashed(crash, envelope.trace(mailContext()), false);
         envelope.discard(this, DeadLetter.Reason.CRASHED, crash);
     }
 
     /** Does a few steps of whatever the signals ask for. Returns false if this activation is over. */
-    private boolean attend(Envelope position, Turn turn, Runner runner) {
+    private boolean attend(Envelope position, ThreadContext context, TaskRunner runner) {
         int raised = (int) SIGNALS.getAndSet(this, 0);
         runner.flush();
         if ((raised & START) != 0) {
-            Hooks.start(this, position.traceIfAny(), turn);
+            Hooks.start(this, position.traceIfAny(), context);
             if (raised == START) {
                 return true;
             }
         }
         Extras<T> more = extras();
-        Lifecycle.Step step = more.lifecycle.advance((raised & STOP) != 0, position, turn);
+        Lifecycle.Step step = more.lifecycle.advance((raised & STOP) != 0, position, context);
         for (int steps = 1; step == Lifecycle.Step.AGAIN && steps < STEPS_OF_A_RESTART; steps++) {
             if (signals != 0 || runner.isSpent(steps)) {
                 break;
             }
             runner.flush();
-            step = more.lifecycle.advance(false, position, turn);
+            step = more.lifecycle.advance(false, position, context);
         }
         switch (step) {
             case RUN -> {
                 if (more.hasUnstashed()) {
-                    strideUnstashed(more, turn, runner);
+                    strideUnstashed(more, context, runner);
                 }
             }
             case AGAIN -> raise(ATTEND);
             case SUSPEND -> {
                 wakeSenders();
                 more.bookmark = new Signal.Bookmark(position);
-                turn.countRest();
+                context.countRest();
                 return !SIGNALS.compareAndSet(this, 0, SUSPENDED);
             }
             case DONE -> {
@@ -299,7 +308,7 @@ public final class Cell<T> extends Member<T> {
             }
         } while (!SIGNALS.compareAndSet(this, before, (before | signal) & ~SUSPENDED));
         if ((before & SUSPENDED) != 0) {
-            activate(Objects.requireNonNull(extras().bookmark), Turn.current());
+            activate(Objects.requireNonNull(extras().bookmark), ThreadContext.current());
         } else {
             breakStride();
             wake(null);
@@ -321,14 +330,14 @@ public final class Cell<T> extends Member<T> {
         return (signals & SUSPENDED) != 0;
     }
 
-    void order(Order order) {
+    void order(ControlRequest order) {
         extras().orders().add(order);
         nudge();
     }
 
     /** Passivates this entity now, unless it is not idle. */
     public void passivate() {
-        order(new Order.Passivate());
+        order(new ControlRequest.Passivate());
     }
 
     /** Refuses new mail, and stops the actor ahead of its queued mail or after it. */
@@ -410,7 +419,7 @@ public final class Cell<T> extends Member<T> {
     private Class<?> classWithoutInstance() {
         Extras<T> more = extras;
         Class<?> last = more == null ? null : more.lifecycle.lastClass();
-        return last != null ? last : family.stage.kind(factory).lastClass(factory);
+        return last != null ? last : family.systemRuntime.kind(factory).lastClass(factory);
     }
 
     @Override

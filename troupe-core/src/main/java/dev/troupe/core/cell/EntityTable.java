@@ -4,12 +4,12 @@ import dev.troupe.DeadLetter;
 import dev.troupe.Entities;
 import dev.troupe.Props;
 import dev.troupe.core.mail.Envelope;
+import dev.troupe.core.mail.MailContext;
 import dev.troupe.core.mail.Mailbox;
 import dev.troupe.core.mail.Paths;
-import dev.troupe.core.mail.Post;
 import dev.troupe.core.mail.Target;
+import dev.troupe.core.mail.ThreadContext;
 import dev.troupe.core.mail.Trace;
-import dev.troupe.core.mail.Turn;
 import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -29,10 +29,10 @@ public final class EntityTable<T> implements Entities<T> {
     private final Family live;
     private volatile Function<String, ? extends Target<?>> addresses = this::get;
 
-    EntityTable(Stage stage, String type, Function<String, Props<T>> byId) {
+    EntityTable(SystemRuntime systemRuntime, String type, Function<String, Props<T>> byId) {
         this.type = type;
         this.byId = byId;
-        live = new Family(stage, "/user/" + type, this);
+        live = new Family(systemRuntime, "/user/" + type, this);
     }
 
     @Override
@@ -94,13 +94,13 @@ public final class EntityTable<T> implements Entities<T> {
         }
 
         @Override
-        public boolean deliver(Envelope envelope, long maxWaitNanos, Turn turn) {
+        public boolean deliver(Envelope envelope, long maxWaitNanos, ThreadContext context) {
             for (Cell<?> cell = lastCell; ; cell = null) {
                 if (cell == null) {
                     try {
-                        cell = table.resolve(id, envelope.trace(post()));
+                        cell = table.resolve(id, envelope.trace(mailContext()));
                     } catch (Throwable e) {
-                        table.live.stage.logFailure("Could not get the props of " + path(), e);
+                        table.live.systemRuntime.logFailure("Could not get the props of " + path(), e);
                         envelope.discard(this, DeadLetter.Reason.CRASHED, e);
                         return false;
                     }
@@ -110,7 +110,7 @@ public final class EntityTable<T> implements Entities<T> {
                     }
                     lastCell = cell;
                 }
-                Mailbox.Offer offer = cell.put(envelope, maxWaitNanos, turn);
+                Mailbox.Offer offer = cell.put(envelope, maxWaitNanos, context);
                 if (offer != Mailbox.Offer.RETIRED) {
                     return offer == Mailbox.Offer.QUEUED || cell.refuse(envelope, offer);
                 }
@@ -165,8 +165,8 @@ public final class EntityTable<T> implements Entities<T> {
         }
 
         @Override
-        public Post post() {
-            return table.live.stage.post();
+        public MailContext mailContext() {
+            return table.live.systemRuntime.mailContext();
         }
 
         @Override

@@ -1,7 +1,7 @@
 package dev.troupe.core.cell;
 
 import dev.troupe.AskException;
-import dev.troupe.core.mail.Carrier;
+import dev.troupe.core.mail.AskHolder;
 import dev.troupe.core.mail.Envelope;
 import dev.troupe.core.mail.HeldAsks;
 import java.util.Queue;
@@ -20,12 +20,12 @@ final class Extras<T> {
 
     // Any thread; made under this object's lock.
     private volatile @Nullable Family children;
-    private volatile @Nullable Queue<Order> orders;
+    private volatile @Nullable Queue<ControlRequest> orders;
     private volatile @Nullable Watchers watchers;
 
     // Turn owner only.
     private @Nullable Stash stash;
-    private @Nullable Errands<T> errands;
+    private @Nullable TimersAndPipes<T> errands;
     private @Nullable Watches<T> watches;
     private @Nullable HeldAsks heldAsks;
 
@@ -51,7 +51,7 @@ final class Extras<T> {
         return children;
     }
 
-    synchronized Queue<Order> orders() {
+    synchronized Queue<ControlRequest> orders() {
         if (orders == null) {
             orders = new ConcurrentLinkedQueue<>();
         }
@@ -59,8 +59,8 @@ final class Extras<T> {
     }
 
     @Nullable
-    Order nextOrder() {
-        Queue<Order> known = orders;
+    ControlRequest nextOrder() {
+        Queue<ControlRequest> known = orders;
         return known == null ? null : known.poll();
     }
 
@@ -93,9 +93,9 @@ final class Extras<T> {
         return stash != null && stash.hasUnstashed();
     }
 
-    Errands<T> errands() {
+    TimersAndPipes<T> errands() {
         if (errands == null) {
-            errands = new Errands<>(cell);
+            errands = new TimersAndPipes<>(cell);
         }
         return errands;
     }
@@ -125,8 +125,8 @@ final class Extras<T> {
         if (stash != null) {
             stash.takeBack(envelope);
         }
-        if (heldAsks != null && envelope instanceof Carrier carrier) {
-            heldAsks.remove(carrier);
+        if (heldAsks != null && envelope instanceof AskHolder askHolder) {
+            heldAsks.remove(askHolder);
         }
     }
 

@@ -5,10 +5,10 @@ import dev.troupe.Pool;
 import dev.troupe.Props;
 import dev.troupe.core.mail.Mailbox;
 import dev.troupe.core.mail.Paths;
+import dev.troupe.core.mail.ThreadContext;
 import dev.troupe.core.mail.Trace;
-import dev.troupe.core.mail.Turn;
 import dev.troupe.core.mail.Wait;
-import dev.troupe.core.schedule.Lane;
+import dev.troupe.core.schedule.TaskExecutor;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashSet;
@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * stop, its family is its edge in the wait graph (G6).
  */
 public final class Family implements Wait {
-    final Stage stage;
+    final SystemRuntime systemRuntime;
     final @Nullable Cell<?> owner;
     final @Nullable EntityTable<?> table;
 
@@ -45,14 +45,14 @@ public final class Family implements Wait {
     private boolean pool;
 
     Family(Cell<?> owner) {
-        this.stage = owner.family.stage;
+        this.systemRuntime = owner.family.systemRuntime;
         this.owner = owner;
         this.table = null;
         this.rootPath = null;
     }
 
-    Family(Stage stage, String path, @Nullable EntityTable<?> table) {
-        this.stage = stage;
+    Family(SystemRuntime systemRuntime, String path, @Nullable EntityTable<?> table) {
+        this.systemRuntime = systemRuntime;
         this.owner = null;
         this.table = table;
         this.rootPath = path;
@@ -65,7 +65,7 @@ public final class Family implements Wait {
 
     /** Starts a member, under a generated name if it has none. */
     public <T> Cell<T> spawn(@Nullable String name, Props<T> props) {
-        Recipe<T> recipe = Recipe.of(props);
+        PropsDefinition<T> recipe = PropsDefinition.of(props);
         if (recipe.idleNanos() > 0) {
             throw new IllegalArgumentException("passivateAfter is for entities, which a message can start again."
                     + " Use ActorSystem.entities, or leave it out.");
@@ -73,19 +73,21 @@ public final class Family implements Wait {
         if (name != null) {
             Paths.checkName(name);
         }
-        Turn turn = Turn.current();
+        ThreadContext context = ThreadContext.current();
         Cell<T> cell;
         synchronized (this) {
-            if (closed || (owner == null && stage.isClosedTo(turn))) {
+            if (closed || (owner == null && systemRuntime.isClosedTo(context))) {
                 throw new IllegalStateException(
-                        owner == null ? "The actor system " + stage.name() + " is closed" : path() + " is stopping");
+                        owner == null
+                                ? "The actor system " + systemRuntime.name() + " is closed"
+                                : path() + " is stopping");
             }
             if (name != null && isTaken(name)) {
                 throw new IllegalArgumentException("The name " + Paths.quote(name) + " is taken under " + path());
             }
             cell = add(name, recipe);
         }
-        cell.begin(turn.traceIfAny());
+        cell.begin(context.traceIfAny());
         return cell;
     }
 
@@ -102,17 +104,17 @@ public final class Family implements Wait {
             if (live != null || closed) {
                 return live;
             }
-            cell = add(id, Recipe.of(props));
+            cell = add(id, PropsDefinition.of(props));
         }
         cell.begin(trace);
         return cell;
     }
 
-    private <T> Cell<T> add(@Nullable String name, Recipe<T> recipe) {
-        Lane lane = recipe.platformThread()
-                ? stage.post().scheduler().dedicate(name == null ? "actor" : Paths.segment(name))
+    private <T> Cell<T> add(@Nullable String name, PropsDefinition<T> recipe) {
+        TaskExecutor lane = recipe.platformThread()
+                ? systemRuntime.mailContext().scheduler().dedicate(name == null ? "actor" : Paths.segment(name))
                 : null;
-        var settings = stage.kind(recipe.factory()).settings(recipe, stage.post(), lane);
+        var settings = systemRuntime.kind(recipe.factory()).settings(recipe, systemRuntime.mailContext(), lane);
         var cell = new Cell<T>(this, name, name == null ? ++anonymous : 0, recipe.factory(), settings);
         if (name != null) {
             if (named == null) {
@@ -132,7 +134,7 @@ public final class Family implements Wait {
 
     /** Returns whether a live member has the name, or at the top level, an entity type. */
     boolean isTaken(String name) {
-        return find(name) != null || (owner == null && stage.hasEntityType(name));
+        return find(name) != null || (owner == null && systemRuntime.hasEntityType(name));
     }
 
     /** Returns the member with this name or id, unless it is gone. */
@@ -142,7 +144,7 @@ public final class Family implements Wait {
         return cell == null || cell.isRetired() ? null : cell;
     }
 
-    void freeName(Member<?> cell) {
+    void freeName(TreeNode<?> cell) {
         Map<String, Cell<?>> known = named;
         String name = cell.givenName();
         if (known != null && name != null) {
@@ -174,7 +176,7 @@ public final class Family implements Wait {
         }
         if (owner == null) {
             if (awaited) {
-                stage.familyEnded();
+                systemRuntime.familyEnded();
             }
         } else if (awaited) {
             owner.nudge();
@@ -214,7 +216,7 @@ public final class Family implements Wait {
             due = renewed == null ? members() : renewed;
             renewed = new LinkedHashSet<>();
         }
-        var order = new Order.Restart(delayNanos);
+        var order = new ControlRequest.Restart(delayNanos);
         due.stream().filter(member -> !member.equals(except)).forEach(member -> member.order(order));
     }
 

@@ -4,8 +4,8 @@ import dev.troupe.Actor;
 import dev.troupe.Decision;
 import dev.troupe.Failure;
 import dev.troupe.core.mail.Signal;
+import dev.troupe.core.mail.ThreadContext;
 import dev.troupe.core.mail.Trace;
-import dev.troupe.core.mail.Turn;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -17,14 +17,14 @@ final class Hooks {
     private Hooks() {}
 
     /** Makes an instance and runs its {@code started}. */
-    static <T> void start(Cell<T> cell, @Nullable Trace trace, Turn turn) {
+    static <T> void start(Cell<T> cell, @Nullable Trace trace, ThreadContext context) {
         var hook = new Signal(cell, trace);
         boolean hopeless = false;
-        turn.beginHook(hook);
+        context.beginHook(hook);
         try {
             Actor<T> made = Objects.requireNonNull(cell.factory.get(), "The factory returned null");
             Extras<T> extras = cell.extrasIfAny();
-            Kind kind = cell.family.stage.kind(cell.factory);
+            FactoryProfile kind = cell.family.systemRuntime.kind(cell.factory);
             hopeless = !kind.isNew(made, extras == null ? null : extras.lifecycle.lastInstance());
             if (hopeless) {
                 throw new IllegalStateException("The factory of " + cell.path() + " returned the same object twice."
@@ -37,43 +37,43 @@ final class Hooks {
                 cell.lifecycle().watchIdleness();
             }
         } catch (Throwable e) {
-            turn.holdOutputs(null);
-            cell.lifecycle().crashed(e, hook.trace(cell.post()), true);
+            context.holdOutputs(null);
+            cell.lifecycle().crashed(e, hook.trace(cell.mailContext()), true);
             if (hopeless) {
                 cell.requestStop(true); // the supervisor hears of it, but cannot restart an actor that is closed
             }
         } finally {
-            turn.end();
+            context.end();
         }
     }
 
     /** Runs an instance's {@code stopped}, and leaves the cell without one. */
-    static <T> void stop(Cell<T> cell, Actor<T> instance, @Nullable Trace trace, Turn turn) {
+    static <T> void stop(Cell<T> cell, Actor<T> instance, @Nullable Trace trace, ThreadContext context) {
         var hook = new Signal(cell, trace);
-        turn.beginHook(hook);
+        context.beginHook(hook);
         try {
             instance.stopped(new ActorContext<>(cell, null));
         } catch (Throwable e) {
-            turn.holdOutputs(null);
-            cell.family.stage.crashed(cell, e, hook.trace(cell.post()));
+            context.holdOutputs(null);
+            cell.family.systemRuntime.crashed(cell, e, hook.trace(cell.mailContext()));
         } finally {
-            turn.end();
+            context.end();
         }
-        cell.family.stage.kind(cell.factory).forget(instance);
+        cell.family.systemRuntime.kind(cell.factory).forget(instance);
         cell.instance = null;
         cell.behavior = null;
     }
 
     /** Returns the supervisor's decision, which is to stop if it fails to make one. */
-    static Decision decide(Cell<?> cell, Failure failure, Trace trace, Turn turn) {
-        turn.beginHook(new Signal(cell, trace));
+    static Decision decide(Cell<?> cell, Failure failure, Trace trace, ThreadContext context) {
+        context.beginHook(new Signal(cell, trace));
         try {
             return Objects.requireNonNull(cell.settings().supervisor().decide(failure), "The supervisor returned null");
         } catch (Throwable e) {
-            cell.family.stage.logFailure("The supervisor of " + cell.path() + " failed, so the actor stops", e);
+            cell.family.systemRuntime.logFailure("The supervisor of " + cell.path() + " failed, so the actor stops", e);
             return Decision.stop();
         } finally {
-            turn.end();
+            context.end();
         }
     }
 }

@@ -7,10 +7,10 @@ import dev.troupe.Decision;
 import dev.troupe.core.mail.Envelope;
 import dev.troupe.core.mail.Signal;
 import dev.troupe.core.mail.Target;
+import dev.troupe.core.mail.ThreadContext;
 import dev.troupe.core.mail.Trace;
-import dev.troupe.core.mail.Turn;
 import dev.troupe.core.schedule.Clock;
-import dev.troupe.core.schedule.Lane;
+import dev.troupe.core.schedule.TaskExecutor;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,7 +61,7 @@ final class Lifecycle<T> {
     private @Nullable FailureHistory history;
     private @Nullable Actor<T> lastInstance; // between instances
     private volatile @Nullable Class<?> lastClass; // of the last instance that has stopped
-    private @Nullable Idleness idleness; // while an instance runs that may be passivated
+    private @Nullable IdleTimer idleness; // while an instance runs that may be passivated
     private @Nullable Pause pause; // between instances, if the supervisor asked for one
     private long delayNanos; // of the restart that is under way
 
@@ -71,7 +71,7 @@ final class Lifecycle<T> {
 
     /** An instance that may be passivated has started. */
     void watchIdleness() {
-        idleness = new Idleness(cell);
+        idleness = new IdleTimer(cell);
     }
 
     @Nullable
@@ -83,7 +83,7 @@ final class Lifecycle<T> {
     void crashed(Throwable cause, Trace trace, boolean atStart) {
         crash = new Crash(cause, trace, atStart);
         trouble = cause;
-        cell.family.stage.crashed(cell, cause, trace);
+        cell.family.systemRuntime.crashed(cell, cause, trace);
         cell.nudge();
     }
 
@@ -91,7 +91,7 @@ final class Lifecycle<T> {
     void quit() {
         if (phase != Phase.RUNNING) {
             return;
-        } else if (cell.family.table == null || Turn.current().envelope() instanceof Signal) {
+        } else if (cell.family.table == null || ThreadContext.current().envelope() instanceof Signal) {
             cell.requestStop(false); // if an entity quits in started(), its mail would start instances without end
         } else {
             quitting = true;
@@ -125,29 +125,29 @@ final class Lifecycle<T> {
     }
 
     /** Moves on as far as it can without waiting. The position is the last envelope that the cell has taken. */
-    Step advance(boolean stopRequested, Envelope position, Turn turn) {
+    Step advance(boolean stopRequested, Envelope position, ThreadContext context) {
         if (stopRequested && (phase == Phase.RUNNING || ending != Ending.STOP)) {
             end(Ending.STOP, position);
         }
         return switch (phase) {
-            case RUNNING -> whileRunning(position, turn);
-            case ENDING -> finishEnding(position, turn);
-            case BETWEEN -> startAgain(position, turn);
+            case RUNNING -> whileRunning(position, context);
+            case ENDING -> finishEnding(position, context);
+            case BETWEEN -> startAgain(position, context);
             case DEAD -> Step.DONE;
         };
     }
 
-    private Step whileRunning(Envelope position, Turn turn) {
+    private Step whileRunning(Envelope position, ThreadContext context) {
         if (quitting) {
             end(Ending.QUIT, position);
         } else if (crash != null) {
-            supervise(crash, position, turn);
+            supervise(crash, position, context);
         } else {
             switch (cell.extras().nextOrder()) {
                 case null -> {
                     return Step.RUN;
                 }
-                case Order.Restart(long delay) -> {
+                case ControlRequest.Restart(long delay) -> {
                     if (PoolTarget.isParent(cell)) {
                         cell.family.renew(cell);
                         cell.extras().children().restartAll(delay, null);
@@ -155,10 +155,10 @@ final class Lifecycle<T> {
                         restart(delay, position);
                     }
                 }
-                case Order.Escalate(Throwable cause, Trace trace) -> crashed(cause, trace, false);
-                case Order.Passivate() -> passivateIfIdle(position);
-                case Order.PassivateIfDue() -> {
-                    Idleness quiet = idleness;
+                case ControlRequest.Escalate(Throwable cause, Trace trace) -> crashed(cause, trace, false);
+                case ControlRequest.Passivate() -> passivateIfIdle(position);
+                case ControlRequest.PassivateIfDue() -> {
+                    IdleTimer quiet = idleness;
                     if (quiet != null && !(quiet.isDue() && passivateIfIdle(position))) {
                         quiet.lookAgain();
                     }
@@ -168,11 +168,12 @@ final class Lifecycle<T> {
         return Step.AGAIN;
     }
 
-    private void supervise(Crash failure, Envelope position, Turn turn) {
-        Decision decision =
-                Hooks.decide(cell, history().add(failure.cause(), cell.post().scheduler()), failure.trace(), turn);
+    private void supervise(Crash failure, Envelope position, ThreadContext context) {
+        Decision decision = Hooks.decide(
+                cell, history().add(failure.cause(), cell.mailContext().scheduler()), failure.trace(), context);
         // An actor that cannot start would otherwise keep a poison pill or a shutdown waiting for ever.
-        boolean giveUp = failure.atStart() && (cell.isClosed() || cell.post().isClosing());
+        boolean giveUp =
+                failure.atStart() && (cell.isClosed() || cell.mailContext().isClosing());
         long delay = Target.nanos(decision.delay(), "delay");
         switch (decision.action()) {
             case RESUME -> {
@@ -244,11 +245,11 @@ final class Lifecycle<T> {
         Family children = extras.childrenIfAny();
         if (children != null) {
             cell.waitOn(children);
-            children.close(cell.post().isClosing() && why == Ending.STOP);
+            children.close(cell.mailContext().isClosing() && why == Ending.STOP);
         }
     }
 
-    private Step finishEnding(Envelope position, Turn turn) {
+    private Step finishEnding(Envelope position, ThreadContext context) {
         Family children = cell.children();
         if (children != null) {
             if (!children.isEmpty()) {
@@ -262,7 +263,7 @@ final class Lifecycle<T> {
             if (lastClass != instance.getClass()) {
                 lastClass = instance.getClass();
             }
-            Hooks.stop(cell, instance, crashTrace(), turn);
+            Hooks.stop(cell, instance, crashTrace(), context);
         }
         switch (ending) {
             case STOP -> {
@@ -289,14 +290,14 @@ final class Lifecycle<T> {
         return Step.AGAIN;
     }
 
-    private Step startAgain(Envelope position, Turn turn) {
+    private Step startAgain(Envelope position, ThreadContext context) {
         if (cell.isClosed() && cell.backlog() == 0 && !cell.extras().hasUnstashed()) {
             end(Ending.STOP, position);
             return Step.AGAIN;
         }
         if (pause != null
                 && clock().nanoTime() - pause.sinceNanos() < delayNanos
-                && !cell.post().isClosing()) {
+                && !cell.mailContext().isClosing()) {
             return Step.SUSPEND;
         }
         cancelAlarms();
@@ -310,12 +311,12 @@ final class Lifecycle<T> {
         }
         if (ending == Ending.RESTART) {
             history().restarted();
-            cell.family.stage.restarted(cell);
+            cell.family.systemRuntime.restarted(cell);
         }
         Trace trace = crashTrace();
         forgetCrash();
         phase = Phase.RUNNING;
-        Hooks.start(cell, trace, turn);
+        Hooks.start(cell, trace, context);
         if (cell.instance != null) {
             lastInstance = null;
         }
@@ -326,14 +327,14 @@ final class Lifecycle<T> {
     private Step die() {
         phase = Phase.DEAD;
         lastInstance = null;
-        Turn.current().countRest();
+        ThreadContext.current().countRest();
         cell.leave();
         if (escalating && crash != null && cell.family.owner != null) {
-            cell.family.owner.order(new Order.Escalate(crash.cause(), crash.trace()));
+            cell.family.owner.order(new ControlRequest.Escalate(crash.cause(), crash.trace()));
         }
         cell.extras().watchers().takeAll().forEach(watcher -> watcher.stopped(trouble));
         cell.family.remove(cell, trouble);
-        Lane lane = cell.settings().lane();
+        TaskExecutor lane = cell.settings().lane();
         if (lane != null) {
             lane.release();
         }
@@ -373,6 +374,6 @@ final class Lifecycle<T> {
     }
 
     private Clock clock() {
-        return cell.post().scheduler().clock();
+        return cell.mailContext().scheduler().clock();
     }
 }

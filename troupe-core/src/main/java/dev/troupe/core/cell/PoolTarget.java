@@ -6,10 +6,10 @@ import dev.troupe.Decision;
 import dev.troupe.Props;
 import dev.troupe.core.mail.Envelope;
 import dev.troupe.core.mail.FanOut;
+import dev.troupe.core.mail.MailContext;
 import dev.troupe.core.mail.Mailbox;
-import dev.troupe.core.mail.Post;
 import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.Turn;
+import dev.troupe.core.mail.ThreadContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -58,7 +58,7 @@ final class PoolTarget<T> extends Target<T> {
     }
 
     @Override
-    public boolean deliver(Envelope envelope, long maxWaitNanos, Turn turn) {
+    public boolean deliver(Envelope envelope, long maxWaitNanos, ThreadContext context) {
         while (true) {
             Cell<T> member;
             try {
@@ -71,25 +71,27 @@ final class PoolTarget<T> extends Target<T> {
                 envelope.discard(this, DeadLetter.Reason.STOPPED, parent.trouble());
                 return false;
             } else if (pool.routing() == PoolPlan.Routing.BROADCAST) {
-                return broadcast(member, envelope, maxWaitNanos, turn);
+                return broadcast(member, envelope, maxWaitNanos, context);
             }
-            Mailbox.Offer offer = member.put(envelope, maxWaitNanos, turn);
+            Mailbox.Offer offer = member.put(envelope, maxWaitNanos, context);
             if (offer == Mailbox.Offer.QUEUED || offer == Mailbox.Offer.FULL) {
                 return offer == Mailbox.Offer.QUEUED || member.refuse(envelope, offer);
             }
         }
     }
 
-    private boolean broadcast(Cell<T> first, Envelope envelope, long maxWaitNanos, Turn turn) {
+    private boolean broadcast(Cell<T> first, Envelope envelope, long maxWaitNanos, ThreadContext context) {
         List<Cell<T>> open = members.stream()
                 .filter(member -> member.equals(first) || !member.isClosed())
                 .toList();
-        long start = post().scheduler().timeouts().nanoTime();
-        return FanOut.send(envelope, open, post(), (member, copy) -> {
+        long start = mailContext().scheduler().timeouts().nanoTime();
+        return FanOut.send(envelope, open, mailContext(), (member, copy) -> {
             long left = maxWaitNanos <= 0 || maxWaitNanos == FOREVER
                     ? maxWaitNanos
-                    : Math.max(0, maxWaitNanos - (post().scheduler().timeouts().nanoTime() - start));
-            return member.deliver(copy, left, turn);
+                    : Math.max(
+                            0,
+                            maxWaitNanos - (mailContext().scheduler().timeouts().nanoTime() - start));
+            return member.deliver(copy, left, context);
         });
     }
 
@@ -174,8 +176,8 @@ final class PoolTarget<T> extends Target<T> {
     }
 
     @Override
-    public Post post() {
-        return parent.post();
+    public MailContext mailContext() {
+        return parent.mailContext();
     }
 
     @Override

@@ -2,10 +2,10 @@ package dev.troupe.core.cell;
 
 import dev.troupe.ActorSystem;
 import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.Post;
+import dev.troupe.core.mail.MailContext;
 import dev.troupe.core.mail.Signal;
 import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.Turn;
+import dev.troupe.core.mail.ThreadContext;
 import dev.troupe.core.mail.Wait;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -26,8 +26,8 @@ final class Shutdown {
     private static final int INTERRUPTS = 10;
     private static final int LATE_ACTORS_NAMED = 20;
 
-    private final Stage stage;
-    private final Post post;
+    private final SystemRuntime systemRuntime;
+    private final MailContext mailContext;
     private final List<Attachment> attachments = new ArrayList<>(); // guarded by this
     private final AtomicReference<@Nullable Thread> closer = new AtomicReference<>();
     private volatile boolean done;
@@ -48,14 +48,14 @@ final class Shutdown {
         }
     }
 
-    Shutdown(Stage stage) {
-        this.stage = stage;
-        this.post = stage.post();
+    Shutdown(SystemRuntime systemRuntime) {
+        this.systemRuntime = systemRuntime;
+        this.mailContext = systemRuntime.mailContext();
     }
 
     synchronized void attach(Attachment attachment) {
         if (closer.get() != null) {
-            throw new IllegalStateException("The actor system " + stage.name() + " is closed");
+            throw new IllegalStateException("The actor system " + systemRuntime.name() + " is closed");
         }
         attachments.add(attachment);
     }
@@ -69,10 +69,12 @@ final class Shutdown {
     }
 
     void close() {
-        Turn turn = Turn.current();
-        if (turn.isInside(post)) {
+        ThreadContext context = ThreadContext.current();
+        if (context.isInside(mailContext)) {
             if (closer.get() == null) {
-                post.scheduler().forkPlatform("closer", stage::close); // an actor cannot wait for its own end
+                mailContext
+                        .scheduler()
+                        .forkPlatform("closer", systemRuntime::close); // an actor cannot wait for its own end
             }
         } else if (closer.compareAndSet(null, Thread.currentThread())) {
             try {
@@ -81,7 +83,7 @@ final class Shutdown {
                 done = true;
             }
         } else if (!Thread.currentThread().equals(closer.get())) {
-            turn.await(post, new Condition(() -> done), now(), Target.FOREVER);
+            context.await(mailContext, new Condition(() -> done), now(), Target.FOREVER);
         }
     }
 
@@ -89,7 +91,7 @@ final class Shutdown {
     void wake() {
         Thread thread = closer.get();
         if (thread != null && !done) {
-            post.unpark(thread);
+            mailContext.unpark(thread);
         }
     }
 
@@ -97,23 +99,23 @@ final class Shutdown {
         interrupted = Thread.interrupted();
         List<Attachment> attached = attachments().reversed();
         step(attached, Attachment::leave);
-        post.refuseOutsiders();
-        stage.visit(cell -> {
+        mailContext.refuseOutsiders();
+        systemRuntime.visit(cell -> {
             if (!cell.isIdle()) {
                 cell.nudge(); // cuts a backoff short, even one that is just beginning
             }
             return true;
         });
         long start = now();
-        long limit = Target.nanos(post.limits().close(), "limit");
+        long limit = Target.nanos(mailContext.limits().close(), "limit");
         BooleanSupplier drained = () -> attached.stream().allMatch(Attachment::isDrained);
         boolean onTime =
-                await(() -> drained.getAsBoolean() && stage.isAtRest() && drained.getAsBoolean(), start, limit);
+                await(() -> drained.getAsBoolean() && systemRuntime.isAtRest() && drained.getAsBoolean(), start, limit);
         if (!onTime) {
             nameLateActors();
         }
         step(attached, Attachment::beforeActorsStop);
-        List<Family> families = stage.families();
+        List<Family> families = systemRuntime.families();
         BooleanSupplier stopped = () -> families.stream().allMatch(Family::isEmpty);
         families.forEach(family -> family.close(onTime));
         if (!onTime || !await(stopped, start, limit)) {
@@ -123,7 +125,7 @@ final class Shutdown {
             force(stopped);
         }
         step(attached, Attachment::afterActorsStop);
-        post.scheduler().close(stopped.getAsBoolean() ? GRACE_NANOS : GRACE_NANOS / INTERRUPTS);
+        mailContext.scheduler().close(stopped.getAsBoolean() ? GRACE_NANOS : GRACE_NANOS / INTERRUPTS);
         if (interrupted) {
             Thread.currentThread().interrupt();
         }
@@ -131,24 +133,28 @@ final class Shutdown {
 
     private void force(BooleanSupplier stopped) {
         for (int round = 0; round < INTERRUPTS; round++) {
-            stage.visit(cell -> {
+            systemRuntime.visit(cell -> {
                 cell.requestStop(false);
                 return true;
             });
-            if (round == INTERRUPTS / 2 && post.turns().stream().anyMatch(turn -> isSpared(turn.envelope()))) {
+            if (round == INTERRUPTS / 2
+                    && mailContext.turns().stream().anyMatch(context -> isSpared(context.envelope()))) {
                 nameLateActors();
             }
-            for (Turn turn : post.turns()) {
-                Envelope running = turn.envelope();
+            for (ThreadContext context : mailContext.turns()) {
+                Envelope running = context.envelope();
                 if (running != null && (round > INTERRUPTS / 2 || !isSpared(running))) {
-                    post.scheduler().interrupt(turn.thread());
+                    mailContext.scheduler().interrupt(context.thread());
                 }
             }
             if (await(stopped, now(), GRACE_NANOS / INTERRUPTS)) {
                 return;
             }
         }
-        log.error("Closing {}: these actors ignore interrupts and are left running: {}", stage.name(), busyActors());
+        log.error(
+                "Closing {}: these actors ignore interrupts and are left running: {}",
+                systemRuntime.name(),
+                busyActors());
     }
 
     /** A hook that began after the deadline is not to blame for it, and gets half of the grace to clean up in. */
@@ -157,17 +163,20 @@ final class Shutdown {
     }
 
     private void nameLateActors() {
-        post.turns().stream().map(Turn::envelope).filter(Objects::nonNull).forEach(lateTurns::add);
+        mailContext.turns().stream()
+                .map(ThreadContext::envelope)
+                .filter(Objects::nonNull)
+                .forEach(lateTurns::add);
         log.warn(
                 "Closing {}: these actors did not finish within {} and are interrupted: {}",
-                stage.name(),
-                post.limits().close(),
+                systemRuntime.name(),
+                mailContext.limits().close(),
                 busyActors());
     }
 
     private String busyActors() {
         var paths = new ArrayList<String>();
-        boolean all = stage.visit(cell -> {
+        boolean all = systemRuntime.visit(cell -> {
             if (!cell.isIdle() && !cell.isSuspended()) {
                 paths.add(cell.path());
             }
@@ -179,7 +188,7 @@ final class Shutdown {
     /** An interrupt does not cut the shutdown short, since that would lose accepted mail. */
     private boolean await(BooleanSupplier condition, long start, long limit) {
         while (true) {
-            Wait.Outcome outcome = Turn.current().await(post, new Condition(condition), start, limit);
+            Wait.Outcome outcome = ThreadContext.current().await(mailContext, new Condition(condition), start, limit);
             if (outcome != Wait.Outcome.INTERRUPTED) {
                 return outcome == Wait.Outcome.OVER;
             }
@@ -192,12 +201,12 @@ final class Shutdown {
             try {
                 step.accept(attachment);
             } catch (Throwable e) {
-                log.error("Closing {}: {} failed to close", stage.name(), attachment, e);
+                log.error("Closing {}: {} failed to close", systemRuntime.name(), attachment, e);
             }
         }
     }
 
     private long now() {
-        return post.scheduler().timeouts().nanoTime();
+        return mailContext.scheduler().timeouts().nanoTime();
     }
 }

@@ -3,10 +3,10 @@ package dev.troupe.core.cell;
 import dev.troupe.ActorSystem;
 import dev.troupe.core.mail.Envelope;
 import dev.troupe.core.mail.LogLimit;
+import dev.troupe.core.mail.MailContext;
 import dev.troupe.core.mail.Mailbox;
-import dev.troupe.core.mail.Post;
 import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.Turn;
+import dev.troupe.core.mail.ThreadContext;
 import dev.troupe.core.mail.Wait;
 import dev.troupe.core.schedule.Clock;
 import java.util.HashMap;
@@ -22,17 +22,17 @@ final class Watchdog implements Runnable {
 
     private record Sighting(long sinceNanos, boolean warned) {}
 
-    private final Post post;
+    private final MailContext mailContext;
     private final Clock clock;
     private final LogLimit logLimit;
     private final long limitNanos;
     private Map<Envelope, Sighting> running = Map.of(); // the clock's thread only
 
-    Watchdog(Post post) {
-        this.post = post;
-        clock = post.scheduler().timeouts();
+    Watchdog(MailContext mailContext) {
+        this.mailContext = mailContext;
+        clock = mailContext.scheduler().timeouts();
         logLimit = new LogLimit(log, "stuck actors", clock);
-        limitNanos = Target.nanos(post.limits().stuck(), "limit");
+        limitNanos = Target.nanos(mailContext.limits().stuck(), "limit");
     }
 
     void start() {
@@ -44,17 +44,17 @@ final class Watchdog implements Runnable {
     @Override
     public void run() {
         start();
-        post.payDebts();
+        mailContext.payDebts();
         long now = clock.nanoTime();
         var seen = new HashMap<Envelope, Sighting>();
-        for (Turn turn : post.turns()) {
-            Envelope envelope = turn.envelope();
-            Mailbox<?> actor = turn.actor();
+        for (ThreadContext context : mailContext.turns()) {
+            Envelope envelope = context.envelope();
+            Mailbox<?> actor = context.actor();
             if (envelope != null && actor != null) {
                 Sighting sighting = running.getOrDefault(envelope, new Sighting(now, false));
                 boolean overdue = now - sighting.sinceNanos() >= limitNanos;
                 if (overdue && !sighting.warned() && logLimit.allows()) {
-                    warn(actor, turn.thread(), now - sighting.sinceNanos());
+                    warn(actor, context.thread(), now - sighting.sinceNanos());
                 }
                 seen.put(envelope, new Sighting(sighting.sinceNanos(), overdue));
             }

@@ -1,8 +1,8 @@
 package dev.troupe.core.cell;
 
-import dev.troupe.core.mail.Notice;
+import dev.troupe.core.mail.DeferredEnvelope;
 import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.Turn;
+import dev.troupe.core.mail.ThreadContext;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -44,14 +44,14 @@ final class Watches<T> {
         return watches.isEmpty();
     }
 
-    private final class Watch extends Notice implements Target.Watcher {
+    private final class Watch extends DeferredEnvelope implements Target.Watcher {
         private final Target<?> other;
         private final Function<Optional<Throwable>, T> whenStopped;
         private Runnable undo = () -> {};
         private @Nullable Throwable cause; // published by the mailbox
 
         Watch(Target<?> other, Function<Optional<Throwable>, T> whenStopped) {
-            super(Turn.current().traceIfAny());
+            super(ThreadContext.current().traceIfAny());
             this.other = other;
             this.whenStopped = whenStopped;
         }
@@ -59,7 +59,7 @@ final class Watches<T> {
         @Override
         public void stopped(@Nullable Throwable crash) {
             cause = crash;
-            post(cell);
+            mailContext(cell);
         }
 
         @Override

@@ -7,11 +7,11 @@ public final class ActorType {
     /** What runners that have ended counted. Guarded by the post. */
     long handledBefore;
 
-    private final Post post;
+    private final MailContext mailContext;
     private final String name;
 
-    ActorType(Post post, String name, int index) {
-        this.post = post;
+    ActorType(MailContext mailContext, String name, int index) {
+        this.mailContext = mailContext;
         this.name = name;
         this.index = index;
     }
@@ -23,7 +23,7 @@ public final class ActorType {
 
     /** Returns how many messages such actors have handled while the meter was on. It is exact, and never falls. */
     public long handled() {
-        return post.handled(this);
+        return mailContext.handled(this);
     }
 
     /** Returns the name that an actor's class goes by. All lambdas of one class share one, and a proxy has its target's. */

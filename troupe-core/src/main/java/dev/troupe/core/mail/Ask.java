@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <R> the answer
  */
-public abstract class Ask<R extends @Nullable Object> extends Carrier implements Reply<R> {
+public abstract class Ask<R extends @Nullable Object> extends AskHolder implements Reply<R> {
     // I1: `state` goes from QUEUED to SEEN to an outcome, or straight to an outcome, and then never changes.
     // I2: a handler gets the request only after markSeen() returned true, and "did not run" is reported only by
     //     winning the step from QUEUED. So mayHaveRun() is truthful (G4).
@@ -28,7 +28,7 @@ public abstract class Ask<R extends @Nullable Object> extends Carrier implements
 
     private volatile @Nullable Object state; // null is QUEUED
     private volatile @Nullable Outputs diversion;
-    private volatile @Nullable Set<Carrier> holders; // null: this envelope alone; its contents are guarded by itself
+    private volatile @Nullable Set<AskHolder> holders; // null: this envelope alone; its contents are guarded by itself
 
     /**
      * How an ask failed. The exception is made on the asker's thread, for its stack trace.
@@ -69,9 +69,9 @@ public abstract class Ask<R extends @Nullable Object> extends Carrier implements
 
     @Override
     public final void send(R value) {
-        Turn turn = Turn.current();
-        turn.answering(value);
-        Outputs outputs = outputs(turn);
+        ThreadContext context = ThreadContext.current();
+        context.answering(value);
+        Outputs outputs = outputs(context);
         if (outputs == null) {
             answer(value);
         } else {
@@ -82,7 +82,7 @@ public abstract class Ask<R extends @Nullable Object> extends Carrier implements
     @Override
     public final void fail(Throwable cause) {
         Objects.requireNonNull(cause, "The cause is null");
-        Outputs outputs = outputs(Turn.current());
+        Outputs outputs = outputs(ThreadContext.current());
         if (outputs == null) {
             refuse(cause);
         } else {
@@ -90,8 +90,8 @@ public abstract class Ask<R extends @Nullable Object> extends Carrier implements
         }
     }
 
-    private @Nullable Outputs outputs(Turn turn) {
-        Outputs held = turn.outputs;
+    private @Nullable Outputs outputs(ThreadContext context) {
+        Outputs held = context.outputs;
         return held != null ? held : diversion;
     }
 
@@ -171,15 +171,15 @@ public abstract class Ask<R extends @Nullable Object> extends Carrier implements
 
     /** Has its holders forget it, unless its reply is still wanted. */
     public final void leaveHolders() {
-        Set<Carrier> current = holders;
+        Set<AskHolder> current = holders;
         if (current == null) {
             leaveIfEmpty();
         } else {
-            List<Carrier> last;
+            List<AskHolder> last;
             synchronized (current) {
                 last = new ArrayList<>(current);
             }
-            last.forEach(Carrier::leaveIfEmpty);
+            last.forEach(AskHolder::leaveIfEmpty);
         }
     }
 
@@ -226,16 +226,16 @@ public abstract class Ask<R extends @Nullable Object> extends Carrier implements
     }
 
     @SuppressWarnings("ReferenceEquality")
-    final boolean isHeldBy(Carrier carrier) {
+    final boolean isHeldBy(AskHolder askHolder) {
         if (isDone() && !isWantedLate()) {
             return false;
         }
-        Set<Carrier> current = holders;
+        Set<AskHolder> current = holders;
         if (current == null) {
-            return carrier == this;
+            return askHolder == this;
         }
         synchronized (current) {
-            return current.contains(carrier);
+            return current.contains(askHolder);
         }
     }
 
@@ -246,7 +246,7 @@ public abstract class Ask<R extends @Nullable Object> extends Carrier implements
 
     /** Returns the mailbox of the one actor that holds this ask. Null if there are several, or none in this process. */
     public final @Nullable Mailbox<?> holder() {
-        Set<Carrier> current = holders;
+        Set<AskHolder> current = holders;
         if (current == null) {
             return mailbox;
         }
@@ -256,11 +256,11 @@ public abstract class Ask<R extends @Nullable Object> extends Carrier implements
     }
 
     /** Adds a holder, in place of the sender, or of the first that has seen the ask if the sender is no actor. */
-    final void passTo(Carrier successor, @Nullable Mailbox<?> sender) {
-        Set<Carrier> current = holders();
-        Carrier relieved = null;
+    final void passTo(AskHolder successor, @Nullable Mailbox<?> sender) {
+        Set<AskHolder> current = holders();
+        AskHolder relieved = null;
         synchronized (current) {
-            for (Carrier holder : current) {
+            for (AskHolder holder : current) {
                 if (holder.wasOpened() && (sender == null || sender.equals(holder.mailbox))) {
                     relieved = holder;
                     break;
@@ -275,8 +275,8 @@ public abstract class Ask<R extends @Nullable Object> extends Carrier implements
     }
 
     /** Puts others in one holder's place. Returns whether that took away the last holder. */
-    final boolean replaceHolder(Carrier holder, List<Carrier> others) {
-        Set<Carrier> current = holders();
+    final boolean replaceHolder(AskHolder holder, List<AskHolder> others) {
+        Set<AskHolder> current = holders();
         synchronized (current) {
             if (!current.remove(holder)) {
                 return false;
@@ -286,11 +286,11 @@ public abstract class Ask<R extends @Nullable Object> extends Carrier implements
         }
     }
 
-    private Set<Carrier> holders() {
+    private Set<AskHolder> holders() {
         if (holders == null) {
-            Set<Carrier> first = LinkedHashSet.newLinkedHashSet(2);
+            Set<AskHolder> first = LinkedHashSet.newLinkedHashSet(2);
             first.add(this);
-            HOLDERS.compareAndSet(this, (Set<Carrier>) null, first);
+            HOLDERS.compareAndSet(this, (Set<AskHolder>) null, first);
         }
         return Objects.requireNonNull(holders);
     }

@@ -6,16 +6,16 @@ import org.jspecify.annotations.Nullable;
 
 /** An ask for which a thread waits. While an actor does, it is that actor's edge in the {@link WaitGraph}. */
 final class BlockingAsk<R extends @Nullable Object> extends Ask<R> implements Wait {
-    private final Post post;
+    private final MailContext mailContext;
     private volatile @Nullable Thread waiter; // written before the waiter's last look at the state
 
-    BlockingAsk(Post post, @Nullable Trace trace) {
+    BlockingAsk(MailContext mailContext, @Nullable Trace trace) {
         super(trace);
-        this.post = post;
+        this.mailContext = mailContext;
     }
 
-    R await(Target<?> target, Turn turn, long startNanos, long timeoutNanos) {
-        switch (turn.await(post, this, startNanos, timeoutNanos)) {
+    R await(Target<?> target, ThreadContext context, long startNanos, long timeoutNanos) {
+        switch (context.await(mailContext, this, startNanos, timeoutNanos)) {
             case OVER -> {}
             case TIMEOUT -> timeOut(target, timeoutNanos);
             case INTERRUPTED ->
@@ -28,7 +28,7 @@ final class BlockingAsk<R extends @Nullable Object> extends Ask<R> implements Wa
     protected void ended() {
         Thread thread = waiter;
         if (thread != null) {
-            post.unpark(thread);
+            mailContext.unpark(thread);
         }
     }
 

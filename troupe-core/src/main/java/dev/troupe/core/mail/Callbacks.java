@@ -10,12 +10,12 @@ import java.util.concurrent.atomic.AtomicBoolean;
  */
 final class Callbacks implements Runnable {
     // I1: while an action is queued, a thread that is not yet in any user's code is on its way to the queue.
-    private final Post post;
+    private final MailContext mailContext;
     private final Queue<Runnable> queue = new ConcurrentLinkedQueue<>();
     private final AtomicBoolean onItsWay = new AtomicBoolean();
 
-    Callbacks(Post post) {
-        this.post = post;
+    Callbacks(MailContext mailContext) {
+        this.mailContext = mailContext;
     }
 
     void add(Runnable action) {
@@ -26,7 +26,7 @@ final class Callbacks implements Runnable {
     private void summon() {
         if (!onItsWay.get() && onItsWay.compareAndSet(false, true)) {
             try {
-                post.fork(this);
+                mailContext.fork(this);
             } catch (Throwable e) {
                 onItsWay.set(false);
                 throw e;

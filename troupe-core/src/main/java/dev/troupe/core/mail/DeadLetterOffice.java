@@ -18,15 +18,15 @@ public final class DeadLetterOffice implements DeadLetters {
     private static final ScopedValue<Boolean> IN_LISTENER = ScopedValue.newInstance();
     private static final int LISTENER_BACKLOG = 100_000;
 
-    private final Post post;
+    private final MailContext mailContext;
     private final LogLimit logLimit;
 
     private final RecentLetters recent = new RecentLetters();
     private final List<Listener> listeners = new CopyOnWriteArrayList<>(); // changed under this
 
-    DeadLetterOffice(Post post) {
-        this.post = post;
-        logLimit = new LogLimit(log, "dead letters", post.scheduler().timeouts());
+    DeadLetterOffice(MailContext mailContext) {
+        this.mailContext = mailContext;
+        logLimit = new LogLimit(log, "dead letters", mailContext.scheduler().timeouts());
     }
 
     void record(Object message, Target<?> target, DeadLetter.Reason reason, Trace trace, @Nullable Throwable cause) {
@@ -36,12 +36,12 @@ public final class DeadLetterOffice implements DeadLetters {
                 reason,
                 trace,
                 cause,
-                post.scheduler().clock().now());
-        Observer observer = post.observer();
+                mailContext.scheduler().clock().now());
+        Observer observer = mailContext.observer();
         if (observer != null) {
             DeadLetter letter = entry.letter();
-            if (post.metering) {
-                post.meter().deadLetter(target, letter);
+            if (mailContext.metering) {
+                mailContext.meter().deadLetter(target, letter);
             }
             observer.deadLetter(letter);
         }
@@ -106,7 +106,7 @@ public final class DeadLetterOffice implements DeadLetters {
             backlog.addLast(letter);
             if (!draining) {
                 draining = true;
-                post.fork(() -> ScopedValue.where(IN_LISTENER, true).run(this::drain));
+                mailContext.fork(() -> ScopedValue.where(IN_LISTENER, true).run(this::drain));
             }
         }
 

@@ -1,10 +1,10 @@
 package dev.troupe.core.mail;
 
 import dev.troupe.DeadLetter;
-import dev.troupe.core.schedule.Habit;
+import dev.troupe.core.schedule.BlockingProfile;
 import dev.troupe.core.schedule.Handles;
-import dev.troupe.core.schedule.Runner;
 import dev.troupe.core.schedule.Task;
+import dev.troupe.core.schedule.TaskRunner;
 import java.lang.invoke.VarHandle;
 import java.util.List;
 import java.util.Objects;
@@ -51,12 +51,12 @@ public class Envelope extends Task {
         if (asks.isEmpty()) {
             return new Envelope(message, trace);
         }
-        var carrier = new Carrier(message, trace);
-        carrier.takeOver(asks, sender);
-        return carrier;
+        var askHolder = new AskHolder(message, trace);
+        askHolder.takeOver(asks, sender);
+        return askHolder;
     }
 
-    /** Returns false for a {@link Signal}, and for a {@link Notice} that has yet to arrive. */
+    /** Returns false for a {@link Signal}, and for a {@link DeferredEnvelope} that has yet to arrive. */
     public final boolean hasMessage() {
         return message != null;
     }
@@ -77,10 +77,10 @@ public class Envelope extends Task {
     }
 
     /** Returns the trace, which starts here if there was none. */
-    public final Trace trace(Post post) {
+    public final Trace trace(MailContext mailContext) {
         Trace known = traceIfAny();
         if (known == null) {
-            known = post.newTrace();
+            known = mailContext.newTrace();
             setTrace(known);
         }
         return known;
@@ -127,10 +127,10 @@ public class Envelope extends Task {
     }
 
     /** Returns envelopes that together replace this one, in one trace, each holding its asks. */
-    public List<Envelope> copies(int count, Post post) {
+    public List<Envelope> copies(int count, MailContext mailContext) {
         var copies = new Envelope[count];
         for (int i = 0; i < count; i++) {
-            copies[i] = new Envelope(message, trace(post));
+            copies[i] = new Envelope(message, trace(mailContext));
         }
         return List.of(copies);
     }
@@ -138,19 +138,19 @@ public class Envelope extends Task {
     /** Settles this as a dead letter, and fails the asks that it holds. */
     public void discard(Target<?> target, DeadLetter.Reason reason, @Nullable Throwable cause) {
         if (message != null) {
-            Post post = target.post();
-            post.deadLetters().record(payload(), target, reason, trace(post), cause);
+            MailContext mailContext = target.mailContext();
+            mailContext.deadLetters().record(payload(), target, reason, trace(mailContext), cause);
         }
     }
 
     @Override
-    public final void run(Runner runner) {
+    public final void run(TaskRunner runner) {
         mailbox().run(this, runner);
     }
 
     @Override
-    public final Habit habit() {
-        return mailbox().settings().habit();
+    public final BlockingProfile blockingProfile() {
+        return mailbox().settings().blockingProfile();
     }
 
     /** Returns how many envelopes came after an earlier one in the same mailbox, up to and including this one. */

@@ -14,8 +14,8 @@ public final class FanOut {
      * @param targets at least one
      */
     public static <A extends Target<?>> boolean send(
-            Envelope envelope, List<A> targets, Post post, BiPredicate<A, Envelope> send) {
-        List<Envelope> copies = envelope.copies(targets.size(), post);
+            Envelope envelope, List<A> targets, MailContext mailContext, BiPredicate<A, Envelope> send) {
+        List<Envelope> copies = envelope.copies(targets.size(), mailContext);
         boolean all = true;
         Throwable first = null;
         for (int i = 0; i < targets.size(); i++) {

@@ -16,23 +16,23 @@ final class FutureAsk<R extends @Nullable Object> extends Ask<R> {
         }
     };
 
-    private final Post post;
+    private final MailContext mailContext;
     private Clock.@Nullable Alarm timeout; // set before the request is sent
 
-    FutureAsk(Post post, @Nullable Trace trace) {
+    FutureAsk(MailContext mailContext, @Nullable Trace trace) {
         super(trace);
-        this.post = post;
+        this.mailContext = mailContext;
     }
 
     /** Sends the request. The timeout is set first, so that the asker need not touch this object after the receiver. */
-    void sendTo(Target<?> target, long timeoutNanos, Turn turn) {
+    void sendTo(Target<?> target, long timeoutNanos, ThreadContext context) {
         var deadline = new Deadline(target, timeoutNanos);
         if (!isDone()) {
-            timeout = post.scheduler().timeouts().schedule(timeoutNanos, deadline);
+            timeout = mailContext.scheduler().timeouts().schedule(timeoutNanos, deadline);
         }
         boolean queued;
         try {
-            queued = target.send(this, timeoutNanos, turn);
+            queued = target.send(this, timeoutNanos, context);
         } finally {
             deadline.sent = true;
         }
@@ -43,7 +43,7 @@ final class FutureAsk<R extends @Nullable Object> extends Ask<R> {
 
     @Override
     protected void ended() {
-        post.callBack(this::complete);
+        mailContext.callBack(this::complete);
         if (timeout != null) {
             timeout.cancel(); // afterwards, so that the deadline makes up for an answerer whose stack overflowed
         }
@@ -64,9 +64,9 @@ final class FutureAsk<R extends @Nullable Object> extends Ask<R> {
         @Override
         public void run() {
             if (!sent) { // its wait for room is ending too, and it can tell the better reason
-                post.scheduler().timeouts().schedule(SENDER_GRACE_NANOS, this);
+                mailContext.scheduler().timeouts().schedule(SENDER_GRACE_NANOS, this);
             } else if (!timeOut(target, timeoutNanos)) {
-                post.callBack(FutureAsk.this::complete);
+                mailContext.callBack(FutureAsk.this::complete);
             }
         }
 

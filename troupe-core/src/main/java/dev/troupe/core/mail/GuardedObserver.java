@@ -9,9 +9,9 @@ import org.jspecify.annotations.Nullable;
  */
 record GuardedObserver(Observer observer, LogLimit log) implements Observer {
     @Override
-    public void sending(Target<?> target, Envelope envelope, Turn turn) {
+    public void sending(Target<?> target, Envelope envelope, ThreadContext context) {
         try {
-            observer.sending(target, envelope, turn);
+            observer.sending(target, envelope, context);
         } catch (Throwable e) {
             report(e);
         }
@@ -27,18 +27,18 @@ record GuardedObserver(Observer observer, LogLimit log) implements Observer {
     }
 
     @Override
-    public void turnStarting(Envelope envelope, Turn turn) {
+    public void turnStarting(Envelope envelope, ThreadContext context) {
         try {
-            observer.turnStarting(envelope, turn);
+            observer.turnStarting(envelope, context);
         } catch (Throwable e) {
             report(e);
         }
     }
 
     @Override
-    public void turnEnded(Envelope envelope, Turn turn, @Nullable Throwable crash) {
+    public void turnEnded(Envelope envelope, ThreadContext context, @Nullable Throwable crash) {
         try {
-            observer.turnEnded(envelope, turn, crash);
+            observer.turnEnded(envelope, context, crash);
         } catch (Throwable e) {
             report(e);
         }

@@ -8,24 +8,24 @@ import org.jspecify.annotations.Nullable;
 
 /** The asks that one instance of an actor has seen, and has neither answered nor passed on (G4). Any thread may call it. */
 public final class HeldAsks {
-    private final Set<Carrier> carriers = new LinkedHashSet<>(); // guarded by this
+    private final Set<AskHolder> askHolders = new LinkedHashSet<>(); // guarded by this
 
     /** Creates an empty one. */
     public HeldAsks() {}
 
-    synchronized void add(Carrier carrier) {
-        carriers.add(carrier);
+    synchronized void add(AskHolder askHolder) {
+        askHolders.add(askHolder);
     }
 
     /** Lets go of a carrier. */
-    public synchronized void remove(Carrier carrier) {
-        carriers.remove(carrier);
+    public synchronized void remove(AskHolder askHolder) {
+        askHolders.remove(askHolder);
     }
 
     /** Returns whether an asker still waits. An ask that is held only for {@link Outputs#awaitsReply} does not count. */
     public synchronized boolean hasAskers() {
-        for (Carrier carrier : carriers) {
-            if (carrier.asks().stream().anyMatch(ask -> !ask.isDone())) {
+        for (AskHolder askHolder : askHolders) {
+            if (askHolder.asks().stream().anyMatch(ask -> !ask.isDone())) {
                 return true;
             }
         }
@@ -34,10 +34,10 @@ public final class HeldAsks {
 
     /** Gives them all up, as their holder has ended. */
     public void release(AskException.Reason reason, String text, @Nullable Throwable cause) {
-        List<Carrier> held;
+        List<AskHolder> held;
         synchronized (this) {
-            held = List.copyOf(carriers);
+            held = List.copyOf(askHolders);
         }
-        held.forEach(carrier -> carrier.release(reason, text, cause));
+        held.forEach(askHolder -> askHolder.release(reason, text, cause));
     }
 }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class LocalTopic<T> implements Topic<T> {
     private static final int FIRST_PRUNE = 16;
 
-    private final Post post;
+    private final MailContext mailContext;
     private final String name;
     private final Class<T> messages;
     private final Set<LocalTopic<?>> subscribed;
@@ -27,9 +27,9 @@ public final class LocalTopic<T> implements Topic<T> {
     private volatile @Nullable List<Target<? super T>> snapshot; // null after a change
 
     /** Creates a topic that stays in a set while it has subscribers. */
-    LocalTopic(Post post, String name, Class<T> messages, Set<LocalTopic<?>> subscribed) {
+    LocalTopic(MailContext mailContext, String name, Class<T> messages, Set<LocalTopic<?>> subscribed) {
         this.subscribed = subscribed;
-        this.post = post;
+        this.mailContext = mailContext;
         this.name = name;
         this.messages = messages;
     }
@@ -79,14 +79,14 @@ public final class LocalTopic<T> implements Topic<T> {
     @Override
     public void publish(T message) {
         Objects.requireNonNull(message, () -> "The message to the topic " + Paths.quote(name) + " is null");
-        Turn turn = Turn.current();
-        Outputs outputs = turn.outputs();
+        ThreadContext context = ThreadContext.current();
+        Outputs outputs = context.outputs();
         List<Target<? super T>> targets = targets();
         if (outputs != null) {
             targets.forEach(target -> outputs.holdTell(target, message, 0));
         } else if (!targets.isEmpty()) {
-            Envelope envelope = Envelope.of(message, turn.traceIfAny(), turn.actor());
-            FanOut.send(envelope, targets, post, (target, copy) -> target.send(copy, target.noWait(), turn));
+            Envelope envelope = Envelope.of(message, context.traceIfAny(), context.actor());
+            FanOut.send(envelope, targets, mailContext, (target, copy) -> target.send(copy, target.noWait(), context));
         }
     }
 

@@ -4,8 +4,8 @@ import dev.troupe.DeadLetter;
 import dev.troupe.Overflow;
 import dev.troupe.core.schedule.Clock;
 import dev.troupe.core.schedule.Handles;
-import dev.troupe.core.schedule.Lane;
-import dev.troupe.core.schedule.Runner;
+import dev.troupe.core.schedule.TaskExecutor;
+import dev.troupe.core.schedule.TaskRunner;
 import java.lang.invoke.VarHandle;
 import java.util.Objects;
 import java.util.function.Supplier;
@@ -31,7 +31,7 @@ public abstract class Mailbox<T> extends Target<T> {
     //     or leave it to Post.payDebts, without calling anything.
     private static final VarHandle TAIL = Handles.field(Mailbox.class, "tail", Envelope.class);
     private static final VarHandle TAKEN = Handles.field(Mailbox.class, "taken", int.class);
-    private static final VarHandle ROOM = Handles.field(Mailbox.class, "room", Room.class);
+    private static final VarHandle ROOM = Handles.field(Mailbox.class, "room", WaitingSenders.class);
     private static final int FIRST_GIVE_WAY_SPINS = 96; // four senders: 8M messages/s with 1, 25M with 16, 40M with 128
     private static final Envelope RESTING = new Signal(null, null);
 
@@ -50,22 +50,22 @@ public abstract class Mailbox<T> extends Target<T> {
     }
 
     /** The index of its {@link ActorType}, once the meter has looked that up. Owner only. */
-    short typeIndex = Turn.NO_TYPE;
+    short typeIndex = ThreadContext.NO_TYPE;
 
-    private final Settings settings;
+    private final ActorSettings settings;
     private volatile @Nullable Envelope tail;
     private volatile int taken; // written by the owner
-    private volatile @Nullable Cursor cursor; // written by the owner; while there is one, `taken` lags behind it
-    private volatile @Nullable Room room;
+    private volatile @Nullable MailboxCursor cursor; // written by the owner; while there is one, `taken` lags behind it
+    private volatile @Nullable WaitingSenders room;
     private volatile @Nullable Wait waitingOn; // written by the owner
 
     /** Creates an idle mailbox. */
-    protected Mailbox(Settings settings) {
+    protected Mailbox(ActorSettings settings) {
         this.settings = settings;
     }
 
     /** Runs an activation that starts from this envelope, and owns the mailbox meanwhile. */
-    protected abstract void run(Envelope first, Runner runner);
+    protected abstract void run(Envelope first, TaskRunner runner);
 
     /** Returns the class of the actor's instance, or before there is one, of its factory. */
     public abstract Class<?> actorType();
@@ -74,13 +74,13 @@ public abstract class Mailbox<T> extends Target<T> {
     protected abstract @Nullable Throwable trouble();
 
     /** Returns how the actor runs. */
-    public final Settings settings() {
+    public final ActorSettings settings() {
         return settings;
     }
 
     @Override
-    public final Post post() {
-        return settings.post();
+    public final MailContext mailContext() {
+        return settings.mailContext();
     }
 
     /** Returns what the actor is waiting for, if the runtime knows of it. */
@@ -135,29 +135,29 @@ public abstract class Mailbox<T> extends Target<T> {
      * waits only as far as the actor has other mail to get on with. Asks and notices come singly, so they first retry.
      */
     private static void giveWay(Envelope envelope, int collisions, int backlog) {
-        int round = envelope instanceof Ask<?> || envelope instanceof Notice ? collisions - 1 : collisions;
+        int round = envelope instanceof Ask<?> || envelope instanceof DeferredEnvelope ? collisions - 1 : collisions;
         for (int i = round < 0 ? 0 : Math.min(backlog, FIRST_GIVE_WAY_SPINS) << Math.min(round, 3); i > 0; i--) {
             Thread.onSpinWait();
         }
     }
 
     private int takenExactly() {
-        Cursor open = cursor;
+        MailboxCursor open = cursor;
         int published = taken;
         return open == null ? published : published + Math.max(0, open.taken - published);
     }
 
     @Override
-    public final boolean deliver(Envelope envelope, long maxWaitNanos, Turn turn) {
+    public final boolean deliver(Envelope envelope, long maxWaitNanos, ThreadContext turn) {
         Offer offer = put(envelope, maxWaitNanos, turn);
         return offer == Offer.QUEUED || refuse(envelope, offer);
     }
 
     /** Queues an envelope, waiting for room if need be. Unless it returns QUEUED, the caller still owns the envelope. */
-    public final Offer put(Envelope envelope, long maxWaitNanos, Turn turn) {
-        Post post = post();
-        if (post.metering) {
-            post.meter().queuing(envelope, turn);
+    public final Offer put(Envelope envelope, long maxWaitNanos, ThreadContext turn) {
+        MailContext mailContext = mailContext();
+        if (mailContext.metering) {
+            mailContext.meter().queuing(envelope, turn);
         }
         Offer offer = offer(envelope, maxWaitNanos == NEVER_FULL ? Integer.MAX_VALUE : settings.capacity());
         if (offer == Offer.FULL && maxWaitNanos != 0 && settings.overflow() == Overflow.WAIT) {
@@ -167,8 +167,8 @@ public abstract class Mailbox<T> extends Target<T> {
             try {
                 activate(envelope, turn);
             } catch (VirtualMachineError e) {
-                synchronized (post) {
-                    post.debts = new Object[] {envelope, post.debts};
+                synchronized (mailContext) {
+                    mailContext.debts = new Object[] {envelope, mailContext.debts};
                 }
                 throw e;
             }
@@ -189,16 +189,16 @@ public abstract class Mailbox<T> extends Target<T> {
         return false;
     }
 
-    private Offer awaitRoom(Envelope envelope, long maxWaitNanos, Turn turn) {
-        Clock clock = post().scheduler().timeouts();
+    private Offer awaitRoom(Envelope envelope, long maxWaitNanos, ThreadContext turn) {
+        Clock clock = mailContext().scheduler().timeouts();
         long start = clock.nanoTime();
-        ROOM.compareAndSet(this, (Room) null, new Room());
-        Room line = Objects.requireNonNull(room);
-        Room.Sender sender = line.join();
+        ROOM.compareAndSet(this, (WaitingSenders) null, new WaitingSenders());
+        WaitingSenders line = Objects.requireNonNull(room);
+        WaitingSenders.Sender sender = line.join();
         try {
             while (true) {
-                var ticket = new Room.Ticket(this);
-                if (turn.await(post(), ticket, start, maxWaitNanos) != Wait.Outcome.OVER) {
+                var ticket = new WaitingSenders.Ticket(this);
+                if (turn.await(mailContext(), ticket, start, maxWaitNanos) != Wait.Outcome.OVER) {
                     return Offer.FULL;
                 }
                 Supplier<String> cycle = ticket.cycle();
@@ -221,29 +221,29 @@ public abstract class Mailbox<T> extends Target<T> {
     }
 
     /** Starts the activation that owns this mailbox. If it throws, it has not. */
-    protected final void activate(Envelope first, Turn turn) {
-        Lane lane = settings.lane();
-        Runner runner = turn.runnerOf(settings.post());
+    protected final void activate(Envelope first, ThreadContext turn) {
+        TaskExecutor lane = settings.lane();
+        TaskRunner runner = turn.runnerOf(settings.mailContext());
         if (lane != null) {
             lane.activate(first);
         } else if (runner != null) {
             runner.activate(first);
         } else {
-            settings.post().scheduler().activate(first);
+            settings.mailContext().scheduler().activate(first);
         }
     }
 
     /** Starts an activation with no message, if the mailbox is idle. */
     protected final void wake(@Nullable Trace trace) {
         if (tail == null) {
-            Post post = post();
+            MailContext mailContext = mailContext();
             Envelope signal = new Signal(this, trace);
             if (TAIL.compareAndSet(this, (Envelope) null, signal)) {
                 try {
-                    activate(signal, Turn.current());
+                    activate(signal, ThreadContext.current());
                 } catch (VirtualMachineError e) {
-                    synchronized (post) {
-                        post.debts = new Object[] {signal, post.debts};
+                    synchronized (mailContext) {
+                        mailContext.debts = new Object[] {signal, mailContext.debts};
                     }
                     throw e;
                 }
@@ -254,7 +254,7 @@ public abstract class Mailbox<T> extends Target<T> {
     /** Refuses all later mail. The owner finds a {@link Signal.End} after the mail that was accepted. */
     @SuppressWarnings("ReferenceEquality")
     public final void close() {
-        Post post = post();
+        MailContext mailContext = mailContext();
         for (int spins = 0; ; ) {
             Envelope last = tail;
             if (last instanceof Signal.End) {
@@ -270,10 +270,10 @@ public abstract class Mailbox<T> extends Target<T> {
                     last.next = end;
                 } else {
                     try {
-                        activate(end, Turn.current());
+                        activate(end, ThreadContext.current());
                     } catch (VirtualMachineError e) {
-                        synchronized (post) {
-                            post.debts = new Object[] {end, post.debts};
+                        synchronized (mailContext) {
+                            mailContext.debts = new Object[] {end, mailContext.debts};
                         }
                         throw e;
                     }
@@ -338,21 +338,21 @@ public abstract class Mailbox<T> extends Target<T> {
     }
 
     /** Begins a stretch in which the owner takes envelopes through the cursor, and touches nothing here. */
-    public final Cursor openCursor() {
-        var opened = new Cursor(taken);
+    public final MailboxCursor openCursor() {
+        var opened = new MailboxCursor(taken);
         cursor = opened;
         return opened;
     }
 
     /** Ends that stretch. */
-    public final void closeCursor(Cursor open) {
+    public final void closeCursor(MailboxCursor open) {
         TAKEN.setRelease(this, open.taken); // published by the write of `cursor`
         cursor = null;
     }
 
     /** Ends the stretch, if there is one, after its running turn. Any thread, after it has changed the actor's fields. */
     public final void breakStride() {
-        Cursor open = cursor;
+        MailboxCursor open = cursor;
         if (open != null) {
             open.stale = true;
         }
@@ -388,17 +388,17 @@ public abstract class Mailbox<T> extends Target<T> {
 
     /** Returns whether a sender seems to wait for room. */
     protected final boolean hasWaitingSenders() {
-        Room line = room;
+        WaitingSenders line = room;
         return line != null && line.isOccupied();
     }
 
     /** Wakes as many waiting senders as there is room for. */
     protected final void wakeSenders() {
-        Room line = room;
+        WaitingSenders line = room;
         if (line != null) {
             VarHandle.fullFence(); // orders take() before the look at the line
             if (line.isOccupied()) {
-                line.wake(freeRoom(), post());
+                line.wake(freeRoom(), mailContext());
             }
         }
     }

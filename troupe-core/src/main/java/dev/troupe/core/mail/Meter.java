@@ -16,7 +16,7 @@ import org.slf4j.LoggerFactory;
  * Measures a system by type of actor, for a few nanoseconds per message. It is off while it has no listener.
  *
  * <p>Reading the clock costs as much as a whole message, and a shared counter more. So each runner counts in a {@link
- * Tally} of its own, and a {@link Sampler} picks the turns and the waits that are timed.
+ * TurnCounts} of its own, and a {@link Sampler} picks the turns and the waits that are timed.
  */
 public final class Meter {
     /** How many types are told apart. Later ones count as {@link #OTHER}. */
@@ -50,13 +50,13 @@ public final class Meter {
         default void deadLetter(ActorType type, DeadLetter letter) {}
 
         /** A sibling module has something to tell. */
-        default void reported(Report report) {}
+        default void reported(MeterEvent report) {}
     }
 
     /** Stands in an envelope for its trace, from the moment that it is queued until its turn, if its wait is sampled. */
     record Stamp(@Nullable Trace trace, long queuedNanos, int weight) {}
 
-    private final Post post;
+    private final MailContext mailContext;
     private final Clock clock;
     private final LogLimit logLimit;
     private final Observer turns = new Turns();
@@ -66,9 +66,9 @@ public final class Meter {
     private volatile int epoch; // written under this
     private Clock.@Nullable Alarm nextEpoch; // guarded by this; null while the meter is off
 
-    Meter(Post post) {
-        this.post = post;
-        clock = post.scheduler().timeouts();
+    Meter(MailContext mailContext) {
+        this.mailContext = mailContext;
+        clock = mailContext.scheduler().timeouts();
         logLimit = new LogLimit(log, "failed measurements", clock);
     }
 
@@ -78,8 +78,8 @@ public final class Meter {
         listeners.add(listener);
         if (nextEpoch == null) {
             nextEpoch = clock.schedule(EPOCH_NANOS, this::beginEpoch);
-            post.metering = true;
-            post.observeUnguarded(turns);
+            mailContext.metering = true;
+            mailContext.observeUnguarded(turns);
         }
     }
 
@@ -89,8 +89,8 @@ public final class Meter {
         if (listeners.isEmpty() && nextEpoch != null) {
             nextEpoch.cancel();
             nextEpoch = null;
-            post.metering = false;
-            post.unobserve(turns);
+            mailContext.metering = false;
+            mailContext.unobserve(turns);
         }
     }
 
@@ -120,7 +120,7 @@ public final class Meter {
         String name = byName.size() < MOST_TYPES || byName.containsKey(wanted) ? wanted : OTHER;
         ActorType type = byName.get(name);
         if (type == null) {
-            type = new ActorType(post, name, byName.size());
+            type = new ActorType(mailContext, name, byName.size());
             byName.put(name, type);
             ActorType found = type;
             tell(listener -> listener.found(found));
@@ -132,7 +132,7 @@ public final class Meter {
     }
 
     /** Passes a report to the listeners, if there are any. */
-    public void report(Report report) {
+    public void report(MeterEvent report) {
         tell(listener -> listener.reported(report));
     }
 
@@ -148,10 +148,10 @@ public final class Meter {
     }
 
     /** An envelope is about to enter a mailbox. */
-    void queuing(Envelope envelope, Turn turn) {
-        if (turn.isDue(epoch)) {
+    void queuing(Envelope envelope, ThreadContext context) {
+        if (context.isDue(epoch)) {
             long now = clock.nanoTime();
-            envelope.stamp(now, turn.take(now, epoch));
+            envelope.stamp(now, context.take(now, epoch));
         }
     }
 
@@ -166,12 +166,12 @@ public final class Meter {
 
     private final class Turns implements Observer {
         @Override
-        public void turnStarting(Envelope envelope, Turn turn) {
-            Tally tally = turn.tally();
+        public void turnStarting(Envelope envelope, ThreadContext context) {
+            TurnCounts tally = context.tally();
             if (tally == null) {
-                tally = turn.countAs(envelope.mailbox());
+                tally = context.countAs(envelope.mailbox());
                 if (tally == null) {
-                    tally = meet(envelope.mailbox(), turn);
+                    tally = meet(envelope.mailbox(), context);
                 }
             }
             if (envelope.isStamped()) {
@@ -180,14 +180,14 @@ public final class Meter {
             if (tally.isDue(epoch)) {
                 tally.startedNanos = clock.nanoTime();
                 tally.weight = tally.take(tally.startedNanos, epoch);
-                turn.timed = tally;
+                context.timed = tally;
             }
         }
 
-        private Tally meet(Mailbox<?> actor, Turn turn) {
+        private TurnCounts meet(Mailbox<?> actor, ThreadContext context) {
             ActorType type = typeOf(actor);
             actor.typeIndex = (short) type.index;
-            return turn.countAs(type);
+            return context.countAs(type);
         }
 
         private void reportWait(ActorType type, Envelope envelope) {
@@ -197,15 +197,15 @@ public final class Meter {
         }
 
         @Override
-        public void turnEnded(Envelope envelope, Turn turn, @Nullable Throwable crash) {
-            Tally tally = turn.timed;
+        public void turnEnded(Envelope envelope, ThreadContext context, @Nullable Throwable crash) {
+            TurnCounts tally = context.timed;
             if (tally != null) {
-                turn.timed = null;
+                context.timed = null;
                 reportTurn(tally, envelope);
             }
         }
 
-        private void reportTurn(Tally tally, Envelope envelope) {
+        private void reportTurn(TurnCounts tally, Envelope envelope) {
             long nanos = clock.nanoTime() - tally.startedNanos;
             int weight = (int) tally.weight;
 

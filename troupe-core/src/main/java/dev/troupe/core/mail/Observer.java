@@ -9,16 +9,16 @@ import org.jspecify.annotations.Nullable;
  */
 public interface Observer {
     /** A user's message is about to be delivered. The observer may still replace the envelope's trace. */
-    default void sending(Target<?> target, Envelope envelope, Turn turn) {}
+    default void sending(Target<?> target, Envelope envelope, ThreadContext context) {}
 
     /** An actor's turn is about to answer an ask with this value. */
     default void answering(Mailbox<?> actor, Object value) {}
 
     /** A handler is about to get the envelope's message. What the turn sends takes the envelope's trace. */
-    default void turnStarting(Envelope envelope, Turn turn) {}
+    default void turnStarting(Envelope envelope, ThreadContext context) {}
 
     /** That handler has returned or thrown. */
-    default void turnEnded(Envelope envelope, Turn turn, @Nullable Throwable crash) {}
+    default void turnEnded(Envelope envelope, ThreadContext context, @Nullable Throwable crash) {}
 
     /**
      * This thread is about to run an actor's code that is no handler: its factory, a hook, its supervisor or piped work.

@@ -6,9 +6,9 @@ import org.jspecify.annotations.Nullable;
 /** Two observers as one. The first sees a turn start first and end last. */
 record Observers(Observer first, Observer second) implements Observer {
     @Override
-    public void sending(Target<?> target, Envelope envelope, Turn turn) {
-        first.sending(target, envelope, turn);
-        second.sending(target, envelope, turn);
+    public void sending(Target<?> target, Envelope envelope, ThreadContext context) {
+        first.sending(target, envelope, context);
+        second.sending(target, envelope, context);
     }
 
     @Override
@@ -18,15 +18,15 @@ record Observers(Observer first, Observer second) implements Observer {
     }
 
     @Override
-    public void turnStarting(Envelope envelope, Turn turn) {
-        first.turnStarting(envelope, turn);
-        second.turnStarting(envelope, turn);
+    public void turnStarting(Envelope envelope, ThreadContext context) {
+        first.turnStarting(envelope, context);
+        second.turnStarting(envelope, context);
     }
 
     @Override
-    public void turnEnded(Envelope envelope, Turn turn, @Nullable Throwable crash) {
-        second.turnEnded(envelope, turn, crash);
-        first.turnEnded(envelope, turn, crash);
+    public void turnEnded(Envelope envelope, ThreadContext context, @Nullable Throwable crash) {
+        second.turnEnded(envelope, context, crash);
+        first.turnEnded(envelope, context, crash);
     }
 
     @Override

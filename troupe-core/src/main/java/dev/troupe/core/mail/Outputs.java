@@ -2,7 +2,7 @@ package dev.troupe.core.mail;
 
 import org.jspecify.annotations.Nullable;
 
-/** Takes what a turn sends, so that it can leave later or never. See {@link Turn#holdOutputs}. */
+/** Takes what a turn sends, so that it can leave later or never. See {@link ThreadContext#holdOutputs}. */
 public interface Outputs {
     /** Takes a tell, and returns its result. To let it go, give {@link Envelope#of} it to {@link Target#deliver}. */
     <T> boolean holdTell(Target<T> target, T message, long maxWaitNanos);

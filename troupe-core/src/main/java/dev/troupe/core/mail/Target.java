@@ -53,17 +53,17 @@ public abstract class Target<T> implements Pid<T> {
     }
 
     /** Returns the system that this belongs to. */
-    public abstract Post post();
+    public abstract MailContext mailContext();
 
     /**
      * Takes over an envelope. Callers other than {@code tell} and {@code ask} count as inside the system, so they are
      * not refused while it drains.
      *
      * @param maxWaitNanos how long to wait for room: 0 for not at all, {@link #FOREVER} or {@link #NEVER_FULL}
-     * @param turn the calling thread's
+     * @param context the calling thread's
      * @return false if the envelope was {@link Envelope#discard discarded} instead
      */
-    public abstract boolean deliver(Envelope envelope, long maxWaitNanos, Turn turn);
+    public abstract boolean deliver(Envelope envelope, long maxWaitNanos, ThreadContext context);
 
     /** Refuses new mail, and stops the actor ahead of its queued mail or after it. The watcher learns when. */
     public abstract void stop(boolean afterMail, Watcher watcher);
@@ -95,57 +95,57 @@ public abstract class Target<T> implements Pid<T> {
     /** Like {@link #stop(boolean, Watcher)}, with a future for users. */
     public final CompletableFuture<Void> stop(boolean afterMail) {
         var stopped = new CompletableFuture<Void>();
-        stop(afterMail, _ -> post().callBack(() -> stopped.complete(null)));
+        stop(afterMail, _ -> mailContext().callBack(() -> stopped.complete(null)));
         return stopped;
     }
 
     @Override
     public final boolean tell(T message) {
-        return tell(message, FOREVER, Turn.current());
+        return tell(message, FOREVER, ThreadContext.current());
     }
 
     @Override
     public final boolean tell(T message, Duration maxWait) {
-        return tell(message, nanos(maxWait, "maxWait"), Turn.current());
+        return tell(message, nanos(maxWait, "maxWait"), ThreadContext.current());
     }
 
-    private boolean tell(T message, long maxWaitNanos, Turn turn) {
+    private boolean tell(T message, long maxWaitNanos, ThreadContext context) {
         if (message == null) {
             throw new NullPointerException("The message to " + path() + " is null");
         }
-        Outputs outputs = turn.outputs;
+        Outputs outputs = context.outputs;
         if (outputs != null) {
             return outputs.holdTell(this, message, maxWaitNanos);
         }
-        return send(turn.wrap(this, message), maxWaitNanos, turn);
+        return send(context.wrap(this, message), maxWaitNanos, context);
     }
 
     /** Sends a user's envelope: observers see it, and it is refused if it comes from outside a closing system. */
-    public final boolean send(Envelope envelope, long maxWaitNanos, Turn turn) {
-        Post post = post();
-        if (post.hasGate() && !post.admit(this, envelope, turn)) {
+    public final boolean send(Envelope envelope, long maxWaitNanos, ThreadContext context) {
+        MailContext mailContext = mailContext();
+        if (mailContext.hasGate() && !mailContext.admit(this, envelope, context)) {
             envelope.discard(this, DeadLetter.Reason.STOPPED, null);
             return false;
         }
-        return envelope instanceof Carrier
-                ? turn.sendCarrier(this, envelope, maxWaitNanos)
-                : deliver(envelope, maxWaitNanos, turn);
+        return envelope instanceof AskHolder
+                ? context.sendAskHolder(this, envelope, maxWaitNanos)
+                : deliver(envelope, maxWaitNanos, context);
     }
 
     @Override
     public final <R extends @Nullable Object> R ask(Function<Reply<R>, T> request) {
-        return ask(request, post().limits().ask());
+        return ask(request, mailContext().limits().ask());
     }
 
     @Override
     public final <R extends @Nullable Object> R ask(Function<Reply<R>, T> request, Duration timeout) {
         long timeoutNanos = nanos(timeout, "timeout");
-        Turn turn = Turn.current();
-        var ask = new BlockingAsk<R>(post(), turn.traceIfAny());
-        build(ask, request, turn);
-        long start = post().scheduler().timeouts().nanoTime();
-        send(ask, timeoutNanos, turn);
-        return ask.await(this, turn, start, timeoutNanos);
+        ThreadContext context = ThreadContext.current();
+        var ask = new BlockingAsk<R>(mailContext(), context.traceIfAny());
+        build(ask, request, context);
+        long start = mailContext().scheduler().timeouts().nanoTime();
+        send(ask, timeoutNanos, context);
+        return ask.await(this, context, start, timeoutNanos);
     }
 
     @Override
@@ -157,19 +157,19 @@ public abstract class Target<T> implements Pid<T> {
     public final <R extends @Nullable Object> CompletableFuture<R> askAsync(
             Function<Reply<R>, T> request, Duration timeout) {
         long timeoutNanos = nanos(timeout, "timeout");
-        Turn turn = Turn.current();
-        var ask = new FutureAsk<R>(post(), turn.traceIfAny());
-        build(ask, request, turn);
-        ask.sendTo(this, timeoutNanos, turn);
+        ThreadContext context = ThreadContext.current();
+        var ask = new FutureAsk<R>(mailContext(), context.traceIfAny());
+        build(ask, request, context);
+        ask.sendTo(this, timeoutNanos, context);
         return ask.future;
     }
 
-    private <R extends @Nullable Object> void build(Ask<R> ask, Function<Reply<R>, T> request, Turn turn) {
+    private <R extends @Nullable Object> void build(Ask<R> ask, Function<Reply<R>, T> request, ThreadContext context) {
         Objects.requireNonNull(request, "The request function is null");
-        if (turn.outputs != null) {
-            turn.outputs.beforeAsk(this);
+        if (context.outputs != null) {
+            context.outputs.beforeAsk(this);
         }
-        ask.setRequest(request.apply(ask), turn.actor());
+        ask.setRequest(request.apply(ask), context.actor());
     }
 
     /** Returns a user's duration in nanoseconds, or {@link #FOREVER} if it has more. It refuses a negative one. */

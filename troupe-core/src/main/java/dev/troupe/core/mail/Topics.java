@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 public final class Topics {
     private static final int FIRST_SWEEP = 64;
 
-    private final Post post;
+    private final MailContext mailContext;
     private final Set<LocalTopic<?>> subscribed = ConcurrentHashMap.newKeySet();
 
     // Guarded by this.
@@ -19,8 +19,8 @@ public final class Topics {
     private int sweepAt = FIRST_SWEEP;
 
     /** Starts with none. */
-    public Topics(Post post) {
-        this.post = post;
+    public Topics(MailContext mailContext) {
+        this.mailContext = mailContext;
     }
 
     /** Returns the topic with this name, or null if there is none. */
@@ -37,7 +37,7 @@ public final class Topics {
                 byName.values().removeIf(reference -> reference.refersTo(null));
                 sweepAt = Math.max(FIRST_SWEEP, 2 * byName.size());
             }
-            topic = new LocalTopic<>(post, name, messages, subscribed);
+            topic = new LocalTopic<>(mailContext, name, messages, subscribed);
             byName.put(name, new WeakReference<>(topic));
         }
         return topic.as(messages);

@@ -77,9 +77,10 @@ final class WaitGraph {
                     return;
                 }
             }
-            Room.Ticket tell = cycle.stream()
-                    .flatMap(step -> step.pending() instanceof Room.Ticket ticket ? Stream.of(ticket) : Stream.empty())
-                    .min(Comparator.comparing(Room.Ticket::isAtHardLimit))
+            WaitingSenders.Ticket tell = cycle.stream()
+                    .flatMap(step ->
+                            step.pending() instanceof WaitingSenders.Ticket ticket ? Stream.of(ticket) : Stream.empty())
+                    .min(Comparator.comparing(WaitingSenders.Ticket::isAtHardLimit))
                     .orElse(null);
             if (tell != null) {
                 tell.admit(() -> paths(cycle));

@@ -181,8 +181,8 @@ final class Monitor implements Consumer<Sleeper> {
     }
 
     private void watch(Place place, Worker worker) {
-        Habit habit = look(worker);
-        if (habit == null) {
+        BlockingProfile blockingProfile = look(worker);
+        if (blockingProfile == null) {
             return;
         }
         boolean blocked = worker.sighting.running == 0;
@@ -190,7 +190,7 @@ final class Monitor implements Consumer<Sleeper> {
             passOnSlot(worker);
         }
         if (blocked) {
-            habit.sawBlocking();
+            blockingProfile.sawBlocking();
         }
         // The more long turns share the cores, the longer any turn takes, so the more patience.
         boolean overdue = worker.sighting.sameTurn >= LONG_TURN_TICKS + longTurns / scheduler.places.length;
@@ -201,19 +201,19 @@ final class Monitor implements Consumer<Sleeper> {
     }
 
     /** Updates a worker's sighting, and returns the habit of its task, or null if it is between tasks. */
-    private @Nullable Habit look(Worker worker) {
+    private @Nullable BlockingProfile look(Worker worker) {
         Sighting seen = worker.sighting;
-        Runner.Occupant occupant = worker.occupant;
-        Habit habit = occupant == null ? null : occupant.habit();
+        TaskRunner.Occupant occupant = worker.occupant;
+        BlockingProfile blockingProfile = occupant == null ? null : occupant.blockingProfile();
         if (seen.lookedAt != ticks) {
             seen.lookedAt = ticks;
-            seen.sameTurn = worker.callTime() && habit != null ? seen.sameTurn + 1 : 0;
+            seen.sameTurn = worker.callTime() && blockingProfile != null ? seen.sameTurn + 1 : 0;
             int parks = worker.parks;
             boolean runnable = worker.thread.getState() == Thread.State.RUNNABLE;
             seen.running = !runnable ? 0 : parks == seen.parks ? seen.running + 1 : 1;
             seen.parks = parks;
         }
-        return habit;
+        return blockingProfile;
     }
 
     private void passOnSlot(Worker worker) {
@@ -231,8 +231,8 @@ final class Monitor implements Consumer<Sleeper> {
         anyInTurn = false;
         for (Worker worker : scheduler.workers) {
             surveyed++;
-            Habit habit = look(worker);
-            anyInTurn |= habit != null || worker.sighting.running > 0;
+            BlockingProfile blockingProfile = look(worker);
+            anyInTurn |= blockingProfile != null || worker.sighting.running > 0;
             if (worker.sighting.sameTurn > 0) {
                 passOnSlot(worker); // it may have filled the slot just after it lost its place
             }

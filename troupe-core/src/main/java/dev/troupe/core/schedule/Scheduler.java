@@ -7,7 +7,7 @@ import java.util.random.RandomGenerator;
  * The only source of threads, waits, time and chance in a system. A test kit replaces it to move time by hand or to
  * choose the order of turns.
  */
-public interface Scheduler extends Lane {
+public interface Scheduler extends TaskExecutor {
     /** Returns the time of timers, backoff, idleness and dates. */
     Clock clock();
 
@@ -18,7 +18,7 @@ public interface Scheduler extends Lane {
     RandomGenerator random();
 
     /** Returns a lane whose tasks all run on one new platform thread. */
-    Lane dedicate(String name);
+    TaskExecutor dedicate(String name);
 
     /** Starts a virtual thread that may run user code. {@link #close} waits for it. */
     Thread fork(Runnable work);

@@ -6,8 +6,8 @@ public abstract class Task {
     protected Task() {}
 
     /** Runs until there is nothing left to do, or the runner's budget or time is used up. */
-    public abstract void run(Runner runner);
+    public abstract void run(TaskRunner runner);
 
     /** Returns what is known of how tasks like this one behave. */
-    public abstract Habit habit();
+    public abstract BlockingProfile blockingProfile();
 }

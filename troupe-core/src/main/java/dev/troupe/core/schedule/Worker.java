@@ -4,7 +4,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** A thread that takes tasks while it holds a {@link Place}. See {@link WorkerScheduler}. */
-final class Worker extends Runner {
+final class Worker extends TaskRunner {
     // I1: only this worker fills `slot`, and it replaces it only while it is empty.
     // I2: the slot is emptied before this worker waits or gives up its place.
     // I3: `searching` is true exactly while the scheduler counts this worker as a searcher.
@@ -37,12 +37,12 @@ final class Worker extends Runner {
     final Monitor.Sighting sighting = new Monitor.Sighting();
 
     private final WorkerScheduler scheduler;
-    private final Thief thief;
+    private final WorkStealer thief;
     private final boolean rescuer;
     private volatile @Nullable Place calledTo;
     private volatile boolean dismissed;
 
-    private volatile Slot slot = new Slot(); // written by this worker
+    private volatile RunNextSlot slot = new RunNextSlot(); // written by this worker
 
     // This worker's thread only.
     private @Nullable Place place;
@@ -61,7 +61,7 @@ final class Worker extends Runner {
     Worker(WorkerScheduler scheduler, boolean rescuer) {
         this.scheduler = scheduler;
         this.rescuer = rescuer;
-        thief = new Thief(scheduler.places, scheduler::hasMail, System::nanoTime);
+        thief = new WorkStealer(scheduler.places, scheduler::hasMail, System::nanoTime);
         thread = rescuer
                 ? scheduler.threads.platform("rescuer", true, this::live)
                 : scheduler.threads.virtual(this::live);
@@ -137,11 +137,11 @@ final class Worker extends Runner {
                 scheduler.searching.decrementAndGet();
                 scheduler.signalIfWork();
             }
-            Habit habit = task.habit();
-            if (habit.blocks()) {
-                runAside(task, habit);
+            BlockingProfile blockingProfile = task.blockingProfile();
+            if (blockingProfile.blocks()) {
+                runAside(task, blockingProfile);
             } else {
-                runInPlace(task, habit);
+                runInPlace(task, blockingProfile);
             }
             if (!hasPlace()) {
                 flush();
@@ -153,34 +153,34 @@ final class Worker extends Runner {
         }
     }
 
-    private void runInPlace(Task task, Habit habit) {
+    private void runInPlace(Task task, BlockingProfile blockingProfile) {
         if (budget != TURNS_PER_TASK) { // the field may share a cache line with whatever is before this object
             budget = TURNS_PER_TASK;
         }
-        eager = habit.lingers;
+        eager = blockingProfile.lingers;
         runGuarded(task);
         if (sampledAt != 0) {
             boolean lingers = System.nanoTime() - sampledAt > LINGERING_NANOS;
-            if (habit.lingers != lingers) {
-                habit.lingers = lingers;
+            if (blockingProfile.lingers != lingers) {
+                blockingProfile.lingers = lingers;
             }
             sampledAt = 0;
         }
     }
 
-    private void runAside(Task task, Habit habit) {
-        budget = habit.blocksForLong ? TURNS_PER_LONG_BLOCKING_TASK : TURNS_PER_BLOCKING_TASK;
+    private void runAside(Task task, BlockingProfile blockingProfile) {
+        budget = blockingProfile.blocksForLong ? TURNS_PER_LONG_BLOCKING_TASK : TURNS_PER_BLOCKING_TASK;
         stepAside();
         long start = System.nanoTime();
         runGuarded(task);
         long nanos = System.nanoTime() - start;
-        if (habit.blocksForLong != (nanos > LONG_BLOCKING_NANOS)) {
-            habit.blocksForLong = nanos > LONG_BLOCKING_NANOS;
+        if (blockingProfile.blocksForLong != (nanos > LONG_BLOCKING_NANOS)) {
+            blockingProfile.blocksForLong = nanos > LONG_BLOCKING_NANOS;
         }
         if (nanos > BLOCKING_NANOS) {
-            habit.sawBlocking();
+            blockingProfile.sawBlocking();
         } else {
-            habit.sawQuickRun();
+            blockingProfile.sawQuickRun();
         }
     }
 
@@ -322,7 +322,7 @@ final class Worker extends Runner {
         } else {
             flush();
             if ((activations & NEW_SLOT_MASK) == 0) {
-                slot = new Slot();
+                slot = new RunNextSlot();
             }
             slot.fill(task);
         }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>There is one {@link Place} per core, and only a {@link Worker} that holds one takes tasks. A worker is a virtual
  * thread, so it can simply block; what matters is that its place goes to another worker first. It hands the place on
- * itself before a wait that the runtime knows of, and before a task whose {@link Habit} is to block. The first time
+ * itself before a wait that the runtime knows of, and before a task whose {@link BlockingProfile} is to block. The first time
  * that a task blocks or computes for long unannounced, the {@link Monitor} takes the place away within a few
  * milliseconds and notes the habit. A worker without a place finishes its task, and then becomes a spare.
  */
@@ -32,7 +32,7 @@ public final class WorkerScheduler implements Scheduler {
     final Set<Worker> workers = ConcurrentHashMap.newKeySet();
     final Threads threads;
     final AtomicInteger searching = new AtomicInteger();
-    final Patience patience = new Patience();
+    final SpinBudget patience = new SpinBudget();
     volatile boolean closed;
 
     /** Set by any thread that starts to wait, which ends a worker's nap. Workers clear it now and then. */
@@ -210,9 +210,9 @@ public final class WorkerScheduler implements Scheduler {
     }
 
     @Override
-    public Lane dedicate(String name) {
+    public TaskExecutor dedicate(String name) {
         monitor.wake(); // which prunes the threads of earlier lanes
-        return new DedicatedLane(name, threads, this);
+        return new DedicatedThread(name, threads, this);
     }
 
     @Override

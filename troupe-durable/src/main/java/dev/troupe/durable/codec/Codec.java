@@ -81,7 +81,7 @@ public final class Codec<T> {
     /** Reads one value, which must fill the range. The value shares no memory with the array. */
     public @Nullable T decode(byte[] bytes, int offset, int length, References references) {
         try {
-            Limits.checkSize(length, maxBytes);
+            CodecLimits.checkSize(length, maxBytes);
             try (Input in = new Input(bytes, offset, length, references, maxBytes)) {
                 T value = read(in);
                 if (in.remaining() > 0) {
@@ -100,7 +100,7 @@ public final class Codec<T> {
         try (Input in = new Input(bytes, 0, bytes.length, references, maxBytes)) {
             for (int before = in.remaining(); before > 0; before = in.remaining()) {
                 T value = read(in);
-                Limits.checkSize(before - in.remaining(), maxBytes);
+                CodecLimits.checkSize(before - in.remaining(), maxBytes);
                 if (value == null) {
                     throw new CodecException("it is null");
                 }

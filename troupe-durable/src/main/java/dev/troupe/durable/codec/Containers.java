@@ -80,9 +80,11 @@ final class Containers {
     }
 
     /** Returns whether it comes back as the class for enums, since no other can be copied into one while it is empty. */
-    private static boolean isOfConstants(Declared type, Order order, Class<?> forEnums) {
+    private static boolean isOfConstants(Declared type, CanonicalOrder order, Class<?> forEnums) {
         return type.raw() == forEnums
-                || (order == Order.ASCENDING && type.argument(0).raw().isEnum() && order.fits(type.raw(), forEnums));
+                || (order == CanonicalOrder.ASCENDING
+                        && type.argument(0).raw().isEnum()
+                        && order.fits(type.raw(), forEnums));
     }
 
     private static @Nullable Shape optional(Declared type, Function<Declared, Shape> shapes) {
@@ -165,11 +167,12 @@ final class Containers {
         }
     }
 
-    /** {@code [a, b, c]}, with its {@link Order}. */
-    private record Members(Shape element, Function<Order, Collection<@Nullable Object>> empty) implements Shape {
+    /** {@code [a, b, c]}, with its {@link CanonicalOrder}. */
+    private record Members(Shape element, Function<CanonicalOrder, Collection<@Nullable Object>> empty)
+            implements Shape {
         @Override
         public void write(Output out, Object value) {
-            Order.of(value).write(out);
+            CanonicalOrder.of(value).write(out);
             out.limits().enter();
             out.startArray();
             out.writeUnordered((Set<?>) value, item -> out.write(element, item));
@@ -180,12 +183,12 @@ final class Containers {
         @Override
         public Object read(Input in) {
             in.expect(JsonToken.START_ARRAY);
-            return readInto(empty.apply(Order.read(in)), element, in);
+            return readInto(empty.apply(CanonicalOrder.read(in)), element, in);
         }
 
         @Override
         public Object absent() {
-            return empty.apply(Order.AS_WRITTEN);
+            return empty.apply(CanonicalOrder.AS_WRITTEN);
         }
 
         @Override
@@ -206,7 +209,8 @@ final class Containers {
     }
 
     /** {@code [[key, value], [key, value]]}, since Jackson takes only text and integers as the keys of a CBOR map. */
-    private record Entries(Shape key, Shape value, Function<Order, Map<@Nullable Object, @Nullable Object>> empty)
+    private record Entries(
+            Shape key, Shape value, Function<CanonicalOrder, Map<@Nullable Object, @Nullable Object>> empty)
             implements Shape {
         @Override
         public void write(Output out, Object whole) {
@@ -214,7 +218,7 @@ final class Containers {
             if (map instanceof IdentityHashMap) {
                 throw new CodecException("an IdentityHashMap would not come back equal");
             }
-            Order.of(map).write(out);
+            CanonicalOrder.of(map).write(out);
             out.limits().enter();
             out.startArray();
             out.writeUnordered(map.entrySet(), entry -> {
@@ -231,7 +235,7 @@ final class Containers {
         public Object read(Input in) {
             in.expect(JsonToken.START_ARRAY);
             in.limits().enter();
-            Map<@Nullable Object, @Nullable Object> map = empty.apply(Order.read(in));
+            Map<@Nullable Object, @Nullable Object> map = empty.apply(CanonicalOrder.read(in));
             for (int count = 1; in.nextElement(); count++) {
                 in.expect(JsonToken.START_ARRAY);
                 map.put(in.readNext(key), in.readNext(value));
@@ -246,7 +250,7 @@ final class Containers {
 
         @Override
         public Object absent() {
-            return empty.apply(Order.AS_WRITTEN);
+            return empty.apply(CanonicalOrder.AS_WRITTEN);
         }
 
         @Override

@@ -20,7 +20,7 @@ final class Input implements AutoCloseable {
     private final References references;
     private final int maxBytes;
     private final boolean small;
-    private final Limits limits = new Limits();
+    private final CodecLimits limits = new CodecLimits();
 
     Input(byte[] bytes, int offset, int length, References references, int maxBytes) {
         Objects.checkFromIndexSize(offset, length, bytes.length);
@@ -34,7 +34,7 @@ final class Input implements AutoCloseable {
         return cbor;
     }
 
-    Limits limits() {
+    CodecLimits limits() {
         return limits;
     }
 

@@ -42,7 +42,7 @@ final class Output {
 
     private static final int INLINE = 24; // a smaller argument is part of the first byte
 
-    private final Limits limits = new Limits();
+    private final CodecLimits limits = new CodecLimits();
     private References references = References.NONE;
     private boolean canonical;
     private byte[] buffer = new byte[512];
@@ -69,7 +69,7 @@ final class Output {
     }
 
     byte[] finish() {
-        Limits.checkSize(size, maxBytes);
+        CodecLimits.checkSize(size, maxBytes);
         byte[] bytes = Arrays.copyOf(buffer, size);
         if (buffer.length <= Spares.MAX_KEPT_BYTES) {
             references = References.NONE;
@@ -78,7 +78,7 @@ final class Output {
         return bytes;
     }
 
-    Limits limits() {
+    CodecLimits limits() {
         return limits;
     }
 
@@ -224,7 +224,7 @@ final class Output {
 
     /** Refuses something that is too large before it is copied. */
     void checkFits(int bytes) {
-        Limits.checkSize(bytes, maxBytes);
+        CodecLimits.checkSize(bytes, maxBytes);
     }
 
     /** Writes a major type and its argument, in the fewest bytes. */
@@ -264,7 +264,7 @@ final class Output {
     }
 
     private void grow(long needed) {
-        Limits.checkSize(needed, maxBytes);
+        CodecLimits.checkSize(needed, maxBytes);
         long roomy = Math.max(2L * buffer.length, needed + 1024); // one large text is often nearly all of a value
         buffer = Arrays.copyOf(buffer, (int) Math.min(roomy, maxBytes));
     }

@@ -121,7 +121,7 @@ final class Schema {
             }
             for (Method method : member.raw().getDeclaredMethods()) {
                 if (method.isAnnotationPresent(Upcaster.class)) {
-                    forms.add(form(earlierForm(member, method), Access.function(method), keys));
+                    forms.add(form(earlierForm(member, method), ModuleAccess.function(method), keys));
                 }
             }
         }
@@ -186,7 +186,7 @@ final class Schema {
         var taken = new StoredNames();
         List<String> names = new ArrayList<>();
         for (Object constant : type.getEnumConstants()) {
-            Field field = Access.field(type, ((Enum<?>) constant).name());
+            Field field = ModuleAccess.field(type, ((Enum<?>) constant).name());
             String name = taken.claim(StoredNames.of(field), type.getSimpleName() + "." + field.getName());
             names.add(name);
             facts.add(key + "." + name);
@@ -196,16 +196,16 @@ final class Schema {
 
     private Shape fields(Declared type, String key) {
         Class<?> raw = type.raw();
-        MethodHandle constructor = Access.constructor(raw);
+        MethodHandle constructor = ModuleAccess.constructor(raw);
         var taken = new StoredNames();
         List<RecordShape.Field> fields = new ArrayList<>();
         for (RecordComponent component : raw.getRecordComponents()) {
-            Field field = Access.field(raw, component.getName());
+            Field field = ModuleAccess.field(raw, component.getName());
             String label = raw.getSimpleName() + "." + field.getName();
             String name = taken.claim(StoredNames.of(field), label);
             Declared declared = Declared.of(component.getGenericType(), type.variables());
             try {
-                fields.add(new RecordShape.Field(name, label, shape(declared), Access.getter(field)));
+                fields.add(new RecordShape.Field(name, label, shape(declared), ModuleAccess.getter(field)));
             } catch (CodecException e) {
                 throw CodecException.inField(label, e);
             }

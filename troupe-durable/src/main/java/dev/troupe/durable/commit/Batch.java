@@ -7,7 +7,7 @@ import java.util.List;
 
 /** The units of one commit, and their writes. */
 public final class Batch {
-    final List<Unit> units = new ArrayList<>();
+    final List<CommitUnit> units = new ArrayList<>();
     long bytes;
 
     private final Changes changes = new Changes();

@@ -1,14 +1,14 @@
 package dev.troupe.durable.commit;
 
-import dev.troupe.core.mail.Post;
+import dev.troupe.core.mail.MailContext;
 import dev.troupe.core.mail.Target;
 import dev.troupe.core.mail.Wait;
 import dev.troupe.core.schedule.Scheduler;
 import dev.troupe.durable.StoreException;
 import dev.troupe.durable.sql.Database;
-import dev.troupe.durable.sql.Outage;
+import dev.troupe.durable.sql.TransientStoreException;
 import dev.troupe.durable.store.Journal;
-import dev.troupe.durable.store.Nodes;
+import dev.troupe.durable.store.NodeTable;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.Queue;
@@ -50,12 +50,12 @@ public final class Committer {
 
     private record Position(long node, long n) {}
 
-    private final Post post;
+    private final MailContext mailContext;
     private final Scheduler scheduler;
     private final Database database;
     private final Lease lease;
     private final List<Listener> listeners = new CopyOnWriteArrayList<>();
-    private final Queue<Unit> queue = new ConcurrentLinkedQueue<>();
+    private final Queue<CommitUnit> queue = new ConcurrentLinkedQueue<>();
     private final AtomicLong openBytes = new AtomicLong(); // queued or in flight
     private final AtomicLong horizon = new AtomicLong();
     private final Completion finished = new Completion();
@@ -73,9 +73,9 @@ public final class Committer {
     private Position pruned = new Position(0, 0); // the pruning thread only
 
     /** Creates a writer that has not started. */
-    public Committer(Post post, Database database, Lease lease) {
-        this.post = post;
-        this.scheduler = post.scheduler();
+    public Committer(MailContext mailContext, Database database, Lease lease) {
+        this.mailContext = mailContext;
+        this.scheduler = mailContext.scheduler();
         this.database = database;
         this.lease = lease;
         retries = new Retries(scheduler, "Writes", () -> ending);
@@ -137,11 +137,12 @@ public final class Committer {
     public Wait.Outcome awaitRoom(long maxWaitNanos) {
         return maxWaitNanos == Target.NEVER_FULL || openBytes.get() < QUEUE_BYTES
                 ? Wait.Outcome.OVER
-                : Completion.poll(post, "the store to catch up", maxWaitNanos, () -> openBytes.get() < QUEUE_BYTES);
+                : Completion.poll(
+                        mailContext, "the store to catch up", maxWaitNanos, () -> openBytes.get() < QUEUE_BYTES);
     }
 
     /** Queues a unit. It never blocks. */
-    public void submit(Unit unit) {
+    public void submit(CommitUnit unit) {
         openBytes.addAndGet(unit.bytes());
         queue.add(unit);
         if (finished.getAsBoolean()) {
@@ -156,7 +157,7 @@ public final class Committer {
         Position last = position;
         long from = last != null && last.node() == pruned.node() ? pruned.n() : 0;
         if (last != null && last.n() - RECEIPTS_KEPT > from) {
-            Nodes.prune(database, last.node(), from, last.n() - RECEIPTS_KEPT);
+            NodeTable.prune(database, last.node(), from, last.n() - RECEIPTS_KEPT);
             pruned = new Position(last.node(), last.n() - RECEIPTS_KEPT);
         }
     }
@@ -167,7 +168,7 @@ public final class Committer {
         lease.end();
         wake();
         if (thread != null) {
-            finished.await(post, graceNanos);
+            finished.await(mailContext, graceNanos);
         }
     }
 
@@ -197,14 +198,14 @@ public final class Committer {
         }
         failQueued(closed());
         lease.leave();
-        finished.complete(post);
+        finished.complete(mailContext);
         failQueued(closed());
     }
 
     private void commitNext(Position at) {
         var batch = new Batch();
         try {
-            for (Unit unit; batch.bytes < BATCH_BYTES && (unit = queue.poll()) != null; ) {
+            for (CommitUnit unit; batch.bytes < BATCH_BYTES && (unit = queue.poll()) != null; ) {
                 take(unit, batch);
             }
             batch.appends().addTo(batch.changes(), scheduler.clock().now().toEpochMilli());
@@ -216,8 +217,8 @@ public final class Committer {
         }
     }
 
-    private void take(Unit unit, Batch batch) {
-        if (unit.generation != generation && unit.generation != Unit.ANY_GENERATION) {
+    private void take(CommitUnit unit, Batch batch) {
+        if (unit.generation != generation && unit.generation != CommitUnit.ANY_GENERATION) {
             fail(unit, new StoreException("Earlier work that this depends on could not be stored"), false);
             return;
         }
@@ -235,7 +236,7 @@ public final class Committer {
         for (boolean mayBeStored = false; ; ) {
             try {
                 OptionalLong commit =
-                        writes ? write(batch, at, mayBeStored) : Nodes.standing(database, at.node(), at.n());
+                        writes ? write(batch, at, mayBeStored) : NodeTable.standing(database, at.node(), at.n());
                 retries.succeeded();
                 if (commit.isPresent()) {
                     position = writes ? new Position(at.node(), at.n() + 1) : at;
@@ -249,11 +250,11 @@ public final class Committer {
                 }
                 return;
             } catch (StoreException e) {
-                mayBeStored |= writes && e instanceof Outage;
+                mayBeStored |= writes && e instanceof TransientStoreException;
                 if (ending) {
                     rollBack(batch, e, mayBeStored);
                     return;
-                } else if (!(e instanceof Outage)) {
+                } else if (!(e instanceof TransientStoreException)) {
                     log.error(
                             "A commit failed, and its {} turns and tells with it: {}",
                             batch.units.size(),
@@ -274,13 +275,13 @@ public final class Committer {
     /** A receipt vouches only for a batch that was sent before. Any other finds that of one which was thought lost. */
     private OptionalLong write(Batch batch, Position at, boolean sentBefore) {
         OptionalLong commit = database.commit(at.node(), at.n() + 1, batch.changes());
-        return commit.isPresent() || !sentBefore ? commit : Nodes.receipt(database, at.node(), at.n() + 1);
+        return commit.isPresent() || !sentBefore ? commit : NodeTable.receipt(database, at.node(), at.n() + 1);
     }
 
     private void succeed(Batch batch, long commit, long nanos) {
         lastCommit = commit;
         heardOf(commit);
-        for (Unit unit : batch.units) {
+        for (CommitUnit unit : batch.units) {
             unit.committed(commit);
             end(unit);
         }
@@ -309,7 +310,7 @@ public final class Committer {
             retries.succeeded();
             listeners.forEach(Listener::rolledBack);
         } catch (StoreException e) {
-            if (!(e instanceof Outage)) {
+            if (!(e instanceof TransientStoreException)) {
                 failQueued(e);
             }
             retries.pauseAfter(e);
@@ -320,7 +321,7 @@ public final class Committer {
     private void join() {
         lease.join();
         long node = lease.node();
-        lastCommit = Nodes.receipt(database, node, 0).orElse(lastCommit);
+        lastCommit = NodeTable.receipt(database, node, 0).orElse(lastCommit);
         heardOf(lastCommit);
         generation++; // another node may have written since an entity was loaded
         position = new Position(node, 0);
@@ -328,18 +329,18 @@ public final class Committer {
     }
 
     private void failQueued(StoreException cause) {
-        for (Unit unit; (unit = queue.poll()) != null; ) {
+        for (CommitUnit unit; (unit = queue.poll()) != null; ) {
             fail(unit, cause, false);
         }
     }
 
-    private void fail(Unit unit, StoreException cause, boolean mayBeStored) {
+    private void fail(CommitUnit unit, StoreException cause, boolean mayBeStored) {
         unit.failed(cause, mayBeStored);
         end(unit);
     }
 
-    private void end(Unit unit) {
-        unit.complete(post);
+    private void end(CommitUnit unit) {
+        unit.complete(mailContext);
         openBytes.addAndGet(-unit.bytes());
     }
 

@@ -1,8 +1,8 @@
 package dev.troupe.durable.commit;
 
-import dev.troupe.core.mail.Post;
+import dev.troupe.core.mail.MailContext;
 import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.Turn;
+import dev.troupe.core.mail.ThreadContext;
 import dev.troupe.core.mail.Wait;
 import dev.troupe.durable.StoreException;
 import java.util.function.BooleanSupplier;
@@ -17,7 +17,7 @@ public class Completion implements Wait {
     public Completion() {}
 
     /** Waits for a condition that nobody signals, by looking at it now and then. */
-    public static Outcome poll(Post post, String what, long timeoutNanos, BooleanSupplier condition) {
+    public static Outcome poll(MailContext mailContext, String what, long timeoutNanos, BooleanSupplier condition) {
         if (condition.getAsBoolean()) {
             return Outcome.OVER;
         }
@@ -32,28 +32,34 @@ public class Completion implements Wait {
                 return what;
             }
         };
-        return Turn.current().await(post, wait, post.scheduler().timeouts().nanoTime(), timeoutNanos);
+        return ThreadContext.current()
+                .await(mailContext, wait, mailContext.scheduler().timeouts().nanoTime(), timeoutNanos);
     }
 
     /** Marks it done, and wakes the waiter. */
-    public final void complete(Post post) {
+    public final void complete(MailContext mailContext) {
         done = true;
         Thread thread = waiter;
         if (thread != null) {
-            post.unpark(thread);
+            mailContext.unpark(thread);
         }
     }
 
     /** Blocks until it is done, the time is up or this thread is interrupted. */
-    public final Outcome await(Post post, long timeoutNanos) {
+    public final Outcome await(MailContext mailContext, long timeoutNanos) {
         return done
                 ? Outcome.OVER
-                : Turn.current().await(post, this, post.scheduler().timeouts().nanoTime(), timeoutNanos);
+                : ThreadContext.current()
+                        .await(
+                                mailContext,
+                                this,
+                                mailContext.scheduler().timeouts().nanoTime(),
+                                timeoutNanos);
     }
 
     /** Blocks until it is done, or throws {@link StoreException} if this thread is interrupted. */
-    public final void await(Post post) {
-        if (await(post, Target.FOREVER) != Outcome.OVER) {
+    public final void await(MailContext mailContext) {
+        if (await(mailContext, Target.FOREVER) != Outcome.OVER) {
             throw new StoreException("Interrupted while waiting for the store");
         }
     }

@@ -3,7 +3,7 @@ package dev.troupe.durable.commit;
 import dev.troupe.core.schedule.Scheduler;
 import dev.troupe.durable.StoreException;
 import dev.troupe.durable.sql.Database;
-import dev.troupe.durable.store.Nodes;
+import dev.troupe.durable.store.NodeTable;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -24,7 +24,7 @@ public final class Lease {
     private volatile long renewedNanos;
     private volatile boolean ended;
     private volatile @Nullable Thread heart;
-    private Nodes.@Nullable Held rival; // the joining thread only
+    private NodeTable.@Nullable Held rival; // the joining thread only
 
     /** Creates a lease that has not joined. A solo node shares the store with nobody. */
     public Lease(Database database, Scheduler scheduler, String holder, boolean solo, Duration length) {
@@ -54,14 +54,14 @@ public final class Lease {
     void join() {
         while (!ended) {
             long start = scheduler.timeouts().nanoTime();
-            switch (Nodes.join(database, holder, solo, length.toMillis(), node)) {
-                case Nodes.Joined(long joined) -> {
+            switch (NodeTable.join(database, holder, solo, length.toMillis(), node)) {
+                case NodeTable.Joined(long joined) -> {
                     node = joined;
                     renewedNanos = start;
                     rival = null;
                     return;
                 }
-                case Nodes.Held held -> {
+                case NodeTable.Held held -> {
                     if (rival == null) {
                         rival = held;
                     } else if (!rival.equals(held)) {
@@ -96,7 +96,7 @@ public final class Lease {
     private void beat(Runnable lost) {
         long start = scheduler.timeouts().nanoTime();
         try {
-            if (Nodes.beat(database, node)) {
+            if (NodeTable.beat(database, node)) {
                 renewedNanos = start;
             } else {
                 lost.run();
@@ -118,7 +118,7 @@ public final class Lease {
     /** Frees the store for the next process at once. */
     void leave() {
         try {
-            Nodes.leave(database, node);
+            NodeTable.leave(database, node);
         } catch (StoreException e) {
             log.warn("Could not give up the store, so the next open waits up to {}: {}", length, e.getMessage());
         }

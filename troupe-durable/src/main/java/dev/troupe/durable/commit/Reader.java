@@ -1,12 +1,12 @@
 package dev.troupe.durable.commit;
 
-import dev.troupe.core.mail.Post;
+import dev.troupe.core.mail.MailContext;
 import dev.troupe.core.mail.Target;
 import dev.troupe.core.mail.Wait;
 import dev.troupe.durable.StoreException;
 import dev.troupe.durable.sql.Database;
-import dev.troupe.durable.sql.Outage;
 import dev.troupe.durable.sql.Query;
+import dev.troupe.durable.sql.TransientStoreException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class Reader implements Reads {
     private static final int BATCH = 256;
 
-    private final Post post;
+    private final MailContext mailContext;
     private final Database database;
     private final Queue<Read<?>> queue = new ConcurrentLinkedQueue<>();
     private final AtomicInteger backlog = new AtomicInteger();
@@ -48,7 +48,7 @@ public final class Reader implements Reads {
 
         /** Blocks for the rows. Throws {@link StoreException} if the store refuses, or at an interrupt or the timeout. */
         public List<R> rows(long timeoutNanos) {
-            Wait.Outcome outcome = await(post, timeoutNanos);
+            Wait.Outcome outcome = await(mailContext, timeoutNanos);
             if (outcome != Wait.Outcome.OVER) {
                 abandoned = true;
                 throw new StoreException(
@@ -65,16 +65,16 @@ public final class Reader implements Reads {
             rows = found;
             failure = cause;
             backlog.decrementAndGet();
-            complete(post);
+            complete(mailContext);
         }
     }
 
     /** Starts the thread. */
-    public Reader(Post post, Database database) {
-        this.post = post;
+    public Reader(MailContext mailContext, Database database) {
+        this.mailContext = mailContext;
         this.database = database;
-        retries = new Retries(post.scheduler(), "Reads", () -> ending);
-        thread = post.scheduler().forkPlatform("reader", this::run);
+        retries = new Retries(mailContext.scheduler(), "Reads", () -> ending);
+        thread = mailContext.scheduler().forkPlatform("reader", this::run);
     }
 
     /** Begins a read. It never blocks. */
@@ -86,7 +86,7 @@ public final class Reader implements Reads {
             failQueued();
         } else if (sleeping) {
             sleeping = false;
-            post.scheduler().unpark(thread);
+            mailContext.scheduler().unpark(thread);
         }
         return read;
     }
@@ -101,7 +101,7 @@ public final class Reader implements Reads {
         return new Reads() {
             @Override
             public <R> List<R> read(Query<R> query, Object... key) {
-                return begin(query, key).rows(Target.nanos(post.limits().ask(), "timeout"));
+                return begin(query, key).rows(Target.nanos(mailContext.limits().ask(), "timeout"));
             }
         };
     }
@@ -114,7 +114,7 @@ public final class Reader implements Reads {
     /** Fails the open reads, and all later ones. */
     public void close() {
         ending = true;
-        post.scheduler().unpark(thread);
+        mailContext.scheduler().unpark(thread);
         failQueued();
     }
 
@@ -128,7 +128,7 @@ public final class Reader implements Reads {
             alike.forEach(this::serve);
             sleeping = true;
             if (queue.isEmpty() && !ending) {
-                post.scheduler().park(Long.MAX_VALUE);
+                mailContext.scheduler().park(Long.MAX_VALUE);
             }
             sleeping = false;
         }
@@ -146,7 +146,9 @@ public final class Reader implements Reads {
                 }
                 return;
             } catch (RuntimeException | Error e) {
-                if (!(e instanceof Outage outage) || ending || reads.stream().allMatch(read -> read.abandoned)) {
+                if (!(e instanceof TransientStoreException outage)
+                        || ending
+                        || reads.stream().allMatch(read -> read.abandoned)) {
                     reads.forEach(read -> read.end(null, e));
                     return;
                 }

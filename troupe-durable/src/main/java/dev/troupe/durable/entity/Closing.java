@@ -1,7 +1,7 @@
 package dev.troupe.durable.entity;
 
 import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.Turn;
+import dev.troupe.core.mail.ThreadContext;
 import dev.troupe.durable.Durable;
 import dev.troupe.durable.commit.Completion;
 import java.time.Duration;
@@ -17,12 +17,12 @@ final class Closing {
     private static final Logger log = LoggerFactory.getLogger(Durable.class);
     private static final long GRACE_NANOS = 2_000_000_000;
 
-    private final Node node;
+    private final DurableRuntime node;
     private final AtomicBoolean begun = new AtomicBoolean();
     private final AtomicBoolean disconnected = new AtomicBoolean();
     private volatile boolean done;
 
-    Closing(Node node) {
+    Closing(DurableRuntime node) {
         this.node = node;
     }
 
@@ -33,13 +33,13 @@ final class Closing {
     /** See {@link Durable#close}. */
     void close() {
         node.placement().closing();
-        boolean inActor = Turn.current().isInside(node.post());
+        boolean inActor = ThreadContext.current().isInside(node.mailContext());
         if (!begun.compareAndSet(false, true)) {
             if (!inActor) {
                 await(Target.FOREVER, () -> done);
             }
         } else if (inActor) {
-            node.post().scheduler().forkPlatform("closer", this::drainAndDisconnect);
+            node.mailContext().scheduler().forkPlatform("closer", this::drainAndDisconnect);
         } else {
             drainAndDisconnect();
         }
@@ -47,19 +47,19 @@ final class Closing {
 
     private void drainAndDisconnect() {
         boolean interrupted = Thread.interrupted();
-        List<Host> all = node.lastHosts();
+        List<EntityHost> all = node.lastHosts();
         var stopped = CompletableFuture.allOf(
                 all.stream().map(host -> host.stop(_ -> true, true)).toArray(CompletableFuture<?>[]::new));
-        Duration limit = node.post().limits().close();
+        Duration limit = node.mailContext().limits().close();
         if (!await(Target.nanos(limit, "limit"), () -> stopped.isDone() && node.isDrained())) {
             log.warn("Closing the store: its actors did not finish within {}. Their stored mail stays.", limit);
         }
-        for (Host host : all) {
+        for (EntityHost host : all) {
             var _ = host.abandon(_ -> true);
-            node.stage().removeEntities(host.definition().name());
+            node.systemRuntime().removeEntities(host.definition().name());
         }
         disconnect();
-        node.stage().detach(node);
+        node.systemRuntime().detach(node);
         if (interrupted) {
             Thread.currentThread().interrupt();
         }
@@ -85,7 +85,7 @@ final class Closing {
     }
 
     private boolean await(long timeoutNanos, BooleanSupplier condition) {
-        Completion.poll(node.post(), "the store to close", timeoutNanos, condition);
+        Completion.poll(node.mailContext(), "the store to close", timeoutNanos, condition);
         return condition.getAsBoolean();
     }
 }

@@ -4,20 +4,20 @@ import static java.util.Objects.requireNonNull;
 
 import dev.troupe.AskException;
 import dev.troupe.core.mail.Ask;
-import dev.troupe.core.mail.Carrier;
+import dev.troupe.core.mail.AskHolder;
+import dev.troupe.core.mail.BackgroundWork;
 import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.Errand;
 import dev.troupe.core.mail.Observer;
 import dev.troupe.core.mail.Outputs;
 import dev.troupe.core.mail.Target;
+import dev.troupe.core.mail.ThreadContext;
 import dev.troupe.core.mail.Trace;
-import dev.troupe.core.mail.Turn;
 import dev.troupe.durable.DurableContext;
 import dev.troupe.durable.DurablePid;
 import dev.troupe.durable.EntityType;
 import dev.troupe.durable.sql.Changes.Change;
 import dev.troupe.durable.store.Address;
-import dev.troupe.durable.store.Letter;
+import dev.troupe.durable.store.StoredMessage;
 import dev.troupe.durable.store.Timers;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -27,15 +27,15 @@ import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** One turn as its handler sees it. It gathers all that the handler does, and encodes each value as it comes. */
-final class DurableTurn implements DurableContext<Object, Object, Object>, Outputs, Riders {
+final class DurableTurn implements DurableContext<Object, Object, Object>, Outputs, TurnExtension {
     private static final int MOST_BYTES = 64 << 20;
 
     final Effects effects;
 
     private final Entity entity;
-    private final Turn turn;
-    private final @Nullable Visit visit; // null in recovered()
-    private final @Nullable Claim claim;
+    private final ThreadContext turn;
+    private final @Nullable EntityEnvelope visit; // null in recovered()
+    private final @Nullable DedupRecord claim;
     private final List<ReplyGate> gates;
     private @Nullable List<Runnable> ifCompleted;
     private @Nullable String messageId;
@@ -43,19 +43,19 @@ final class DurableTurn implements DurableContext<Object, Object, Object>, Outpu
     private boolean deleting;
     private boolean answered;
 
-    DurableTurn(Entity entity, @Nullable Visit visit, Turn turn) {
+    DurableTurn(Entity entity, @Nullable EntityEnvelope visit, ThreadContext turn) {
         this.entity = entity;
         this.visit = visit;
         this.turn = turn;
         effects = entity.newEffects();
-        claim = visit == null || visit.key == null ? null : new Claim(entity, visit, visit.key);
+        claim = visit == null || visit.key == null ? null : new DedupRecord(entity, visit, visit.key);
         if (visit != null) {
             visit.finish(entity, effects);
         }
         gates = visit == null || visit.asks == null ? List.of() : shutGates(visit.asks.asks(), claim);
     }
 
-    private static List<ReplyGate> shutGates(List<Ask<?>> asks, @Nullable Claim claim) {
+    private static List<ReplyGate> shutGates(List<Ask<?>> asks, @Nullable DedupRecord claim) {
         return asks.size() == 1
                 ? List.of(ReplyGate.shut(asks.getFirst(), claim))
                 : asks.stream().map(ask -> ReplyGate.shut(ask, claim)).toList();
@@ -87,7 +87,7 @@ final class DurableTurn implements DurableContext<Object, Object, Object>, Outpu
     /** The handler has thrown. The asks that it had answered or passed on fail, but for those of a stored message. */
     void crashed(Throwable cause) {
         String text = entity.address.path() + " crashed on the request";
-        if (visit instanceof StoredVisit stored) {
+        if (visit instanceof StoredEnvelope stored) {
             gates.forEach(ReplyGate::withdraw);
             stored.takeAsks();
             effects.dropAllButAnswers(AskException.Reason.CRASHED, text, cause);
@@ -153,7 +153,8 @@ final class DurableTurn implements DurableContext<Object, Object, Object>, Outpu
             String given = visit == null ? null : visit.messageId();
             messageId = given != null
                     ? UndoIds.unmarked(given)
-                    : Trace.random(entity.node.post().scheduler().random()).id();
+                    : Trace.random(entity.node.mailContext().scheduler().random())
+                            .id();
         }
         return messageId;
     }
@@ -165,7 +166,7 @@ final class DurableTurn implements DurableContext<Object, Object, Object>, Outpu
     }
 
     private Trace trace() {
-        return turn.trace(entity.node.post());
+        return turn.trace(entity.node.mailContext());
     }
 
     @Override
@@ -175,7 +176,7 @@ final class DurableTurn implements DurableContext<Object, Object, Object>, Outpu
 
     @Override
     public <U> DurablePid<U> entity(EntityType<U> type, String id) {
-        return entity.node.pid(Definition.of(type), id);
+        return entity.node.pid(EntityDefinition.of(type), id);
     }
 
     @Override
@@ -199,7 +200,7 @@ final class DurableTurn implements DurableContext<Object, Object, Object>, Outpu
                 .codec()
                 .encode(requireNonNull(message, "The timer's message is null"), entity.node.references());
         long due = entity.node
-                .post()
+                .mailContext()
                 .scheduler()
                 .clock()
                 .now()
@@ -207,7 +208,8 @@ final class DurableTurn implements DurableContext<Object, Object, Object>, Outpu
                 .plusNanos(999_999)
                 .toEpochMilli();
         effects.addTimer(
-                Timers.set(entity.address, key, due, periodMillis, new Letter(trace(), null, encoded).data()), due);
+                Timers.set(entity.address, key, due, periodMillis, new StoredMessage(trace(), null, encoded).data()),
+                due);
         ifCompleted(() -> entity.freeKey(key));
     }
 
@@ -221,7 +223,7 @@ final class DurableTurn implements DurableContext<Object, Object, Object>, Outpu
     }
 
     @Override
-    public <R extends @Nullable Object> Errand pipeBesideTimers(
+    public <R extends @Nullable Object> BackgroundWork pipeBesideTimers(
             String key, Callable<R> work, BiFunction<@Nullable R, @Nullable Throwable, Object> toMessage) {
         hasRoom("pipe");
         var pipe = new Pipe<R>(entity, key, trace(), work, toMessage);
@@ -263,7 +265,7 @@ final class DurableTurn implements DurableContext<Object, Object, Object>, Outpu
     public <T> boolean holdTell(Target<T> target, T message, long maxWaitNanos) {
         hasRoom("tell");
         Envelope envelope = Envelope.of(message, trace(), null);
-        Observer observer = entity.node.post().observer();
+        Observer observer = entity.node.mailContext().observer();
         if (observer != null) {
             observer.sending(target, envelope, turn);
         }
@@ -271,7 +273,7 @@ final class DurableTurn implements DurableContext<Object, Object, Object>, Outpu
             effects.output(new Outbox.HeldTell(target, envelope, maxWaitNanos));
             return true;
         }
-        Carrier asks = Send.asksOf(durable, envelope);
+        AskHolder asks = OutgoingMessage.asksOf(durable, envelope);
         if (asks != null) {
             effects.output(new Effects.Output() {
                 @Override
@@ -283,7 +285,7 @@ final class DurableTurn implements DurableContext<Object, Object, Object>, Outpu
                 }
             });
         }
-        effects.send(Send.of(durable, envelope));
+        effects.send(OutgoingMessage.of(durable, envelope));
         return true;
     }
 
@@ -299,11 +301,11 @@ final class DurableTurn implements DurableContext<Object, Object, Object>, Outpu
 
     private void hold(Effects.Answer<?> answer) {
         Ask<?> ask = answer.ask();
-        Claim own = claim != null && claim.awaits(ask) ? claim : null;
+        DedupRecord own = claim != null && claim.awaits(ask) ? claim : null;
         if (own != null) {
             record(own, answer);
         }
-        Claim earlier = ReplyGate.claimOf(ask);
+        DedupRecord earlier = ReplyGate.claimOf(ask);
         if (earlier != null && !earlier.equals(own)) {
             record(earlier, answer);
         }
@@ -311,7 +313,7 @@ final class DurableTurn implements DurableContext<Object, Object, Object>, Outpu
         answered |= visit != null && ask.equals(visit.asks) && ask.asks().size() == 1;
     }
 
-    private void record(Claim of, Effects.Answer<?> answer) {
+    private void record(DedupRecord of, Effects.Answer<?> answer) {
         byte[] encoded = of.encode(answer);
         ifCompleted(() -> {
             if (!deleting) {

@@ -4,7 +4,7 @@ import dev.troupe.AskException;
 import dev.troupe.core.mail.Ask;
 import dev.troupe.durable.StoreException;
 import dev.troupe.durable.commit.Batch;
-import dev.troupe.durable.commit.Unit;
+import dev.troupe.durable.commit.CommitUnit;
 import dev.troupe.durable.sql.Changes.Change;
 import dev.troupe.durable.store.Address;
 import dev.troupe.durable.store.Journal;
@@ -13,7 +13,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What one turn or tell writes, and what leaves once that is stored (D1, D2). One thread fills it and submits it. */
-class Effects extends Unit {
+class Effects extends CommitUnit {
     private static final int OVERHEAD_BYTES = 128;
 
     /** Something that leaves after the commit. Its methods must not block or run user code. */
@@ -46,13 +46,13 @@ class Effects extends Unit {
         }
     }
 
-    final Node node;
+    final DurableRuntime node;
 
     private final @Nullable Entity entity;
     private List<byte[]> events = List.of();
     private List<Change> changes = List.of();
     private List<Change> riders = List.of(); // changes that outlive the entity
-    private List<Send> sends = List.of();
+    private List<OutgoingMessage> sends = List.of();
     private List<Output> outputs = List.of();
     private int bytes = OVERHEAD_BYTES;
     private long entityNumber;
@@ -62,7 +62,7 @@ class Effects extends Unit {
     private int firstOrdinal; // the writer only
 
     /** Creates the effects of an entity's turn, or with no entity, of something else. */
-    Effects(Node node, @Nullable Entity entity, int generation) {
+    Effects(DurableRuntime node, @Nullable Entity entity, int generation) {
         super(generation);
         this.node = node;
         this.entity = entity;
@@ -97,7 +97,7 @@ class Effects extends Unit {
         earliestTimer = Math.min(earliestTimer, due);
     }
 
-    void send(Send send) {
+    void send(OutgoingMessage send) {
         sends = plus(sends, send);
         bytes += send.change().bytes();
     }

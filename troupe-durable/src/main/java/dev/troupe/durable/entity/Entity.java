@@ -11,7 +11,7 @@ import dev.troupe.core.mail.Envelope;
 import dev.troupe.core.mail.HeldAsks;
 import dev.troupe.core.mail.Mailbox;
 import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.Turn;
+import dev.troupe.core.mail.ThreadContext;
 import dev.troupe.durable.StoreException;
 import dev.troupe.durable.store.Address;
 import dev.troupe.durable.store.Journal;
@@ -37,8 +37,8 @@ final class Entity implements Supervisor {
         void run(DurableTurn turn) throws X;
     }
 
-    final Host host;
-    final Node node;
+    final EntityHost host;
+    final DurableRuntime node;
     final Address address;
     final int shard;
     final Inbox inbox = new Inbox(this);
@@ -48,12 +48,12 @@ final class Entity implements Supervisor {
     /** When a snapshot is due. The sweeper reads it. */
     volatile long snapshotDue = Long.MAX_VALUE;
 
-    /** The host's {@link Host#era} at the last visit. An evicting thread reads it, and accepts a stale value. */
+    /** The host's {@link EntityHost#era} at the last visit. An evicting thread reads it, and accepts a stale value. */
     int lastEra;
 
     private volatile @Nullable Cell<?> cell;
     private volatile boolean reloadQueued;
-    private @Nullable Memory memory;
+    private @Nullable LoadedState memory;
     private @Nullable Effects last;
     private int generation = -1;
     private long restartDelayNanos;
@@ -61,12 +61,12 @@ final class Entity implements Supervisor {
     private long restUntil;
 
     // Made on first use.
-    private @Nullable Claims claims;
-    private @Nullable Alarms alarms;
+    private @Nullable Deduplicator claims;
+    private @Nullable DueTimers alarms;
 
     private @Nullable HeldAsks asks;
 
-    Entity(Host host, String id) {
+    Entity(EntityHost host, String id) {
         this.host = host;
         node = host.node;
         address = new Address(host.definition().name(), id);
@@ -97,7 +97,7 @@ final class Entity implements Supervisor {
         return host.pid(address);
     }
 
-    Memory memory() {
+    LoadedState memory() {
         return Objects.requireNonNull(memory);
     }
 
@@ -105,16 +105,16 @@ final class Entity implements Supervisor {
         return generation;
     }
 
-    Claims claims() {
+    Deduplicator claims() {
         if (claims == null) {
-            claims = new Claims(this);
+            claims = new Deduplicator(this);
         }
         return claims;
     }
 
-    Alarms alarms() {
+    DueTimers alarms() {
         if (alarms == null) {
-            alarms = new Alarms(this);
+            alarms = new DueTimers(this);
         }
         return alarms;
     }
@@ -137,7 +137,7 @@ final class Entity implements Supervisor {
 
     /** Returns the message for the handler, or null if the visit is settled or put off. */
     @Nullable
-    Object open(Visit visit) {
+    Object open(EntityEnvelope visit) {
         lastEra = host.era();
         if (!visit.enter(this)) {
             return null;
@@ -160,7 +160,7 @@ final class Entity implements Supervisor {
         }
     }
 
-    private void load(Visit visit) throws Exception {
+    private void load(EntityEnvelope visit) throws Exception {
         awaitStored();
         unload(AskException.Reason.UNREACHABLE, "lost its uncommitted turns", null);
         int current = node.committer().generation();
@@ -181,11 +181,11 @@ final class Entity implements Supervisor {
             inbox.loaded(head.lastMail(), visit);
             generation = current;
         }
-        Memory loaded = new Memory(this, head);
+        LoadedState loaded = new LoadedState(this, head);
         memory = loaded;
         runTurn(null, loaded.actor::recovered);
         if (memory == null) { // it has deleted itself
-            memory = new Memory(this, head());
+            memory = new LoadedState(this, head());
         }
         if (first && memory().isSnapshotDue()) {
             snapshot(); // not on later loads, which a snapshot that cannot be stored would cause without end
@@ -199,7 +199,7 @@ final class Entity implements Supervisor {
                 .getFirst();
     }
 
-    private void cannotGoOn(Visit visit, Throwable cause) {
+    private void cannotGoOn(EntityEnvelope visit, Throwable cause) {
         unload(AskException.Reason.STOPPED, "stopped", cause);
         leaveStored();
         restUntil = node.nowMillis() + Math.min(LONGEST_REST_MILLIS, 100L << Math.min(failedLoads++, 10));
@@ -210,8 +210,8 @@ final class Entity implements Supervisor {
     }
 
     /** Runs a turn with its outputs held, and submits it. */
-    <X extends Exception> void runTurn(@Nullable Visit visit, Handler<X> handler) throws X {
-        Turn thread = Turn.current();
+    <X extends Exception> void runTurn(@Nullable EntityEnvelope visit, Handler<X> handler) throws X {
+        ThreadContext thread = ThreadContext.current();
         DurableTurn turn = visit == null ? new DurableTurn(this, null, thread) : visit.turn(this, thread);
         boolean deleting;
         thread.holdOutputs(turn);
@@ -226,7 +226,7 @@ final class Entity implements Supervisor {
             thread.holdOutputs(null);
         }
         if (deleting) {
-            Erasure.finish(this, memory, visit, turn.effects);
+            Deletion.finish(this, memory, visit, turn.effects);
             failedLoads = 0;
         } else {
             boolean emitted = turn.effects.eventCount() > 0;
@@ -258,7 +258,7 @@ final class Entity implements Supervisor {
     /** Blocks until the submitted turns have ended. */
     void awaitStored() {
         if (last != null) {
-            last.await(node.post());
+            last.await(node.mailContext());
         }
     }
 
@@ -274,8 +274,8 @@ final class Entity implements Supervisor {
     void reload() {
         if (!reloadQueued) {
             reloadQueued = true;
-            var reload = new Chore(Visit.NO_HORIZON, _ -> reloadQueued = false, _ -> {}, () -> {});
-            cell().deliver(reload, Target.NEVER_FULL, Turn.current());
+            var reload = new InternalTask(EntityEnvelope.NO_HORIZON, _ -> reloadQueued = false, _ -> {}, () -> {});
+            cell().deliver(reload, Target.NEVER_FULL, ThreadContext.current());
         }
     }
 
@@ -289,7 +289,7 @@ final class Entity implements Supervisor {
     // ---- What belongs to an instance
 
     /** Holds the visit's asks, which are not answered yet (G4). */
-    void keepAsks(Visit visit) {
+    void keepAsks(EntityEnvelope visit) {
         if (visit.asks != null) {
             if (asks == null) {
                 asks = new HeldAsks();
@@ -308,7 +308,7 @@ final class Entity implements Supervisor {
 
     /** Returns how long to wait after a crash, in nanoseconds. */
     long backoff(int attempt) {
-        double chance = node.post().scheduler().random().nextDouble();
+        double chance = node.mailContext().scheduler().random().nextDouble();
         return Target.nanos(host.definition().tuning().backoff.delay(attempt, chance), "backoff");
     }
 
@@ -355,7 +355,7 @@ final class Entity implements Supervisor {
 
     private void awaitQuietly() {
         if (last != null) {
-            last.await(node.post(), Target.FOREVER); // only a shutdown interrupts it
+            last.await(node.mailContext(), Target.FOREVER); // only a shutdown interrupts it
         }
     }
 
@@ -363,12 +363,13 @@ final class Entity implements Supervisor {
     final class Shell implements Actor<Object>, Cell.Busy {
         @Override
         public void started(Context<Object> ctx) {
-            cell = (Cell<?>) Turn.current().actor();
+            cell = (Cell<?>) ThreadContext.current().actor();
         }
 
         @Override
         public void receive(Context<Object> ctx, Object message) throws Exception {
-            var visit = (Visit) Objects.requireNonNull(Turn.current().envelope());
+            var visit = (EntityEnvelope)
+                    Objects.requireNonNull(ThreadContext.current().envelope());
             try {
                 runTurn(visit, turn -> {
                     memory().actor.receive(turn, message);

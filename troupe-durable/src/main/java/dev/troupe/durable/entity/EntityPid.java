@@ -4,9 +4,9 @@ import dev.troupe.DeadLetter;
 import dev.troupe.Pid;
 import dev.troupe.core.mail.Ask;
 import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.Post;
+import dev.troupe.core.mail.MailContext;
 import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.Turn;
+import dev.troupe.core.mail.ThreadContext;
 import dev.troupe.durable.DurablePid;
 import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.store.Address;
@@ -19,13 +19,13 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the messages
  */
 public final class EntityPid<T> extends Target<T> implements DurablePid<T> {
-    final Node node;
+    final DurableRuntime node;
     final Address address;
     final @Nullable String messageId;
 
     private final Supplier<Codec<Object>> declared; // for a type that this node does not run
 
-    EntityPid(Node node, Address address, @Nullable String messageId, Supplier<Codec<Object>> declared) {
+    EntityPid(DurableRuntime node, Address address, @Nullable String messageId, Supplier<Codec<Object>> declared) {
         this.node = node;
         this.address = address;
         this.messageId = messageId;
@@ -33,23 +33,23 @@ public final class EntityPid<T> extends Target<T> implements DurablePid<T> {
     }
 
     Codec<Object> codec() {
-        Host host = node.host(address.type());
+        EntityHost host = node.host(address.type());
         return host == null ? declared.get() : host.definition().codecs().messages();
     }
 
     @Override
-    public boolean deliver(Envelope envelope, long maxWaitNanos, Turn turn) {
+    public boolean deliver(Envelope envelope, long maxWaitNanos, ThreadContext context) {
         if (node.isClosed()) {
             envelope.discard(this, DeadLetter.Reason.STOPPED, null);
             return false;
         }
         EntityPid<?> to = node.undoIds().addressOf(this);
         if (!(envelope instanceof Ask<?>)) {
-            return Tell.store(to, envelope, maxWaitNanos, turn);
+            return StoredTell.store(to, envelope, maxWaitNanos, context);
         } else if (to.messageId != null) {
             envelope.setMessage(new Placement.Identified(envelope.message(), to.messageId));
         }
-        return route().deliver(envelope, maxWaitNanos, turn);
+        return route().deliver(envelope, maxWaitNanos, context);
     }
 
     private Target<Object> route() {
@@ -112,8 +112,8 @@ public final class EntityPid<T> extends Target<T> implements DurablePid<T> {
     }
 
     @Override
-    public Post post() {
-        return node.post();
+    public MailContext mailContext() {
+        return node.mailContext();
     }
 
     @Override

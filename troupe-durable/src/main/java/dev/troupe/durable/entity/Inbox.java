@@ -46,7 +46,7 @@ final class Inbox {
     }
 
     /** Notes the newest mail that the head shows after a {@link #reset}, or 0. */
-    void loaded(long lastMail, Visit loader) {
+    void loaded(long lastMail, EntityEnvelope loader) {
         stale = lastMail != 0;
         missed = Mail.commitOf(lastMail);
         if (stale && missed > loader.horizon) {
@@ -73,8 +73,8 @@ final class Inbox {
     }
 
     /** Returns whether stored mail must go ahead of the visit, in which case it is at the front of the mailbox now. */
-    boolean goesFirst(Visit visit) {
-        if (visit.horizon == Visit.NO_HORIZON) {
+    boolean goesFirst(EntityEnvelope visit) {
+        if (visit.horizon == EntityEnvelope.NO_HORIZON) {
             return false;
         }
         missed = Math.max(missed, entity.host.announced(entity.address.id()));
@@ -95,11 +95,11 @@ final class Inbox {
         readUpTo = Math.max(readUpTo, visit.horizon);
         covered = Math.min(readUpTo, entity.node.committer().lastCommit());
         boolean isCopy = visit instanceof Delivery; // the read finds its row, unless that has been handled
-        readPage(0, isCopy || visit instanceof Request, isCopy ? null : visit);
+        readPage(0, isCopy || visit instanceof AskEnvelope, isCopy ? null : visit);
         return true;
     }
 
-    private void readPage(long after, boolean needed, @Nullable Visit behind) {
+    private void readPage(long after, boolean needed, @Nullable EntityEnvelope behind) {
         long budget = entity.host.pageBytes();
         List<Mail.Stored> rows = entity.node
                 .reader()
@@ -130,7 +130,7 @@ final class Inbox {
         return ofPass == pass;
     }
 
-    private final class NextPage extends Visit {
+    private final class NextPage extends EntityEnvelope {
         private final int ofPass = pass;
         private final long after;
         private final boolean needed;
@@ -160,17 +160,17 @@ final class Inbox {
     }
 
     /** One stored message: a row that was read, or the writer's copy, whose horizon is its own commit. */
-    static final class Delivery extends StoredVisit {
+    static final class Delivery extends StoredEnvelope {
         private static final int COPY = -1;
 
         private final long id;
         private final boolean needed;
         private int pass;
-        private @Nullable Node lender; // of the memory that a copy takes
+        private @Nullable DurableRuntime lender; // of the memory that a copy takes
         private int lentBytes;
 
         /** Creates a copy, in memory that has been borrowed from the node. */
-        Delivery(Node node, Send send, long commit, int ordinal) {
+        Delivery(DurableRuntime node, OutgoingMessage send, long commit, int ordinal) {
             super(send, commit);
             id = Mail.id(commit, ordinal);
             needed = true;

@@ -4,7 +4,7 @@ import dev.troupe.Pid;
 import dev.troupe.Reply;
 import dev.troupe.core.cell.EntityTable;
 import dev.troupe.core.mail.Ask;
-import dev.troupe.core.mail.Post;
+import dev.troupe.core.mail.MailContext;
 import dev.troupe.core.mail.Target;
 import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.codec.PidType;
@@ -37,7 +37,7 @@ final class LocalReferences implements References {
         }
     }
 
-    private final Post post;
+    private final MailContext mailContext;
     private final long mark;
 
     // Guarded by this.
@@ -46,9 +46,9 @@ final class LocalReferences implements References {
     private long last;
     private int pruneAt = FIRST_PRUNE;
 
-    LocalReferences(Post post) {
-        this.post = post;
-        mark = post.scheduler().random().nextLong();
+    LocalReferences(MailContext mailContext) {
+        this.mailContext = mailContext;
+        mark = mailContext.scheduler().random().nextLong();
     }
 
     @Override
@@ -71,7 +71,7 @@ final class LocalReferences implements References {
         return switch (read(bytes)) {
             case Pid<?> pid -> pid;
             case EntityTable<?> table -> table.get(pathAndId[1]);
-            case null, default -> new Nowhere(post, pathAndId[0].startsWith("/") ? pathAndId[0] : "/stopped");
+            case null, default -> new DeadTarget(mailContext, pathAndId[0].startsWith("/") ? pathAndId[0] : "/stopped");
         };
     }
 

@@ -1,12 +1,12 @@
 package dev.troupe.durable.entity;
 
 import dev.troupe.AskException;
-import dev.troupe.core.mail.Carrier;
+import dev.troupe.core.mail.AskHolder;
 import dev.troupe.core.mail.Envelope;
+import dev.troupe.core.mail.MailContext;
 import dev.troupe.core.mail.Mailbox;
-import dev.troupe.core.mail.Post;
 import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.Turn;
+import dev.troupe.core.mail.ThreadContext;
 import dev.troupe.core.mail.Wait;
 import dev.troupe.durable.entity.Effects.Output;
 import java.util.ArrayDeque;
@@ -34,7 +34,7 @@ final class Outbox {
         @Override
         public void release() {
             try {
-                target.deliver(envelope, maxWaitNanos, Turn.current());
+                target.deliver(envelope, maxWaitNanos, ThreadContext.current());
             } catch (RuntimeException e) {
                 log.error("A durable actor's message to {} could not be sent", target, e);
             }
@@ -42,19 +42,19 @@ final class Outbox {
 
         @Override
         public void drop(AskException.Reason reason, String text, Throwable cause) {
-            if (envelope instanceof Carrier carrier) {
-                carrier.release(reason, text, cause);
+            if (envelope instanceof AskHolder askHolder) {
+                askHolder.release(reason, text, cause);
             }
         }
     }
 
-    private final Node node;
+    private final DurableRuntime node;
     private volatile @Nullable Queue<Output> queue; // it and its content are written under this lock
     private volatile @Nullable Target<?> stalledAt; // written under this lock
     private volatile int size; // written under this lock
     private boolean onlyTells; // guarded by this
 
-    Outbox(Node node) {
+    Outbox(DurableRuntime node) {
         this.node = node;
     }
 
@@ -73,7 +73,7 @@ final class Outbox {
             if (line == null) {
                 queue = line = new ArrayDeque<>();
                 node.beginErrand();
-                node.post().fork(this::drain);
+                node.mailContext().fork(this::drain);
             }
             for (Output output : outputs) {
                 (stalledAt == null || output instanceof HeldTell ? line : ahead).add(output);
@@ -88,8 +88,13 @@ final class Outbox {
     /** Blocks the entity while the outbox is full. */
     void awaitRoom() {
         if (size >= CAPACITY) {
-            Post post = node.post();
-            Turn.current().await(post, new Room(), post.scheduler().timeouts().nanoTime(), Target.FOREVER);
+            MailContext mailContext = node.mailContext();
+            ThreadContext.current()
+                    .await(
+                            mailContext,
+                            new Room(),
+                            mailContext.scheduler().timeouts().nanoTime(),
+                            Target.FOREVER);
         }
     }
 

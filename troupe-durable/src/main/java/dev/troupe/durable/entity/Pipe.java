@@ -1,12 +1,12 @@
 package dev.troupe.durable.entity;
 
 import dev.troupe.DeadLetter;
+import dev.troupe.core.mail.BackgroundWork;
 import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.Errand;
-import dev.troupe.core.mail.Post;
+import dev.troupe.core.mail.MailContext;
 import dev.troupe.core.mail.Target;
+import dev.troupe.core.mail.ThreadContext;
 import dev.troupe.core.mail.Trace;
-import dev.troupe.core.mail.Turn;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Piped work, and then its outcome. It starts when its turn is stored. The outcome takes its horizon when the work ends,
  * so what the work told its actor goes first (G2).
  */
-final class Pipe<R extends @Nullable Object> extends Visit implements Errand, Effects.Output {
+final class Pipe<R extends @Nullable Object> extends EntityEnvelope implements BackgroundWork, Effects.Output {
     final String name;
 
     private final Entity entity;
@@ -52,11 +52,11 @@ final class Pipe<R extends @Nullable Object> extends Visit implements Errand, Ef
             return;
         }
         try {
-            entity.node.post().fork(this::perform);
+            entity.node.mailContext().fork(this::perform);
         } catch (RuntimeException | Error e) { // its turn is stored and cannot crash any more, so this is the outcome
             if (taken.compareAndSet(false, true)) {
                 error = e;
-                report(Turn.current());
+                report(ThreadContext.current());
             }
         }
     }
@@ -66,8 +66,8 @@ final class Pipe<R extends @Nullable Object> extends Visit implements Errand, Ef
         if (cancelled || !taken.compareAndSet(false, true)) {
             return;
         }
-        Turn turn = Turn.current();
-        turn.runErrand(this, trace(entity.node.post()));
+        ThreadContext turn = ThreadContext.current();
+        turn.runBackgroundWork(this, trace(entity.node.mailContext()));
         try {
             result = work.call();
         } catch (Throwable e) {
@@ -76,7 +76,7 @@ final class Pipe<R extends @Nullable Object> extends Visit implements Errand, Ef
         report(turn);
     }
 
-    private void report(Turn turn) {
+    private void report(ThreadContext turn) {
         horizon = entity.node.committer().horizon();
         entity.cell().deliver(this, Target.NEVER_FULL, turn);
     }
@@ -85,7 +85,7 @@ final class Pipe<R extends @Nullable Object> extends Visit implements Errand, Ef
         cancelled = true;
         Thread worker = thread;
         if (worker != null) {
-            entity.node.post().scheduler().interrupt(worker);
+            entity.node.mailContext().scheduler().interrupt(worker);
         }
     }
 
@@ -101,7 +101,7 @@ final class Pipe<R extends @Nullable Object> extends Visit implements Errand, Ef
         if (!owner.pipes.end(this) || (error != null && owner.node.isClosing())) {
             return null;
         }
-        Turn current = Turn.current();
+        ThreadContext current = ThreadContext.current();
         var turn = new DurableTurn(owner, this, current);
         current.holdOutputs(turn); // the function is the first part of the turn (D2)
         try {
@@ -118,7 +118,7 @@ final class Pipe<R extends @Nullable Object> extends Visit implements Errand, Ef
     }
 
     @Override
-    DurableTurn turn(Entity owner, Turn current) {
+    DurableTurn turn(Entity owner, ThreadContext current) {
         DurableTurn turn = Objects.requireNonNull(begun);
         begun = null;
         return turn;
@@ -133,8 +133,8 @@ final class Pipe<R extends @Nullable Object> extends Visit implements Errand, Ef
     @Override
     void dropped(Target<?> target, DeadLetter.Reason reason, @Nullable Throwable cause) {
         if (arrived) {
-            Post post = target.post();
-            new Envelope(message(), trace(post)).discard(target, reason, cause);
+            MailContext mailContext = target.mailContext();
+            new Envelope(message(), trace(mailContext)).discard(target, reason, cause);
         }
     }
 

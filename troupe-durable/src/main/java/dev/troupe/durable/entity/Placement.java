@@ -3,7 +3,7 @@ package dev.troupe.durable.entity;
 import dev.troupe.Reply;
 import dev.troupe.core.mail.Envelope;
 import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.Turn;
+import dev.troupe.core.mail.ThreadContext;
 import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.codec.References;
 import dev.troupe.durable.commit.Committer;
@@ -12,7 +12,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides where entities run. A type starts with no shard: see {@link Host#acquire} and {@link Host#release}. When the
+ * Decides where entities run. A type starts with no shard: see {@link EntityHost#acquire} and {@link EntityHost#release}. When the
  * node is fenced, it has lost all of its shards before {@link #fenced} is called.
  *
  * <p>Stored tells are never routed. The sender's node writes the row, and routes a {@link WakeUp}.
@@ -28,10 +28,10 @@ public interface Placement extends Committer.Listener {
     record Erase(Reply<@Nullable Void> reply) {}
 
     /** A type has been registered. It runs on the registering thread, and may block. */
-    void registered(Host host);
+    void registered(EntityHost host);
 
     /**
-     * Returns the way to an entity, which ends at its owner's {@link Host#local}. It carries asks, whose message may be
+     * Returns the way to an entity, which ends at its owner's {@link EntityHost#local}. It carries asks, whose message may be
      * {@link Identified} or {@link Erase}, and wake-ups, in order. Neither this method nor the delivery of a wake-up may
      * block, as the writer calls them.
      *
@@ -49,7 +49,7 @@ public interface Placement extends Committer.Listener {
      * Blocks until the caller's asks have reached an entity, and returns false if it has given up. Stored mail could
      * otherwise overtake them (G2).
      */
-    default boolean awaitOwnAsks(Address entity, Turn turn) {
+    default boolean awaitOwnAsks(Address entity, ThreadContext context) {
         return true;
     }
 

@@ -8,36 +8,36 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Takes what other threads send to a reply that a durable turn was given, and holds it until that turn is stored (D2).
- * From then on it passes replies on, through the ask's {@link Claim} if it has one.
+ * From then on it passes replies on, through the ask's {@link DedupRecord} if it has one.
  */
 final class ReplyGate implements Outputs, Effects.Output {
     private final Ask<?> ask;
-    private final @Nullable Claim earlier;
+    private final @Nullable DedupRecord earlier;
 
     // Guarded by this.
-    private @Nullable Claim claim;
+    private @Nullable DedupRecord claim;
     private Effects.@Nullable Output held; // only the first reply counts
     private boolean open;
 
-    private ReplyGate(Ask<?> ask, @Nullable Claim own) {
+    private ReplyGate(Ask<?> ask, @Nullable DedupRecord own) {
         this.ask = ask;
         earlier = claimOf(ask);
         claim = earlier != null ? earlier : own;
     }
 
     /** Shuts a gate in front of an ask, whose turn is about to begin with this claim or none. */
-    static ReplyGate shut(Ask<?> ask, @Nullable Claim claim) {
+    static ReplyGate shut(Ask<?> ask, @Nullable DedupRecord claim) {
         var gate = new ReplyGate(ask, claim != null && claim.awaits(ask) ? claim : null);
         ask.divert(gate);
         return gate;
     }
 
     /** Returns the claim that stores the ask's reply, wherever that is sent from. */
-    static @Nullable Claim claimOf(Ask<?> ask) {
+    static @Nullable DedupRecord claimOf(Ask<?> ask) {
         return ask.diversion() instanceof ReplyGate gate ? gate.claim() : null;
     }
 
-    private synchronized @Nullable Claim claim() {
+    private synchronized @Nullable DedupRecord claim() {
         return claim;
     }
 
@@ -85,7 +85,7 @@ final class ReplyGate implements Outputs, Effects.Output {
     }
 
     private void pass(Effects.Answer<?> answer) {
-        Claim storing = claim();
+        DedupRecord storing = claim();
         Effects.Output reply = storing == null ? answer : storing.storing(answer);
         synchronized (this) {
             if (!open) {
@@ -98,7 +98,7 @@ final class ReplyGate implements Outputs, Effects.Output {
 
     @Override
     public void aborted(Ask.Failed failure) {
-        Claim told = claim();
+        DedupRecord told = claim();
         if (told != null) {
             told.aborted(failure);
         }
@@ -106,7 +106,7 @@ final class ReplyGate implements Outputs, Effects.Output {
 
     @Override
     public boolean awaitsReply() {
-        Claim waiting = claim();
+        DedupRecord waiting = claim();
         return waiting != null && waiting.awaitsReply();
     }
 

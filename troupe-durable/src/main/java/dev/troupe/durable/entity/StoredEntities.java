@@ -2,20 +2,20 @@ package dev.troupe.durable.entity;
 
 import dev.troupe.core.mail.Envelope;
 import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.Turn;
+import dev.troupe.core.mail.ThreadContext;
 import dev.troupe.core.mail.Wait;
 import dev.troupe.durable.DurableEntities;
 import dev.troupe.durable.DurablePid;
 import dev.troupe.durable.Recorded;
 import dev.troupe.durable.StoreException;
 import dev.troupe.durable.StoredDeadLetter;
+import dev.troupe.durable.commit.CommitUnit;
 import dev.troupe.durable.commit.Reads;
-import dev.troupe.durable.commit.Unit;
 import dev.troupe.durable.store.Address;
-import dev.troupe.durable.store.DeadMail;
+import dev.troupe.durable.store.DeadLetterTable;
 import dev.troupe.durable.store.Journal;
-import dev.troupe.durable.store.Letter;
 import dev.troupe.durable.store.Mail;
+import dev.troupe.durable.store.StoredMessage;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -32,10 +32,10 @@ final class StoredEntities<T> implements DurableEntities<T> {
     private static final int BULKS_IN_FLIGHT = 4;
     private static final long PAGE_BYTES = 4 << 20;
 
-    private final Node node;
-    private final Definition type;
+    private final DurableRuntime node;
+    private final EntityDefinition type;
 
-    StoredEntities(Node node, Definition type) {
+    StoredEntities(DurableRuntime node, EntityDefinition type) {
         this.node = node;
         this.type = type;
     }
@@ -48,8 +48,8 @@ final class StoredEntities<T> implements DurableEntities<T> {
     @Override
     public void tellAll(Iterable<? extends Map.Entry<String, ? extends T>> messages) {
         var _ = reads("tellAll");
-        Turn turn = Turn.current();
-        if (node.isClosed() || (node.post().isClosing() && !turn.isInside(node.post()))) {
+        ThreadContext context = ThreadContext.current();
+        if (node.isClosed() || (node.mailContext().isClosing() && !context.isInside(node.mailContext()))) {
             throw new StoreException("No message is stored, as the store is closed");
         }
         int generation = node.committer().generation(); // so that nothing is stored after a part that was not
@@ -64,7 +64,8 @@ final class StoredEntities<T> implements DurableEntities<T> {
                 }
                 Map.Entry<String, ? extends T> entry = source.next();
                 Object message = Objects.requireNonNull(entry.getValue(), "The message is null");
-                part.send(Send.of(node.pid(type, entry.getKey()), new Envelope(message, turn.traceIfAny())));
+                part.send(OutgoingMessage.of(
+                        node.pid(type, entry.getKey()), new Envelope(message, context.traceIfAny())));
             } catch (RuntimeException e) {
                 refusal = e;
                 break;
@@ -108,7 +109,7 @@ final class StoredEntities<T> implements DurableEntities<T> {
         var address = new Address(type.name(), Address.check(id, "id"));
         Reads reads = reads("history");
         Journal.Head head = reads.read(Journal.HEAD, type.name(), id, 0L).getFirst();
-        var replay = new Replay(reads, type.codecs().events(), node.references(), address);
+        var replay = new JournalReader(reads, type.codecs().events(), node.references(), address);
         replay.checkEnd(head);
         var history = new ArrayList<Recorded<E>>();
         long last = after + Math.min(head.lastSeq() - after, positive(limit));
@@ -121,7 +122,8 @@ final class StoredEntities<T> implements DurableEntities<T> {
         var letters = new ArrayList<StoredDeadLetter<T>>();
         for (long left = positive(limit); left > 0; left = (long) limit - letters.size()) {
             long from = letters.isEmpty() ? after : letters.getLast().id();
-            List<DeadMail.Stored> page = reads("deadLetters").read(DeadMail.PAGE, type.name(), from, left, PAGE_BYTES);
+            List<DeadLetterTable.Stored> page =
+                    reads("deadLetters").read(DeadLetterTable.PAGE, type.name(), from, left, PAGE_BYTES);
             if (page.isEmpty()) {
                 break;
             }
@@ -131,11 +133,11 @@ final class StoredEntities<T> implements DurableEntities<T> {
     }
 
     @SuppressWarnings("unchecked") // the codec is that of T
-    private StoredDeadLetter<T> describe(DeadMail.Stored row) {
+    private StoredDeadLetter<T> describe(DeadLetterTable.Stored row) {
         String trace = "";
         T message = null;
         try {
-            Letter letter = Letter.of(row.data());
+            StoredMessage letter = StoredMessage.of(row.data());
             trace = letter.trace().id();
             message = (T) type.codecs().messages().decode(letter.message(), node.references());
         } catch (IllegalArgumentException _) {
@@ -161,19 +163,20 @@ final class StoredEntities<T> implements DurableEntities<T> {
     }
 
     private boolean remove(long id, boolean redeliver) {
-        List<DeadMail.Stored> found = reads("redeliver or discard").read(DeadMail.PAGE, type.name(), id - 1, 1L, 1L);
+        List<DeadLetterTable.Stored> found =
+                reads("redeliver or discard").read(DeadLetterTable.PAGE, type.name(), id - 1, 1L, 1L);
         if (found.isEmpty() || found.getFirst().id() != id) {
             return false;
         }
-        var write = new Write(Unit.ANY_GENERATION, 0);
-        write.add(DeadMail.remove(type.name(), id));
+        var write = new Write(CommitUnit.ANY_GENERATION, 0);
+        write.add(DeadLetterTable.remove(type.name(), id));
         if (redeliver) {
             byte[] data = found.getFirst().data();
             var to = new Address(type.name(), found.getFirst().entity());
-            write.send(new Send(to, null, Letter.of(data), null, Mail.send(to, null, data)));
+            write.send(new OutgoingMessage(to, null, StoredMessage.of(data), null, Mail.send(to, null, data)));
         }
         String problem =
-                write.submit().problem(Target.nanos(node.post().limits().ask(), "timeout"));
+                write.submit().problem(Target.nanos(node.mailContext().limits().ask(), "timeout"));
         if (problem != null) {
             throw new StoreException("Dead letter " + id + " may still be there: " + problem, write.failure);
         }
@@ -181,7 +184,7 @@ final class StoredEntities<T> implements DurableEntities<T> {
     }
 
     private Reads reads(String method) {
-        if (Turn.current().outputs() != null) {
+        if (ThreadContext.current().outputs() != null) {
             throw new IllegalStateException("A durable turn cannot call " + method + ". Call it inside ctx.pipe.");
         }
         return node.reader().impatient();
@@ -211,7 +214,7 @@ final class StoredEntities<T> implements DurableEntities<T> {
 
         @Nullable
         String problem(long timeoutNanos) {
-            Wait.Outcome outcome = await(node.post(), timeoutNanos);
+            Wait.Outcome outcome = await(node.mailContext(), timeoutNanos);
             if (outcome != Wait.Outcome.OVER) {
                 return outcome == Wait.Outcome.TIMEOUT
                         ? "The store did not answer in time"

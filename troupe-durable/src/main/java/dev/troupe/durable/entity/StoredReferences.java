@@ -18,10 +18,10 @@ final class StoredReferences implements References {
     private static final byte DURABLE = 0;
     private static final byte OTHER = 1;
 
-    private final Node node;
+    private final DurableRuntime node;
     private final Supplier<References> others;
 
-    StoredReferences(Node node, Supplier<References> others) {
+    StoredReferences(DurableRuntime node, Supplier<References> others) {
         this.node = node;
         this.others = others;
     }

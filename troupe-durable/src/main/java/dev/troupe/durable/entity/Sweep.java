@@ -2,7 +2,7 @@ package dev.troupe.durable.entity;
 
 import dev.troupe.core.cell.Cell;
 import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.Turn;
+import dev.troupe.core.mail.ThreadContext;
 import dev.troupe.durable.commit.Reads;
 import dev.troupe.durable.store.Address;
 import dev.troupe.durable.store.FeedPruner;
@@ -31,7 +31,7 @@ final class Sweep {
 
     final FeedPruner feed;
 
-    private final Host host;
+    private final EntityHost host;
     private final AtomicLong earliest =
             new AtomicLong(Long.MAX_VALUE); // no timer is due sooner, but for those being listed
     private volatile boolean mailWaits;
@@ -44,7 +44,7 @@ final class Sweep {
     private long timersUpTo;
     private long nextLookAtBusy;
 
-    Sweep(Host host) {
+    Sweep(EntityHost host) {
         this.host = host;
         feed = new FeedPruner(host.definition().name());
     }
@@ -148,7 +148,7 @@ final class Sweep {
     void snapshots(long now) {
         for (Cell<?> cell : host.cells()) {
             if (Entity.of(cell).snapshotDue <= now) {
-                cell.deliver(Chore.of(Entity::snapshot), Target.NEVER_FULL, Turn.current());
+                cell.deliver(InternalTask.of(Entity::snapshot), Target.NEVER_FULL, ThreadContext.current());
             }
         }
     }

@@ -4,7 +4,7 @@ import dev.troupe.core.schedule.Clock;
 import dev.troupe.core.schedule.Scheduler;
 import dev.troupe.durable.commit.Completion;
 import dev.troupe.durable.commit.Reads;
-import dev.troupe.durable.sql.Outage;
+import dev.troupe.durable.sql.TransientStoreException;
 import dev.troupe.durable.store.MessageIds;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -18,7 +18,7 @@ final class Sweeper {
     private static final long ROOM_NANOS = 5_000_000;
     private static final long RETRY_NANOS = 200_000_000;
 
-    private final Node node;
+    private final DurableRuntime node;
     private final Scheduler scheduler;
     private final Completion finished = new Completion();
     private volatile @Nullable Thread thread;
@@ -30,9 +30,9 @@ final class Sweeper {
     private long lastRound;
     private boolean idsExpired;
 
-    Sweeper(Node node) {
+    Sweeper(DurableRuntime node) {
         this.node = node;
-        scheduler = node.post().scheduler();
+        scheduler = node.mailContext().scheduler();
     }
 
     void start() {
@@ -59,7 +59,7 @@ final class Sweeper {
         ending = true;
         wake();
         if (thread != null) {
-            finished.await(node.post(), graceNanos);
+            finished.await(node.mailContext(), graceNanos);
         }
     }
 
@@ -77,13 +77,15 @@ final class Sweeper {
                     sleep();
                 }
             } catch (RuntimeException | Error e) {
-                if (!(e instanceof Outage) && !ending && node.logLimit().allows()) {
+                if (!(e instanceof TransientStoreException)
+                        && !ending
+                        && node.logLimit().allows()) {
                     log.error("Could not sweep the store", e);
                 }
                 scheduler.park(RETRY_NANOS);
             }
         }
-        finished.complete(node.post());
+        finished.complete(node.mailContext());
     }
 
     private Sweep.Rest step(Reads reads) {
@@ -95,7 +97,7 @@ final class Sweeper {
             }
             lastRound = now;
             idsExpired = true;
-            for (Host host : node.hosts()) {
+            for (EntityHost host : node.hosts()) {
                 host.sweep.restart();
                 host.sweep.snapshots(now);
             }
@@ -106,7 +108,7 @@ final class Sweeper {
             idsExpired = MessageIds.prune(node.database(), now);
         }
         Sweep.Rest most = idsExpired ? Sweep.Rest.MORE : Sweep.Rest.NOTHING;
-        for (Host host : node.hosts()) {
+        for (EntityHost host : node.hosts()) {
             Sweep.Rest rest = host.sweep.step(reads, now);
             most = rest.compareTo(most) > 0 ? rest : most;
         }
@@ -115,7 +117,7 @@ final class Sweeper {
 
     private void sleep() {
         long until = lastRound + roundMillis;
-        for (Host host : node.hosts()) {
+        for (EntityHost host : node.hosts()) {
             until = Math.min(until, host.sweep.earliest());
         }
         long millis = Math.min(until - node.nowMillis(), roundMillis);

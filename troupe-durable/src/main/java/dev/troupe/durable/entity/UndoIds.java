@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * an undo runs, an id that holds its key gets a mark that no handler sees. That goes by the id and not by the thread, so
  * the undo may use others.
  *
- * <p>The receiver takes the mark off again unless that would clash; see {@link Claims}. So an undo that sends just what its
+ * <p>The receiver takes the mark off again unless that would clash; see {@link Deduplicator}. So an undo that sends just what its
  * step sent makes a repeat (D4), which is how it settles an unknown outcome.
  */
 public final class UndoIds {

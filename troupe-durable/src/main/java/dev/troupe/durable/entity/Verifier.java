@@ -10,13 +10,13 @@ import dev.troupe.durable.codec.PidType;
 import dev.troupe.durable.codec.References;
 import dev.troupe.durable.commit.Reads;
 import dev.troupe.durable.sql.Database;
-import dev.troupe.durable.sql.Location;
+import dev.troupe.durable.sql.StoreLocation;
 import dev.troupe.durable.store.Address;
 import dev.troupe.durable.store.Journal;
-import dev.troupe.durable.store.Letter;
-import dev.troupe.durable.store.Letters;
 import dev.troupe.durable.store.MessageIds;
-import dev.troupe.durable.store.Schema;
+import dev.troupe.durable.store.MessageTable;
+import dev.troupe.durable.store.Migrations;
+import dev.troupe.durable.store.StoredMessage;
 import dev.troupe.durable.store.StoredReply;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
@@ -46,28 +46,28 @@ public final class Verifier implements References {
 
     /** See {@link dev.troupe.durable.Durable#verify}. */
     public static List<String> verify(Store store, List<EntityType<?>> types) {
-        try (Database database = Location.of(store).opener().apply(null)) {
-            Schema.check(database);
+        try (Database database = StoreLocation.of(store).opener().apply(null)) {
+            Migrations.check(database);
             var verifier = new Verifier(database);
             for (EntityType<?> type : types) {
-                verifier.events(Definition.of(type));
-                verifier.feed(Definition.of(type));
-                for (Letters table : Letters.values()) {
-                    verifier.letters(Definition.of(type), table);
+                verifier.events(EntityDefinition.of(type));
+                verifier.feed(EntityDefinition.of(type));
+                for (MessageTable table : MessageTable.values()) {
+                    verifier.letters(EntityDefinition.of(type), table);
                 }
             }
-            verifier.messageIds(types.stream().map(Definition::of).toList());
+            verifier.messageIds(types.stream().map(EntityDefinition::of).toList());
             return List.copyOf(verifier.problems);
         }
     }
 
-    private void events(Definition type) {
+    private void events(EntityDefinition type) {
         Codec<Object> codec = type.codecs().events();
-        Audit audit = type.tuning().audit;
+        VerifyExtension audit = type.tuning().audit;
         List<String> ids = reads.read(Journal.IDS, type.name(), "", PAGE_IDS);
         for (; !ids.isEmpty(); ids = reads.read(Journal.IDS, type.name(), ids.getLast(), PAGE_IDS)) {
             for (String id : ids) {
-                var replay = new Replay(reads, codec, this, new Address(type.name(), id));
+                var replay = new JournalReader(reads, codec, this, new Address(type.name(), id));
                 Journal.Head head =
                         reads.read(Journal.HEAD, type.name(), id, 0L).getFirst();
                 try {
@@ -82,7 +82,7 @@ public final class Verifier implements References {
                         audit.events(
                                 id, events, problem -> report(replay.address().path() + ": " + problem));
                     }
-                } catch (Damage damage) {
+                } catch (CorruptRecordException damage) {
                     boolean deleted = reads.read(Journal.HEAD, type.name(), id, 0L)
                                     .getFirst()
                                     .entity()
@@ -96,7 +96,7 @@ public final class Verifier implements References {
     }
 
     /** The feed lists every journal row, so it shows a loss that leaves no gap. */
-    private void feed(Definition type) {
+    private void feed(EntityDefinition type) {
         List<Journal.Listed> page = reads.read(Journal.LISTED, type.name(), 0L, 0L);
         for (;
                 !page.isEmpty();
@@ -116,7 +116,8 @@ public final class Verifier implements References {
                     report("Entity " + end.entity() + " of " + type.name()
                             + " has events, but is missing from troupe_entity");
                 } else if (end.id() != null && end.lastSeq() < lastListed && damaged.add(end.entity())) {
-                    var replay = new Replay(reads, type.codecs().events(), this, new Address(type.name(), end.id()));
+                    var replay =
+                            new JournalReader(reads, type.codecs().events(), this, new Address(type.name(), end.id()));
                     report(String.valueOf(
                             replay.missing(end.lastSeq() + 1, lastListed).getMessage()));
                 }
@@ -125,7 +126,7 @@ public final class Verifier implements References {
     }
 
     /** A row holds only a hash of its entity, so problems are reported once for each type of message. */
-    private void messageIds(List<Definition> types) {
+    private void messageIds(List<EntityDefinition> types) {
         Set<String> reported = new HashSet<>();
         long now = System.currentTimeMillis();
         List<MessageIds.Listed> page = reads.read(MessageIds.PAGE, new byte[0], now, PAGE_BYTES);
@@ -133,7 +134,7 @@ public final class Verifier implements References {
                 !page.isEmpty();
                 page = reads.read(MessageIds.PAGE, page.getLast().token(), now, PAGE_BYTES)) {
             for (MessageIds.Listed row : page) {
-                for (Definition type : types) {
+                for (EntityDefinition type : types) {
                     String problem = type.name().equals(row.type())
                             ? problemOf(row, type.codecs().messages())
                             : null;
@@ -169,8 +170,8 @@ public final class Verifier implements References {
         return problem;
     }
 
-    private void letters(Definition type, Letters table) {
-        List<Letters.Stored> page = reads.read(table.page(), type.name(), "", 0L, PAGE_BYTES);
+    private void letters(EntityDefinition type, MessageTable table) {
+        List<MessageTable.Stored> page = reads.read(table.page(), type.name(), "", 0L, PAGE_BYTES);
         for (;
                 !page.isEmpty();
                 page = reads.read(
@@ -179,11 +180,11 @@ public final class Verifier implements References {
                         page.getLast().entity(),
                         page.getLast().id(),
                         PAGE_BYTES)) {
-            for (Letters.Stored row : page) {
+            for (MessageTable.Stored row : page) {
                 try {
                     Object message = type.codecs()
                             .messages()
-                            .decode(Letter.of(row.data()).message(), this);
+                            .decode(StoredMessage.of(row.data()).message(), this);
                     if (type.tuning().audit != null && message != null) {
                         type.tuning()
                                 .audit

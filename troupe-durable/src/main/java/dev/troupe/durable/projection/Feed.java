@@ -16,7 +16,7 @@ import java.util.List;
  */
 final class Feed {
     /** A journal row, with the places just before and just after it. */
-    record Link(long entity, long lastSeq, Cursor before, Cursor after) {
+    record Link(long entity, long lastSeq, FeedPosition before, FeedPosition after) {
         /** Returns its feed row's id. Unlike an entity's number, it rises for an id whichever node writes. */
         long commit() {
             return before.row();
@@ -72,7 +72,7 @@ final class Feed {
     }
 
     /** Returns the next journal rows, or none at the end. */
-    List<Link> next(Cursor from) {
+    List<Link> next(FeedPosition from) {
         List<Link> links = page(from);
         if (links.isEmpty()) {
             number();
@@ -87,22 +87,22 @@ final class Feed {
                 || page.stream().filter(link -> link.after().entry() == 0).count() == PAGE_ROWS;
     }
 
-    Backlog backlog(Cursor from) {
+    Backlog backlog(FeedPosition from) {
         return read(BACKLOG, type, from.position(), from.row()).getFirst();
     }
 
-    private List<Link> page(Cursor from) {
+    private List<Link> page(FeedPosition from) {
         var links = new ArrayList<Link>();
         for (Commit commit : read(PAGE, type, from.position(), from.row())) {
             boolean begun = commit.position() == from.position() && commit.id() == from.row();
-            Cursor at = begun ? from : new Cursor(commit.position(), commit.id(), 0, 0);
+            FeedPosition at = begun ? from : new FeedPosition(commit.position(), commit.id(), 0, 0);
             var entries = ByteBuffer.wrap(commit.entries()).position((int) at.entry() * LINK_BYTES);
             while (entries.hasRemaining() && links.size() < PAGE_LINKS) {
                 long entity = entries.getLong();
                 long lastSeq = entries.getLong();
-                Cursor after = entries.hasRemaining()
-                        ? new Cursor(at.position(), at.row(), at.entry() + 1, 0)
-                        : new Cursor(at.position(), at.row() + 1, 0, 0);
+                FeedPosition after = entries.hasRemaining()
+                        ? new FeedPosition(at.position(), at.row(), at.entry() + 1, 0)
+                        : new FeedPosition(at.position(), at.row() + 1, 0, 0);
                 links.add(new Link(entity, lastSeq, at, after));
                 at = after;
             }

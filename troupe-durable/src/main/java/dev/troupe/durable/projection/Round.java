@@ -4,7 +4,7 @@ import dev.troupe.durable.Projected;
 import dev.troupe.durable.Projector;
 import dev.troupe.durable.Recorded;
 import dev.troupe.durable.StoreException;
-import dev.troupe.durable.entity.Replay;
+import dev.troupe.durable.entity.JournalReader;
 import dev.troupe.durable.store.Address;
 import dev.troupe.durable.store.Journal;
 import java.util.ArrayList;
@@ -19,9 +19,14 @@ final class Round {
     record Stall(String where, Throwable cause) {}
 
     /** What every round of a projection needs. */
-    record Setting(String type, Feed feed, Rows rows, Function<String, Replay> replays, Projector<Object> projector) {}
+    record Setting(
+            String type,
+            Feed feed,
+            JournalRows rows,
+            Function<String, JournalReader> replays,
+            Projector<Object> projector) {}
 
-    private record Waiting(Projected<Object> event, Cursor after) {}
+    private record Waiting(Projected<Object> event, FeedPosition after) {}
 
     private interface Call {
         void run() throws Exception;
@@ -35,7 +40,7 @@ final class Round {
     private final BooleanSupplier timeIsUp;
     private final List<Waiting> waiting = new ArrayList<>();
     private long waitingBytes;
-    private Cursor cursor;
+    private FeedPosition cursor;
     private long handled;
     private boolean reachedEnd;
     private @Nullable Stall stall;
@@ -46,14 +51,14 @@ final class Round {
      * @param inCharge false once this node is closing, or may have lost the projection to another
      * @param timeIsUp true once the progress should be stored
      */
-    Round(Setting setting, Cursor from, BooleanSupplier inCharge, BooleanSupplier timeIsUp) {
+    Round(Setting setting, FeedPosition from, BooleanSupplier inCharge, BooleanSupplier timeIsUp) {
         this.setting = setting;
         this.cursor = from;
         this.inCharge = inCharge;
         this.timeIsUp = timeIsUp;
     }
 
-    Cursor cursor() {
+    FeedPosition cursor() {
         return cursor;
     }
 
@@ -74,14 +79,14 @@ final class Round {
     void run() {
         if (cursor.needsReset()) {
             if (attempt("its reset", setting.projector()::reset)) {
-                cursor = Cursor.START;
+                cursor = FeedPosition.START;
             }
             return;
         }
         List<Feed.Link> links = setting.feed().next(cursor);
-        Rows.Page rows = setting.rows().page(links);
+        JournalRows.Page rows = setting.rows().page(links);
         for (int i = 0; i < links.size(); i++) {
-            Rows.Found found = rows.take(i);
+            JournalRows.Found found = rows.take(i);
             if (found != null && !take(links.get(i), found)) {
                 return;
             }
@@ -92,7 +97,7 @@ final class Round {
         }
     }
 
-    private boolean take(Feed.Link link, Rows.Found found) {
+    private boolean take(Feed.Link link, JournalRows.Found found) {
         byte[] data = found.data();
         if (found.departed() && data != null && isCorrupt(link, data)) {
             return true; // deleting the entity is the remedy for that
@@ -113,7 +118,7 @@ final class Round {
         }
         for (Recorded<Object> event : events) {
             if (event.seq() > link.before().seq()) {
-                Cursor after = event.seq() == link.lastSeq()
+                FeedPosition after = event.seq() == link.lastSeq()
                         ? link.after()
                         : link.before().after(event.seq());
                 var projected = new Projected<>(found.id(), event.seq(), link.commit(), event.at(), event.event());

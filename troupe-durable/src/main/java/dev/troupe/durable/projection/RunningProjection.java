@@ -8,11 +8,11 @@ import dev.troupe.durable.Projection;
 import dev.troupe.durable.Projector;
 import dev.troupe.durable.StoreException;
 import dev.troupe.durable.codec.Codec;
-import dev.troupe.durable.entity.Definition;
-import dev.troupe.durable.entity.Node;
-import dev.troupe.durable.entity.Replay;
+import dev.troupe.durable.entity.DurableRuntime;
+import dev.troupe.durable.entity.EntityDefinition;
+import dev.troupe.durable.entity.JournalReader;
 import dev.troupe.durable.store.Address;
-import dev.troupe.durable.store.Departed;
+import dev.troupe.durable.store.DeletedEvents;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
@@ -25,57 +25,63 @@ public final class RunningProjection implements Projection, Attachment {
 
     private final String name;
     private final String type;
-    private final Node node;
-    private final Bookmark bookmark;
+    private final DurableRuntime node;
+    private final Checkpoint bookmark;
     private final Feed feed;
     private final Projector<Object> projector;
-    private final Runner runner;
+    private final ProjectionRunner runner;
 
-    private RunningProjection(Node node, String name, Definition type, Projector<Object> projector, boolean inMemory) {
+    private RunningProjection(
+            DurableRuntime node, String name, EntityDefinition type, Projector<Object> projector, boolean inMemory) {
         this.name = name;
         this.type = type.name();
         this.node = node;
         this.projector = projector;
         Codec<Object> events = type.codecs().events();
         bookmark = inMemory
-                ? new MemoryBookmark(node, name, type.name())
-                : new StoredBookmark(node.database(), name, type.name());
+                ? new MemoryCheckpoint(node, name, type.name())
+                : new StoredCheckpoint(node.database(), name, type.name());
         feed = new Feed(node.database(), type.name());
         var setting = new Round.Setting(
                 type.name(),
                 feed,
-                new Rows(node.database()),
-                id -> new Replay(node.reader(), events, node.references(), new Address(type.name(), id)),
+                new JournalRows(node.database()),
+                id -> new JournalReader(node.reader(), events, node.references(), new Address(type.name(), id)),
                 projector);
-        runner = new Runner(name, node, bookmark, setting);
+        runner = new ProjectionRunner(name, node, bookmark, setting);
     }
 
     /** See {@link dev.troupe.durable.Durable#projectOnDisk} and {@link dev.troupe.durable.Durable#projectInMemory}. */
     @SuppressWarnings("unchecked") // the class is checked
     public static <E> Projection start(
-            Node node, String name, EntityType<?> type, Class<E> events, Projector<E> projector, boolean inMemory) {
+            DurableRuntime node,
+            String name,
+            EntityType<?> type,
+            Class<E> events,
+            Projector<E> projector,
+            boolean inMemory) {
         Address.check(name, "projection's name");
         Objects.requireNonNull(projector, "The projector is null");
-        Definition definition = Definition.of(type);
+        EntityDefinition definition = EntityDefinition.of(type);
         definition.checkEvents(events);
         if (node.isClosing()) {
             throw new IllegalStateException("The store is closed");
         } else if (node.projections().containsKey(name)) {
             throw taken(name);
         }
-        Departed.purge(node.database(), definition.name()); // what the others have passed is not for this one
+        DeletedEvents.purge(node.database(), definition.name()); // what the others have passed is not for this one
         var projection = new RunningProjection(node, name, definition, (Projector<Object>) projector, inMemory);
         if (node.projections().putIfAbsent(name, projection::close) != null) {
             throw taken(name);
         }
         try {
-            node.stage().attach(projection);
+            node.systemRuntime().attach(projection);
         } catch (IllegalStateException closed) {
             node.projections().remove(name);
             throw closed;
         }
         projection.runner.start(() -> {
-            node.stage().detach(projection);
+            node.systemRuntime().detach(projection);
             node.projections().remove(name);
         });
         return projection;
@@ -86,16 +92,16 @@ public final class RunningProjection implements Projection, Attachment {
     }
 
     /** See {@link dev.troupe.durable.Durable#forgetProjection}. */
-    public static boolean forget(Node node, String name) {
+    public static boolean forget(DurableRuntime node, String name) {
         if (node.projections().containsKey(Address.check(name, "projection's name"))) {
             throw new IllegalStateException("The projection " + name + " is running. Close it on every node first.");
         }
-        return StoredBookmark.forget(node.database(), name);
+        return StoredCheckpoint.forget(node.database(), name);
     }
 
     @Override
     public Status status() {
-        Bookmark.Saved saved = open().read();
+        Checkpoint.Saved saved = open().read();
         boolean caughtUp = feed.backlog(saved.cursor()).isEmpty();
         State state = saved.problem() != null ? State.STALLED : caughtUp ? State.CAUGHT_UP : State.BEHIND;
         return new Status(
@@ -138,8 +144,8 @@ public final class RunningProjection implements Projection, Attachment {
                     "The projection " + name + " cannot be rebuilt: its projector has no reset(),"
                             + " so every event would be applied on top of itself. Implement reset() to empty the read model.");
         }
-        Bookmark place = open();
-        Departed.purge(node.database(), type);
+        Checkpoint place = open();
+        DeletedEvents.purge(node.database(), type);
         place.rewind();
         runner.nudge();
     }
@@ -179,7 +185,7 @@ public final class RunningProjection implements Projection, Attachment {
         return feed.backlog(open().read().cursor());
     }
 
-    private Bookmark open() {
+    private Checkpoint open() {
         if (node.isClosed()) {
             throw new StoreException("The store is closed");
         }
@@ -187,6 +193,6 @@ public final class RunningProjection implements Projection, Attachment {
     }
 
     private long now() {
-        return node.post().scheduler().timeouts().nanoTime();
+        return node.mailContext().scheduler().timeouts().nanoTime();
     }
 }

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An open store. Any thread may call it, but not one that gets interrupted: that closes a virtual thread's socket. Every
- * method blocks, and throws {@link Outage} or another {@link dev.troupe.durable.StoreException}.
+ * method blocks, and throws {@link TransientStoreException} or another {@link dev.troupe.durable.StoreException}.
  */
 public interface Database extends AutoCloseable {
     /** The low bits of a row id, which hold its {@code :ordinal}. The high bits hold its {@code :commit}. */

@@ -199,7 +199,7 @@ public final class Postgres implements Database {
             return work.run(new Session(connection, DIALECT));
         } catch (SQLException e) {
             throw !connected || mayPass(e)
-                    ? new Outage("PostgreSQL is out of reach: " + e.getMessage(), e)
+                    ? new TransientStoreException("PostgreSQL is out of reach: " + e.getMessage(), e)
                     : new StoreException("PostgreSQL refused: " + e.getMessage(), e);
         }
     }
@@ -285,7 +285,7 @@ public final class Postgres implements Database {
                 case TEXT -> {
                     @Nullable String[] texts = new String[rows.size()];
                     for (int i = 0; i < texts.length; i++) {
-                        texts[i] = rows.get(i)[column] instanceof String text ? Text.escape(text) : null;
+                        texts[i] = rows.get(i)[column] instanceof String text ? TextEscapes.escape(text) : null;
                     }
                     yield texts;
                 }

@@ -40,7 +40,7 @@ public final class Row {
     /** Reads a text. */
     public @Nullable String textOrNull() throws SQLException {
         String stored = result.getString(++column);
-        return stored == null ? null : Text.unescape(stored);
+        return stored == null ? null : TextEscapes.unescape(stored);
     }
 
     /** Reads bytes that are not null. */

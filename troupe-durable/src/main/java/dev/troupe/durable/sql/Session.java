@@ -62,7 +62,7 @@ public final class Session {
 
     static void bind(PreparedStatement statement, @Nullable Object[] values) throws SQLException {
         for (int i = 0; i < values.length; i++) {
-            statement.setObject(i + 1, values[i] instanceof String text ? Text.escape(text) : values[i]);
+            statement.setObject(i + 1, values[i] instanceof String text ? TextEscapes.escape(text) : values[i]);
         }
     }
 

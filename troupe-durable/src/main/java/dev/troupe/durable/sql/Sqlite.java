@@ -214,7 +214,7 @@ public final class Sqlite implements Database {
 
                 String message = "SQLite failed on " + name + ": " + e.getMessage();
                 throw e.getErrorCode() == BUSY || String.valueOf(e.getMessage()).startsWith(FAILED_SYNC)
-                        ? new Outage(message, e)
+                        ? new TransientStoreException(message, e)
                         : new StoreException(message + ". Is the disk full or damaged?", e);
             } finally {
                 lock.unlock();

@@ -73,7 +73,7 @@ public final class FeedPruner {
         position = lapEnded ? 0 : page.getLast().position();
         row = lapEnded ? 0 : page.getLast().id();
         if (lapEnded) {
-            Departed.purge(database, type); // there may be no projection left to do it
+            DeletedEvents.purge(database, type); // there may be no projection left to do it
         }
         return true;
     }

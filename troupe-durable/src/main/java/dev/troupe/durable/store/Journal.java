@@ -163,12 +163,12 @@ public final class Journal {
         return Change.keyed(List.of(SNAPSHOT, entity), SNAPSHOT, entity, seq, version, data);
     }
 
-    /** Copies the rows of an entity that is being erased to {@link Departed}, if its type has a projection. */
+    /** Copies the rows of an entity that is being erased to {@link DeletedEvents}, if its type has a projection. */
     public static Change keepForProjections(Address address, long entity) {
         return Change.of(KEEP, entity, address.type(), address.id());
     }
 
-    /** Adds the events of a turn that erases its entity to {@link Departed}, if its type has a projection. */
+    /** Adds the events of a turn that erases its entity to {@link DeletedEvents}, if its type has a projection. */
     public static List<Change> lastEvents(
             Address address, long entity, long lastSeq, List<byte[]> events, long nowMillis) {
         var run = new Run(address.id(), entity);

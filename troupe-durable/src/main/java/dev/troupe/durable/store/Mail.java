@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * sender, but a row may become visible after one with a higher id from another node.
  */
 public final class Mail {
-    /** A stored message; {@link Letter#of} reads its data. */
+    /** A stored message; {@link StoredMessage#of} reads its data. */
     @SuppressWarnings("ArrayRecordComponent") // never compared
     public record Stored(long id, byte[] data) {}
 
@@ -65,7 +65,7 @@ public final class Mail {
         return id >>> Database.ORDINAL_BITS;
     }
 
-    /** Stores a message, given as {@link Letter#data}. */
+    /** Stores a message, given as {@link StoredMessage#data}. */
     public static Change send(Address to, MessageIds.@Nullable Key key, byte[] data) {
         return Change.of(
                 SEND,

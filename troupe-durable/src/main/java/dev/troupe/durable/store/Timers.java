@@ -9,7 +9,7 @@ import java.util.List;
 /** Stored timers. Only an entity's own turns change its rows. Times are milliseconds since the epoch. */
 public final class Timers {
     /**
-     * A timer; {@link Letter#of} reads its data.
+     * A timer; {@link StoredMessage#of} reads its data.
      *
      * @param id new each time that the timer is set
      * @param period 0 if it fires once

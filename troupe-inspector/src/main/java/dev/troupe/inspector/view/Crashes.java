@@ -14,7 +14,7 @@ record Crashes(
 
     record Kind(String actorType, String exception, long count, Rows.Crash latest) {}
 
-    static Crashes of(Scene scene, Query query) {
+    static Crashes of(Scene scene, RequestParameters query) {
         String kind = query.get("kind");
         String id = query.get("crash");
         List<CrashLog.Crash> wanted = scene.watch.crashes().latest().stream()

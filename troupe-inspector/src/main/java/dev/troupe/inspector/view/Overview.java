@@ -26,7 +26,7 @@ record Overview(
 
     private record Load(Mailbox<?> actor, int backlog) {}
 
-    static Overview of(Scene scene, Query query) {
+    static Overview of(Scene scene, RequestParameters query) {
         return new Overview(
                 scene.recording.seconds(),
                 busiest(scene, query.get("by").equals("time")),

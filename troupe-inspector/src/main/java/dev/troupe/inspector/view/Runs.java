@@ -1,6 +1,6 @@
 package dev.troupe.inspector.view;
 
-import dev.troupe.core.cell.Stage;
+import dev.troupe.core.cell.SystemRuntime;
 import dev.troupe.inspector.watch.Walk;
 import dev.troupe.workflow.RunState;
 import dev.troupe.workflow.RunStatus;
@@ -67,12 +67,12 @@ final class Runs {
 
     private final Map<String, Counts> counts = new ConcurrentHashMap<>();
 
-    static boolean areIn(Stage stage) {
-        return !Workflows.registered(stage.system()).isEmpty();
+    static boolean areIn(SystemRuntime systemRuntime) {
+        return !Workflows.registered(systemRuntime.system()).isEmpty();
     }
 
-    View view(Scene scene, Query query) {
-        List<Workflows<?, ?>> all = Workflows.registered(scene.stage.system());
+    View view(Scene scene, RequestParameters query) {
+        List<Workflows<?, ?>> all = Workflows.registered(scene.systemRuntime.system());
         List<String> names = all.stream().map(Workflows::name).toList();
         int chosen = query.get("workflow").isEmpty() && !all.isEmpty() ? 0 : names.indexOf(query.get("workflow"));
         if (chosen < 0) {

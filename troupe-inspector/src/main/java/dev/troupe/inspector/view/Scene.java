@@ -1,7 +1,7 @@
 package dev.troupe.inspector.view;
 
 import dev.troupe.DeadLetter;
-import dev.troupe.core.cell.Stage;
+import dev.troupe.core.cell.SystemRuntime;
 import dev.troupe.core.mail.Mailbox;
 import dev.troupe.core.mail.Trace;
 import dev.troupe.inspector.watch.CrashLog;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** The system as one request sees it. */
 final class Scene {
     final Watch watch;
-    final Stage stage;
+    final SystemRuntime systemRuntime;
     final Contents contents;
     final Recording recording;
     final List<Recording.Running> running;
@@ -29,11 +29,11 @@ final class Scene {
 
     Scene(Watch watch) {
         this.watch = watch;
-        stage = watch.stage();
+        systemRuntime = watch.systemRuntime();
         contents = new Contents(watch.showsContents());
         recording = watch.look();
         running = recording.running();
-        now = stage.post().scheduler().clock().now();
+        now = systemRuntime.mailContext().scheduler().clock().now();
         nowNanos = System.nanoTime();
     }
 
@@ -60,7 +60,7 @@ final class Scene {
 
     /** Returns dead letters, newest first. */
     List<Rows.Letter> deadLetters(Predicate<DeadLetter> wanted, int limit) {
-        return stage.post().deadLetters().recent().reversed().stream()
+        return systemRuntime.mailContext().deadLetters().recent().reversed().stream()
                 .filter(wanted)
                 .limit(limit)
                 .map(letter -> Rows.Letter.of(letter, contents))

@@ -2,7 +2,7 @@ package dev.troupe.inspector.view;
 
 import dev.troupe.core.cell.Cell;
 import dev.troupe.core.cell.Family;
-import dev.troupe.core.cell.Stage;
+import dev.troupe.core.cell.SystemRuntime;
 import dev.troupe.core.mail.Trace;
 import dev.troupe.inspector.watch.Sample;
 import dev.troupe.inspector.watch.Walk;
@@ -33,12 +33,12 @@ record Search(
     private static final int TURNS = 200;
     private static final int FAILURES = 20;
 
-    static Search of(Scene scene, Query query) {
+    static Search of(Scene scene, RequestParameters query) {
         long start = System.nanoTime();
         String text = query.get("q").strip();
         Trace trace = trace(text);
         String id = trace == null ? null : trace.id();
-        Set<Cell<?>> found = actors(scene.stage, text);
+        Set<Cell<?>> found = actors(scene.systemRuntime, text);
         return new Search(
                 id,
                 found.stream().limit(ACTORS).map(Rows.Actor::of).toList(),
@@ -71,15 +71,16 @@ record Search(
     }
 
     /** Returns up to one more than are shown, exact matches first. It makes no path for an actor whose name differs. */
-    private static Set<Cell<?>> actors(Stage stage, String text) {
+    private static Set<Cell<?>> actors(SystemRuntime systemRuntime, String text) {
         int slash = text.lastIndexOf('/');
         String parent = text.substring(0, Math.max(0, slash));
-        String name = Location.name(text.substring(slash + 1));
+        String name = PathLookup.name(text.substring(slash + 1));
         var found = new LinkedHashSet<Cell<?>>();
         Stream.concat(
                         Stream.of(text, "/user/" + text),
-                        stage.families().stream().map(top -> top.path() + "/" + text))
-                .flatMap(path -> Stream.ofNullable(Location.of(stage, path).actor()))
+                        systemRuntime.families().stream().map(top -> top.path() + "/" + text))
+                .flatMap(path ->
+                        Stream.ofNullable(PathLookup.of(systemRuntime, path).actor()))
                 .forEach(found::add);
         BiPredicate<Family, Cell<?>> collect = (family, cell) -> {
             if (isNamedLike(cell, text)
@@ -90,16 +91,16 @@ record Search(
             }
             return found.size() <= ACTORS;
         };
-        Family known = Location.of(stage, parent).below();
-        if (stage.root().equals(known)) { // the paths of entities continue "/user" too
-            stage.families().stream()
+        Family known = PathLookup.of(systemRuntime, parent).below();
+        if (systemRuntime.root().equals(known)) { // the paths of entities continue "/user" too
+            systemRuntime.families().stream()
                     .filter(type -> startsWith(type.path(), 0, text))
                     .forEach(type -> found.addAll(type.members(ACTORS + 1)));
         }
         if (known != null) {
             Walk.members(known, collect);
         } else {
-            Walk.everyActor(stage, collect);
+            Walk.everyActor(systemRuntime, collect);
         }
         return found;
     }

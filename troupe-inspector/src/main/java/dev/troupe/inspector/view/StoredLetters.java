@@ -1,9 +1,9 @@
 package dev.troupe.inspector.view;
 
-import dev.troupe.core.cell.Stage;
+import dev.troupe.core.cell.SystemRuntime;
 import dev.troupe.core.mail.Paths;
 import dev.troupe.durable.StoredDeadLetter;
-import dev.troupe.durable.entity.Node;
+import dev.troupe.durable.entity.DurableRuntime;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
@@ -16,24 +16,26 @@ record StoredLetters(List<Letter> letters, long restMillis) {
     /** The id is the one that {@code redeliver} takes, as text. */
     record Letter(String id, long at, String target, Rows.Message message, String cause, String traceId) {}
 
-    static boolean areIn(Stage stage) {
-        return nodes(stage).findAny().isPresent();
+    static boolean areIn(SystemRuntime systemRuntime) {
+        return nodes(systemRuntime).findAny().isPresent();
     }
 
-    private static Stream<Node> nodes(Stage stage) {
-        return stage.attachments().stream().filter(Node.class::isInstance).map(Node.class::cast);
+    private static Stream<DurableRuntime> nodes(SystemRuntime systemRuntime) {
+        return systemRuntime.attachments().stream()
+                .filter(DurableRuntime.class::isInstance)
+                .map(DurableRuntime.class::cast);
     }
 
     static StoredLetters of(Scene scene) {
         return new StoredLetters(
-                nodes(scene.stage)
+                nodes(scene.systemRuntime)
                         .flatMap(node -> letters(node, scene.contents))
                         .sorted(Comparator.comparingLong(Letter::at))
                         .toList(),
                 REST_MILLIS);
     }
 
-    private static Stream<Letter> letters(Node node, Contents contents) {
+    private static Stream<Letter> letters(DurableRuntime node, Contents contents) {
         return node.hosts().stream()
                 .flatMap(host -> node.entities(host).deadLetters(0, PER_TYPE).stream()
                         .map(letter -> row(host.definition().name(), letter, contents)));

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.troupe.core.cell.Cell;
 import dev.troupe.core.cell.Family;
-import dev.troupe.core.cell.Stage;
+import dev.troupe.core.cell.SystemRuntime;
 import dev.troupe.core.mail.Paths;
 import dev.troupe.inspector.watch.Recording;
 import java.util.ArrayList;
@@ -37,9 +37,9 @@ record Tree(List<Line> rows, @Nullable Detail detail) {
             List<Rows.Crash> crashes,
             List<Rows.Letter> deadLetters) {}
 
-    static Tree of(Scene scene, Query query) {
+    static Tree of(Scene scene, RequestParameters query) {
         String path = query.get("actor");
-        Location chosen = Location.of(scene.stage, path);
+        PathLookup chosen = PathLookup.of(scene.systemRuntime, path);
         var open = new HashSet<>(query.all("open"));
         if (open.isEmpty()) {
             for (int end = path.length(); end > 0; end = path.lastIndexOf('/', end - 1)) {
@@ -47,7 +47,7 @@ record Tree(List<Line> rows, @Nullable Detail detail) {
             }
         }
         return new Tree(
-                new Outline(open, chosen.line()).of(scene.stage),
+                new Outline(open, chosen.line()).of(scene.systemRuntime),
                 path.isEmpty() ? null : detail(scene, path, chosen.actor()));
     }
 
@@ -88,12 +88,12 @@ record Tree(List<Line> rows, @Nullable Detail detail) {
             this.chosen = chosen;
         }
 
-        List<Line> of(Stage stage) {
-            stage.families().stream()
-                    .filter(family -> !family.equals(stage.root()))
+        List<Line> of(SystemRuntime systemRuntime) {
+            systemRuntime.families().stream()
+                    .filter(family -> !family.equals(systemRuntime.root()))
                     .sorted(Comparator.comparing(Family::path))
                     .forEach(type -> add(0, type.path(), null, type));
-            addMembers(0, stage.root());
+            addMembers(0, systemRuntime.root());
             return lines;
         }
 

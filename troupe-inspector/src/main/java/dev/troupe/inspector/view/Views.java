@@ -1,8 +1,8 @@
 package dev.troupe.inspector.view;
 
-import dev.troupe.core.cell.Stage;
-import dev.troupe.core.mail.Post;
-import dev.troupe.inspector.watch.Census;
+import dev.troupe.core.cell.SystemRuntime;
+import dev.troupe.core.mail.MailContext;
+import dev.troupe.inspector.watch.ActorCensus;
 import dev.troupe.inspector.watch.Watch;
 import java.util.HashMap;
 import java.util.List;
@@ -31,14 +31,14 @@ public final class Views {
             long deadLetters) {}
 
     private final Watch watch;
-    private final Map<String, BiFunction<Scene, Query, Record>> views = new HashMap<>(Map.of(
+    private final Map<String, BiFunction<Scene, RequestParameters, Record>> views = new HashMap<>(Map.of(
             "overview", Overview::of,
             "actors", Tree::of,
             "waits", (scene, _) -> Waits.of(scene),
             "crashes", Crashes::of,
-            "dead-letters", Letters::of,
+            "dead-letters", DeadLettersView::of,
             "search", Search::of));
-    private final Map<String, Predicate<Stage>> parts = new HashMap<>();
+    private final Map<String, Predicate<SystemRuntime>> parts = new HashMap<>();
 
     /** Creates the views of a system. */
     public Views(Watch watch) {
@@ -48,8 +48,8 @@ public final class Views {
             parts.put("stored-letters", StoredLetters::areIn);
         }
         if (isPresent("dev.troupe.cluster.Cluster")) {
-            views.put("cluster", (scene, _) -> Nodes.of(scene));
-            parts.put("cluster", Nodes::areIn);
+            views.put("cluster", (scene, _) -> NodesView.of(scene));
+            parts.put("cluster", NodesView::areIn);
         }
         if (isPresent("dev.troupe.workflow.Workflows")) {
             views.put("workflows", new Runs()::view);
@@ -67,7 +67,7 @@ public final class Views {
     }
 
     /** Returns what a view shows now, if there is one of that name. */
-    public Optional<Record> answer(String name, Query query) {
+    public Optional<Record> answer(String name, RequestParameters query) {
         return Optional.ofNullable(views.get(name)).map(view -> {
             var scene = new Scene(watch);
             return new Answer(summary(scene), view.apply(scene, query));
@@ -80,23 +80,23 @@ public final class Views {
     }
 
     private Summary summary(Scene scene) {
-        Post post = scene.stage.post();
-        Census census = scene.recording.census();
+        MailContext mailContext = scene.systemRuntime.mailContext();
+        ActorCensus census = scene.recording.census();
         return new Summary(
-                scene.stage.name(),
+                scene.systemRuntime.name(),
                 scene.now.toEpochMilli(),
                 watch.showsContents(),
                 parts.entrySet().stream()
-                        .filter(part -> part.getValue().test(scene.stage))
+                        .filter(part -> part.getValue().test(scene.systemRuntime))
                         .map(Map.Entry::getKey)
                         .toList(),
                 census.actors(),
                 scene.running.size(),
                 scene.waiting().count(),
                 census.backlog(),
-                post.handled(),
-                scene.stage.crashes(),
-                scene.stage.restarts(),
-                post.deadLetters().count());
+                mailContext.handled(),
+                scene.systemRuntime.crashes(),
+                scene.systemRuntime.restarts(),
+                mailContext.deadLetters().count());
     }
 }

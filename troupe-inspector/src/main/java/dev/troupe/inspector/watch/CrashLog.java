@@ -36,7 +36,7 @@ public final class CrashLog implements Observer {
     public void crashed(Mailbox<?> actor, Throwable cause, Trace trace) {
         var key = new Key(actor.typeKey(), cause.getClass());
         String path = actor.path();
-        Instant now = actor.post().scheduler().clock().now();
+        Instant now = actor.mailContext().scheduler().clock().now();
         synchronized (this) {
             Run run = runs.computeIfAbsent(key, _ -> new Run());
             run.count++;

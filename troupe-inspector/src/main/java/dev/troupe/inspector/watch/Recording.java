@@ -1,11 +1,11 @@
 package dev.troupe.inspector.watch;
 
-import dev.troupe.core.cell.Stage;
+import dev.troupe.core.cell.SystemRuntime;
 import dev.troupe.core.mail.ActorType;
 import dev.troupe.core.mail.Envelope;
+import dev.troupe.core.mail.MailContext;
 import dev.troupe.core.mail.Meter;
-import dev.troupe.core.mail.Post;
-import dev.troupe.core.mail.Turn;
+import dev.troupe.core.mail.ThreadContext;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -34,14 +34,14 @@ public final class Recording implements Meter.Listener, AutoCloseable {
 
     private record Counts(long nanos, long handled, long deadLetters, Map<ActorType, Long> handledByType) {}
 
-    private final Stage stage;
-    private final Post post;
+    private final SystemRuntime systemRuntime;
+    private final MailContext mailContext;
     private final boolean contents;
     private final long startNanos = System.nanoTime();
     private final Samples waits = new Samples();
     private final Samples turns = new Samples();
 
-    private volatile Census census;
+    private volatile ActorCensus census;
     private volatile List<Second> seconds = List.of();
     private volatile Map<ActorType, Double> rates = Map.of();
     private volatile Map<Envelope, Long> runningSince = Map.of();
@@ -50,24 +50,24 @@ public final class Recording implements Meter.Listener, AutoCloseable {
     private Counts last;
     private long nextCensusNanos = startNanos;
 
-    Recording(Stage stage, boolean contents) {
-        this.stage = stage;
-        this.post = stage.post();
+    Recording(SystemRuntime systemRuntime, boolean contents) {
+        this.systemRuntime = systemRuntime;
+        this.mailContext = systemRuntime.mailContext();
         this.contents = contents;
-        census = Census.take(stage);
+        census = ActorCensus.take(systemRuntime);
         last = count();
         noteRunningTurns();
-        post.meter().add(this);
+        mailContext.meter().add(this);
     }
 
     @Override
     public void waited(ActorType type, Envelope envelope, long nanos, int weight) {
-        waits.add(Sample.of(envelope, envelope.trace(post), nanos, weight, false));
+        waits.add(Sample.of(envelope, envelope.trace(mailContext), nanos, weight, false));
     }
 
     @Override
     public void ran(ActorType type, Envelope envelope, long nanos, int weight) {
-        turns.add(Sample.of(envelope, envelope.trace(post), nanos, weight, contents));
+        turns.add(Sample.of(envelope, envelope.trace(mailContext), nanos, weight, contents));
     }
 
     void tick() {
@@ -78,7 +78,7 @@ public final class Recording implements Meter.Listener, AutoCloseable {
         var inMailbox = waits.spreadSince(before.nanos());
         var inTurn = turns.spreadSince(before.nanos());
         var second = new Second(
-                post.scheduler().clock().now().toEpochMilli(),
+                mailContext.scheduler().clock().now().toEpochMilli(),
                 (now.handled() - before.handled()) / elapsed,
                 (now.deadLetters() - before.deadLetters()) / elapsed,
                 inMailbox.median(),
@@ -95,21 +95,25 @@ public final class Recording implements Meter.Listener, AutoCloseable {
         noteRunningTurns();
         long start = System.nanoTime();
         if (start - nextCensusNanos >= 0) {
-            census = Census.take(stage);
+            census = ActorCensus.take(systemRuntime);
             nextCensusNanos = start + Walk.restAfter(System.nanoTime() - start);
         }
     }
 
     private Counts count() {
         var byType = new HashMap<ActorType, Long>();
-        post.meter().types().forEach(type -> byType.put(type, type.handled()));
-        return new Counts(System.nanoTime(), post.handled(), post.deadLetters().count(), byType);
+        mailContext.meter().types().forEach(type -> byType.put(type, type.handled()));
+        return new Counts(
+                System.nanoTime(),
+                mailContext.handled(),
+                mailContext.deadLetters().count(),
+                byType);
     }
 
     private void noteRunningTurns() {
         long now = System.nanoTime();
         var since = new HashMap<Envelope, Long>();
-        for (Turn turn : post.turns()) {
+        for (ThreadContext turn : mailContext.turns()) {
             Envelope envelope = turn.envelope();
             if (envelope != null) {
                 since.put(envelope, runningSince.getOrDefault(envelope, now));
@@ -122,7 +126,7 @@ public final class Recording implements Meter.Listener, AutoCloseable {
     public List<Running> running() {
         long now = System.nanoTime();
         var running = new ArrayList<Running>();
-        for (Turn turn : post.turns()) {
+        for (ThreadContext turn : mailContext.turns()) {
             Envelope envelope = turn.envelope();
             if (envelope != null) {
                 long nanos = Math.max(0, now - runningSince.getOrDefault(envelope, now));
@@ -151,7 +155,7 @@ public final class Recording implements Meter.Listener, AutoCloseable {
     }
 
     /** Returns the latest census. */
-    public Census census() {
+    public ActorCensus census() {
         return census;
     }
 
@@ -167,6 +171,6 @@ public final class Recording implements Meter.Listener, AutoCloseable {
 
     @Override
     public void close() {
-        post.meter().remove(this);
+        mailContext.meter().remove(this);
     }
 }

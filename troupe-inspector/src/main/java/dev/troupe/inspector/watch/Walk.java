@@ -2,7 +2,7 @@ package dev.troupe.inspector.watch;
 
 import dev.troupe.core.cell.Cell;
 import dev.troupe.core.cell.Family;
-import dev.troupe.core.cell.Stage;
+import dev.troupe.core.cell.SystemRuntime;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.function.BiPredicate;
@@ -20,8 +20,8 @@ public final class Walk {
     }
 
     /** Visits every live actor, level by level, until the visitor returns false. Returns whether it never did. */
-    public static boolean everyActor(Stage stage, BiPredicate<Family, Cell<?>> visitor) {
-        var open = new ArrayDeque<Family>(stage.families());
+    public static boolean everyActor(SystemRuntime systemRuntime, BiPredicate<Family, Cell<?>> visitor) {
+        var open = new ArrayDeque<Family>(systemRuntime.families());
         BiPredicate<Family, Cell<?>> descending = (family, cell) -> {
             Family children = cell.children();
             if (children != null) {

@@ -1,6 +1,6 @@
 package dev.troupe.inspector.watch;
 
-import dev.troupe.core.cell.Stage;
+import dev.troupe.core.cell.SystemRuntime;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +14,7 @@ public final class Watch implements AutoCloseable {
     private static final Duration TICK = Duration.ofSeconds(1);
     private static final Duration LINGER = Duration.ofSeconds(30); // longer than a page rests after a search
 
-    private final Stage stage;
+    private final SystemRuntime systemRuntime;
     private final boolean contents;
     private final Duration linger;
     private final CrashLog crashes = new CrashLog();
@@ -26,24 +26,24 @@ public final class Watch implements AutoCloseable {
     private long lastLookNanos;
 
     /** Creates a watch that does nothing until it is opened. */
-    public Watch(Stage stage, boolean contents) {
-        this(stage, contents, LINGER);
+    public Watch(SystemRuntime systemRuntime, boolean contents) {
+        this(systemRuntime, contents, LINGER);
     }
 
-    Watch(Stage stage, boolean contents, Duration linger) {
-        this.stage = stage;
+    Watch(SystemRuntime systemRuntime, boolean contents, Duration linger) {
+        this.systemRuntime = systemRuntime;
         this.contents = contents;
         this.linger = linger;
     }
 
     /** Begins to keep crashes. */
     public synchronized void open() {
-        endCrashLog = stage.observeCrashes(crashes);
+        endCrashLog = systemRuntime.observeCrashes(crashes);
     }
 
     /** Returns the system. */
-    public Stage stage() {
-        return stage;
+    public SystemRuntime systemRuntime() {
+        return systemRuntime;
     }
 
     /** Returns whether the contents of messages may be shown. */
@@ -60,7 +60,7 @@ public final class Watch implements AutoCloseable {
     public synchronized Recording look() {
         lastLookNanos = System.nanoTime();
         if (recording == null) {
-            var started = new Recording(stage, contents);
+            var started = new Recording(systemRuntime, contents);
             recording = started;
             recorder = Thread.ofPlatform().daemon().name("troupe-inspector").start(() -> record(started));
         }

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import dev.troupe.inspector.view.Query;
+import dev.troupe.inspector.view.RequestParameters;
 import dev.troupe.inspector.view.Views;
 import java.io.IOException;
 import java.io.InputStream;
@@ -132,7 +132,7 @@ public final class Server implements AutoCloseable {
             return Response.refusal(503, "The inspector is already working on " + VIEWS_AT_ONCE + " requests.");
         }
         try {
-            return views.answer(name, Query.of(request))
+            return views.answer(name, RequestParameters.of(request))
                     .map(answer -> new Response(200, "application/json", Json.of(answer)))
                     .orElseGet(() -> Response.refusal(404, "This system has no such view."));
         } catch (RuntimeException e) {

@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 import dev.troupe.ActorSystem;
 import dev.troupe.Pid;
 import dev.troupe.core.cell.Cell;
-import dev.troupe.core.cell.Stage;
+import dev.troupe.core.cell.SystemRuntime;
 import dev.troupe.core.mail.Mailbox;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 
 class WatchTest {
     private final ActorSystem system = ActorSystem.create("shop");
-    private final Stage stage = Stage.of(system);
+    private final SystemRuntime systemRuntime = SystemRuntime.of(system);
 
     @AfterEach
     void close() {
@@ -36,13 +36,14 @@ class WatchTest {
 
     @Test
     void messagesAreObservedOnlyWhileSomebodyLooks() {
-        try (var watch = new Watch(stage, false, Duration.ofMillis(500))) {
+        try (var watch = new Watch(systemRuntime, false, Duration.ofMillis(500))) {
             watch.open();
-            assertThat(stage.post().observer()).isNull();
+            assertThat(systemRuntime.mailContext().observer()).isNull();
 
-            await().until(() -> watch.look() != null && stage.post().observer() != null);
+            await().until(() ->
+                    watch.look() != null && systemRuntime.mailContext().observer() != null);
 
-            await().until(() -> stage.post().observer() == null);
+            await().until(() -> systemRuntime.mailContext().observer() == null);
         }
     }
 
@@ -51,7 +52,7 @@ class WatchTest {
         IntStream.range(0, 10_000).forEach(_ -> spawn());
         var seen = new ArrayList<Cell<?>>();
 
-        Walk.everyActor(stage, (_, cell) -> {
+        Walk.everyActor(systemRuntime, (_, cell) -> {
             seen.add(cell);
             if (seen.size() > 4000 && seen.size() < 4200) {
                 system.stop(cell).join();

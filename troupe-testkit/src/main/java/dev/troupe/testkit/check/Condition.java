@@ -1,23 +1,24 @@
 package dev.troupe.testkit.check;
 
-import dev.troupe.core.mail.Post;
+import dev.troupe.core.mail.MailContext;
 import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.Turn;
+import dev.troupe.core.mail.ThreadContext;
 import dev.troupe.core.mail.Wait;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
 
 /**
- * Something that a test waits for. It is looked at after each {@link Post#unpark}, and now and then without one.
+ * Something that a test waits for. It is looked at after each {@link MailContext#unpark}, and now and then without one.
  *
- * @param post the system whose scheduler does the waiting
+ * @param mailContext the system whose scheduler does the waiting
  * @param holds whether the wait is over
  */
-public record Condition(Post post, BooleanSupplier holds) {
+public record Condition(MailContext mailContext, BooleanSupplier holds) {
     /** Returns whether it came to hold in time. An interrupt fails the test. */
     public boolean await(Duration within) {
-        long start = post.scheduler().timeouts().nanoTime();
-        return switch (Turn.current().await(post, new Pending(holds), start, Target.nanos(within, "time to wait"))) {
+        long start = mailContext.scheduler().timeouts().nanoTime();
+        return switch (ThreadContext.current()
+                .await(mailContext, new Pending(holds), start, Target.nanos(within, "time to wait"))) {
             case OVER -> true;
             case TIMEOUT -> false;
             case INTERRUPTED -> throw new AssertionError("The test was interrupted while it waited");

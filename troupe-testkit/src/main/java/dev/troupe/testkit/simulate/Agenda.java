@@ -1,7 +1,7 @@
 package dev.troupe.testkit.simulate;
 
 import dev.troupe.core.mail.Target;
-import dev.troupe.core.schedule.Runner;
+import dev.troupe.core.schedule.TaskRunner;
 import dev.troupe.testkit.time.Timetable;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -37,7 +37,7 @@ final class Agenda {
     }
 
     /** Work for any idle worker of a machine. */
-    record Job(Machine machine, Object owner, Consumer<Runner> work) implements Candidate {}
+    record Job(Machine machine, Object owner, Consumer<TaskRunner> work) implements Candidate {}
 
     final Timetable time = new Timetable();
     private final RandomGenerator random;

@@ -1,11 +1,11 @@
 package dev.troupe.testkit.simulate;
 
 import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.schedule.Runner;
 import dev.troupe.core.schedule.Task;
+import dev.troupe.core.schedule.TaskRunner;
 
 /** Ends every activation after one turn, so that the seed chooses again. */
-final class OneTurnRunner extends Runner {
+final class OneTurnRunner extends TaskRunner {
     private final Baton baton;
     private final Machine machine;
 

@@ -2,10 +2,10 @@ package dev.troupe.testkit.simulate;
 
 import dev.troupe.AskException;
 import dev.troupe.core.schedule.Clock;
-import dev.troupe.core.schedule.Lane;
 import dev.troupe.core.schedule.Scheduler;
 import dev.troupe.core.schedule.Sleeper;
 import dev.troupe.core.schedule.Task;
+import dev.troupe.core.schedule.TaskExecutor;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.LinkedHashSet;
@@ -100,7 +100,7 @@ public final class SimulatedScheduler implements Scheduler, Clock {
     }
 
     @Override
-    public Lane dedicate(String name) {
+    public TaskExecutor dedicate(String name) {
         return this;
     }
 

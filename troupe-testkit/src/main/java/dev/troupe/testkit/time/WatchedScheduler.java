@@ -1,12 +1,12 @@
 package dev.troupe.testkit.time;
 
-import dev.troupe.core.cell.Stage;
+import dev.troupe.core.cell.SystemRuntime;
 import dev.troupe.core.mail.Wait;
 import dev.troupe.core.schedule.Clock;
-import dev.troupe.core.schedule.Lane;
 import dev.troupe.core.schedule.Scheduler;
 import dev.troupe.core.schedule.Sleeper;
 import dev.troupe.core.schedule.Task;
+import dev.troupe.core.schedule.TaskExecutor;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -64,25 +64,29 @@ public final class WatchedScheduler implements Scheduler {
      * and all piped work was blocked. Two looks that see the same waits, with no actor going idle in between, prove that
      * moment, since a wait is never reused.
      */
-    public List<String> atWork(Stage stage) {
-        long progress = stage.post().rests() + events.get();
+    public List<String> atWork(SystemRuntime systemRuntime) {
+        long progress = systemRuntime.mailContext().rests() + events.get();
         var busy = new ArrayList<String>();
-        List<Wait> waits = look(stage, busy);
-        if (busy.isEmpty() && (!look(stage, busy).equals(waits) || stage.post().rests() + events.get() != progress)) {
+        List<Wait> waits = look(systemRuntime, busy);
+        if (busy.isEmpty()
+                && (!look(systemRuntime, busy).equals(waits)
+                        || systemRuntime.mailContext().rests() + events.get() != progress)) {
             busy.add("actors that keep sending each other mail");
         }
         return busy;
     }
 
-    private List<Wait> look(Stage stage, List<String> busy) {
+    private List<Wait> look(SystemRuntime systemRuntime, List<String> busy) {
         forks.removeIf(thread -> !thread.isAlive());
         woken.retainAll(forks);
         forks.stream()
                 .filter(thread -> woken.contains(thread) || thread.getState() == Thread.State.RUNNABLE)
                 .forEach(thread -> busy.add(thread.isVirtual() ? "piped work" : thread.getName()));
-        stage.attachments().stream().filter(other -> !other.isAtRest()).forEach(other -> busy.add(other.toString()));
+        systemRuntime.attachments().stream()
+                .filter(other -> !other.isAtRest())
+                .forEach(other -> busy.add(other.toString()));
         var waits = new ArrayList<Wait>();
-        stage.visit(cell -> {
+        systemRuntime.visit(cell -> {
             Wait wait = cell.waitingOn();
             if (wait != null && !wait.getAsBoolean()) {
                 waits.add(wait);
@@ -137,7 +141,7 @@ public final class WatchedScheduler implements Scheduler {
     }
 
     @Override
-    public Lane dedicate(String name) {
+    public TaskExecutor dedicate(String name) {
         return real.dedicate(name);
     }
 

@@ -6,7 +6,7 @@ import dev.troupe.durable.sql.Database;
 import dev.troupe.durable.sql.Query;
 import dev.troupe.durable.sql.Row;
 import dev.troupe.durable.sql.Sql;
-import dev.troupe.durable.store.Schema;
+import dev.troupe.durable.store.Migrations;
 import dev.troupe.workflow.RunState;
 import dev.troupe.workflow.RunSummary;
 import java.util.Collections;
@@ -57,7 +57,7 @@ public final class RunTable {
 
     /** Makes or migrates the table. */
     public static void migrate(Database database) {
-        Schema.migrate(database, "workflow", STEPS);
+        Migrations.migrate(database, "workflow", STEPS);
     }
 
     /** Sets a run's state. */

@@ -1,13 +1,13 @@
 package dev.troupe.workflow.run;
 
 import dev.troupe.Backoff;
-import dev.troupe.core.mail.Errand;
+import dev.troupe.core.mail.BackgroundWork;
 import dev.troupe.core.mail.Target;
 import dev.troupe.core.schedule.Clock;
 import dev.troupe.core.schedule.Scheduler;
 import dev.troupe.durable.DurablePid;
 import dev.troupe.durable.StoreException;
-import dev.troupe.durable.entity.Riders;
+import dev.troupe.durable.entity.TurnExtension;
 import dev.troupe.durable.entity.UndoIds;
 import dev.troupe.workflow.history.Entry;
 import dev.troupe.workflow.history.Fault;
@@ -51,7 +51,7 @@ final class Attempt<R extends @Nullable Object> implements Callable<Report> {
     private final int failuresBefore;
     private final byte @Nullable [] result;
     private final Queue<Report> abandoned;
-    private volatile @Nullable Errand pipe;
+    private volatile @Nullable BackgroundWork pipe;
 
     // Guarded by this.
     private Phase phase = Phase.NEW;
@@ -72,7 +72,7 @@ final class Attempt<R extends @Nullable Object> implements Callable<Report> {
         this.run = run;
         this.plan = plan;
         this.key = key;
-        scheduler = workflow.post().scheduler();
+        scheduler = workflow.mailContext().scheduler();
         undo = entry.undo() == Entry.Undo.RUNNING;
         number = entry.attempts();
         failuresBefore = entry.failures();
@@ -80,7 +80,7 @@ final class Attempt<R extends @Nullable Object> implements Callable<Report> {
     }
 
     /** Has it begin once the turn is stored. */
-    void pipe(Riders turn) {
+    void pipe(TurnExtension turn) {
         pipe = turn.pipeBesideTimers(
                 key,
                 this,
@@ -112,7 +112,8 @@ final class Attempt<R extends @Nullable Object> implements Callable<Report> {
         Thread.interrupted();
         boolean disowned = Objects.requireNonNull(pipe).isCancelled(); // the run has moved, or was loaded afresh
         if ((disowned || left == Phase.ABANDONED) && !undo && !workflow.isClosing()) {
-            workflow.post().fork(() -> tell(new RunMessage.Straggled(key))); // what a cancelled pipe tells is dropped
+            workflow.mailContext()
+                    .fork(() -> tell(new RunMessage.Straggled(key))); // what a cancelled pipe tells is dropped
         }
         if (disowned) {
             throw new InterruptedException("Nobody waits for this attempt");

@@ -1,6 +1,6 @@
 package dev.troupe.workflow.run;
 
-import dev.troupe.durable.entity.Riders;
+import dev.troupe.durable.entity.TurnExtension;
 import dev.troupe.workflow.history.Entry;
 import dev.troupe.workflow.history.History;
 import dev.troupe.workflow.history.Outcome;
@@ -57,7 +57,7 @@ final class Attempts {
         }
         var attempt = new Attempt<R>(run.workflow, run.ctx().self(), plan, history.key(entry), entry, abandoned);
         open.put(entry, attempt);
-        attempt.pipe((Riders) run.ctx());
+        attempt.pipe((TurnExtension) run.ctx());
     }
 
     boolean has(Entry entry) {

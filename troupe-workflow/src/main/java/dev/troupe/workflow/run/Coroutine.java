@@ -1,6 +1,6 @@
 package dev.troupe.workflow.run;
 
-import dev.troupe.core.mail.Post;
+import dev.troupe.core.mail.MailContext;
 import dev.troupe.core.schedule.Clock;
 import dev.troupe.durable.commit.Completion;
 import java.util.Objects;
@@ -23,16 +23,16 @@ final class Coroutine {
         OVER
     }
 
-    private final Post post;
+    private final MailContext mailContext;
     private final Set<Coroutine> live;
     private final AtomicReference<Phase> phase = new AtomicReference<>(Phase.RUNNING);
     private volatile Completion paused = new Completion();
     private volatile @Nullable Thread thread; // written before the body first pauses
 
     /** Creates one that is in the set for as long as its body has a thread. */
-    Coroutine(Post post, Set<Coroutine> live) {
+    Coroutine(MailContext mailContext, Set<Coroutine> live) {
         this.live = live;
-        this.post = post;
+        this.mailContext = mailContext;
     }
 
     /** Blocks the actor until the body pauses or ends, or returns false at once if the set is full. */
@@ -42,18 +42,18 @@ final class Coroutine {
             live.remove(this);
             return false;
         }
-        post.fork(() -> {
+        mailContext.fork(() -> {
             thread = Thread.currentThread();
             try {
                 body.run();
             } finally {
                 live.remove(this);
                 if (phase.getAndSet(Phase.OVER) == Phase.RUNNING) {
-                    paused.complete(post);
+                    paused.complete(mailContext);
                 }
             }
         });
-        paused.await(post);
+        paused.await(mailContext);
         return true;
     }
 
@@ -63,15 +63,15 @@ final class Coroutine {
         if (!phase.compareAndSet(Phase.PAUSED, Phase.RUNNING)) {
             return false;
         }
-        post.unpark(Objects.requireNonNull(thread));
-        paused.await(post);
+        mailContext.unpark(Objects.requireNonNull(thread));
+        paused.await(mailContext);
         return true;
     }
 
     /** Has a paused body unwind. Any thread. */
     void end() {
         if (phase.compareAndSet(Phase.PAUSED, Phase.OVER)) {
-            post.unpark(Objects.requireNonNull(thread));
+            mailContext.unpark(Objects.requireNonNull(thread));
         }
     }
 
@@ -79,15 +79,15 @@ final class Coroutine {
     boolean pause(long patienceNanos) {
         Completion actor = paused;
         phase.set(Phase.PAUSED);
-        actor.complete(post);
-        Clock clock = post.scheduler().timeouts();
+        actor.complete(mailContext);
+        Clock clock = mailContext.scheduler().timeouts();
         long start = clock.nanoTime();
         while (phase.get() == Phase.PAUSED) {
             long left = patienceNanos - (clock.nanoTime() - start);
             if (left <= 0 || Thread.currentThread().isInterrupted()) {
                 phase.compareAndSet(Phase.PAUSED, Phase.OVER);
             } else {
-                post.scheduler().park(left);
+                mailContext.scheduler().park(left);
             }
         }
         return phase.get() == Phase.RUNNING;

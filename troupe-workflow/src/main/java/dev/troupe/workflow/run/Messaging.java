@@ -45,7 +45,7 @@ public final class Messaging {
     /** Makes a request that is safe to repeat, and makes it again for as long as its entity is moving or out of reach. */
     static <T, R extends @Nullable Object> R insist(Pid<T> entity, Function<Reply<R>, T> request, Duration timeout) {
         Target<T> target = Target.of(entity);
-        Clock clock = target.post().scheduler().timeouts();
+        Clock clock = target.mailContext().scheduler().timeouts();
         long limit = Target.nanos(timeout, "timeout");
         long start = clock.nanoTime();
         long left = limit;
@@ -57,11 +57,11 @@ public final class Messaging {
                 boolean passing =
                         e.reason() == AskException.Reason.STOPPED || e.reason() == AskException.Reason.UNREACHABLE;
                 mayHaveRun |= e.mayHaveRun();
-                if (!passing || target.isClosed() || target.post().isClosing()) {
+                if (!passing || target.isClosed() || target.mailContext().isClosing()) {
                     throw mayHaveRun == e.mayHaveRun() ? e : new AskException(e.reason(), true, e.toString(), e);
                 }
                 left = Math.max(0, limit - (clock.nanoTime() - start));
-                var _ = Completion.poll(target.post(), entity.path(), Math.min(pause, left), target::isClosed);
+                var _ = Completion.poll(target.mailContext(), entity.path(), Math.min(pause, left), target::isClosed);
                 left = limit - (clock.nanoTime() - start);
                 if (Thread.currentThread().isInterrupted()) {
                     throw new AskException(AskException.Reason.INTERRUPTED, mayHaveRun, "Interrupted after " + e, e);

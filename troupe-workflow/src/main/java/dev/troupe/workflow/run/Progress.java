@@ -23,13 +23,13 @@ final class Progress {
     private final RunTurn run;
     private final History history;
     private final Attempts attempts;
-    private final Undoing undoing;
+    private final Compensation compensation;
     private long spentBytes; // in the current turn
 
-    Progress(RunTurn run, Attempts attempts, Undoing undoing) {
+    Progress(RunTurn run, Attempts attempts, Compensation compensation) {
         this.run = run;
         this.attempts = attempts;
-        this.undoing = undoing;
+        this.compensation = compensation;
         history = run.history;
     }
 
@@ -42,7 +42,7 @@ final class Progress {
                 return;
             }
             attempts.resume();
-            boolean heldUp = undoing.holdsUp(pass);
+            boolean heldUp = compensation.holdsUp(pass);
             if (!heldUp && !recordNewCalls(pass)) {
                 run.ctx().self().tell(new RunMessage.Wake());
                 return;
@@ -119,7 +119,7 @@ final class Progress {
     private void fireDue(Replay pass) {
         for (Entry entry; (entry = history.nextDue()) != null && entry.due() <= run.now(); ) {
             if (!entry.isOpen()) {
-                undoing.undoNow(entry);
+                compensation.undoNow(entry);
             } else if (pass.call(entry.index()) instanceof StepPlan<?> plan) {
                 attempts.begin(entry, plan, false);
             } else if (entry.kind() == Kind.SLEEP) {
@@ -135,12 +135,12 @@ final class Progress {
             if (!(thrown instanceof StepFailedException)) {
                 run.workflow.warn(run.ctx().id(), "failed in its method", thrown);
             }
-            undoing.abort(new Outcome.Failure(Fault.of(thrown), false));
+            compensation.abort(new Outcome.Failure(Fault.of(thrown), false));
         } else if (pass.stop() instanceof Replay.Returned(byte[] result) && !history.hasOpenCalls()) {
             for (Entry entry : history.entries()) {
                 if (entry.state() == State.FAILED && !pass.hasJoined(entry)) {
                     Fault fault = requireNonNull(entry.fault());
-                    undoing.abort(
+                    compensation.abort(
                             new Outcome.Failure(new Fault(entry.name(), fault.describe(), fault.causes()), false));
                     return;
                 }

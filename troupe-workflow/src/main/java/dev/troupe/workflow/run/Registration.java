@@ -4,16 +4,16 @@ import static java.util.Objects.requireNonNull;
 
 import dev.troupe.Backoff;
 import dev.troupe.core.mail.LogLimit;
+import dev.troupe.core.mail.MailContext;
 import dev.troupe.core.mail.Paths;
-import dev.troupe.core.mail.Post;
-import dev.troupe.core.mail.Turn;
+import dev.troupe.core.mail.ThreadContext;
 import dev.troupe.durable.Durable;
 import dev.troupe.durable.DurableEntities;
 import dev.troupe.durable.EntityType;
 import dev.troupe.durable.codec.References;
 import dev.troupe.durable.commit.Reads;
-import dev.troupe.durable.entity.Definition;
-import dev.troupe.durable.entity.Node;
+import dev.troupe.durable.entity.DurableRuntime;
+import dev.troupe.durable.entity.EntityDefinition;
 import dev.troupe.durable.entity.UndoIds;
 import dev.troupe.workflow.Run;
 import dev.troupe.workflow.RunState;
@@ -49,7 +49,7 @@ public final class Registration<I extends @Nullable Object, O extends @Nullable 
     private static final Logger log = LoggerFactory.getLogger(Workflows.class);
     private static final int MOST_LIVE = 50_000;
 
-    private final Node node;
+    private final DurableRuntime node;
     private final Values<I> inputs;
     private final Values<O> results;
     private final @Nullable Workflow<I, O> method;
@@ -67,15 +67,15 @@ public final class Registration<I extends @Nullable Object, O extends @Nullable 
             Class<@NonNull O> result,
             @Nullable Workflow<I, O> method,
             WorkflowSettings settings) {
-        node = Node.of(durable);
+        node = DurableRuntime.of(durable);
         inputs = Values.<I>of(input);
         results = Values.<O>of(result);
         this.method = method;
-        slots = new Slots(node.post(), settings.maxConcurrentSteps());
-        logLimit =
-                new LogLimit(log, "problems of " + name, node.post().scheduler().timeouts());
+        slots = new Slots(node.mailContext(), settings.maxConcurrentSteps());
+        logLimit = new LogLimit(
+                log, "problems of " + name, node.mailContext().scheduler().timeouts());
         stuckLimit = new LogLimit(
-                log, "stuck runs of " + name, node.post().scheduler().timeouts());
+                log, "stuck runs of " + name, node.mailContext().scheduler().timeouts());
         EntityType<RunMessage> plain = EntityType.of(
                         name, RunMessage.class, RunEvent.class, Boolean.class, () -> new RunActor(this))
                 .snapshotEvery(Integer.MAX_VALUE)
@@ -83,7 +83,7 @@ public final class Registration<I extends @Nullable Object, O extends @Nullable 
                 .passivateAfter(IDLE)
                 .maxLive(MOST_LIVE)
                 .retry(Integer.MAX_VALUE, Backoff.exponential(Duration.ofMillis(100), Duration.ofSeconds(10)));
-        type = Definition.audited(plain, new RunAudit(this));
+        type = EntityDefinition.audited(plain, new RunAudit(this));
         runs = durable.client(type);
     }
 
@@ -99,7 +99,7 @@ public final class Registration<I extends @Nullable Object, O extends @Nullable 
         RunTable.migrate(workflow.node.database());
         if (method != null) {
             var _ = durable.entities(workflow.type);
-            Registry.add(workflow.node.stage(), workflow);
+            WorkflowRegistry.add(workflow.node.systemRuntime(), workflow);
             settings.retention()
                     .map(kept ->
                             new Retention(workflow, workflow.node.reader().impatient(), Micros.of(kept, "retention")))
@@ -115,14 +115,14 @@ public final class Registration<I extends @Nullable Object, O extends @Nullable 
 
     @Override
     public Run<O> start(String id, I input) {
-        var run = new Handle<O>(this, runs.get(id), results);
+        var run = new RunHandle<O>(this, runs.get(id), results);
         run.start(encodeInput(input));
         return run;
     }
 
     @Override
     public Run<O> get(String id) {
-        return new Handle<O>(this, runs.get(id), results);
+        return new RunHandle<O>(this, runs.get(id), results);
     }
 
     @Override
@@ -146,7 +146,7 @@ public final class Registration<I extends @Nullable Object, O extends @Nullable 
     }
 
     private Reads reads() {
-        if (Turn.current().outputs() != null) {
+        if (ThreadContext.current().outputs() != null) {
             throw new IllegalStateException(
                     "A durable turn or a workflow's method cannot list runs. Do it in piped work or in a step.");
         }
@@ -223,8 +223,8 @@ public final class Registration<I extends @Nullable Object, O extends @Nullable 
         return results;
     }
 
-    Post post() {
-        return node.post();
+    MailContext mailContext() {
+        return node.mailContext();
     }
 
     References references() {
@@ -245,6 +245,6 @@ public final class Registration<I extends @Nullable Object, O extends @Nullable 
 
     /** Returns the time, as it is stored. */
     long now() {
-        return Micros.of(post().scheduler().clock().now());
+        return Micros.of(mailContext().scheduler().clock().now());
     }
 }

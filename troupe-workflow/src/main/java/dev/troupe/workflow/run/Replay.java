@@ -3,7 +3,7 @@ package dev.troupe.workflow.run;
 import static java.util.Objects.requireNonNull;
 
 import dev.troupe.core.mail.Outputs;
-import dev.troupe.core.mail.Turn;
+import dev.troupe.core.mail.ThreadContext;
 import dev.troupe.durable.store.Address;
 import dev.troupe.workflow.Fork;
 import dev.troupe.workflow.Step;
@@ -100,7 +100,7 @@ final class Replay implements WorkflowContext {
         if (history.entries().size() < LONG_RUN || history.failure() != null) {
             return once(workflow, id, history);
         }
-        var coroutine = new Coroutine(workflow.post(), workflow.coroutines());
+        var coroutine = new Coroutine(workflow.mailContext(), workflow.coroutines());
         var replay = new Replay(workflow, id, history, coroutine);
         if (!coroutine.start(replay::runMethod)) {
             return once(workflow, id, history);
@@ -168,9 +168,9 @@ final class Replay implements WorkflowContext {
     // ---- The method's side
 
     private void runMethod() {
-        Turn turn = Turn.current();
-        Outputs held = turn.outputs();
-        turn.holdOutputs(NoEffects.GUARD);
+        ThreadContext context = ThreadContext.current();
+        Outputs held = context.outputs();
+        context.holdOutputs(NoEffects.GUARD);
         thread = Thread.currentThread();
         Stop end;
         try {
@@ -181,7 +181,7 @@ final class Replay implements WorkflowContext {
             end = new Threw(e);
         } finally {
             thread = null;
-            turn.holdOutputs(held);
+            context.holdOutputs(held);
         }
         if (!halted) {
             stop = end;

@@ -23,7 +23,7 @@ record Retention(Registration<?, ?> workflow, Reads reads, long keptMicros) {
     /** Sweeps now, on a thread of its own, and then at intervals until the store closes. */
     void start() {
         if (!workflow.isClosing()) {
-            workflow.post().fork(this::sweep);
+            workflow.mailContext().fork(this::sweep);
         }
     }
 
@@ -40,7 +40,7 @@ record Retention(Registration<?, ?> workflow, Reads reads, long keptMicros) {
         } finally {
             long pause = Math.clamp(keptMicros / 10, SHORTEST_PAUSE_MICROS, LONGEST_PAUSE_MICROS);
             if (!workflow.isClosing()) {
-                var _ = workflow.post().scheduler().clock().schedule(pause * 1000, this::start);
+                var _ = workflow.mailContext().scheduler().clock().schedule(pause * 1000, this::start);
             }
         }
     }
@@ -53,7 +53,7 @@ record Retention(Registration<?, ?> workflow, Reads reads, long keptMicros) {
             for (RunSummary run : page.subList(0, page.size() - 1)) {
                 var _ = pid(run).askAsync(
                                 (Reply<Answer> reply) -> new RunMessage.Purge(endedBy, reply),
-                                workflow.post().limits().ask());
+                                workflow.mailContext().limits().ask());
             }
             awaitPurge(page.getLast(), endedBy);
         }

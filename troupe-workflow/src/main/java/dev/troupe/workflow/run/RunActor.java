@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.troupe.Reply;
 import dev.troupe.core.cell.Cell;
-import dev.troupe.core.mail.Report;
+import dev.troupe.core.mail.MeterEvent;
+import dev.troupe.core.mail.ThreadContext;
 import dev.troupe.core.mail.Trace;
-import dev.troupe.core.mail.Turn;
 import dev.troupe.durable.DurableActor;
 import dev.troupe.durable.DurableContext;
 import dev.troupe.durable.DurablePid;
-import dev.troupe.durable.entity.Riders;
+import dev.troupe.durable.entity.TurnExtension;
 import dev.troupe.workflow.RunState;
 import dev.troupe.workflow.history.Entry;
 import dev.troupe.workflow.history.Fault;
@@ -50,7 +50,7 @@ final class RunActor implements DurableActor<RunMessage, RunEvent, Boolean> {
     private final RunTurn run;
     private final History history;
     private final Attempts attempts;
-    private final Undoing undoing;
+    private final Compensation compensation;
     private final Progress progress;
     private final List<Reply<Optional<Outcome>>> waiting = new ArrayList<>(0);
     private int sweepWaitingAt = 8;
@@ -66,8 +66,8 @@ final class RunActor implements DurableActor<RunMessage, RunEvent, Boolean> {
         run = new RunTurn(workflow);
         history = run.history;
         attempts = new Attempts(run);
-        undoing = new Undoing(run, attempts);
-        progress = new Progress(run, attempts, undoing);
+        compensation = new Compensation(run, attempts);
+        progress = new Progress(run, attempts, compensation);
     }
 
     @Override
@@ -108,11 +108,11 @@ final class RunActor implements DurableActor<RunMessage, RunEvent, Boolean> {
                 if (history.divergence() != null) {
                     run.forgetReplay();
                 } else {
-                    undoing.retry();
+                    compensation.retry();
                 }
             }
-            case RunMessage.Skip(String step, var reply) -> reply.send(answer(undoing.skip(step)));
-            case RunMessage.Straggled(String key) -> undoing.straggled(key);
+            case RunMessage.Skip(String step, var reply) -> reply.send(answer(compensation.skip(step)));
+            case RunMessage.Straggled(String key) -> compensation.straggled(key);
             case RunMessage.ChildEnded(String key, Outcome outcome) -> progress.childEnded(key, outcome);
             case RunMessage.Wake _ -> {
                 armed = UNKNOWN;
@@ -146,7 +146,8 @@ final class RunActor implements DurableActor<RunMessage, RunEvent, Boolean> {
     private void start(DurableContext<RunMessage, RunEvent, Boolean> ctx, RunMessage.Start start) {
         boolean fits = !history.exists() || workflow.isSameInput(history.start().input(), start.input());
         if (!history.exists()) {
-            String token = Trace.random(workflow.post().scheduler().random()).id();
+            String token =
+                    Trace.random(workflow.mailContext().scheduler().random()).id();
             ctx.emit(new RunEvent.Started(now, token, start.input(), ctx.traceId(), start.parent()));
         }
         if (start.reply() != null) {
@@ -189,7 +190,7 @@ final class RunActor implements DurableActor<RunMessage, RunEvent, Boolean> {
 
     private boolean cancel(String reason) {
         if (isGoingForward()) {
-            undoing.abort(new Outcome.Failure(Fault.of(reason), true));
+            compensation.abort(new Outcome.Failure(Fault.of(reason), true));
         }
         Outcome.Failure failure = history.failure();
         return failure != null && failure.cancelled();
@@ -199,7 +200,7 @@ final class RunActor implements DurableActor<RunMessage, RunEvent, Boolean> {
         if (order == Order.STOP) {
             var _ = cancel("Its parent failed or was cancelled");
         } else if (order == Order.REVERT && history.hasEnded() && history.failure() == null) {
-            undoing.abort(new Outcome.Failure(Fault.of("Its parent failed or was cancelled"), true));
+            compensation.abort(new Outcome.Failure(Fault.of("Its parent failed or was cancelled"), true));
         } else if (order == Order.EXPIRE && history.exists() && history.outcome() == null) {
             ctx.after("expire", Duration.ofHours(1), order); // it is undoing a step once more
         }
@@ -212,7 +213,7 @@ final class RunActor implements DurableActor<RunMessage, RunEvent, Boolean> {
                 child.tell(Order.EXPIRE);
             }
         }
-        ((Riders) ctx).write(RunTable.remove(workflow.name(), ctx.id()));
+        ((TurnExtension) ctx).write(RunTable.remove(workflow.name(), ctx.id()));
         ctx.delete();
     }
 
@@ -226,7 +227,7 @@ final class RunActor implements DurableActor<RunMessage, RunEvent, Boolean> {
             progress.advance();
         }
         if (history.outcome() == null && history.failure() != null) {
-            undoing.advance();
+            compensation.advance();
         }
         if (history.outcome() != null) {
             run.forgetReplay();
@@ -238,7 +239,7 @@ final class RunActor implements DurableActor<RunMessage, RunEvent, Boolean> {
     }
 
     private void publish(DurableContext<RunMessage, RunEvent, Boolean> ctx, RunState state) {
-        var turn = (Riders) ctx;
+        var turn = (TurnExtension) ctx;
         if (listed) {
             turn.write(RunTable.move(workflow.name(), ctx.id(), state, now));
         } else {
@@ -253,7 +254,8 @@ final class RunActor implements DurableActor<RunMessage, RunEvent, Boolean> {
             Outcome outcome = requireNonNull(history.outcome());
             waiting.forEach(reply -> reply.send(Optional.of(outcome)));
             DurablePid<RunMessage> parent = history.parent();
-            if ((parent != null || !waiting.isEmpty()) && Turn.current().actor() instanceof Cell<?> cell) {
+            if ((parent != null || !waiting.isEmpty())
+                    && ThreadContext.current().actor() instanceof Cell<?> cell) {
                 turn.afterCommit(cell::passivate); // its outcome has gone where it was wanted
             }
             waiting.clear();
@@ -268,8 +270,8 @@ final class RunActor implements DurableActor<RunMessage, RunEvent, Boolean> {
     }
 
     private void count(DurableContext<RunMessage, RunEvent, Boolean> ctx, RunState state) {
-        var report = new Report.RunOutcome(workflow.name(), state.name().toLowerCase(Locale.ROOT));
-        ((Riders) ctx).afterCommit(() -> workflow.post().meter().report(report));
+        var report = new MeterEvent.RunOutcome(workflow.name(), state.name().toLowerCase(Locale.ROOT));
+        ((TurnExtension) ctx).afterCommit(() -> workflow.mailContext().meter().report(report));
     }
 
     private boolean needsWatching() {
@@ -281,7 +283,7 @@ final class RunActor implements DurableActor<RunMessage, RunEvent, Boolean> {
         if (history.endedAt() != History.NEVER || history.divergence() != null) {
             return History.NEVER;
         } else if (history.failure() != null) {
-            return undoing.due();
+            return compensation.due();
         }
         Entry next = history.nextDue();
         return next == null ? History.NEVER : next.due();

@@ -1,6 +1,6 @@
 package dev.troupe.workflow.run;
 
-import dev.troupe.durable.entity.Audit;
+import dev.troupe.durable.entity.VerifyExtension;
 import dev.troupe.workflow.history.Entry;
 import dev.troupe.workflow.history.History;
 import dev.troupe.workflow.history.Outcome;
@@ -15,7 +15,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Checks a stored run against this version of its workflow. It replays the method, and runs no step. */
-record RunAudit(Registration<?, ?> workflow) implements Audit {
+record RunAudit(Registration<?, ?> workflow) implements VerifyExtension {
     @Override
     public void events(String id, List<Object> events, Consumer<String> problems) {
         var history = new History();

@@ -1,20 +1,20 @@
 package dev.troupe.workflow.run;
 
-import dev.troupe.core.mail.Post;
+import dev.troupe.core.mail.MailContext;
 import java.util.LinkedHashSet;
 import java.util.SequencedSet;
 
 /** Bounds how many attempts run at once. It is a fair semaphore that waits through the system's scheduler. */
 final class Slots {
     // I1: nobody is in line while a slot is free.
-    private final Post post;
+    private final MailContext mailContext;
 
     // Guarded by this.
     private final SequencedSet<Thread> line = new LinkedHashSet<>();
     private int free;
 
-    Slots(Post post, int count) {
-        this.post = post;
+    Slots(MailContext mailContext, int count) {
+        this.mailContext = mailContext;
         free = count;
     }
 
@@ -40,7 +40,7 @@ final class Slots {
                     return false;
                 }
             }
-            post.scheduler().park(Long.MAX_VALUE);
+            mailContext.scheduler().park(Long.MAX_VALUE);
         }
     }
 
@@ -53,6 +53,6 @@ final class Slots {
             }
             next = line.removeFirst();
         }
-        post.unpark(next);
+        mailContext.unpark(next);
     }
 }

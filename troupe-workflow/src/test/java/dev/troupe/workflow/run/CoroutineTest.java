@@ -29,7 +29,7 @@ class CoroutineTest {
                         IntStream.range(0, 5).forEach(i -> flow.run(Step.of("step-" + i, _ -> {})));
                         return input;
                     });
-            Stream.generate(() -> new Coroutine(flows.post(), flows.coroutines()))
+            Stream.generate(() -> new Coroutine(flows.mailContext(), flows.coroutines()))
                     .limit(Coroutine.MOST_LIVE)
                     .forEach(flows.coroutines()::add);
 

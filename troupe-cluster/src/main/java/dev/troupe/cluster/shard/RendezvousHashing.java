@@ -1,0 +1,34 @@
+package dev.troupe.cluster.shard;
+
+import dev.troupe.cluster.member.View;
+import java.util.Collection;
+
+/**
+ * Which node should own a shard, by rendezvous hashing. Every node computes the same answer from the same hosts, and
+ * when a node comes or goes only the shards that it wins or had won move.
+ */
+public final class RendezvousHashing {
+    private RendezvousHashing() {}
+
+    /** Returns the host that wins a shard, or nobody if there is no host. */
+    public static long choose(String type, int shard, Collection<Long> hosts) {
+        long key = mix(((long) type.hashCode() << 32) + shard);
+        long winner = View.NOBODY;
+        long best = Long.MIN_VALUE;
+        for (long host : hosts) {
+            long score = mix(key + mix(host)); // a bijection of the host, so there are no ties
+            if (score >= best) {
+                best = score;
+                winner = host;
+            }
+        }
+        return winner;
+    }
+
+    /** The finalizer of SplitMix64. */
+    private static long mix(long value) {
+        long z = (value ^ (value >>> 30)) * 0xbf58476d1ce4e5b9L;
+        z = (z ^ (z >>> 27)) * 0x94d049bb133111ebL;
+        return z ^ (z >>> 31);
+    }
+}

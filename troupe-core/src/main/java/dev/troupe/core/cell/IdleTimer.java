@@ -1,0 +1,65 @@
+package dev.troupe.core.cell;
+
+import dev.troupe.core.schedule.Clock;
+
+/**
+ * Knows when an entity's instance has gone without a turn for its idle time, and then orders its passivation. A turn only
+ * notes the time; the alarm is set again when it rings early. Turn owner only.
+ */
+final class IdleTimer {
+    private final Cell<?> cell;
+    private final Clock clock;
+    private final long idleNanos;
+    private Clock.Alarm alarm;
+    private long lastTurnNanos;
+    private boolean looksRarely; // whether the alarm is further off than the idle time
+
+    IdleTimer(Cell<?> cell) {
+        this.cell = cell;
+        clock = cell.mailContext().scheduler().clock();
+        idleNanos = cell.settings().idleNanos();
+        lastTurnNanos = clock.nanoTime();
+        alarm = schedule(idleNanos);
+    }
+
+    void afterTurn() {
+        lastTurnNanos = clock.nanoTime();
+        if (looksRarely) {
+            looksRarely = false;
+            lookIn(idleNanos);
+        }
+    }
+
+    boolean isDue() {
+        return quietNanos() >= idleNanos;
+    }
+
+    /** The alarm has rung, and the instance goes on. */
+    void lookAgain() {
+        long quietNanos = quietNanos();
+        if (quietNanos < idleNanos) {
+            lookIn(idleNanos - quietNanos);
+        } else {
+            // On a test's clock the looks grow rarer, or a wait of days would consist of them.
+            looksRarely = clock.isSimulated();
+            lookIn(looksRarely ? quietNanos : idleNanos);
+        }
+    }
+
+    void cancel() {
+        alarm.cancel();
+    }
+
+    private long quietNanos() {
+        return clock.nanoTime() - lastTurnNanos;
+    }
+
+    private void lookIn(long nanos) {
+        alarm.cancel();
+        alarm = schedule(nanos);
+    }
+
+    private Clock.Alarm schedule(long nanos) {
+        return clock.schedule(nanos, () -> cell.order(new ControlRequest.PassivateIfDue()));
+    }
+}

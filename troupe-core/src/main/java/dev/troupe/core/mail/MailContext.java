@@ -1,0 +1,208 @@
+package dev.troupe.core.mail;
+
+import dev.troupe.core.schedule.Scheduler;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** What all mail in one system shares: the scheduler, the dead letters, the observers, and whether it is closing. */
+public final class MailContext {
+    private final Scheduler scheduler;
+    private final TimeLimits limits;
+    private final DeadLetterOffice deadLetters;
+    private final Meter meter;
+    private final LogLimit observerLog;
+    private final Callbacks callbacks = new Callbacks(this);
+    private volatile @Nullable Observer observer;
+    private volatile boolean closing;
+    private volatile boolean gate; // closing, or an observer sees what is sent; so a sender checks one field
+
+    /** Whether the meter is on. */
+    volatile boolean metering;
+
+    /** Activations that a sender had no stack or memory left to start, as {envelope, more}. Guarded by this. */
+    Object @Nullable [] debts;
+
+    // Guarded by this.
+    private final List<Observer> observers = new ArrayList<>();
+    private final Set<ThreadContext> turns = new LinkedHashSet<>();
+    private long handledBefore; // by runners that have ended
+    private long restsBefore;
+
+    /** Creates the post of a system. */
+    public MailContext(Scheduler scheduler, TimeLimits limits) {
+        this.scheduler = scheduler;
+        this.limits = limits;
+        deadLetters = new DeadLetterOffice(this);
+        meter = new Meter(this);
+        observerLog = new LogLimit(LoggerFactory.getLogger(Observer.class), "failed observers", scheduler.timeouts());
+    }
+
+    /** Returns the source of threads, waits, time and chance. */
+    public Scheduler scheduler() {
+        return scheduler;
+    }
+
+    /** Returns the time limits. */
+    public TimeLimits limits() {
+        return limits;
+    }
+
+    /** Returns the dead letters. */
+    public DeadLetterOffice deadLetters() {
+        return deadLetters;
+    }
+
+    /** Returns the counts and timings by type of actor. */
+    public Meter meter() {
+        return meter;
+    }
+
+    /** Returns all observers as one, or null if there is none. */
+    public @Nullable Observer observer() {
+        return observer;
+    }
+
+    /** Adds an observer. What it throws is logged, and changes nothing else. */
+    public void observe(Observer added) {
+        observeUnguarded(guard(added));
+    }
+
+    /** Returns an observer that logs what the given one throws. */
+    public Observer guard(Observer observer) {
+        return new GuardedObserver(observer, observerLog);
+    }
+
+    /**
+     * Adds an observer that throws only on purpose: from {@code sending} to the sender, and from {@code turnStarting} to
+     * crash the actor.
+     */
+    public synchronized void observeUnguarded(Observer added) {
+        observers.add(added);
+        observersChanged();
+    }
+
+    /** Removes an observer. A turn whose start it saw still tells it of the end. */
+    public synchronized void unobserve(Observer removed) {
+        observers.removeIf(each -> each.equals(removed) || each.equals(guard(removed)));
+        observersChanged();
+    }
+
+    private void observersChanged() {
+        observer = observers.stream().reduce(Observers::new).orElse(null);
+        gate = closing || observers.stream().anyMatch(each -> !meter.isOwn(each));
+    }
+
+    /** Starts a trace (G9). */
+    public Trace newTrace() {
+        Observer current = observer;
+        Trace started = current == null ? null : current.startTrace();
+        return started != null ? started : Trace.random(scheduler.random());
+    }
+
+    /** Refuses mail from outside the system from now on (G10). */
+    public synchronized void refuseOutsiders() {
+        closing = true;
+        gate = true;
+    }
+
+    /** Returns whether outside mail is refused. */
+    public boolean isClosing() {
+        return closing;
+    }
+
+    boolean hasGate() {
+        return gate;
+    }
+
+    boolean admit(Target<?> target, Envelope envelope, ThreadContext context) {
+        Observer current = observer;
+        if (current != null) {
+            current.sending(target, envelope, context);
+        }
+        return !closing || context.isInside(this);
+    }
+
+    /** Wakes a thread that is in {@link ThreadContext#await}. */
+    public void unpark(Thread thread) {
+        ThreadContext.current().woke(thread);
+        scheduler.unpark(thread);
+    }
+
+    /** Runs user code on a fresh virtual thread. */
+    public Thread fork(Runnable work) {
+        Thread thread = scheduler.fork(
+                observer == null
+                        ? work
+                        : () -> {
+                            try {
+                                work.run();
+                            } finally {
+                                ThreadContext.current().end(); // of an errand, if it was one
+                            }
+                        });
+        ThreadContext.current().woke(thread);
+        return thread;
+    }
+
+    /** Completes a user's future, on a thread where its callbacks may block. */
+    public void callBack(Runnable completion) {
+        callbacks.add(completion);
+    }
+
+    /** Starts another thread for the queued completions, since a simulation has killed the one that was on its way. */
+    public void resumeCallbacks() {
+        fork(callbacks);
+    }
+
+    /** Starts the activations that senders owe. It runs after such a crash, and now and then. */
+    public void payDebts() {
+        Object[] debt;
+        synchronized (this) {
+            debt = debts;
+            debts = null;
+        }
+        for (; debt != null; debt = (Object[]) debt[1]) {
+            var first = (Envelope) debt[0];
+            first.mailbox().activate(first, ThreadContext.current());
+        }
+    }
+
+    synchronized void enrol(ThreadContext context) {
+        turns.add(context);
+    }
+
+    synchronized void withdraw(ThreadContext context) {
+        if (turns.remove(context)) {
+            handledBefore += context.handled();
+            restsBefore += context.rests();
+            context.tallies().forEach(tally -> tally.type.handledBefore += tally.handled);
+        }
+    }
+
+    /** Returns the threads that run this system's actors, whether or not they are in a turn now. */
+    public synchronized List<ThreadContext> turns() {
+        return List.copyOf(turns);
+    }
+
+    /** Returns how many messages have been handled. */
+    public synchronized long handled() {
+        return handledBefore + turns.stream().mapToLong(ThreadContext::handled).sum();
+    }
+
+    synchronized long handled(ActorType type) {
+        return type.handledBefore
+                + turns.stream().mapToLong(context -> context.handled(type)).sum();
+    }
+
+    /**
+     * Returns a number that changes before any actor goes idle. If it is the same before and after a visit that finds
+     * each actor idle, then all were idle at once.
+     */
+    public synchronized long rests() {
+        return restsBefore + turns.stream().mapToLong(ThreadContext::rests).sum();
+    }
+}

@@ -1,0 +1,62 @@
+package dev.troupe.core.schedule;
+
+import java.util.concurrent.locks.LockSupport;
+
+/** One platform thread that runs one actor. */
+final class DedicatedThread implements TaskExecutor {
+    private final TaskQueue tasks = new TaskQueue();
+    private final Thread thread;
+    private volatile boolean released;
+
+    DedicatedThread(String name, Threads threads, TaskExecutor others) {
+        thread = threads.platform(name, true, new OwnRunner(others));
+        thread.start();
+    }
+
+    @Override
+    public void activate(Task task) {
+        Headroom.check();
+        tasks.add(task);
+        LockSupport.unpark(thread);
+    }
+
+    @Override
+    public void release() {
+        released = true;
+        LockSupport.unpark(thread);
+    }
+
+    private final class OwnRunner extends TaskRunner implements Runnable {
+        private static final int TURNS_BETWEEN_WAKING_SENDERS = 64;
+
+        private final TaskExecutor others;
+
+        OwnRunner(TaskExecutor others) {
+            this.others = others;
+            budget = TURNS_BETWEEN_WAKING_SENDERS;
+        }
+
+        @Override
+        public void run() {
+            while (!released) {
+                Task task = tasks.poll();
+                if (task != null) {
+                    runGuarded(task);
+                } else if (!Thread.interrupted()) {
+                    LockSupport.park(this);
+                }
+            }
+            vacate();
+        }
+
+        @Override
+        public void activate(Task task) {
+            others.activate(task);
+        }
+
+        @Override
+        public void requeue(Task rest) {
+            tasks.add(rest);
+        }
+    }
+}

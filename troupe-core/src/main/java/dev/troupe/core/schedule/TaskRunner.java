@@ -1,0 +1,75 @@
+package dev.troupe.core.schedule;
+
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** The thread that runs a task, as the task sees it. Only that thread calls its methods. */
+public abstract class TaskRunner {
+    /** State that tasks keep per runner. */
+    public interface Occupant {
+        /** Returns the habit of the running task, if there is one. Another thread calls this, and accepts a stale answer. */
+        @Nullable
+        BlockingProfile blockingProfile();
+
+        /** The runner will run no more tasks. */
+        void vacate();
+    }
+
+    /** Set by the first task that runs here. */
+    public volatile @Nullable Occupant occupant;
+
+    /** Asks the running task to end after its current turn. */
+    protected volatile boolean timeUp;
+
+    /** How many turns the running task may take. */
+    protected int budget = Integer.MAX_VALUE;
+
+    /** Creates a runner. */
+    protected TaskRunner() {}
+
+    /** Returns whether a task that has taken this many turns should make way. */
+    public final boolean isSpent(int turns) {
+        return turns >= budget || timeUp;
+    }
+
+    /** Has another task run soon, perhaps next on this thread. */
+    public abstract void activate(Task task);
+
+    /** Has the rest of the running task, which is about to return, run after others have had their chance. */
+    public abstract void requeue(Task rest);
+
+    /** The running task goes on to another turn, so nothing should be kept waiting for its end. */
+    public void flush() {}
+
+    /**
+     * The running task is about to try the compare-and-set that ends it. If that fails, it calls {@link #flush}.
+     */
+    public void aboutToEnd() {}
+
+    /** This thread is about to wait. */
+    public void stepAside() {}
+
+    /** The running task has unparked a thread. */
+    public void woke(Thread thread) {}
+
+    /** The running task has caught up with a stream of mail. Returns true after giving the sender time to get ahead. */
+    public boolean linger() {
+        return false;
+    }
+
+    /** Runs a task, and survives a fault in the runtime itself. */
+    protected final void runGuarded(Task task) {
+        try {
+            task.run(this);
+        } catch (Throwable e) {
+            LoggerFactory.getLogger(TaskRunner.class).error("The runtime itself failed while it ran an actor", e);
+        }
+    }
+
+    /** Tells the occupant that this runner has ended. */
+    protected final void vacate() {
+        if (occupant != null) {
+            occupant.vacate();
+        }
+    }
+}

@@ -1,0 +1,96 @@
+package dev.troupe.core.schedule;
+
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes tasks from other places for one worker, where that pays. Actors that exchange brief messages run several times
+ * slower on two cores than on one, since each message then moves cache lines. So the thief first watches a queue for a
+ * moment, and leaves it alone if its holder gets through it quickly. That worker's thread only.
+ */
+final class WorkStealer {
+    private static final int MOST_TASKS = 256;
+    private static final long BRIEF_TASK_NANOS = 500; // about what moving a task and its actor to another core costs
+    private static final long SLOW_TASK_NANOS = 3_000;
+    private static final long SHORT_WAIT_NANOS = 50_000;
+    private static final long SHORTEST_WATCH_NANOS = 4_000;
+    private static final long LONGEST_WATCH_NANOS = 32_000; // each look costs the holder a few cache misses
+
+    private final Place[] places;
+    private final BooleanSupplier hasMail;
+    private final LongSupplier nanoTime;
+    private int first; // where the next look begins: past the last queue, so that no busy one hides those behind it
+    private long watchNanos = SHORTEST_WATCH_NANOS;
+
+    WorkStealer(Place[] places, BooleanSupplier hasMail, LongSupplier nanoTime) {
+        this.places = places;
+        this.hasMail = hasMail;
+        this.nanoTime = nanoTime;
+        first = ThreadLocalRandom.current().nextInt(places.length);
+    }
+
+    /** Returns a task, or null although there may be some. A worker with no place takes any at once. */
+    @Nullable
+    Task steal(@Nullable Place own) {
+        int held = -1;
+        for (int i = first; i < first + places.length; i++) {
+            Place place = places[i % places.length];
+            if (own == null || place.equals(own) || place.holder.get() == null) {
+                Task task = take(place, own);
+                if (task != null) {
+                    first = (i + 1) % places.length;
+                    return task;
+                }
+            } else if (held < 0 && !place.tasks.isEmpty()) {
+                held = i % places.length;
+            }
+        }
+        if (held < 0) {
+            return null;
+        }
+        first = (held + 1) % places.length;
+        return needsHelp(places[held]) ? take(places[held], own) : null;
+    }
+
+    /** The worker has found no work at all, so what comes next may be of another kind. */
+    void forget() {
+        watchNanos = SHORTEST_WATCH_NANOS;
+    }
+
+    private boolean needsHelp(Place place) {
+        int before = place.tasks.taken();
+        long start = nanoTime.getAsLong();
+        long nanos = 0;
+        for (; nanos < watchNanos; nanos = nanoTime.getAsLong() - start) {
+            if (place.holder.get() == null) {
+                return true;
+            } else if (hasMail.getAsBoolean()) {
+                return false;
+            }
+            Thread.onSpinWait();
+        }
+        long nanosPerTask = nanos / Math.max(1, place.tasks.taken() - before);
+        // Just after two cores have shared the actors, even brief tasks are slow. So only a long watch can judge those.
+        boolean behind =
+                nanosPerTask > BRIEF_TASK_NANOS || nanosPerTask * place.tasks.estimateSize() > SHORT_WAIT_NANOS;
+        boolean needed = nanosPerTask > SLOW_TASK_NANOS || (behind && watchNanos == LONGEST_WATCH_NANOS);
+        watchNanos = Math.clamp(needed ? watchNanos / 2 : 2 * watchNanos, SHORTEST_WATCH_NANOS, LONGEST_WATCH_NANOS);
+        return needed;
+    }
+
+    /** Also moves half of the rest: tasks that were queued together tend to touch the same actors. */
+    private static @Nullable Task take(Place from, @Nullable Place into) {
+        Task first = from.tasks.poll();
+        if (first != null && into != null) {
+            for (int left = Math.min(from.tasks.estimateSize() / 2, MOST_TASKS); left > 0; left--) {
+                Task task = from.tasks.poll();
+                if (task != null) {
+                    into.tasks.add(task);
+                }
+            }
+        }
+        return first;
+    }
+}

@@ -1,0 +1,70 @@
+package dev.troupe.inspector.view;
+
+import dev.troupe.cluster.NodeInfo;
+import dev.troupe.cluster.node.ClusterNode;
+import dev.troupe.core.cell.SystemRuntime;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** The cluster as this node last read it. This class is loaded only if {@code troupe-cluster} is there. */
+record NodesView(List<Node> nodes, List<Shards> shards) {
+    private static final int SHARDS = 256;
+
+    enum State {
+        UP,
+        LEAVING,
+        UNREACHABLE
+    }
+
+    /** The id is text, since a browser's numbers hold only 53 bits. */
+    record Node(String id, String name, String address, List<String> types, State state, boolean self) {}
+
+    /** For each shard of a type, its owner's place among the nodes, or -1. */
+    record Shards(String type, List<Integer> owners) {}
+
+    static boolean areIn(SystemRuntime systemRuntime) {
+        return membership(systemRuntime).isPresent();
+    }
+
+    private static Optional<ClusterNode> membership(SystemRuntime systemRuntime) {
+        return systemRuntime.attachments().stream()
+                .filter(ClusterNode.class::isInstance)
+                .map(ClusterNode.class::cast)
+                .findFirst();
+    }
+
+    static NodesView of(Scene scene) {
+        return membership(scene.systemRuntime).map(NodesView::of).orElse(new NodesView(List.of(), List.of()));
+    }
+
+    private static NodesView of(ClusterNode cluster) {
+        List<NodeInfo> members = cluster.nodes();
+        List<Long> ids = members.stream().map(NodeInfo::id).toList();
+        return new NodesView(
+                members.stream().map(member -> row(member, cluster.id())).toList(),
+                members.stream()
+                        .flatMap(member -> member.types().stream())
+                        .distinct()
+                        .sorted()
+                        .map(type -> new Shards(type, places(cluster.owners(type), ids)))
+                        .toList());
+    }
+
+    private static Node row(NodeInfo member, long self) {
+        return new Node(
+                Long.toString(member.id()),
+                member.name(),
+                member.address(),
+                member.types().stream().sorted().toList(),
+                !member.reachable() ? State.UNREACHABLE : member.leaving() ? State.LEAVING : State.UP,
+                member.id() == self);
+    }
+
+    private static List<Integer> places(Map<Integer, Long> owners, List<Long> ids) {
+        return IntStream.range(0, SHARDS)
+                .mapToObj(shard -> owners.containsKey(shard) ? ids.indexOf(owners.get(shard)) : -1)
+                .toList();
+    }
+}
