@@ -2,9 +2,12 @@ package dev.troupe.durable;
 
 import dev.troupe.ActorSystem;
 import dev.troupe.core.cell.TestKitAccess;
+import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.entity.DurableRuntime;
+import dev.troupe.durable.entity.EntityDefinition;
 import dev.troupe.durable.entity.Verifier;
-import dev.troupe.durable.projection.RunningProjection;
+import dev.troupe.durable.projection.ProjectionContext;
+import dev.troupe.durable.projection.Projections;
 import java.time.Duration;
 import java.util.List;
 
@@ -18,9 +21,20 @@ public final class Durable implements AutoCloseable {
     }
 
     private final DurableRuntime node; // sibling modules reach it through Node.of
+    private final Projections projections;
 
     private Durable(DurableRuntime node) {
         this.node = node;
+        projections = new Projections(new ProjectionContext(
+                node.systemRuntime(),
+                node.database(),
+                node.lease(),
+                node.committer(),
+                node.references(),
+                () -> true,
+                node::isClosing,
+                node::isClosed));
+        node.projections().put("projections-" + System.identityHashCode(this), projections::stopAll);
     }
 
     /**
@@ -83,7 +97,7 @@ public final class Durable implements AutoCloseable {
      * @throws IllegalArgumentException if the name is registered here already, or is stored for another type
      */
     public <E> Projection projectOnDisk(String name, EntityType<?> type, Class<E> events, Projector<E> projector) {
-        return RunningProjection.start(node, name, type, events, projector, false);
+        return projections.start(name, type.name(), eventsOf(type, events), projector, false);
     }
 
     /**
@@ -95,7 +109,7 @@ public final class Durable implements AutoCloseable {
      * @throws IllegalArgumentException if the name is registered here already
      */
     public <E> Projection projectInMemory(String name, EntityType<?> type, Class<E> events, Projector<E> projector) {
-        return RunningProjection.start(node, name, type, events, projector, true);
+        return projections.start(name, type.name(), eventsOf(type, events), projector, true);
     }
 
     /**
@@ -106,7 +120,13 @@ public final class Durable implements AutoCloseable {
      * @throws IllegalStateException if the projection is running
      */
     public boolean forgetProjection(String name) {
-        return RunningProjection.forget(node, name);
+        return projections.forget(name);
+    }
+
+    private static Codec<Object> eventsOf(EntityType<?> type, Class<?> events) {
+        EntityDefinition definition = EntityDefinition.of(type);
+        definition.checkEvents(events);
+        return definition.codecs().events();
     }
 
     /**

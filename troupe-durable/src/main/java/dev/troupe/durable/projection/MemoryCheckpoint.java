@@ -1,6 +1,5 @@
 package dev.troupe.durable.projection;
 
-import dev.troupe.durable.entity.DurableRuntime;
 import dev.troupe.durable.store.DeletedEvents;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 final class MemoryCheckpoint implements Checkpoint {
     private record Copy(long node, FeedPosition cursor) {}
 
-    private final DurableRuntime node;
+    private final ProjectionContext node;
     private final String rowName;
     private final String type;
     private @Nullable Copy copied; // the runner's thread only, once that has started
@@ -23,7 +22,7 @@ final class MemoryCheckpoint implements Checkpoint {
     private @Nullable String problem;
     private boolean released;
 
-    MemoryCheckpoint(DurableRuntime node, String name, String type) {
+    MemoryCheckpoint(ProjectionContext node, String name, String type) {
         this.node = node;
         this.type = type;
         rowName = name + "\0" + node.lease().node();

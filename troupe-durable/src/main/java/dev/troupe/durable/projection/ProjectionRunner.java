@@ -7,7 +7,6 @@ import dev.troupe.core.schedule.Scheduler;
 import dev.troupe.durable.Projection;
 import dev.troupe.durable.commit.Committer;
 import dev.troupe.durable.commit.Completion;
-import dev.troupe.durable.entity.DurableRuntime;
 import dev.troupe.durable.store.DeletedEvents;
 import dev.troupe.durable.store.Journal;
 import java.time.Duration;
@@ -31,7 +30,7 @@ final class ProjectionRunner implements Committer.Listener {
     private static final int PROBLEM_CHARS = 2000;
 
     private final String name;
-    private final DurableRuntime node;
+    private final ProjectionContext node;
     private final Scheduler scheduler;
     private final Checkpoint bookmark;
     private final Round.Setting setting;
@@ -45,7 +44,7 @@ final class ProjectionRunner implements Committer.Listener {
     private int failures; // the runner's thread only: rounds in a row that failed at one place
     private long purgedAt; // the runner's thread only
 
-    ProjectionRunner(String name, DurableRuntime node, Checkpoint bookmark, Round.Setting setting) {
+    ProjectionRunner(String name, ProjectionContext node, Checkpoint bookmark, Round.Setting setting) {
         this.name = name;
         this.node = node;
         this.scheduler = node.mailContext().scheduler();
@@ -125,6 +124,9 @@ final class ProjectionRunner implements Committer.Listener {
 
     private void run() {
         thread = Thread.currentThread();
+        while (!isStopping() && !node.started().getAsBoolean()) {
+            scheduler.park(GATHER_NANOS);
+        }
         while (!isStopping()) {
             try {
                 step();

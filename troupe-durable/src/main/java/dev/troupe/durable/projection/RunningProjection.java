@@ -3,100 +3,57 @@ package dev.troupe.durable.projection;
 import dev.troupe.core.cell.Attachment;
 import dev.troupe.core.mail.Target;
 import dev.troupe.core.mail.Wait;
-import dev.troupe.durable.EntityType;
 import dev.troupe.durable.Projection;
 import dev.troupe.durable.Projector;
 import dev.troupe.durable.StoreException;
 import dev.troupe.durable.codec.Codec;
-import dev.troupe.durable.entity.DurableRuntime;
-import dev.troupe.durable.entity.EntityDefinition;
+import dev.troupe.durable.commit.Reads;
 import dev.troupe.durable.entity.JournalReader;
 import dev.troupe.durable.store.Address;
 import dev.troupe.durable.store.DeletedEvents;
 import java.time.Duration;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The application's view of a projection. */
-public final class RunningProjection implements Projection, Attachment {
+final class RunningProjection implements Projection, Attachment {
     private static final long LOOK_NANOS = 10_000_000;
 
     private final String name;
     private final String type;
-    private final DurableRuntime node;
+    private final ProjectionContext node;
     private final Checkpoint bookmark;
     private final Feed feed;
     private final Projector<Object> projector;
     private final ProjectionRunner runner;
 
-    private RunningProjection(
-            DurableRuntime node, String name, EntityDefinition type, Projector<Object> projector, boolean inMemory) {
+    RunningProjection(
+            ProjectionContext node,
+            String name,
+            String type,
+            Codec<Object> events,
+            Projector<Object> projector,
+            boolean inMemory) {
         this.name = name;
-        this.type = type.name();
+        this.type = type;
         this.node = node;
         this.projector = projector;
-        Codec<Object> events = type.codecs().events();
-        bookmark = inMemory
-                ? new MemoryCheckpoint(node, name, type.name())
-                : new StoredCheckpoint(node.database(), name, type.name());
-        feed = new Feed(node.database(), type.name());
+        bookmark =
+                inMemory ? new MemoryCheckpoint(node, name, type) : new StoredCheckpoint(node.database(), name, type);
+        feed = new Feed(node.database(), type);
         var setting = new Round.Setting(
-                type.name(),
+                type,
                 feed,
                 new JournalRows(node.database()),
-                id -> new JournalReader(node.reader(), events, node.references(), new Address(type.name(), id)),
+                id -> new JournalReader(
+                        Reads.direct(node.database()), events, node.references(), new Address(type, id)),
                 projector);
         runner = new ProjectionRunner(name, node, bookmark, setting);
     }
 
-    /** See {@link dev.troupe.durable.Durable#projectOnDisk} and {@link dev.troupe.durable.Durable#projectInMemory}. */
-    @SuppressWarnings("unchecked") // the class is checked
-    public static <E> Projection start(
-            DurableRuntime node,
-            String name,
-            EntityType<?> type,
-            Class<E> events,
-            Projector<E> projector,
-            boolean inMemory) {
-        Address.check(name, "projection's name");
-        Objects.requireNonNull(projector, "The projector is null");
-        EntityDefinition definition = EntityDefinition.of(type);
-        definition.checkEvents(events);
-        if (node.isClosing()) {
-            throw new IllegalStateException("The store is closed");
-        } else if (node.projections().containsKey(name)) {
-            throw taken(name);
-        }
-        DeletedEvents.purge(node.database(), definition.name()); // what the others have passed is not for this one
-        var projection = new RunningProjection(node, name, definition, (Projector<Object>) projector, inMemory);
-        if (node.projections().putIfAbsent(name, projection::close) != null) {
-            throw taken(name);
-        }
-        try {
-            node.systemRuntime().attach(projection);
-        } catch (IllegalStateException closed) {
-            node.projections().remove(name);
-            throw closed;
-        }
-        projection.runner.start(() -> {
-            node.systemRuntime().detach(projection);
-            node.projections().remove(name);
-        });
-        return projection;
-    }
-
-    private static IllegalArgumentException taken(String name) {
-        return new IllegalArgumentException("The projection " + name + " is already registered");
-    }
-
-    /** See {@link dev.troupe.durable.Durable#forgetProjection}. */
-    public static boolean forget(DurableRuntime node, String name) {
-        if (node.projections().containsKey(Address.check(name, "projection's name"))) {
-            throw new IllegalStateException("The projection " + name + " is running. Close it on every node first.");
-        }
-        return StoredCheckpoint.forget(node.database(), name);
+    void start(Runnable whenEnded) {
+        runner.start(whenEnded);
     }
 
     @Override
