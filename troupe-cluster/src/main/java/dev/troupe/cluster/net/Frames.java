@@ -21,7 +21,7 @@ public final class Frames {
     /** The most that one packet may take: the largest message, and room for what surrounds it. */
     public static final int MAX_PACKET_BYTES = 4 * 1024 * 1024 + 256 * 1024;
 
-    static final int VERSION = 1;
+    static final int VERSION = 2;
     static final int BATCH_BYTES = 64 * 1024; // a frame takes no further packet once it is this long
     static final int HEADER_BYTES = 20;
     static final int MAX_FRAME_BYTES = HEADER_BYTES + BATCH_BYTES + MAX_PACKET_BYTES;

@@ -1,61 +1,45 @@
 package dev.troupe.cluster.wire;
 
-import static dev.troupe.cluster.wire.Fields.text;
-
 import dev.troupe.cluster.RemoteException;
+import dev.troupe.core.spi.ExceptionDescription;
 import io.netty.buffer.ByteBuf;
-import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.NoSuchElementException;
-import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
-/** Exceptions on the wire: a class's name and a message. No class is ever loaded by a name that a peer sent (C4). */
+/** Exceptions on the wire, as an {@link ExceptionDescription}. No bytes stand for no exception. */
 final class Causes {
     private Causes() {}
 
     static void write(ByteBuf out, @Nullable Throwable cause) {
-        if (cause == null) {
-            text(out, "");
-            return;
-        }
-        text(
-                out,
-                cause instanceof RemoteException remote
-                        ? remote.className()
-                        : cause.getClass().getName());
-        text(out, messageOf(cause));
-    }
-
-    private static String messageOf(Throwable cause) {
-        try {
-            String message = cause.getMessage();
-            return message == null ? "" : message;
-        } catch (Throwable unprintable) { // it is user code, and half a packet would break the link
-            return "";
-        }
+        byte[] bytes =
+                cause == null ? new byte[0] : ExceptionDescription.of(cause).toBytes();
+        out.writeInt(bytes.length).writeBytes(bytes);
     }
 
     static @Nullable Throwable read(ByteBuffer in) {
-        String type = text(in);
-        if (type.isEmpty()) {
-            return null;
+        ByteBuffer field = Fields.bytes(in);
+        byte[] bytes = new byte[field.remaining()];
+        field.get(bytes);
+        return bytes.length == 0 ? null : ExceptionDescription.fromBytes(bytes).toThrowable(RemoteCause::new);
+    }
+
+    private static final class RemoteCause extends RemoteException implements ExceptionDescription.StandIn {
+        private final transient ExceptionDescription.Entry original;
+
+        RemoteCause(ExceptionDescription.Entry original) {
+            super(original.className(), original.message());
+            this.original = original;
         }
-        String text = text(in);
-        String message = text.isEmpty() ? null : text;
-        Throwable cause = switch (type) {
-            case "java.io.IOException" -> new IOException(message);
-            case "java.lang.ArithmeticException" -> new ArithmeticException(message);
-            case "java.lang.IllegalArgumentException" -> new IllegalArgumentException(message);
-            case "java.lang.IllegalStateException" -> new IllegalStateException(message);
-            case "java.lang.NullPointerException" -> new NullPointerException(message);
-            case "java.lang.RuntimeException" -> new RuntimeException(message);
-            case "java.lang.UnsupportedOperationException" -> new UnsupportedOperationException(message);
-            case "java.util.NoSuchElementException" -> new NoSuchElementException(message);
-            case "java.util.concurrent.TimeoutException" -> new TimeoutException(message);
-            default -> new RemoteException(type, message);
-        };
-        cause.setStackTrace(new StackTraceElement[0]); // the network thread's would mislead
-        return cause;
+
+        @Override
+        public ExceptionDescription.Entry original() {
+            return original;
+        }
+
+        @Override
+        @SuppressWarnings("OverrideThrowableToString") // it prints as the original did
+        public String toString() {
+            return original.text();
+        }
     }
 }
