@@ -5,6 +5,7 @@ import dev.troupe.durable.StoreException;
 import dev.troupe.durable.sql.Database;
 import dev.troupe.durable.store.NodeTable;
 import java.time.Duration;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,6 +23,7 @@ public final class Lease {
     private final Duration length;
     private volatile long node;
     private volatile long renewedNanos;
+    private volatile long storeOffsetMillis; // the database's clock, less the monotonic clock
     private volatile boolean ended;
     private volatile @Nullable Thread heart;
     private NodeTable.@Nullable Held rival; // the joining thread only
@@ -45,6 +47,20 @@ public final class Lease {
         return renewedNanos;
     }
 
+    /**
+     * Returns the time that all nodes agree on, in milliseconds since the epoch. It does no I/O. On a shared database it is
+     * that database's clock at the last join or heartbeat, plus the time since. Otherwise it is the scheduler's clock.
+     */
+    public long storeMillis() {
+        return database.isShared() && node != 0
+                ? storeOffsetMillis + monotonicMillis()
+                : scheduler.clock().now().toEpochMilli();
+    }
+
+    private long monotonicMillis() {
+        return Math.floorDiv(scheduler.timeouts().nanoTime(), 1_000_000);
+    }
+
     /** Returns whether the lease has been renewed within its length, or needs no renewing. */
     public boolean isFresh() {
         return !database.isShared() || scheduler.timeouts().nanoTime() - renewedNanos < length.toNanos();
@@ -55,7 +71,8 @@ public final class Lease {
         while (!ended) {
             long start = scheduler.timeouts().nanoTime();
             switch (NodeTable.join(database, holder, solo, length.toMillis(), node)) {
-                case NodeTable.Joined(long joined) -> {
+                case NodeTable.Joined(long joined, long storeMillis) -> {
+                    storeOffsetMillis = storeMillis - monotonicMillis();
                     node = joined;
                     renewedNanos = start;
                     rival = null;
@@ -96,7 +113,9 @@ public final class Lease {
     private void beat(Runnable lost) {
         long start = scheduler.timeouts().nanoTime();
         try {
-            if (NodeTable.beat(database, node)) {
+            OptionalLong storeMillis = NodeTable.beat(database, node);
+            if (storeMillis.isPresent()) {
+                storeOffsetMillis = storeMillis.getAsLong() - monotonicMillis();
                 renewedNanos = start;
             } else {
                 lost.run();

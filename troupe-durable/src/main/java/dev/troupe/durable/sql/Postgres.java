@@ -38,6 +38,8 @@ public final class Postgres implements Database {
             "WITH (toast_tuple_target = 8160)",
             "{tables}",
             "(SELECT tablename AS name FROM pg_tables WHERE schemaname = current_schema()) tables",
+            "{started}",
+            "(extract(epoch FROM pg_postmaster_start_time()) * 1000)::bigint",
             "{now}",
             "(extract(epoch FROM clock_timestamp()) * 1000)::bigint");
 

@@ -43,6 +43,8 @@ public final class Sqlite implements Database {
             "",
             "{tables}",
             "sqlite_schema",
+            "{started}",
+            "0",
             "{now}",
             "CAST(unixepoch('subsec') * 1000 AS integer)");
     private static final Sql FENCE = new Sql("node bigint, previous bigint", """

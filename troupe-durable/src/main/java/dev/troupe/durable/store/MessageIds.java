@@ -88,7 +88,7 @@ public final class MessageIds {
 
     private static final String ROW = "token bytea, kind text, digest bytea, expires bigint, reply bytea";
     private static final String INSERT =
-            "INSERT INTO troupe_message_id SELECT :token, :kind, :digest, :expires, :reply {rows}";
+            "INSERT INTO troupe_message_id SELECT :token, :kind, :digest, :expires, :reply, NULL {rows}";
     private static final Sql ADD = new Sql(ROW, INSERT);
     private static final Sql REPLACE = new Sql(ROW, INSERT + " " + """
             WHERE true ON CONFLICT (token)

@@ -16,11 +16,28 @@ public final class NodeTable {
     /** How a join ended. */
     public sealed interface Outcome {}
 
-    /** The caller is this node now. Its first commit has {@code n} 1. */
-    public record Joined(long node) implements Outcome {}
+    /**
+     * The caller is this node now. Its first commit has {@code n} 1.
+     *
+     * @param storeMillis the database's clock at the join
+     */
+    public record Joined(long node, long storeMillis) implements Outcome {}
 
     /** Somebody whose lease still runs is in the way. The value changes with each of its heartbeats. */
     public record Held(long node, String holder, long beatAt) implements Outcome {}
+
+    /**
+     * The nodes that were declared dead since a node last left cleanly.
+     *
+     * @param lastCommit the number of the store's newest commit when the latest one was declared dead
+     */
+    public record UncleanExits(long inARow, long lastCommit) {}
+
+    /** Takes any number, which it ignores, and gives one row. */
+    public static final Query<UncleanExits> UNCLEAN_EXITS = new Query<>(
+            "ignored bigint",
+            "SELECT in_a_row, last_commit FROM troupe_unclean_exit WHERE :ignored IS NOT NULL",
+            row -> new UncleanExits(row.number(), row.number()));
 
     private static final Query<Long> RECEIPT = new Query<>(
             "node bigint, n bigint", "SELECT number FROM troupe_receipt WHERE node = :node AND n = :n", Row::number);
@@ -41,7 +58,7 @@ public final class NodeTable {
             if (database.isShared()) {
                 expire(session);
             } else {
-                session.update("DELETE FROM troupe_node");
+                countUncleanExits(session, session.update("DELETE FROM troupe_node"));
             }
             List<Held> others = session.select(
                     "SELECT id, holder, beat_at FROM troupe_node WHERE solo + ? > 0 ORDER BY beat_at DESC",
@@ -51,24 +68,34 @@ public final class NodeTable {
                 return others.getFirst();
             }
             session.update("DELETE FROM troupe_receipt WHERE node NOT IN (SELECT id FROM troupe_node)");
-            long node = session.select(
-                            "INSERT INTO troupe_node (holder, solo, beat_at, lease_ms) VALUES (?, ?, {now}, ?) RETURNING id",
-                            Row::number,
+            Joined joined = session.select(
+                            "INSERT INTO troupe_node (holder, solo, beat_at, lease_ms) VALUES (?, ?, {now}, ?) RETURNING id, beat_at",
+                            row -> new Joined(row.number(), row.number()),
                             holder,
                             solo ? 1 : 0,
                             leaseMillis)
                     .getFirst();
-            session.update("INSERT INTO troupe_receipt (node, n) VALUES (?, 0)", node);
-            return new Joined(node);
+            session.update("INSERT INTO troupe_receipt (node, n) VALUES (?, 0)", joined.node());
+            return joined;
         });
     }
 
     /** Deletes the nodes whose lease has lapsed, and returns their ids. A restart of PostgreSQL renews every lease. */
     public static List<Long> expire(Session session) throws SQLException {
-        return session.select("""
-                DELETE FROM troupe_node
-                WHERE greatest(beat_at, extract(epoch FROM pg_postmaster_start_time()) * 1000) + lease_ms < {now}
+        List<Long> dead = session.select("""
+                DELETE FROM troupe_node WHERE beat_at + lease_ms < {now} AND {started} + lease_ms < {now}
                 RETURNING id""", Row::number);
+        countUncleanExits(session, dead.size());
+        return dead;
+    }
+
+    private static void countUncleanExits(Session session, int count) throws SQLException {
+        if (count > 0) {
+            session.update(
+                    "UPDATE troupe_unclean_exit SET in_a_row = in_a_row + ?, last_commit = ?",
+                    count,
+                    lastCommit(session));
+        }
     }
 
     /** Returns the number of the newest commit. Its receipt is deleted only when there is a newer one. */
@@ -77,15 +104,17 @@ public final class NodeTable {
                 .getFirst();
     }
 
-    /** Renews a lease. Returns false if the node has been declared dead. */
-    public static boolean beat(Database database, long node) {
-        return database.session(
-                session -> session.update("UPDATE troupe_node SET beat_at = {now} WHERE id = ?", node) > 0);
+    /** Renews a lease, and returns the database's clock. It is empty if the node has been declared dead. */
+    public static OptionalLong beat(Database database, long node) {
+        return first(database.session(session -> session.select(
+                "UPDATE troupe_node SET beat_at = {now} WHERE id = ? RETURNING beat_at", Row::number, node)));
     }
 
-    /** Ends a node. */
+    /** Ends a node cleanly, which resets the count of {@link UncleanExits}. */
     public static void leave(Database database, long node) {
-        database.session(session -> session.update("DELETE FROM troupe_node WHERE id = ?", node));
+        database.exclusively(session -> session.update("DELETE FROM troupe_node WHERE id = ?", node) > 0
+                ? session.update("UPDATE troupe_unclean_exit SET in_a_row = 0 WHERE in_a_row > 0")
+                : 0);
     }
 
     /** Returns the number of a node's commit, if it is known to have landed. */
@@ -105,8 +134,11 @@ public final class NodeTable {
     }
 
     private static OptionalLong find(Database database, Query<Long> query, long node, long n) {
-        return database.read(query, List.<Object[]>of(new Object[] {node, n})).getFirst().stream()
-                .mapToLong(Long::longValue)
-                .findFirst();
+        return first(
+                database.read(query, List.<Object[]>of(new Object[] {node, n})).getFirst());
+    }
+
+    private static OptionalLong first(List<Long> numbers) {
+        return numbers.stream().mapToLong(Long::longValue).findFirst();
     }
 }

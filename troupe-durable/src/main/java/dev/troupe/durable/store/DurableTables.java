@@ -1,0 +1,56 @@
+package dev.troupe.durable.store;
+
+import java.util.List;
+
+/**
+ * The migration steps of the durable module's tables. Never change a step that has been released.
+ *
+ * <p>PostgreSQL may plan a statement while its table is empty, when all indexes cost the same, and then keep that plan.
+ * So each statement must be able to use only one index. No two indexes of a table start with the same column, and an
+ * expression such as {@code type || ''} hides a column from the other indexes.
+ */
+final class DurableTables {
+    private static final String FIRST = """
+            CREATE TABLE troupe_node (
+              id {serial}, holder {text} NOT NULL, solo bigint NOT NULL, beat_at bigint NOT NULL, lease_ms bigint NOT NULL);
+            CREATE TABLE troupe_receipt (number {serial}, node bigint NOT NULL, n bigint NOT NULL, UNIQUE (node, n));
+            CREATE TABLE troupe_entity (
+              type {text}, entity {text}, number bigint NOT NULL UNIQUE, PRIMARY KEY (type, entity)) {clustered};
+            CREATE TABLE troupe_journal (
+              entity bigint, last_seq bigint, data {bytes} NOT NULL, PRIMARY KEY (entity, last_seq));
+            CREATE TABLE troupe_feed (
+              type {text}, position bigint DEFAULT 0, id bigint, entries {bytes} NOT NULL,
+              PRIMARY KEY (type, position, id)) {inline};
+            CREATE TABLE troupe_snapshot (
+              entity bigint PRIMARY KEY, seq bigint NOT NULL, version bigint NOT NULL, data {bytes} NOT NULL);
+            CREATE TABLE troupe_mail (
+              type {text}, entity {text}, id bigint, shard integer NOT NULL, token {bytes}, digest {bytes},
+              data {bytes} NOT NULL, PRIMARY KEY (type, entity, id));
+            CREATE INDEX troupe_mail_token ON troupe_mail (token) WHERE token IS NOT NULL;
+            CREATE TABLE troupe_timer (
+              type {text}, entity {text}, name {text}, id bigint NOT NULL, shard integer NOT NULL, due bigint NOT NULL,
+              period bigint NOT NULL, data {bytes} NOT NULL, PRIMARY KEY (type, entity, name));
+            CREATE INDEX troupe_timer_due ON troupe_timer ((type || ''), due, entity);
+            CREATE INDEX troupe_timer_entity ON troupe_timer ((type || '/' || entity), due, id);
+            CREATE TABLE troupe_message_id (
+              token {bytes} PRIMARY KEY, kind {text} NOT NULL, digest {bytes} NOT NULL, expires bigint NOT NULL,
+              reply {bytes});
+            CREATE INDEX troupe_message_id_expires ON troupe_message_id (expires);
+            CREATE TABLE troupe_dead_letter (
+              type {text}, id bigint, entity {text} NOT NULL, reason {text} NOT NULL, at bigint NOT NULL,
+              data {bytes} NOT NULL, PRIMARY KEY (type, id));
+            CREATE INDEX troupe_dead_letter_entity ON troupe_dead_letter (entity, id)""";
+
+    private static final String SECOND = """
+            CREATE TABLE troupe_unclean_exit (in_a_row bigint NOT NULL, last_commit bigint NOT NULL);
+            INSERT INTO troupe_unclean_exit VALUES (0, 0);
+            ALTER TABLE troupe_message_id ADD COLUMN scope {text} DEFAULT 'format-1';
+            CREATE TABLE troupe_id_pin (scope {text}, holder {text}, PRIMARY KEY (scope, holder));
+            INSERT INTO troupe_id_pin SELECT 'format-1', module FROM troupe_format WHERE module = 'workflow';
+            CREATE TABLE troupe_suspect (
+              type {text}, entity {text}, work {text}, starts bigint NOT NULL, PRIMARY KEY (type, entity, work))""";
+
+    static final List<String> STEPS = List.of(FIRST, SECOND);
+
+    private DurableTables() {}
+}
