@@ -33,7 +33,7 @@ import org.slf4j.LoggerFactory;
 /** The inside of an {@link ActorSystem}: the tree of actors and their counters. Sibling modules start here. */
 public final class SystemRuntime {
     private static final Logger log = LoggerFactory.getLogger(ActorSystem.class);
-    private static final VarHandle INSIDE = Handles.field(ActorSystem.class, "stage", SystemRuntime.class);
+    private static final VarHandle INSIDE = Handles.field(ActorSystem.class, "systemRuntime", SystemRuntime.class);
 
     private final ActorSystem system;
     private final String name;
