@@ -30,6 +30,13 @@ module dev.troupe {
             dev.troupe.telemetry,
             dev.troupe.testkit,
             dev.troupe.workflow;
+    exports dev.troupe.core.spi.thread to
+            dev.troupe.cluster,
+            dev.troupe.durable,
+            dev.troupe.inspector,
+            dev.troupe.telemetry,
+            dev.troupe.testkit,
+            dev.troupe.workflow;
 
     opens dev.troupe to
             dev.troupe.durable;

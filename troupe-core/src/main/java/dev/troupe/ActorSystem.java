@@ -6,11 +6,11 @@ import dev.troupe.core.mail.Paths;
 import dev.troupe.core.mail.Target;
 import dev.troupe.core.mail.ThreadContext;
 import dev.troupe.core.mail.TimeLimits;
-import dev.troupe.core.mail.Topics;
 import dev.troupe.core.mail.Trace;
 import dev.troupe.core.schedule.Scheduler;
 import dev.troupe.core.schedule.WorkerScheduler;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -24,19 +24,18 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ActorSystem implements AutoCloseable {
     static {
+        new InternalAccess().install();
         Module own = ActorSystem.class.getModule();
         if (own.isNamed()) {
             TestKitAccess.grant(own, (internals, kit) -> own.addExports(internals, kit));
         }
     }
 
-    private final SystemRuntime systemRuntime; // sibling modules reach it through Stage.of
-    private final Topics topics;
+    final SystemRuntime systemRuntime;
 
     private ActorSystem(Builder settings, Function<String, Scheduler> scheduler) {
         var limits = new TimeLimits(settings.askTimeout, settings.closeTimeout, settings.stuckAfter);
         this.systemRuntime = new SystemRuntime(this, settings.name, limits, scheduler);
-        this.topics = new Topics(systemRuntime.mailContext());
     }
 
     /** Starts a system with the default settings. Its name, which follows the rule for actors, shows in threads. */
@@ -107,24 +106,25 @@ public final class ActorSystem implements AutoCloseable {
      * Registers a type of entities, which live at {@code /user/<type>/<id>}.
      *
      * @param byId gives the props of an entity that is about to start; it runs on the sender's thread, so keep it quick
-     * @throws IllegalArgumentException if the name is malformed, or a type or a top-level actor has it
+     * @throws IllegalArgumentException if the name is malformed, or a type, a top-level actor or a cluster has it
      * @throws IllegalStateException if the system is closed
      */
     public <T> Entities<T> entities(String type, Function<String, Props<T>> byId) {
-        return systemRuntime.entities(type, byId);
+        return systemRuntime.localEntities(type, byId);
     }
 
     /**
      * Returns the topic with this name, which is made on first use, and forgotten once it has neither a subscriber nor a holder.
      *
-     * @throws IllegalArgumentException if the name is empty, or the topic exists with another message class
+     * @throws IllegalArgumentException if the name is empty, the topic exists with another message class, or a
+     *     cluster has a topic of this name
      */
     public <T> Topic<T> topic(String name, Class<T> messages) {
         Objects.requireNonNull(messages, "The message class is null");
         if (Objects.requireNonNull(name, "The name is null").isEmpty()) {
             throw new IllegalArgumentException("The name of a topic is empty");
         }
-        return topics.get(name, messages);
+        return systemRuntime.topics().get(name, messages);
     }
 
     /** Returns the messages that were not handled. */
@@ -145,15 +145,15 @@ public final class ActorSystem implements AutoCloseable {
     /**
      * Runs an action so that what it sends belongs to the caller's trace (G9).
      *
-     * @param trace a W3C trace id (32 hex digits, not all zero) or a whole {@code traceparent} header
-     * @throws IllegalArgumentException if it is neither
+     * @param trace a W3C trace id (32 hex digits, not all zero) or a whole {@code traceparent} header. If it is null or
+     *     malformed, a new trace starts, so a request's header can be passed unchecked.
      */
-    public <R extends @Nullable Object> R traced(String trace, Supplier<R> action) {
-        return ThreadContext.traced(Trace.parse(trace), action);
+    public <R extends @Nullable Object> R traced(@Nullable String trace, Supplier<R> action) {
+        return ThreadContext.traced(Trace.parse(trace).orElseGet(systemRuntime.mailContext()::newTrace), action);
     }
 
     /** Like {@link #traced(String, Supplier)}, for an action with no result. */
-    public void traced(String trace, Runnable action) {
+    public void traced(@Nullable String trace, Runnable action) {
         this.<@Nullable Void>traced(trace, () -> {
             action.run();
             return null;
@@ -168,6 +168,15 @@ public final class ActorSystem implements AutoCloseable {
     /** Returns whether {@link #close} has got so far as to refuse outside mail. */
     public boolean isClosed() {
         return systemRuntime.mailContext().isClosing();
+    }
+
+    /**
+     * Returns why the runtime cannot go on, or an empty list while it can (G11). It suits a liveness probe: a problem is
+     * listed only when restarting the process is the cure, as when one of Troupe's threads has done nothing but fail for a
+     * minute. A database that is down, a crashing actor or a stuck turn is no such problem. It never blocks.
+     */
+    public List<String> livenessProblems() {
+        return systemRuntime.mailContext().scheduler().liveness().problems();
     }
 
     /**
@@ -230,8 +239,7 @@ public final class ActorSystem implements AutoCloseable {
             return build(Supplier::get);
         }
 
-        // Sibling modules reach this through Stage.create.
-        private ActorSystem build(Function<Supplier<Scheduler>, Scheduler> scheduler) {
+        ActorSystem build(Function<Supplier<Scheduler>, Scheduler> scheduler) {
             return new ActorSystem(
                     this, systemName -> scheduler.apply(() -> new WorkerScheduler(systemName, addCarriers)));
         }

@@ -1,6 +1,7 @@
 package dev.troupe;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.BiFunction;
@@ -23,6 +24,9 @@ public interface Context<T> {
 
     /** Returns the system that runs this actor. */
     ActorSystem system();
+
+    /** Returns the current time by the system's clock, which a test can move. */
+    Instant now();
 
     /** Starts a child with a generated name. */
     <U> Pid<U> spawn(Supplier<? extends Actor<U>> factory);
@@ -69,7 +73,7 @@ public interface Context<T> {
     /** Ends a watch. Its message does not arrive, even if it is already queued. */
     void unwatch(Pid<?> other);
 
-    /** Sends this actor a message after a delay. It replaces the timer or pipe that had the same key. */
+    /** Sends this actor a message after a delay, or at once if the delay is zero or negative. It replaces the timer or pipe that had the same key. */
     void after(String key, Duration delay, T message);
 
     /**

@@ -43,6 +43,12 @@ public interface Pid<T> {
     /** Asks for an acknowledgement, which the actor gives with {@code reply.send(null)}. */
     void call(Function<Reply<@Nullable Void>, T> request);
 
+    /** Like {@link #call(Function)}, with a timeout of its own. */
+    void call(Function<Reply<@Nullable Void>, T> request, Duration timeout);
+
+    /** Like {@link #askAsync(Function, Duration)}, with the system's ask timeout. */
+    <R extends @Nullable Object> CompletableFuture<R> askAsync(Function<Reply<R>, T> request);
+
     /**
      * Asks without waiting for the answer. It does wait for room, so the request is queued, or has failed, when this
      * returns. The future fails with an {@link AskException}, and its callbacks never run on an actor's thread.

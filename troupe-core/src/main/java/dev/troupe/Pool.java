@@ -12,8 +12,7 @@ import java.util.function.Function;
  * @param <T> the messages that the members take
  */
 public final class Pool<T> {
-    @SuppressWarnings("UnusedVariable") // the runtime reaches it through PoolPlan.of
-    private final PoolPlan<T> plan;
+    final PoolPlan<T> plan;
 
     private Pool(Routing routing, int size, Props<T> members, Function<? super T, ?> key) {
         plan = new PoolPlan<>(routing, size, members, key);

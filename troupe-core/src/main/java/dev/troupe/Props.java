@@ -15,7 +15,7 @@ public final class Props<T> {
     private static final int DEFAULT_CAPACITY = 10_000;
     private static final int MAX_CAPACITY = 500_000_000; // the hard limit of G6, twice this, must fit an int difference
 
-    private final PropsDefinition<T> recipe; // the runtime reaches it through Recipe.of
+    final PropsDefinition<T> definition;
 
     private Props(
             Supplier<? extends Actor<T>> factory,
@@ -24,7 +24,7 @@ public final class Props<T> {
             Supervisor supervisor,
             long idleNanos,
             boolean platformThread) {
-        recipe = new PropsDefinition<>(factory, capacity, overflow, supervisor, idleNanos, platformThread);
+        definition = new PropsDefinition<>(factory, capacity, overflow, supervisor, idleNanos, platformThread);
     }
 
     /**
@@ -46,34 +46,34 @@ public final class Props<T> {
             throw new IllegalArgumentException("A mailbox capacity must be at least 1, but got " + capacity);
         }
         return new Props<>(
-                recipe.factory(),
+                definition.factory(),
                 Math.min(capacity, MAX_CAPACITY),
-                recipe.overflow(),
-                recipe.supervisor(),
-                recipe.idleNanos(),
-                recipe.platformThread());
+                definition.overflow(),
+                definition.supervisor(),
+                definition.idleNanos(),
+                definition.platformThread());
     }
 
     /** Sets what a sender meets at a full mailbox: {@link Overflow#WAIT} by default. */
     public Props<T> overflow(Overflow policy) {
         return new Props<>(
-                recipe.factory(),
-                recipe.capacity(),
+                definition.factory(),
+                definition.capacity(),
                 policy,
-                recipe.supervisor(),
-                recipe.idleNanos(),
-                recipe.platformThread());
+                definition.supervisor(),
+                definition.idleNanos(),
+                definition.platformThread());
     }
 
     /** Sets who decides when this actor crashes: {@link Supervisor#standard} by default. */
     public Props<T> supervisor(Supervisor supervisor) {
         return new Props<>(
-                recipe.factory(),
-                recipe.capacity(),
-                recipe.overflow(),
+                definition.factory(),
+                definition.capacity(),
+                definition.overflow(),
                 supervisor,
-                recipe.idleNanos(),
-                recipe.platformThread());
+                definition.idleNanos(),
+                definition.platformThread());
     }
 
     /**
@@ -87,17 +87,22 @@ public final class Props<T> {
             throw new IllegalArgumentException("An idle time must be positive, but got " + idle);
         }
         return new Props<>(
-                recipe.factory(),
-                recipe.capacity(),
-                recipe.overflow(),
-                recipe.supervisor(),
+                definition.factory(),
+                definition.capacity(),
+                definition.overflow(),
+                definition.supervisor(),
                 NANOSECONDS.convert(idle),
-                recipe.platformThread());
+                definition.platformThread());
     }
 
     /** Gives the actor one platform thread for its whole life, for native calls, thread affinity or heavy work. */
     public Props<T> platformThread() {
         return new Props<>(
-                recipe.factory(), recipe.capacity(), recipe.overflow(), recipe.supervisor(), recipe.idleNanos(), true);
+                definition.factory(),
+                definition.capacity(),
+                definition.overflow(),
+                definition.supervisor(),
+                definition.idleNanos(),
+                true);
     }
 }

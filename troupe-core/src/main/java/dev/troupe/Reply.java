@@ -1,5 +1,6 @@
 package dev.troupe;
 
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,4 +18,14 @@ public interface Reply<R extends @Nullable Object> {
 
     /** Returns whether the ask has ended, for example by its timeout, so that nobody waits for the answer. */
     boolean isDone();
+
+    /**
+     * Returns the time until the ask times out, also if it came from another node. Pass it as the timeout of further asks,
+     * so that a chain of them shares its caller's time.
+     *
+     * @return zero once the ask has ended or is overdue, and 292 years if it has no timeout
+     */
+    default Duration timeLeft() {
+        return isDone() ? Duration.ZERO : Duration.ofNanos(Long.MAX_VALUE);
+    }
 }

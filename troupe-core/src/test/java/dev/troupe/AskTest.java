@@ -25,6 +25,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -361,5 +363,27 @@ class AskTest extends WithSystem {
 
         events.expect(Thread.currentThread());
         events.expectNoMore();
+    }
+
+    @Test
+    void aReplyKnowsTheTimeLeftOfItsAsk() {
+        Pid<Step> pid = spawn("timed");
+        Function<Reply<Duration>, Step> timeLeft = reply -> _ -> reply.send(reply.timeLeft());
+        assertThat(pid.ask(timeLeft, Duration.ofDays(2))).isBetween(Duration.ofDays(1), Duration.ofDays(2));
+        assertThat(done(pid.askAsync(timeLeft))).isBetween(Duration.ofNanos(1), Duration.ofSeconds(30));
+        assertThat(pid.ask(timeLeft, Duration.ofDays(1_000_000))).isEqualTo(Duration.ofNanos(Long.MAX_VALUE));
+    }
+
+    @Test
+    void aCallTimesOutAndLeavesNoTime() {
+        Pid<Step> pid = spawn("slow");
+        hold(pid);
+        var kept = new AtomicReference<Reply<Void>>();
+        Function<Reply<Void>, Step> request = reply -> {
+            kept.set(reply);
+            return Step.NOTHING;
+        };
+        fails(() -> pid.call(request, SOON), AskException.Reason.TIMEOUT, false);
+        assertThat(kept.get().timeLeft()).isZero();
     }
 }

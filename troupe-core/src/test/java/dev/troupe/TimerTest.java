@@ -10,6 +10,7 @@ import dev.troupe.fixture.Step.Crash;
 import dev.troupe.fixture.Step.StashOnce;
 import dev.troupe.fixture.WithSystem;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -126,5 +127,11 @@ class TimerTest extends WithSystem {
         });
 
         events.expect("seen", "unstashed");
+    }
+
+    @Test
+    void aDelayThatHasPassedFiresAtOnce() {
+        spawn("late").tell(ctx -> ctx.after("key", Duration.between(ctx.now(), Instant.EPOCH), events.note("fired")));
+        events.expect("fired");
     }
 }

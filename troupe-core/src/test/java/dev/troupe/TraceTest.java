@@ -3,7 +3,6 @@ package dev.troupe;
 import static dev.troupe.fixture.Waits.NEVER;
 import static dev.troupe.fixture.Waits.SOON;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import dev.troupe.fixture.Gate;
@@ -12,9 +11,11 @@ import dev.troupe.fixture.Step.Crash;
 import dev.troupe.fixture.Step.StashOnce;
 import dev.troupe.fixture.WithSystem;
 import java.time.Duration;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.NullSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** G9: a trace id follows the work that a message causes, and nothing else. */
@@ -56,6 +57,7 @@ class TraceTest extends WithSystem {
     }
 
     @ParameterizedTest
+    @NullSource
     @ValueSource(
             strings = {
                 "",
@@ -65,10 +67,17 @@ class TraceTest extends WithSystem {
                 "4bf92f3577b34da6a3ce929d0e0e473g",
                 "+bf92f3577b34da6a3ce929d0e0e4736",
                 "00-" + TRACE,
+                "00-" + TRACE + "-0000000000000000-01",
+                "00-" + TRACE + "-00f067aa0ba902b7-01-more",
+                "ff-" + TRACE + "-00f067aa0ba902b7-01",
                 "00-00000000000000000000000000000000-00f067aa0ba902b7-01"
             })
-    void aMalformedTraceIsRefused(String supplied) {
-        assertThatIllegalArgumentException().isThrownBy(() -> system.traced(supplied, () -> a.tell(report)));
+    void aMalformedTraceStartsANewOne(String supplied) {
+        List<String> seen = system.traced(supplied, () -> List.of(in(a, Context::traceId), in(a, Context::traceId)));
+        assertThat(seen.getFirst())
+                .matches("[0-9a-f]{32}")
+                .isNotIn(TRACE, "0".repeat(32))
+                .isEqualTo(seen.getLast());
     }
 
     @Test

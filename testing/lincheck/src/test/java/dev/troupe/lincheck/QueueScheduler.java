@@ -6,6 +6,7 @@ import dev.troupe.core.schedule.Sleeper;
 import dev.troupe.core.schedule.Task;
 import dev.troupe.core.schedule.TaskExecutor;
 import dev.troupe.core.schedule.TaskRunner;
+import dev.troupe.core.spi.thread.Liveness;
 import java.time.Instant;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -14,6 +15,7 @@ import java.util.random.RandomGenerator;
 
 /** Has no threads and no time: it only queues tasks, for Lincheck's threads to run. */
 final class QueueScheduler implements Scheduler, Clock {
+    private final Liveness liveness = new Liveness();
     final Queue<Task> tasks = new ConcurrentLinkedQueue<>();
     final Queue<Runnable> alarms = new ConcurrentLinkedQueue<>();
     private volatile long nanos;
@@ -80,6 +82,11 @@ final class QueueScheduler implements Scheduler, Clock {
     @Override
     public Instant now() {
         return Instant.EPOCH;
+    }
+
+    @Override
+    public Liveness liveness() {
+        return liveness;
     }
 
     @Override

@@ -14,6 +14,7 @@ import dev.troupe.core.mail.Target;
 import dev.troupe.core.mail.ThreadContext;
 import dev.troupe.core.mail.Trace;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.BiFunction;
@@ -41,6 +42,12 @@ final class ActorContext<T> implements Context<T> {
     @Override
     public ActorSystem system() {
         return cell.family.systemRuntime.system();
+    }
+
+    @Override
+    public Instant now() {
+        context("now");
+        return cell.mailContext().scheduler().clock().now();
     }
 
     @Override
@@ -111,7 +118,8 @@ final class ActorContext<T> implements Context<T> {
 
     @Override
     public void after(String key, Duration delay, T message) {
-        living("after").errands().after(key(key), Target.nanos(delay, "delay"), message(message), trace("after"));
+        long delayNanos = requireNonNull(delay, "The delay is null").isNegative() ? 0 : Target.nanos(delay, "delay");
+        living("after").errands().after(key(key), delayNanos, message(message), trace("after"));
     }
 
     @Override

@@ -2,8 +2,6 @@ package dev.troupe.core.cell;
 
 import dev.troupe.Pool;
 import dev.troupe.Props;
-import dev.troupe.core.schedule.Handles;
-import java.lang.invoke.VarHandle;
 import java.util.Objects;
 import java.util.function.Function;
 
@@ -17,7 +15,6 @@ import java.util.function.Function;
  * @param <T> the messages
  */
 public record PoolPlan<T>(Routing routing, int size, Props<T> members, Function<? super T, ?> key) {
-    private static final VarHandle INSIDE = Handles.field(Pool.class, "plan", PoolPlan.class);
 
     /** One for each factory method of {@link Pool}. */
     public enum Routing {
@@ -36,8 +33,7 @@ public record PoolPlan<T>(Routing routing, int size, Props<T> members, Function<
         Objects.requireNonNull(key, "The key function is null");
     }
 
-    @SuppressWarnings("unchecked") // the field's own type
     static <T> PoolPlan<T> of(Pool<T> pool) {
-        return (PoolPlan<T>) INSIDE.get(Objects.requireNonNull(pool, "The pool is null"));
+        return ApiAccess.get().plan(Objects.requireNonNull(pool, "The pool is null"));
     }
 }

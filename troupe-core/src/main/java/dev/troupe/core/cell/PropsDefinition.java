@@ -4,8 +4,6 @@ import dev.troupe.Actor;
 import dev.troupe.Overflow;
 import dev.troupe.Props;
 import dev.troupe.Supervisor;
-import dev.troupe.core.schedule.Handles;
-import java.lang.invoke.VarHandle;
 import java.util.Objects;
 import java.util.function.Supplier;
 
@@ -27,7 +25,6 @@ public record PropsDefinition<T>(
         Supervisor supervisor,
         long idleNanos,
         boolean platformThread) {
-    private static final VarHandle INSIDE = Handles.field(Props.class, "recipe", PropsDefinition.class);
 
     /** Refuses nulls. */
     public PropsDefinition {
@@ -36,8 +33,7 @@ public record PropsDefinition<T>(
         Objects.requireNonNull(supervisor, "The supervisor is null");
     }
 
-    @SuppressWarnings("unchecked") // the field's own type
     static <T> PropsDefinition<T> of(Props<T> props) {
-        return (PropsDefinition<T>) INSIDE.get(Objects.requireNonNull(props, "The props are null"));
+        return ApiAccess.get().definition(Objects.requireNonNull(props, "The props are null"));
     }
 }

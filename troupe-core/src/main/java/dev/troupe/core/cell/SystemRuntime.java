@@ -9,18 +9,18 @@ import dev.troupe.core.mail.Observer;
 import dev.troupe.core.mail.Paths;
 import dev.troupe.core.mail.ThreadContext;
 import dev.troupe.core.mail.TimeLimits;
+import dev.troupe.core.mail.Topics;
 import dev.troupe.core.mail.Trace;
-import dev.troupe.core.schedule.Handles;
 import dev.troupe.core.schedule.Scheduler;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodType;
-import java.lang.invoke.VarHandle;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.LongAdder;
@@ -33,14 +33,16 @@ import org.slf4j.LoggerFactory;
 /** The inside of an {@link ActorSystem}: the tree of actors and their counters. Sibling modules start here. */
 public final class SystemRuntime {
     private static final Logger log = LoggerFactory.getLogger(ActorSystem.class);
-    private static final VarHandle INSIDE = Handles.field(ActorSystem.class, "systemRuntime", SystemRuntime.class);
 
     private final ActorSystem system;
     private final String name;
     private final MailContext mailContext;
     private final Family root;
+    private final Topics topics;
     private final Map<String, EntityTable<?>> entityTypes = new ConcurrentHashMap<>(); // written under root's lock
     private final Map<Class<?>, FactoryProfile> kinds = new ConcurrentHashMap<>();
+    private final Set<String> localTypes = new HashSet<>(); // guarded by root
+    private final Map<String, String> reservedTypes = new HashMap<>(); // to their owners; guarded by root
     private final LongAdder failed = new LongAdder();
     private final LongAdder restarted = new LongAdder();
     private final List<Observer> crashObservers = new CopyOnWriteArrayList<>();
@@ -52,6 +54,7 @@ public final class SystemRuntime {
         this.system = system;
         this.name = name;
         mailContext = new MailContext(scheduler.apply(name), limits);
+        topics = new Topics(mailContext);
         root = new Family(this, "/user", null);
         crashLog = new LogLimit(log, "crashes", mailContext.scheduler().timeouts());
         shutdown = new Shutdown(this);
@@ -60,23 +63,12 @@ public final class SystemRuntime {
 
     /** Returns the inside of a system, which its public API does not show. */
     public static SystemRuntime of(ActorSystem system) {
-        return (SystemRuntime) INSIDE.get(Objects.requireNonNull(system, "The system is null"));
+        return ApiAccess.get().runtime(Objects.requireNonNull(system, "The system is null"));
     }
 
     /** Starts a system on another scheduler, which may start the usual one and wrap it. */
     public static ActorSystem create(ActorSystem.Builder settings, Function<Supplier<Scheduler>, Scheduler> scheduler) {
-        try {
-            return (ActorSystem) MethodHandles.privateLookupIn(ActorSystem.Builder.class, MethodHandles.lookup())
-                    .findVirtual(
-                            ActorSystem.Builder.class,
-                            "build",
-                            MethodType.methodType(ActorSystem.class, Function.class))
-                    .invokeExact(settings, scheduler);
-        } catch (RuntimeException | Error e) {
-            throw e;
-        } catch (Throwable e) {
-            throw new LinkageError(e.getMessage(), e);
-        }
+        return ApiAccess.get().build(settings, scheduler);
     }
 
     /** Returns the public face. */
@@ -99,7 +91,52 @@ public final class SystemRuntime {
         return root;
     }
 
-    /** Registers a type of entities. */
+    /** Returns the topics that {@link ActorSystem#topic} makes. */
+    public Topics topics() {
+        return topics;
+    }
+
+    /** Does what {@link ActorSystem#entities} does: registers a type that lives in this process alone. */
+    public <T> EntityTable<T> localEntities(String type, Function<String, Props<T>> byId) {
+        synchronized (root) {
+            String owner = reservedTypes.get(Paths.checkName(type));
+            if (owner != null) {
+                throw new IllegalArgumentException("The entity type " + Paths.quote(type) + " belongs to " + owner
+                        + ". ActorSystem.entities would make separate, local entities with the same ids. Get them from "
+                        + owner + ", or choose another name.");
+            }
+            EntityTable<T> table = entities(type, byId);
+            localTypes.add(type);
+            return table;
+        }
+    }
+
+    /**
+     * Keeps {@link ActorSystem#entities} from making local twins of entities that may live elsewhere. It may be repeated,
+     * and does not hinder {@link #entities}.
+     *
+     * @param owner who has the type, as in "the cluster"
+     * @throws IllegalArgumentException if {@code ActorSystem.entities} has registered the name already
+     */
+    public void reserveEntityType(String type, String owner) {
+        synchronized (root) {
+            if (localTypes.contains(type)) {
+                throw new IllegalArgumentException("The entity type " + Paths.quote(type) + " is taken by"
+                        + " ActorSystem.entities, whose entities are local to this process. Register it only with "
+                        + owner + ", or choose another name.");
+            }
+            reservedTypes.put(type, owner);
+        }
+    }
+
+    /** Frees the names that an owner has reserved. */
+    public void releaseEntityTypes(String owner) {
+        synchronized (root) {
+            reservedTypes.values().removeIf(owner::equals);
+        }
+    }
+
+    /** Registers a type of entities for a sibling module. */
     public <T> EntityTable<T> entities(String type, Function<String, Props<T>> byId) {
         var table = new EntityTable<>(this, Paths.checkName(type), Objects.requireNonNull(byId, "byId is null"));
         synchronized (root) {

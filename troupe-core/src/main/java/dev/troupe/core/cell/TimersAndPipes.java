@@ -3,6 +3,7 @@ package dev.troupe.core.cell;
 import dev.troupe.core.mail.BackgroundWork;
 import dev.troupe.core.mail.DeferredEnvelope;
 import dev.troupe.core.mail.MailContext;
+import dev.troupe.core.mail.Paths;
 import dev.troupe.core.mail.Target;
 import dev.troupe.core.mail.ThreadContext;
 import dev.troupe.core.mail.Trace;
@@ -101,7 +102,7 @@ final class TimersAndPipes<T> {
         @Override
         public void run() {
             if (!mailContext.isClosing()) {
-                mailContext(cell);
+                deliverTo(cell);
             }
         }
 
@@ -142,12 +143,12 @@ final class TimersAndPipes<T> {
 
         void run(Callable<R> work, Trace trace) {
             ThreadContext.current().runBackgroundWork(this, trace);
-            try {
+            try (var _ = mailContext.watch(() -> "The pipe " + Paths.quote(key) + " of " + owner.path())) {
                 result = work.call();
             } catch (Throwable e) {
                 error = e;
             }
-            mailContext(cell);
+            deliverTo(cell);
         }
 
         @Override

@@ -9,12 +9,14 @@ import dev.troupe.core.mail.Target;
 import dev.troupe.core.mail.ThreadContext;
 import dev.troupe.core.mail.Wait;
 import dev.troupe.core.schedule.Clock;
+import dev.troupe.core.spi.thread.WatchedCall;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Warns, once per turn, of an actor that has been in one turn for too long, with what it waits for and its stack. */
+/** Warns once of each turn or {@link WatchedCall} that lasts too long, with its stack and what it waits for. */
 final class Watchdog implements Runnable {
     private static final Logger log = LoggerFactory.getLogger(ActorSystem.class);
     private static final long LONGEST_PERIOD_NANOS = 2_000_000_000;
@@ -60,17 +62,30 @@ final class Watchdog implements Runnable {
             }
         }
         running = seen;
+        for (WatchedCall call : mailContext.watchedCalls()) {
+            if (call.becameStuck(now, limitNanos) && logLimit.allows()) {
+                log.warn(
+                        "{} is stuck: it has been in one call for {} ms",
+                        call,
+                        call.stuckFor().orElse(Duration.ZERO).toMillis(),
+                        stackOf(call.thread()));
+            }
+        }
     }
 
     private static void warn(Mailbox<?> actor, Thread thread, long nanos) {
         Wait wait = actor.waitingOn();
-        var where = new Throwable("where it is now");
-        where.setStackTrace(thread.getStackTrace());
         log.warn(
                 "{} is stuck: it has been in one turn for {} ms{}",
                 actor.path(),
                 nanos / 1_000_000,
                 wait == null ? "" : ", and waits for " + wait.describe(),
-                where);
+                stackOf(thread));
+    }
+
+    private static Throwable stackOf(Thread thread) {
+        var where = new Throwable("where it is now");
+        where.setStackTrace(thread.getStackTrace());
+        return where;
     }
 }

@@ -59,7 +59,7 @@ final class Watches<T> {
         @Override
         public void stopped(@Nullable Throwable crash) {
             cause = crash;
-            mailContext(cell);
+            deliverTo(cell);
         }
 
         @Override

@@ -2,8 +2,10 @@ package dev.troupe.core.mail;
 
 import dev.troupe.AskException;
 import dev.troupe.Reply;
+import dev.troupe.core.schedule.Clock;
 import dev.troupe.core.schedule.Handles;
 import java.lang.invoke.VarHandle;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -29,6 +31,10 @@ public abstract class Ask<R extends @Nullable Object> extends AskHolder implemen
     private volatile @Nullable Object state; // null is QUEUED
     private volatile @Nullable Outputs diversion;
     private volatile @Nullable Set<AskHolder> holders; // null: this envelope alone; its contents are guarded by itself
+
+    // Set before the request is sent.
+    private @Nullable Clock clock; // null if there is no timeout
+    private long dueNanos;
 
     /**
      * How an ask failed. The exception is made on the asker's thread, for its stack trace.
@@ -62,6 +68,32 @@ public abstract class Ask<R extends @Nullable Object> extends AskHolder implemen
         if (!others.isEmpty()) {
             takeOver(others, sender);
         }
+    }
+
+    /**
+     * Sets what {@link #timeLeft} counts down from. It does not end the ask. Call it before the request is sent.
+     *
+     * @param timeouts the scheduler's clock for timeouts
+     * @return the time now, by that clock
+     */
+    public final long setTimeout(Clock timeouts, long timeoutNanos) {
+        long now = timeouts.nanoTime();
+        clock = timeoutNanos == Target.FOREVER ? null : timeouts;
+        dueNanos = now + timeoutNanos; // it may wrap around, since only differences are used
+        return now;
+    }
+
+    /** Returns {@link #timeLeft} in nanoseconds, or {@link Target#FOREVER} if there is no timeout. */
+    public final long nanosLeft() {
+        if (isDone()) {
+            return 0;
+        }
+        return clock == null ? Target.FOREVER : Math.max(0, dueNanos - clock.nanoTime());
+    }
+
+    @Override
+    public final Duration timeLeft() {
+        return Duration.ofNanos(nanosLeft());
     }
 
     /** Runs once, on the thread that ended the ask. It must not block or run user code. */

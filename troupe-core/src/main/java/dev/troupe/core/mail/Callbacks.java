@@ -1,5 +1,7 @@
 package dev.troupe.core.mail;
 
+import dev.troupe.core.spi.thread.RuntimeLoop;
+import dev.troupe.core.spi.thread.WatchedCall;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -37,6 +39,12 @@ final class Callbacks implements Runnable {
     @Override
     public void run() {
         onItsWay.set(false);
+        try (WatchedCall call = mailContext.watch(() -> "A future's callback")) {
+            drain(call);
+        }
+    }
+
+    private void drain(WatchedCall call) {
         for (Runnable action = queue.poll(); action != null; action = queue.poll()) {
             try {
                 if (!queue.isEmpty()) {
@@ -45,7 +53,8 @@ final class Callbacks implements Runnable {
             } catch (VirtualMachineError noThread) {
                 // This thread takes the rest itself, and tries again at the next.
             }
-            action.run();
+            RuntimeLoop.runOnce("the completion of a future", action);
+            call.next();
             Thread.interrupted();
         }
     }

@@ -112,7 +112,7 @@ public final class DeadLetterOffice implements DeadLetters {
 
         private void drain() {
             for (DeadLetter letter = next(); letter != null; letter = next()) {
-                try {
+                try (var _ = mailContext.watch(() -> "A dead letter listener")) {
                     consumer.accept(letter);
                 } catch (Throwable e) {
                     logLimit.error(() -> "A dead letter listener failed", e);

@@ -19,7 +19,7 @@ public abstract class DeferredEnvelope extends Envelope {
     protected abstract @Nullable Object arrive();
 
     /** Queues this, whether or not there is room (G5). */
-    public final void mailContext(Mailbox<?> receiver) {
+    public final void deliverTo(Mailbox<?> receiver) {
         receiver.deliver(this, Target.NEVER_FULL, ThreadContext.current());
     }
 

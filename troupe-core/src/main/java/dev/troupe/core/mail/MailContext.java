@@ -1,10 +1,14 @@
 package dev.troupe.core.mail;
 
 import dev.troupe.core.schedule.Scheduler;
+import dev.troupe.core.spi.thread.WatchedCall;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -16,6 +20,7 @@ public final class MailContext {
     private final Meter meter;
     private final LogLimit observerLog;
     private final Callbacks callbacks = new Callbacks(this);
+    private final Set<WatchedCall> calls = ConcurrentHashMap.newKeySet();
     private volatile @Nullable Observer observer;
     private volatile boolean closing;
     private volatile boolean gate; // closing, or an observer sees what is sent; so a sender checks one field
@@ -130,6 +135,43 @@ public final class MailContext {
     public void unpark(Thread thread) {
         ThreadContext.current().woke(thread);
         scheduler.unpark(thread);
+    }
+
+    /**
+     * Has the watchdog watch a call into user code that this thread is about to make outside a turn.
+     *
+     * @param name starts the warning, as in "The projector of orders"; the watchdog's thread calls it
+     */
+    public WatchedCall watch(Supplier<String> name) {
+        return new WatchedCall(calls, name);
+    }
+
+    /** Returns the calls that are being watched. */
+    public List<WatchedCall> watchedCalls() {
+        return List.copyOf(calls);
+    }
+
+    /**
+     * Blocks until a condition holds, which is checked after each {@link #unpark} and now and then without one.
+     *
+     * @param what completes "It waits for ..."
+     */
+    public Wait.Outcome await(String what, long timeoutNanos, BooleanSupplier condition) {
+        if (condition.getAsBoolean()) {
+            return Wait.Outcome.OVER;
+        }
+        var wait = new Wait() {
+            @Override
+            public boolean getAsBoolean() {
+                return condition.getAsBoolean();
+            }
+
+            @Override
+            public String describe() {
+                return what;
+            }
+        };
+        return ThreadContext.current().await(this, wait, scheduler.timeouts().nanoTime(), timeoutNanos);
     }
 
     /** Runs user code on a fresh virtual thread. */

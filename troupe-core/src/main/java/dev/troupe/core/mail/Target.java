@@ -142,8 +142,8 @@ public abstract class Target<T> implements Pid<T> {
         long timeoutNanos = nanos(timeout, "timeout");
         ThreadContext context = ThreadContext.current();
         var ask = new BlockingAsk<R>(mailContext(), context.traceIfAny());
+        long start = ask.setTimeout(mailContext().scheduler().timeouts(), timeoutNanos);
         build(ask, request, context);
-        long start = mailContext().scheduler().timeouts().nanoTime();
         send(ask, timeoutNanos, context);
         return ask.await(this, context, start, timeoutNanos);
     }
@@ -154,11 +154,22 @@ public abstract class Target<T> implements Pid<T> {
     }
 
     @Override
+    public final void call(Function<Reply<@Nullable Void>, T> request, Duration timeout) {
+        this.<@Nullable Void>ask(request, timeout);
+    }
+
+    @Override
+    public final <R extends @Nullable Object> CompletableFuture<R> askAsync(Function<Reply<R>, T> request) {
+        return askAsync(request, mailContext().limits().ask());
+    }
+
+    @Override
     public final <R extends @Nullable Object> CompletableFuture<R> askAsync(
             Function<Reply<R>, T> request, Duration timeout) {
         long timeoutNanos = nanos(timeout, "timeout");
         ThreadContext context = ThreadContext.current();
         var ask = new FutureAsk<R>(mailContext(), context.traceIfAny());
+        ask.setTimeout(mailContext().scheduler().timeouts(), timeoutNanos);
         build(ask, request, context);
         ask.sendTo(this, timeoutNanos, context);
         return ask.future;

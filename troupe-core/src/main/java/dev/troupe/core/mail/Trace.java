@@ -4,10 +4,11 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.random.RandomGenerator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A W3C trace context (G9). Its text is made only when somebody asks for it.
@@ -24,9 +25,11 @@ public record Trace(long high, long low, long span, boolean sampled, String stat
 
     private static final int SAMPLED = 1;
     private static final int HAS_STATE = 2;
-    private static final Pattern ID = Pattern.compile("\\p{XDigit}{32}");
-    private static final Pattern HEADER =
-            Pattern.compile("(?!ff)\\p{XDigit}{2}-(\\p{XDigit}{32})-(\\p{XDigit}{16})-(\\p{XDigit}{2})(-.*)?");
+    private static final Pattern ID = Pattern.compile("(?!0{32})\\p{XDigit}{32}");
+
+    /** Version ff and a span of zeros are invalid, and only versions after 00 may have more fields. */
+    private static final Pattern HEADER = Pattern.compile(
+            "(?![fF]{2}|00.{54})\\p{XDigit}{2}-(\\p{XDigit}{32})-(?!0{16})(\\p{XDigit}{16})-(\\p{XDigit}{2})(-.*)?");
 
     /** Creates a trace with no state. */
     public Trace(long high, long low, long span, boolean sampled) {
@@ -38,20 +41,20 @@ public record Trace(long high, long low, long span, boolean sampled, String stat
         return new Trace(random.nextLong(), random.nextLong() | 1, 0, false);
     }
 
-    /** Reads a trace id or a {@code traceparent} header. */
-    public static Trace parse(String text) {
-        Matcher header = HEADER.matcher(Objects.requireNonNull(text, "The trace id is null"));
+    /** Reads a trace id or a {@code traceparent} header. Returns nothing if the text is neither. */
+    public static Optional<Trace> parse(@Nullable String text) {
+        String stripped = text == null ? "" : text.strip();
+        Matcher header = HEADER.matcher(stripped);
         boolean whole = header.matches();
-        String id = whole ? header.group(1) : text;
-        if (!ID.matcher(id).matches() || id.chars().allMatch(digit -> digit == '0')) {
-            throw new IllegalArgumentException("A trace must be 32 hex digits, not all zero, or a W3C traceparent"
-                    + " header, but got " + Paths.quote(text));
+        String id = whole ? header.group(1) : stripped;
+        if (!ID.matcher(id).matches()) {
+            return Optional.empty();
         }
-        return new Trace(
+        return Optional.of(new Trace(
                 HexFormat.fromHexDigitsToLong(id, 0, 16),
                 HexFormat.fromHexDigitsToLong(id, 16, 32),
                 whole ? HexFormat.fromHexDigitsToLong(header.group(2)) : 0,
-                whole && (HexFormat.fromHexDigits(header.group(3)) & 1) != 0);
+                whole && (HexFormat.fromHexDigits(header.group(3)) & 1) != 0));
     }
 
     /** Reads what {@link #writeTo} wrote. */

@@ -1,5 +1,6 @@
 package dev.troupe.core.schedule;
 
+import dev.troupe.core.spi.thread.RuntimeLoop;
 import java.util.concurrent.locks.LockSupport;
 
 /** One platform thread that runs one actor. */
@@ -8,7 +9,7 @@ final class DedicatedThread implements TaskExecutor {
     private final Thread thread;
     private volatile boolean released;
 
-    DedicatedThread(String name, Threads threads, TaskExecutor others) {
+    DedicatedThread(String name, Threads threads, Scheduler others) {
         thread = threads.platform(name, true, new OwnRunner(others));
         thread.start();
     }
@@ -29,24 +30,26 @@ final class DedicatedThread implements TaskExecutor {
     private final class OwnRunner extends TaskRunner implements Runnable {
         private static final int TURNS_BETWEEN_WAKING_SENDERS = 64;
 
-        private final TaskExecutor others;
+        private final Scheduler others;
 
-        OwnRunner(TaskExecutor others) {
+        OwnRunner(Scheduler others) {
             this.others = others;
             budget = TURNS_BETWEEN_WAKING_SENDERS;
         }
 
         @Override
         public void run() {
-            while (!released) {
-                Task task = tasks.poll();
-                if (task != null) {
-                    runGuarded(task);
-                } else if (!Thread.interrupted()) {
-                    LockSupport.park(this);
-                }
-            }
+            RuntimeLoop.run(others, "an actor's platform thread", () -> !released, this::runNext);
             vacate();
+        }
+
+        private void runNext() {
+            Task task = tasks.poll();
+            if (task != null) {
+                runGuarded(task);
+            } else if (!Thread.interrupted()) {
+                LockSupport.park(this);
+            }
         }
 
         @Override

@@ -1,5 +1,6 @@
 package dev.troupe.core.schedule;
 
+import dev.troupe.core.spi.thread.RuntimeLoop;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
@@ -85,15 +86,7 @@ final class Monitor implements Consumer<Sleeper> {
     }
 
     private void run() {
-        while (!scheduler.closed) {
-            Thread.interrupted();
-            LockSupport.parkNanos(this, TICK_NANOS);
-            try {
-                tick();
-            } catch (OutOfMemoryError e) {
-                // It is some actor's crash. Everything here is done again at the next tick.
-            }
-        }
+        RuntimeLoop.run(scheduler, "the monitor", () -> !scheduler.closed, this::tick);
         claimCarriers(0);
         ended = true;
         sleepers.forEach(Sleeper::delist);
@@ -101,6 +94,8 @@ final class Monitor implements Consumer<Sleeper> {
     }
 
     private void tick() {
+        Thread.interrupted();
+        LockSupport.parkNanos(this, TICK_NANOS);
         resting = false;
         ticks++;
         watchSleepers();

@@ -1,5 +1,6 @@
 package dev.troupe.core.schedule;
 
+import dev.troupe.core.spi.thread.Liveness;
 import java.util.function.BooleanSupplier;
 import java.util.random.RandomGenerator;
 
@@ -16,6 +17,9 @@ public interface Scheduler extends TaskExecutor {
 
     /** Returns random numbers, for use on the calling thread. */
     RandomGenerator random();
+
+    /** Returns where the system's threads report that they cannot go on. */
+    Liveness liveness();
 
     /** Returns a lane whose tasks all run on one new platform thread. */
     TaskExecutor dedicate(String name);

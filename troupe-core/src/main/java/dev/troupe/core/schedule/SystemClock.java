@@ -1,12 +1,11 @@
 package dev.troupe.core.schedule;
 
+import dev.troupe.core.spi.thread.RuntimeLoop;
 import java.time.Instant;
 import java.util.PriorityQueue;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Real time, with alarms on one platform thread. Most alarms are timeouts that are cancelled within microseconds, so
@@ -16,7 +15,6 @@ import org.slf4j.LoggerFactory;
 final class SystemClock implements Clock {
     // I1: the thread wakes by `wakeAt`. It publishes that and then looks at the intake; a setter pushes and then reads
     //     it. While alarms keep coming it wakes every INTAKE_NANOS, which bounds what cancelled ones can pile up.
-    private static final Logger log = LoggerFactory.getLogger(SystemClock.class);
     private static final long INTAKE_NANOS = 5_000_000;
     private static final long LONGEST_DELAY_NANOS = Long.MAX_VALUE / 2; // 146 years; keeps sums from overflowing
     private static final int FIRST_PURGE = 1024;
@@ -52,8 +50,11 @@ final class SystemClock implements Clock {
         }
     }
 
-    SystemClock(Threads threads) {
-        thread = threads.platform("clock", true, this::run);
+    SystemClock(WorkerScheduler scheduler) {
+        thread = scheduler.threads.platform("clock", true, () -> run(scheduler));
+    }
+
+    void start() {
         thread.start();
     }
 
@@ -84,14 +85,8 @@ final class SystemClock implements Clock {
         return entry;
     }
 
-    private void run() {
-        while (!closed) {
-            try {
-                tick();
-            } catch (Throwable e) {
-                log.error("An alarm failed", e);
-            }
-        }
+    private void run(Scheduler scheduler) {
+        RuntimeLoop.run(scheduler, "the clock", () -> !closed, this::tick);
         abandon(intake.getAndSet(null));
         sorted.forEach(SystemClock::abandon);
         sorted.clear();
@@ -133,7 +128,7 @@ final class SystemClock implements Clock {
             Runnable action = entry.action;
             entry.action = null;
             if (action != null) {
-                action.run();
+                RuntimeLoop.runOnce("an alarm", action);
             }
         }
     }

@@ -1,7 +1,7 @@
 package dev.troupe.core.schedule;
 
+import dev.troupe.core.spi.thread.RuntimeLoop;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /** The thread that runs a task, as the task sees it. Only that thread calls its methods. */
 public abstract class TaskRunner {
@@ -62,7 +62,7 @@ public abstract class TaskRunner {
         try {
             task.run(this);
         } catch (Throwable e) {
-            LoggerFactory.getLogger(TaskRunner.class).error("The runtime itself failed while it ran an actor", e);
+            RuntimeLoop.report("the runtime while it ran an actor", e);
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.troupe.core.schedule;
 
+import dev.troupe.core.spi.thread.RuntimeLoop;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -46,6 +47,8 @@ final class Worker extends TaskRunner {
 
     // This worker's thread only.
     private @Nullable Place place;
+    private boolean called; // from a call to a place until it is a spare again
+    private boolean ended;
     private boolean searching;
     private boolean inboxFirst;
     private boolean wokeVirtual;
@@ -80,20 +83,25 @@ final class Worker extends TaskRunner {
     }
 
     private void live() {
+        RuntimeLoop.run(scheduler, "a worker", () -> !ended, this::serve);
+        scheduler.workers.remove(this);
+        vacate();
+    }
+
+    /** Runs for the worker's whole life. After a failure it is called again, and goes on in the place that it had. */
+    private void serve() {
         scheduler.workers.add(this);
-        try {
-            if (rescuer) {
-                rescue();
-            } else {
-                while (awaitCall()) {
-                    work();
-                    scheduler.addSpare(this);
-                }
+        if (rescuer) {
+            rescue();
+        } else {
+            while (called || awaitCall()) {
+                called = true;
+                work();
+                scheduler.addSpare(this);
+                called = false;
             }
-        } finally {
-            scheduler.workers.remove(this);
-            vacate();
         }
+        ended = true;
     }
 
     private void rescue() {

@@ -1,5 +1,6 @@
 package dev.troupe.core.schedule;
 
+import dev.troupe.core.spi.thread.Liveness;
 import java.util.Deque;
 import java.util.Objects;
 import java.util.Set;
@@ -38,6 +39,7 @@ public final class WorkerScheduler implements Scheduler {
     /** Set by any thread that starts to wait, which ends a worker's nap. Workers clear it now and then. */
     volatile boolean someoneWaits;
 
+    private final Liveness liveness = new Liveness();
     private final TaskQueue inbox = new TaskQueue(); // tasks from threads that have no place
     private final AtomicInteger freePlaces = new AtomicInteger(places.length);
     private final Deque<Worker> spares = new ConcurrentLinkedDeque<>();
@@ -50,8 +52,9 @@ public final class WorkerScheduler implements Scheduler {
             places[i] = new Place();
         }
         threads = new Threads(system);
-        clock = new SystemClock(threads);
+        clock = new SystemClock(this);
         monitor = new Monitor(this, addCarriers);
+        clock.start();
         monitor.start();
     }
 
@@ -202,6 +205,11 @@ public final class WorkerScheduler implements Scheduler {
     @Override
     public Clock timeouts() {
         return clock;
+    }
+
+    @Override
+    public Liveness liveness() {
+        return liveness;
     }
 
     @Override

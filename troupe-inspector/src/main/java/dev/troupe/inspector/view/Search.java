@@ -50,11 +50,7 @@ record Search(
     }
 
     private static @Nullable Trace trace(String text) {
-        try {
-            return Trace.parse(text);
-        } catch (IllegalArgumentException notATrace) {
-            return null;
-        }
+        return Trace.parse(text).orElse(null);
     }
 
     private static List<Rows.Turn> turns(Scene scene, Trace trace) {

@@ -6,6 +6,7 @@ import dev.troupe.core.schedule.Scheduler;
 import dev.troupe.core.schedule.Sleeper;
 import dev.troupe.core.schedule.Task;
 import dev.troupe.core.schedule.TaskExecutor;
+import dev.troupe.core.spi.thread.Liveness;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.LinkedHashSet;
@@ -20,6 +21,7 @@ import java.util.random.RandomGenerator;
 public final class SimulatedScheduler implements Scheduler, Clock {
     private static final long CLOSE_PAUSE_NANOS = 1_000_000;
 
+    private final Liveness liveness = new Liveness();
     private final Baton baton;
     private final Machine machine;
     private final Set<Thread> forks = Collections.synchronizedSet(new LinkedHashSet<>());
@@ -86,6 +88,11 @@ public final class SimulatedScheduler implements Scheduler, Clock {
         List<Deadline> open = List.copyOf(deadlines);
         deadlines.clear();
         open.forEach(Deadline::abandon);
+    }
+
+    @Override
+    public Liveness liveness() {
+        return liveness;
     }
 
     @Override

@@ -7,6 +7,7 @@ import dev.troupe.core.schedule.Scheduler;
 import dev.troupe.core.schedule.Sleeper;
 import dev.troupe.core.schedule.Task;
 import dev.troupe.core.schedule.TaskExecutor;
+import dev.troupe.core.spi.thread.Liveness;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -128,6 +129,11 @@ public final class WatchedScheduler implements Scheduler {
     @Override
     public Clock timeouts() {
         return real.timeouts();
+    }
+
+    @Override
+    public Liveness liveness() {
+        return real.liveness();
     }
 
     @Override
