@@ -2,12 +2,15 @@ package dev.troupe.durable.codec;
 
 import dev.troupe.Pid;
 import dev.troupe.Reply;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
@@ -15,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Encodes and decodes the values of one declared type. It is immutable, safe to share between threads, and never blocks.
- * Making one inspects the type, so do that once, at registration. Every failure is a {@link CodecException}.
+ * Making one inspects the type, so do that once, at registration. Every failure is a {@link CodecException}, and a value that only a newer release can read gives a {@link NewerReleaseException}.
  *
  * <p>The bytes carry no checksum: a flipped bit inside a number is still a number.
  *
@@ -28,18 +31,18 @@ public final class Codec<T> {
     /** How deep records, enums, collections and optionals may lie inside one another. */
     public static final int MAX_DEPTH = 256;
 
-    private static final int DIGEST_BYTES = 16;
-
     private final Schema schema;
     private final Shape shape;
     private final String name;
     private final int maxBytes;
+    private final boolean skipsNewFields; // true for answers, so that an older asker can read a newer reply (C5)
 
-    Codec(Schema schema, Shape shape, String name, int maxBytes) {
+    Codec(Schema schema, Shape shape, String name, int maxBytes, boolean skipsNewFields) {
         this.schema = schema;
         this.shape = shape;
         this.name = name;
         this.maxBytes = maxBytes;
+        this.skipsNewFields = skipsNewFields;
     }
 
     /**
@@ -65,12 +68,12 @@ public final class Codec<T> {
         if (limit < 1) {
             throw new IllegalArgumentException("The size limit must be positive, but is " + limit);
         }
-        return new Codec<>(schema, shape, name, limit);
+        return new Codec<>(schema, shape, name, limit, skipsNewFields);
     }
 
     /** Returns the value as one CBOR item. */
     public byte[] encode(@Nullable T value, References references) {
-        return write(value, references, false);
+        return write(value, references, null);
     }
 
     /** Reads one value, which must fill the array. */
@@ -80,9 +83,15 @@ public final class Codec<T> {
 
     /** Reads one value, which must fill the range. The value shares no memory with the array. */
     public @Nullable T decode(byte[] bytes, int offset, int length, References references) {
+        return decode(bytes, offset, length, references, null);
+    }
+
+    private @Nullable T decode(
+            byte[] bytes, int offset, int length, References references, @Nullable Set<RecordShape.Field> missing) {
         try {
             CodecLimits.checkSize(length, maxBytes);
-            try (Input in = new Input(bytes, offset, length, references, maxBytes)) {
+            try (Input in = new Input(bytes, offset, length, references, maxBytes, skipsNewFields)) {
+                in.collectMissingFields(missing);
                 T value = read(in);
                 if (in.remaining() > 0) {
                     throw new CodecException(in.remaining() + " bytes follow the value");
@@ -97,7 +106,7 @@ public final class Codec<T> {
     /** Reads values that were encoded one by one and joined, none of them null. The size limit holds for each. */
     public List<T> decodeAll(byte[] bytes, References references) {
         List<T> values = new ArrayList<>();
-        try (Input in = new Input(bytes, 0, bytes.length, references, maxBytes)) {
+        try (Input in = new Input(bytes, 0, bytes.length, references, maxBytes, skipsNewFields)) {
             for (int before = in.remaining(); before > 0; before = in.remaining()) {
                 T value = read(in);
                 CodecLimits.checkSize(before - in.remaining(), maxBytes);
@@ -113,11 +122,41 @@ public final class Codec<T> {
     }
 
     /**
-     * Returns 16 bytes that are the same for equal values in every JVM (D4). Replies are left out, and an address counts
-     * by its path. Adding a field or reordering the fields changes nothing, while the new field is zero, null or empty.
+     * Returns what to store with a message id, to compare a retry with by {@link #matches} (D4). It is the same for equal
+     * values in every JVM, and has 17 bytes and 3 more for each field. Replies are left out, and an address counts by its
+     * path.
      */
     public byte[] digest(T value) {
-        return Arrays.copyOf(sha256(write(value, References.NONE, true)), DIGEST_BYTES);
+        return digests(value).make();
+    }
+
+    /**
+     * Returns whether a value has the content that a {@link #digest} was made of, perhaps by another release. Only the
+     * fields that its records had then are compared, at any depth.
+     */
+    public boolean matches(byte[] storedDigest, T value) {
+        return digests(value).matches(storedDigest, schema.fieldTags());
+    }
+
+    /**
+     * Returns whether a digest that does not {@linkplain #matches match} covers fields which this release lacks. The
+     * value may then be a repeat after all, and only a newer release can tell.
+     */
+    public boolean needsNewerRelease(byte[] storedDigest, T value) {
+        return digests(value).isOfNewerRecords(storedDigest, schema.fieldTags());
+    }
+
+    /** Returns whether an encoded value repeats a stored one, in the fields that its records had when it was stored. */
+    public boolean same(byte[] stored, byte[] repeated, References references) {
+        if (Arrays.equals(stored, repeated)) {
+            return true;
+        }
+        Set<RecordShape.Field> added = new HashSet<>();
+        T first = decode(stored, 0, stored.length, references, added);
+        FieldFilter storedFields = field -> !added.contains(field);
+        return Arrays.equals(
+                write(first, References.NONE, storedFields),
+                write(decode(repeated, references), References.NONE, storedFields));
     }
 
     /** Returns the stored name of the declared type, such as {@code AccountMsg} or {@code List<String>}. */
@@ -137,6 +176,15 @@ public final class Codec<T> {
     /** Returns a hash of all the stored names, versions and field types that the registered type reaches. */
     public long fingerprint() {
         return schema.fingerprint();
+    }
+
+    /**
+     * Returns a hash of all that decides what a stored value reads as, at any depth: versions, and the code of upcasters
+     * and constructors. Adding a plain subtype, field or constant does not change it. It reads class files, so keep the
+     * result.
+     */
+    public long meaning() {
+        return schema.meaning();
     }
 
     /** Returns the codec of the answers to a reply, or null if the message does not hold that very object. */
@@ -184,9 +232,14 @@ public final class Codec<T> {
         return "Codec<" + name + ">";
     }
 
-    private byte[] write(@Nullable T value, References references, boolean canonical) {
+    private Digests digests(T value) {
+        return new Digests(filter -> write(value, References.NONE, filter));
+    }
+
+    /** Writes the canonical form if there is a filter, and otherwise the stored form. */
+    private byte[] write(@Nullable T value, References references, @Nullable FieldFilter filter) {
         try {
-            Output out = Output.open(references, maxBytes, canonical);
+            Output out = Output.open(references, maxBytes, filter);
             out.write(shape, value);
             return out.finish();
         } catch (RuntimeException e) {
@@ -197,6 +250,11 @@ public final class Codec<T> {
     @SuppressWarnings("unchecked") // the shape was made from T
     private @Nullable T read(Input in) {
         return (T) in.readRoot(shape);
+    }
+
+    /** Returns 64 bits of the SHA-256 of a text. */
+    static long hash(String text) {
+        return ByteBuffer.wrap(sha256(text.getBytes(StandardCharsets.UTF_8))).getLong();
     }
 
     /** Returns the SHA-256 of some bytes. */

@@ -4,7 +4,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 
 /** A type that cannot be registered, a value that cannot be encoded, or bytes that cannot be decoded. */
-public final class CodecException extends IllegalArgumentException {
+public sealed class CodecException extends IllegalArgumentException permits NewerReleaseException {
     private static final int MAX_QUOTED_CHARS = 300;
 
     private final boolean namesField;
@@ -14,7 +14,7 @@ public final class CodecException extends IllegalArgumentException {
         this(message, null, false);
     }
 
-    private CodecException(String message, @Nullable Throwable cause, boolean namesField) {
+    CodecException(String message, @Nullable Throwable cause, boolean namesField) {
         super(message, cause);
         this.namesField = namesField;
     }
@@ -25,7 +25,7 @@ public final class CodecException extends IllegalArgumentException {
             throw fatal;
         }
         if (problem instanceof CodecException ours) {
-            return new CodecException(action + ": " + ours.getMessage(), ours.getCause(), ours.namesField);
+            return ours.reworded(action + ": " + ours.getMessage(), ours.namesField);
         }
         String text = problem instanceof JacksonException jackson ? jackson.getOriginalMessage() : problem.toString();
         return new CodecException(action + ": " + printable(text), problem, false);
@@ -37,7 +37,12 @@ public final class CodecException extends IllegalArgumentException {
             return ours;
         }
         CodecException located = during("field " + field, problem);
-        return new CodecException(String.valueOf(located.getMessage()), located.getCause(), true);
+        return located.reworded(String.valueOf(located.getMessage()), true);
+    }
+
+    /** Returns an exception of the same class and cause. */
+    CodecException reworded(String message, boolean namesField) {
+        return new CodecException(message, getCause(), namesField);
     }
 
     /** Makes text that came from the input short, and safe for one line of a log. */

@@ -34,6 +34,9 @@ import tools.jackson.core.JsonToken;
 /**
  * Collections, maps and optionals. They come back mutable and in the order written, because {@code apply} may change a
  * state that was read from a snapshot just as it changes one that {@code initial} made.
+ *
+ * <p>An upcaster or a constructor may turn two elements or keys into one. A set then holds it once, and a map keeps the
+ * later value. Any other duplicate is damage.
  */
 final class Containers {
     private static final Set<Class<?>> LISTS = Set.of(List.class, ArrayList.class);
@@ -199,8 +202,9 @@ final class Containers {
 
     private static Object readInto(Collection<@Nullable Object> items, Shape element, Input in) {
         in.limits().enter();
+        int userCalls = in.userCalls();
         while (in.nextElement()) {
-            if (!items.add(in.readCurrent(element))) {
+            if (!items.add(in.readCurrent(element)) && in.userCalls() == userCalls) {
                 throw new CodecException("a set holds an element twice");
             }
         }
@@ -236,11 +240,15 @@ final class Containers {
             in.expect(JsonToken.START_ARRAY);
             in.limits().enter();
             Map<@Nullable Object, @Nullable Object> map = empty.apply(CanonicalOrder.read(in));
+            boolean keysMayMerge = false;
             for (int count = 1; in.nextElement(); count++) {
                 in.expect(JsonToken.START_ARRAY);
-                map.put(in.readNext(key), in.readNext(value));
+                int userCalls = in.userCalls();
+                Object read = in.readNext(key);
+                keysMayMerge |= in.userCalls() != userCalls;
+                map.put(read, in.readNext(value));
                 in.expectNext(JsonToken.END_ARRAY);
-                if (map.size() != count) {
+                if (map.size() != count && !keysMayMerge) {
                     throw new CodecException("a map holds a key twice");
                 }
             }

@@ -33,8 +33,7 @@ final class EnumShape implements Shape {
         String name = in.text();
         Object constant = constants.get(name);
         if (constant == null) {
-            throw new CodecException(label + " has no constant \"" + CodecException.printable(name)
-                    + "\"; if it was renamed give it @StoredName, and if it was removed add an @Upcaster");
+            throw NewerReleaseException.unknown(label + " has no constant \"" + CodecException.printable(name) + '"');
         }
         return constant;
     }

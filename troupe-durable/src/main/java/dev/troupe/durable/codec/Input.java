@@ -2,6 +2,7 @@ package dev.troupe.durable.codec;
 
 import java.io.OutputStream;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser.NumberType;
 import tools.jackson.core.JsonToken;
@@ -21,8 +22,12 @@ final class Input implements AutoCloseable {
     private final int maxBytes;
     private final boolean small;
     private final CodecLimits limits = new CodecLimits();
+    private final boolean skipsNewFields;
+    private @Nullable Set<RecordShape.Field> missing;
+    private int userCalls;
 
-    Input(byte[] bytes, int offset, int length, References references, int maxBytes) {
+    Input(byte[] bytes, int offset, int length, References references, int maxBytes, boolean skipsNewFields) {
+        this.skipsNewFields = skipsNewFields;
         Objects.checkFromIndexSize(offset, length, bytes.length);
         this.cbor = (CBORParser) Cbor.FACTORY.createParser(ObjectReadContext.empty(), bytes, offset, length);
         this.references = references;
@@ -40,6 +45,39 @@ final class Input implements AutoCloseable {
 
     References references() {
         return references;
+    }
+
+    /** Returns whether unknown fields are skipped even if they are not marked as skippable. */
+    boolean skipsNewFields() {
+        return skipsNewFields;
+    }
+
+    /** Has the fields that the input lacks added to a set. */
+    void collectMissingFields(@Nullable Set<RecordShape.Field> into) {
+        missing = into;
+    }
+
+    void missed(RecordShape.Field field) {
+        if (missing != null) {
+            missing.add(field);
+        }
+    }
+
+    /** Notes a call of a constructor or an upcaster, which may turn two stored values into one. */
+    void countUserCode() {
+        userCalls++;
+    }
+
+    int userCalls() {
+        return userCalls;
+    }
+
+    /** Passes over the next item, with all that it holds. */
+    void skipNext() {
+        if (cbor.nextToken() == null) {
+            throw new CodecException("expected a value but found " + describe(null));
+        }
+        cbor.skipChildren();
     }
 
     /** Returns how many bytes are unread, and leaves them so. */
@@ -113,10 +151,15 @@ final class Input implements AutoCloseable {
         throw new CodecException("expected bytes but found a CBOR simple value");
     }
 
+    /** Returns the key that did not match. */
+    String key() {
+        expect(JsonToken.PROPERTY_NAME);
+        return cbor.currentName();
+    }
+
     /** Returns the key that did not match, fit for a message. */
     String quotedKey() {
-        expect(JsonToken.PROPERTY_NAME);
-        return '"' + CodecException.printable(cbor.currentName()) + '"';
+        return '"' + CodecException.printable(key()) + '"';
     }
 
     private static String describe(@Nullable JsonToken token) {

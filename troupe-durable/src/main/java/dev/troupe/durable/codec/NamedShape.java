@@ -96,16 +96,26 @@ final class NamedShape implements Shape {
         in.limits().enter();
         int index = in.cbor().nextNameMatch(keys);
         if (index < 0) {
-            throw new CodecException(
-                    "no type of " + label + " is stored as " + in.quotedKey()
-                            + "; if it was renamed give it @StoredName, and if it was removed or has a new version add an @Upcaster");
+            throw unknownForm(in);
         }
         Form form = forms[index];
         in.cbor().nextToken();
         Object value = form.body.read(in);
         in.expectNext(JsonToken.END_OBJECT);
         in.limits().leave();
-        return form.upcaster == null ? value : upcast(form.upcaster, value, form.key);
+        if (form.upcaster == null) {
+            return value;
+        }
+        in.countUserCode();
+        return upcast(form.upcaster, value, form.key);
+    }
+
+    private CodecException unknownForm(Input in) {
+        String key = in.key();
+        String problem = "no type of " + label + " is stored as " + in.quotedKey();
+        return current.values().stream().anyMatch(form -> StoredNames.isEarlierVersion(key, form.type))
+                ? new CodecException(problem + ", which is an earlier version; add an @Upcaster for it")
+                : NewerReleaseException.unknown(problem);
     }
 
     private static Object upcast(MethodHandle upcaster, Object old, String key) {

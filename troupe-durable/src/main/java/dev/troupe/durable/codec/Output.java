@@ -44,17 +44,17 @@ final class Output {
 
     private final CodecLimits limits = new CodecLimits();
     private References references = References.NONE;
-    private boolean canonical;
+    private @Nullable FieldFilter filter;
     private byte[] buffer = new byte[512];
     private int size;
     private int maxBytes;
 
     private Output() {}
 
-    static Output open(References references, int maxBytes, boolean canonical) {
+    static Output open(References references, int maxBytes, @Nullable FieldFilter filter) {
         Output out = SPARES.take();
         out.references = references;
-        out.canonical = canonical;
+        out.filter = filter;
         out.limits.reset(maxBytes);
         out.maxBytes = maxBytes;
         out.size = 0;
@@ -63,7 +63,7 @@ final class Output {
 
     /** Returns the bytes of something that is written often, such as a name. */
     static byte[] fragment(Consumer<Output> writer) {
-        Output out = open(References.NONE, Codec.MAX_BYTES, false);
+        Output out = open(References.NONE, Codec.MAX_BYTES, null);
         writer.accept(out);
         return out.finish();
     }
@@ -73,6 +73,7 @@ final class Output {
         byte[] bytes = Arrays.copyOf(buffer, size);
         if (buffer.length <= Spares.MAX_KEPT_BYTES) {
             references = References.NONE;
+            filter = null;
             SPARES.keep(this);
         }
         return bytes;
@@ -88,7 +89,13 @@ final class Output {
 
     /** Returns whether this is the form for a digest, which is never read back. */
     boolean canonical() {
-        return canonical;
+        return filter != null;
+    }
+
+    /** Returns what chooses the fields of the canonical form, or null if this is the stored form. */
+    @Nullable
+    FieldFilter filter() {
+        return filter;
     }
 
     void write(Shape shape, @Nullable Object value) {
@@ -105,7 +112,7 @@ final class Output {
 
     /** Writes items whose order does not count for equality. The canonical form sorts them by their bytes. */
     <E extends @Nullable Object> void writeUnordered(Iterable<E> items, Consumer<E> writer) {
-        if (!canonical) {
+        if (!canonical()) {
             items.forEach(writer);
             return;
         }

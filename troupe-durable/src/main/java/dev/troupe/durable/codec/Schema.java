@@ -3,6 +3,7 @@ package dev.troupe.durable.codec;
 import dev.troupe.Pid;
 import dev.troupe.Reply;
 import dev.troupe.durable.codec.NamedShape.Form;
+import dev.troupe.durable.records.Skippable;
 import dev.troupe.durable.records.StoredVersion;
 import dev.troupe.durable.records.Upcaster;
 import java.lang.invoke.MethodHandle;
@@ -11,14 +12,14 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
-import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
@@ -36,6 +37,9 @@ final class Schema {
     private final Map<Declared, PidType> pidTypes;
     private final Map<Declared, Shape> shapes = new HashMap<>();
     private final SortedSet<String> facts = new TreeSet<>();
+    private final Set<Integer> fieldTags = new HashSet<>();
+    private final Set<Class<?>> storedTypes = new HashSet<>(); // records and enums, earlier forms included
+    private final Set<Method> upcasters = new HashSet<>();
     private long fingerprint;
 
     /** With an {@code onlyPidType}, no other reference is allowed. */
@@ -51,10 +55,8 @@ final class Schema {
     <T> Codec<T> register(Declared type) {
         try {
             Shape shape = shape(type);
-            String text = type.storedName() + "\n" + String.join("\n", facts);
-            fingerprint = ByteBuffer.wrap(Codec.sha256(text.getBytes(StandardCharsets.UTF_8)))
-                    .getLong();
-            return codec(type, shape);
+            fingerprint = Codec.hash(type.storedName() + "\n" + String.join("\n", facts));
+            return codec(type, shape, false);
         } catch (CodecException e) {
             throw CodecException.during("Cannot register " + type, e);
         }
@@ -64,8 +66,28 @@ final class Schema {
         return fingerprint;
     }
 
-    private <T> Codec<T> codec(Declared type, Shape shape) {
-        return new Codec<>(this, shape, type.storedName(), Codec.MAX_BYTES);
+    /** See {@link Codec#meaning}. A plain record or enum of version 1 adds nothing to it. */
+    long meaning() {
+        List<String> parts = new ArrayList<>();
+        for (Class<?> type : storedTypes) {
+            List<String> constructor = type.isRecord() ? Bytecode.ofConstructor(type) : List.of();
+            if (StoredNames.version(type) > 1 || !constructor.isEmpty()) {
+                parts.add(StoredNames.versioned(type) + " " + constructor);
+            }
+        }
+        for (Method upcaster : upcasters) {
+            parts.add("from " + StoredNames.versioned(upcaster.getParameterTypes()[0]) + " " + Bytecode.of(upcaster));
+        }
+        return Codec.hash(String.join("\n", new TreeSet<>(parts)));
+    }
+
+    /** Returns the tags that stand for this release's fields in a digest. */
+    Set<Integer> fieldTags() {
+        return fieldTags;
+    }
+
+    private <T> Codec<T> codec(Declared type, Shape shape, boolean skipsNewFields) {
+        return new Codec<>(this, shape, type.storedName(), Codec.MAX_BYTES, skipsNewFields);
     }
 
     private Shape shape(Declared type) {
@@ -100,7 +122,7 @@ final class Schema {
         }
         Declared taken = type.argument(0);
         if (type.raw() == Reply.class) {
-            return new ReferenceShapes.OfReply(codec(taken, shape(taken)));
+            return new ReferenceShapes.OfReply(codec(taken, shape(taken), true));
         }
         PidType declared = pidTypes.computeIfAbsent(
                 taken, _ -> new PidType(taken, () -> new Schema(null, pidTypes).register(taken)));
@@ -122,6 +144,7 @@ final class Schema {
             for (Method method : member.raw().getDeclaredMethods()) {
                 if (method.isAnnotationPresent(Upcaster.class)) {
                     forms.add(form(earlierForm(member, method), ModuleAccess.function(method), keys));
+                    upcasters.add(method);
                 }
             }
         }
@@ -178,6 +201,7 @@ final class Schema {
     private Form form(Declared type, @Nullable MethodHandle upcaster, StoredNames keys) {
         Class<?> raw = type.raw();
         String key = keys.claim(StoredNames.versioned(raw), raw.getName());
+        storedTypes.add(raw);
         Shape body = raw.isEnum() ? constants(raw, key) : fields(type, key);
         return new Form(raw, key, body, upcaster);
     }
@@ -205,12 +229,15 @@ final class Schema {
             String name = taken.claim(StoredNames.of(field), label);
             Declared declared = Declared.of(component.getGenericType(), type.variables());
             try {
-                fields.add(new RecordShape.Field(name, label, shape(declared), ModuleAccess.getter(field)));
+                boolean skippable = field.isAnnotationPresent(Skippable.class);
+                fields.add(new RecordShape.Field(
+                        key, name, skippable, label, shape(declared), ModuleAccess.getter(field)));
+                fieldTags.add(fields.getLast().tag());
             } catch (CodecException e) {
                 throw CodecException.inField(label, e);
             }
             facts.add(key + "." + name + ": " + declared.storedName());
         }
-        return new RecordShape(raw.getSimpleName(), fields, constructor);
+        return new RecordShape(key, raw.getSimpleName(), fields, constructor);
     }
 }

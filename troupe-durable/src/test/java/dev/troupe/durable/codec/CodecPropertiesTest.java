@@ -203,7 +203,10 @@ class CodecPropertiesTest {
     @Example
     void aDigestNeverChanges() {
         var value = new Unordered(Set.of(Mark.YES, Mark.NO), Map.of(new Text("b"), Mark.NO, new Text("a"), Mark.YES));
-        assertThat(HexFormat.of().formatHex(CODEC.digest(value))).isEqualTo("c8c8b5a93e3578453d63f8ea76157d84");
+        assertThat(HexFormat.of().formatHex(CODEC.digest(value)))
+                .isEqualTo("c8c8b5a93e3578453d63f8ea76157d84" + "00994309e9b25065ac88");
+        assertThat(CODEC.matches(HexFormat.of().parseHex("c8c8b5a93e3578453d63f8ea76157d84"), value))
+                .isTrue();
     }
 
     @Property(seed = SEED, tries = 300)

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.troupe.Pid;
 import dev.troupe.Reply;
 import dev.troupe.durable.DurablePid;
-import dev.troupe.durable.records.StoredName;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.List;
@@ -133,16 +132,5 @@ class ReferencesTest {
     void aDigestLeavesOutRepliesAndTakesAddressesByPath() {
         assertThat(codec.digest(query())).isEqualTo(codec.digest(query));
         assertThat(codec.digest(join("/c"))).isEqualTo(codec.digest(join)).isNotEqualTo(codec.digest(join("/d")));
-    }
-
-    @Test
-    void aRetryAfterADeploymentThatAddedAFieldHasTheSameDigest() {
-        record Pay(int cents, String to, Reply<Long> reply) {}
-        @StoredName("Pay")
-        record Later(String to, List<String> tags, int cents, long fee, String memo) {}
-        Codec<Later> later = Codec.forMessages(Later.class);
-        assertThat(Codec.forMessages(Pay.class).digest(new Pay(5, "ann", reference(Reply.class, "r"))))
-                .isEqualTo(later.digest(new Later("ann", List.of(), 5, 0, null)))
-                .isNotEqualTo(later.digest(new Later("ann", List.of(), 5, 1, null)));
     }
 }
