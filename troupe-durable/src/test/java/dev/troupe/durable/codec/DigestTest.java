@@ -27,7 +27,8 @@ class DigestTest {
             }
         }
 
-        record Order(long cents, Set<New.Line> lines, @Nullable String currency, List<String> tags) {
+        record Order(
+                long cents, Set<New.Line> lines, @Nullable String currency, List<String> tags) {
             public Order {
                 currency = currency == null ? "EUR" : currency;
             }

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
 /** D6 and C5: what one release makes of the values of another. */
+@SuppressWarnings({"SameNameButDifferent", "UnusedMethod"}) // each release has its own records, which the codec calls
 class ReleasesTest {
     interface Old {
         enum Tier {
