@@ -8,6 +8,7 @@ import dev.troupe.durable.Projection;
 import dev.troupe.examples.web.LocalServer;
 import dev.troupe.workflow.Run;
 import dev.troupe.workflow.Workflows;
+import io.javalin.config.RoutesConfig;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -97,6 +98,11 @@ public final class Shop {
 
     /** Starts the HTTP API. */
     public LocalServer serve(int port) {
-        return new LocalServer(port, new ShopApi(this)::addTo);
+        return new LocalServer(port, this::addRoutes);
+    }
+
+    /** Adds the HTTP API to a server that has other routes too. */
+    public void addRoutes(RoutesConfig routes) {
+        new ShopApi(this).addTo(routes);
     }
 }

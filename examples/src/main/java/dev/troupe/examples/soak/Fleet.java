@@ -19,9 +19,10 @@ import java.util.concurrent.CopyOnWriteArrayList;
 /** A scratch PostgreSQL and three shop nodes with small heaps, each behind proxies that can cut its links. */
 final class Fleet implements AutoCloseable {
     static final int NODES = 3;
+    static final int HEAP_MEGABYTES = 192;
 
     private static final List<String> JVM = List.of(
-            "-Xmx192m",
+            "-Xmx" + HEAP_MEGABYTES + "m",
             "-XX:+UseSerialGC",
             "-XX:+ExitOnOutOfMemoryError",
             "-Dshop.rememberIds=PT3M", // so that the table of ids can level off within the run
@@ -29,7 +30,13 @@ final class Fleet implements AutoCloseable {
             "-Dorg.slf4j.simpleLogger.dateTimeFormat=HH:mm:ss.SSS",
             "-Dorg.slf4j.simpleLogger.log.dev.troupe.workflow=error"); // the load fails steps on purpose
 
-    record Node(String name, ChildJvm jvm, TcpProxy links, TcpProxy database, JsonClient api) {}
+    record Node(String name, ChildJvm jvm, TcpProxy links, TcpProxy database, JsonClient api) {
+        /** Sends a command of {@link ShopNode}, and blocks for its answer. It throws if the process has died. */
+        String ask(String command) {
+            jvm.send(command);
+            return jvm.await(command + " ");
+        }
+    }
 
     final ScratchPostgres postgres = ScratchPostgres.start();
 
@@ -52,6 +59,15 @@ final class Fleet implements AutoCloseable {
     /** Returns a node. Node 0 is never replaced, so that a leak has the whole run to show. */
     Node node(int index) {
         return nodes.get(index);
+    }
+
+    List<Node> nodes() {
+        return List.copyOf(nodes);
+    }
+
+    /** Returns a number that changes whenever a node joins, leaves or loses its lease. */
+    long membership() {
+        return query("SELECT coalesce(sum(hashtext(id::text)), 0) FROM troupe_node");
     }
 
     /** Ends a node, if it has not ended, and starts another in its place. */

@@ -9,6 +9,7 @@ import dev.troupe.examples.orders.Payments;
 import dev.troupe.examples.orders.Shop;
 import dev.troupe.examples.orders.demo.Load;
 import dev.troupe.examples.web.JsonClient;
+import dev.troupe.examples.web.LocalServer;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -18,7 +19,7 @@ import java.net.InetSocketAddress;
 import java.net.URI;
 import java.time.Duration;
 
-/** One node of the shop. For each line on its input, it prints its live heap and its threads. */
+/** One node of the shop. It takes the commands {@code gauges}, {@code problems} and {@code flood SECONDS} on its input. */
 final class ShopNode {
     static final Shop.Settings SETTINGS = new Shop.Settings(Duration.ofSeconds(10), Duration.ofSeconds(1));
 
@@ -27,10 +28,10 @@ final class ShopNode {
     /** Takes a name, the database, the payment service, the ports to listen on and to advertise, and orders to stock. */
     static void main(String[] args) throws IOException {
         var loopback = InetAddress.getLoopbackAddress();
+        var system = ActorSystem.create(args[0]);
+        var threads = new ThreadCheck(system);
         var cluster = Cluster.builder(
-                        ActorSystem.create(args[0]),
-                        Store.postgres(args[1]),
-                        new InetSocketAddress(loopback, Integer.parseInt(args[3])))
+                        system, Store.postgres(args[1]), new InetSocketAddress(loopback, Integer.parseInt(args[3])))
                 .advertise(new InetSocketAddress(loopback, Integer.parseInt(args[4])))
                 .join();
         var shop = new Shop(cluster.durable(), new Payments(new JsonClient(URI.create(args[2]))), SETTINGS);
@@ -38,14 +39,30 @@ final class ShopNode {
         if (orders > 0) {
             new Load(0).stockUp(shop, orders);
         }
-        System.out.println("serving " + shop.serve(0).url());
+        var documents = cluster.durable().entities(Document.TYPE);
+        var server = new LocalServer(0, routes -> {
+            shop.addRoutes(routes);
+            Document.addRoutes(routes, documents);
+        });
+        System.out.println("serving " + server.url());
 
         var input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
-        while (input.readLine() != null) {
-            ManagementFactory.getMemoryMXBean().gc();
-            System.out.println("gauges "
-                    + ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed() + " "
-                    + ManagementFactory.getThreadMXBean().getThreadCount());
+        for (String line; (line = input.readLine()) != null; ) {
+            String[] command = line.split(" ", -1);
+            String answer = switch (command[0]) {
+                case "gauges" -> gauges();
+                case "problems" -> String.join("; ", threads.problems());
+                case "flood" -> Flood.run(documents, Duration.ofSeconds(Long.parseLong(command[1])));
+                default -> throw new IllegalArgumentException("Unknown command: " + line);
+            };
+            System.out.println(command[0] + " " + answer);
         }
+    }
+
+    /** Returns the live heap in bytes, and the number of platform threads. */
+    private static String gauges() {
+        ManagementFactory.getMemoryMXBean().gc();
+        return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed() + " "
+                + ManagementFactory.getThreadMXBean().getThreadCount();
     }
 }

@@ -17,6 +17,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
@@ -45,6 +46,9 @@ public final class Soak implements Callable<Integer> {
     @Option(names = "--seed", description = "Chooses the orders and the faults.")
     private long seed = System.currentTimeMillis();
 
+    @Option(names = "--faults", split = ",", description = "The kinds of fault to choose from.")
+    private List<Faults.Kind> kinds = List.of(Faults.Kind.values());
+
     @SuppressWarnings("UnusedVariable") // picocli reads it
     @Option(
             names = {"-h", "--help"},
@@ -68,7 +72,7 @@ public final class Soak implements Callable<Integer> {
     }
 
     @Override
-    public Integer call() throws IOException, InterruptedException, ExecutionException {
+    public Integer call() throws IOException, InterruptedException, ExecutionException, SQLException {
         if (minutes < 1 || minutes > 600) {
             throw new ParameterException(new CommandLine(this), "--minutes must be from 1 to 600.");
         }
@@ -77,9 +81,19 @@ public final class Soak implements Callable<Integer> {
         try (var service = new PaymentService();
                 var fleet = new Fleet(service.url(), logs)) {
             fleet.start(minutes * 60 * 2 * ORDERS_PER_SECOND);
-            try (var traffic = new Traffic(fleet, new Load(seed), ORDERS_PER_SECOND, violations::add)) {
-                strike(fleet, traffic);
+            try (var traffic = new Traffic(fleet, new Load(seed), ORDERS_PER_SECOND, violations::add);
+                    var documents = new DocumentTraffic(traffic, seed, violations::add)) {
+                try (var maintenance = new Maintenance(fleet.postgres.url())) {
+                    strike(
+                            new Faults(fleet, traffic, maintenance, kinds, seed, violations::add),
+                            fleet,
+                            traffic,
+                            documents);
+                }
                 traffic.finish();
+                documents.finish();
+                checkThreads(fleet);
+                judgeDocuments(documents);
                 audit(fleet, traffic, service);
             }
         }
@@ -88,39 +102,52 @@ public final class Soak implements Callable<Integer> {
         return report.conclude("Every call ended, and every order has all of its effects exactly once, or none.");
     }
 
-    private void strike(Fleet fleet, Traffic traffic) throws IOException, InterruptedException, ExecutionException {
-        var faults = new Faults(fleet, traffic, seed, violations::add);
-        report.print(" time  fault              orders  repeats  heap MB  threads  connections   mail     ids");
+    private void strike(Faults faults, Fleet fleet, Traffic traffic, DocumentTraffic documents)
+            throws IOException, InterruptedException, ExecutionException, SQLException {
+        report.print(
+                " time  fault              orders  repeats  heap MB  threads  connections   mail     ids  documents MB");
         long start = System.nanoTime();
         for (Duration run = Duration.ZERO; run.toMinutes() < minutes && violations.isEmpty(); ) {
             Faults.Kind kind = faults.strike();
             Thread.sleep(CALM);
             traffic.catchUp();
-            long[] oldest = gauges(fleet);
+            checkThreads(fleet);
+            String[] oldest = fleet.node(0).ask("gauges").split(" ", -1);
             run = Duration.ofNanos(System.nanoTime() - start);
             report.print(
-                    "%2d:%02d  %-16s %,8d %,8d %8d %8d %12d %,6d %,7d",
+                    "%2d:%02d  %-16s %,8d %,8d %8d %8d %12d %,6d %,7d %,13d",
                     run.toMinutes(),
                     run.toSecondsPart(),
                     kind,
                     traffic.accepted().size(),
                     traffic.repeats(),
-                    heap.add(oldest[0] >> 20),
-                    threads.add(oldest[1]),
+                    heap.add(Long.parseLong(oldest[0]) >> 20),
+                    threads.add(Long.parseLong(oldest[1])),
                     connections.add(fleet.count("pg_stat_activity WHERE backend_type = 'client backend'")),
                     mail.add(fleet.count("troupe_mail")),
-                    ids.add(fleet.count("troupe_message_id")));
+                    ids.add(fleet.count("troupe_message_id")),
+                    documents.megabytes());
         }
     }
 
-    /** Returns the oldest node's heap and threads. It throws if any node has died, of a full heap for example. */
-    private static long[] gauges(Fleet fleet) {
-        String[] gauges = {};
-        for (int index = Fleet.NODES - 1; index >= 0; index--) {
-            fleet.node(index).jvm().send("gauges");
-            gauges = fleet.node(index).jvm().await("gauges ").split(" ", -1);
+    /** It throws if any node has died, of a full heap for example. */
+    private void checkThreads(Fleet fleet) {
+        for (Fleet.Node node : fleet.nodes()) {
+            String problems = node.ask("problems");
+            if (!problems.isEmpty()) {
+                violations.add(node.name() + ": " + problems);
+            }
         }
-        return new long[] {Long.parseLong(gauges[0]), Long.parseLong(gauges[1])};
+    }
+
+    private void judgeDocuments(DocumentTraffic documents) {
+        int heaps = Fleet.NODES * Fleet.HEAP_MEGABYTES;
+        report.print(
+                "%n%,d documents of %,d MB in all were read back. The heaps hold %d MB together.",
+                documents.count(), documents.megabytes(), heaps);
+        if (minutes >= MINUTES_TO_LEVEL_OFF && violations.isEmpty() && documents.megabytes() <= heaps) {
+            violations.add("Too few documents were written to outnumber the heaps");
+        }
     }
 
     private void audit(Fleet fleet, Traffic traffic, PaymentService service) throws InterruptedException {

@@ -1,0 +1,74 @@
+package dev.troupe.examples.soak;
+
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What an administrator, a migration or a backup does to a database that is in use. One thread calls it. */
+final class Maintenance implements AutoCloseable {
+    private final String url;
+    private @Nullable Connection snapshot;
+
+    Maintenance(String url) {
+        this.url = url;
+    }
+
+    /** Returns Troupe's tables, by name. */
+    List<String> tables() throws SQLException {
+        var tables = new ArrayList<String>();
+        try (var connection = DriverManager.getConnection(url);
+                var statement = connection.createStatement();
+                var rows = statement.executeQuery(
+                        "SELECT tablename FROM pg_tables WHERE tablename LIKE 'troupe%' ORDER BY 1")) {
+            while (rows.next()) {
+                tables.add(rows.getString(1));
+            }
+        }
+        return tables;
+    }
+
+    void run(String command) throws SQLException {
+        try (var connection = DriverManager.getConnection(url)) {
+            execute(connection, command);
+        }
+    }
+
+    /** Keeps everyone from reading or writing a table, as {@code VACUUM FULL} or {@code ALTER TABLE} does. */
+    void lock(String table, Duration length) throws SQLException, InterruptedException {
+        try (var connection = DriverManager.getConnection(url)) {
+            connection.setAutoCommit(false);
+            execute(connection, "LOCK TABLE " + table + " IN ACCESS EXCLUSIVE MODE");
+            Thread.sleep(length);
+        }
+    }
+
+    /**
+     * Opens a transaction whose snapshot keeps dead rows from being removed, as a long backup does. It stays open through
+     * the faults that follow, until the database crashes or this is called again.
+     */
+    void holdSnapshot() throws SQLException {
+        close();
+        Connection connection = DriverManager.getConnection(url);
+        snapshot = connection;
+        connection.setAutoCommit(false);
+        connection.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
+        execute(connection, "SELECT pg_current_xact_id()");
+    }
+
+    private static void execute(Connection connection, String command) throws SQLException {
+        try (var statement = connection.createStatement()) {
+            statement.execute(command);
+        }
+    }
+
+    @Override
+    public void close() throws SQLException {
+        if (snapshot != null) {
+            snapshot.close();
+        }
+    }
+}
