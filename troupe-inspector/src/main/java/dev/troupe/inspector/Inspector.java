@@ -5,9 +5,9 @@ import dev.troupe.core.cell.Attachment;
 import dev.troupe.core.cell.SystemRuntime;
 import dev.troupe.core.mail.Paths;
 import dev.troupe.inspector.view.Views;
-import dev.troupe.inspector.watch.Watch;
-import dev.troupe.inspector.web.Access;
-import dev.troupe.inspector.web.Server;
+import dev.troupe.inspector.watch.SystemWatcher;
+import dev.troupe.inspector.web.AccessPolicy;
+import dev.troupe.inspector.web.InspectorServer;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
@@ -22,6 +22,21 @@ import org.slf4j.LoggerFactory;
 /**
  * Serves a live web page that shows an actor system. The page can change nothing, and while none is open, messages cost
  * what they cost without an inspector. It closes with its system.
+ *
+ * {@snippet :
+ * var system = ActorSystem.create("shop");
+ * Inspector.start(system); // http://127.0.0.1:7171/
+ * }
+ *
+ * <p>To reach it from other machines, give it an address and a token:
+ *
+ * {@snippet :
+ * Inspector.builder(ActorSystem.create("shop"))
+ *         .address(new InetSocketAddress(7171))
+ *         .token(System.getenv("INSPECTOR_TOKEN"))
+ *         .allowHost("shop.internal")
+ *         .start();
+ * }
  */
 public final class Inspector implements AutoCloseable {
     /** The port that it listens on, unless told otherwise. */
@@ -30,8 +45,8 @@ public final class Inspector implements AutoCloseable {
     private static final Logger log = LoggerFactory.getLogger(Inspector.class);
 
     private final SystemRuntime systemRuntime;
-    private final Watch watch;
-    private final Server server;
+    private final SystemWatcher watch;
+    private final InspectorServer server;
     private final Attachment attachment = new Attachment() {
         @Override
         public void afterActorsStop() {
@@ -39,10 +54,10 @@ public final class Inspector implements AutoCloseable {
         }
     };
 
-    private Inspector(SystemRuntime systemRuntime, InetSocketAddress address, Access access, boolean contents) {
+    private Inspector(SystemRuntime systemRuntime, InetSocketAddress address, AccessPolicy access, boolean contents) {
         this.systemRuntime = systemRuntime;
-        watch = new Watch(systemRuntime, contents);
-        server = new Server(address, access, new Views(watch));
+        watch = new SystemWatcher(systemRuntime, contents);
+        server = new InspectorServer(address, access, new Views(watch));
     }
 
     /** Starts an inspector on the loopback address, at {@link #DEFAULT_PORT}. See {@link Builder#start}. */
@@ -153,8 +168,8 @@ public final class Inspector implements AutoCloseable {
          * @throws IllegalStateException if the system is closed
          */
         public Inspector start() {
-            var inspector =
-                    new Inspector(systemRuntime, address, new Access(address.getAddress(), token, hosts), contents);
+            var inspector = new Inspector(
+                    systemRuntime, address, new AccessPolicy(address.getAddress(), token, hosts), contents);
             inspector.watch.open();
             try {
                 systemRuntime.attach(inspector.attachment);

@@ -99,11 +99,11 @@ class PageTest extends WithPage {
         open("waits");
 
         Locator root = page.locator(".graph > .branch");
-        assertThat(root.locator("> .knot")).containsText("/user/database");
+        assertThat(root.locator("> .wait-node")).containsText("/user/database");
         Locator sender = root.locator("> .waiters > .branch");
-        assertThat(sender.locator("> .knot")).hasText("/user/stock" + "waits for room in the mailbox");
-        assertThat(sender.locator(".waiters .knot").first()).hasText("/user/cart-0" + "waits for an answer");
-        assertThat(sender.locator(".waiters .knot").last()).hasText("and 2 more");
+        assertThat(sender.locator("> .wait-node")).hasText("/user/stock" + "waits for room in the mailbox");
+        assertThat(sender.locator(".waiters .wait-node").first()).hasText("/user/cart-0" + "waits for an answer");
+        assertThat(sender.locator(".waiters .wait-node").last()).hasText("and 2 more");
         assertThat(card("Long turns").locator("tbody tr").first())
                 .containsText(Pattern.compile("/user/database.*run\\(WithPage.java"));
 

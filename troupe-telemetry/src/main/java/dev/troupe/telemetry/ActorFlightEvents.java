@@ -3,6 +3,7 @@ package dev.troupe.telemetry;
 import dev.troupe.ActorSystem;
 import dev.troupe.core.cell.Attachment;
 import dev.troupe.core.cell.SystemRuntime;
+import java.util.concurrent.atomic.AtomicLong;
 import jdk.jfr.FlightRecorder;
 import jdk.jfr.FlightRecorderListener;
 import jdk.jfr.Recording;
@@ -11,10 +12,16 @@ import jdk.jfr.RecordingState;
 /**
  * Writes slow turns, crashes, restarts, dead letters, commits, shard moves and workflow outcomes to JDK Flight Recorder.
  * It watches the system only while a recording runs, however that was started, and costs nothing at other times.
+ *
+ * {@snippet :
+ * var system = ActorSystem.create("shop");
+ * ActorFlightEvents.attach(system); // then: jcmd PID JFR.start duration=60s filename=shop.jfr
+ * }
  */
 public final class ActorFlightEvents implements AutoCloseable {
     private final SystemRuntime systemRuntime;
-    private final FlightLog log;
+    private final FlightEventWriter writer;
+    private final AtomicLong checks = new AtomicLong();
     private final FlightRecorderListener recordings = new FlightRecorderListener() {
         @Override
         public void recordingStateChanged(Recording changed) {
@@ -29,17 +36,19 @@ public final class ActorFlightEvents implements AutoCloseable {
     };
 
     // Guarded by this.
+    private long lastApplied;
     private boolean watching;
     private boolean closed;
 
     private ActorFlightEvents(SystemRuntime systemRuntime) {
         this.systemRuntime = systemRuntime;
-        log = new FlightLog(systemRuntime);
+        writer = new FlightEventWriter(systemRuntime);
     }
 
     /**
      * Makes a system's events available to recordings, until the system closes.
      *
+     * @return a handle whose {@link #close} detaches it sooner
      * @throws IllegalStateException if the system is closed
      */
     public static ActorFlightEvents attach(ActorSystem system) {
@@ -50,25 +59,40 @@ public final class ActorFlightEvents implements AutoCloseable {
         return events;
     }
 
-    private synchronized void follow() {
-        boolean wanted = !closed
-                && FlightRecorder.isInitialized()
+    /**
+     * Watches the system if a recording runs. Flight Recorder may call its listeners under its own lock, so it is asked
+     * outside this object's lock. Of two calls that overlap, the one that began later has the newer answer.
+     */
+    private void follow() {
+        long check = checks.incrementAndGet();
+        boolean recording = FlightRecorder.isInitialized()
                 && FlightRecorder.getFlightRecorder().getRecordings().stream()
-                        .anyMatch(recording -> recording.getState() == RecordingState.RUNNING);
+                        .anyMatch(each -> each.getState() == RecordingState.RUNNING);
+        synchronized (this) {
+            if (check > lastApplied) {
+                lastApplied = check;
+                setWatching(recording && !closed);
+            }
+        }
+    }
+
+    private synchronized void setWatching(boolean wanted) {
         if (wanted && !watching) {
-            log.start();
+            writer.start();
         } else if (watching && !wanted) {
-            log.stop();
+            writer.stop();
         }
         watching = wanted;
     }
 
-    /** Writes no more events. */
+    /** Writes no more events. A system that closes does not need this. */
     @Override
-    public synchronized void close() {
-        closed = true;
+    public void close() {
         FlightRecorder.removeListener(recordings);
         systemRuntime.detach(closer);
-        follow();
+        synchronized (this) {
+            closed = true;
+            setWatching(false);
+        }
     }
 }

@@ -14,6 +14,11 @@ import org.slf4j.MDC;
 /**
  * Puts the actor's path and the trace id into SLF4J's MDC, as {@code actor} and {@code traceId}, while a handler, a hook,
  * a supervisor or piped work runs. It clears the whole MDC afterwards, since the thread goes on to run other actors.
+ *
+ * {@snippet :
+ * var system = ActorSystem.create("shop");
+ * ActorLogContext.attach(system); // in Logback's pattern: [%X{actor}] [%X{traceId}]
+ * }
  */
 public final class ActorLogContext implements AutoCloseable {
     private static final String ACTOR = "actor";
@@ -42,7 +47,11 @@ public final class ActorLogContext implements AutoCloseable {
         this.mailContext = mailContext;
     }
 
-    /** Starts to fill the MDC in a system's actors. */
+    /**
+     * Starts to fill the MDC in a system's actors.
+     *
+     * @return a handle whose {@link #close} stops it
+     */
     public static ActorLogContext attach(ActorSystem system) {
         var context = new ActorLogContext(SystemRuntime.of(system).mailContext());
         context.mailContext.observe(context.filler);

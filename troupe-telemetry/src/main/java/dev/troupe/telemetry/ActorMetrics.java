@@ -23,6 +23,11 @@ import java.util.concurrent.ConcurrentHashMap;
 /**
  * Publishes a system's Micrometer meters, by type of actor. Counts are exact, and times are sampled under load. Stores,
  * clusters and workflows on the system are included, whenever they are opened. It needs {@code micrometer-core}.
+ *
+ * {@snippet :
+ * var system = ActorSystem.create("shop");
+ * ActorMetrics.attach(system, io.micrometer.core.instrument.Metrics.globalRegistry);
+ * }
  */
 public final class ActorMetrics implements AutoCloseable {
     private static final int HEAVIEST_SAMPLE = 64; // bounds the cost, whatever the rate of messages
@@ -35,24 +40,27 @@ public final class ActorMetrics implements AutoCloseable {
             Map<DeadLetter.Reason, Counter> deadLetters) {}
 
     private final Meter meter;
-    private final Registrar registrar;
+    private final SystemMeters meters;
     private final Census census;
-    private final ReportMeters reports;
+    private final EventMeters events;
     private final Meter.Listener recorder = new Recorder();
     private final Map<ActorType, TypeMeters> byType = new ConcurrentHashMap<>();
 
     private ActorMetrics(SystemRuntime systemRuntime, MeterRegistry registry) {
         meter = systemRuntime.mailContext().meter();
-        registrar = new Registrar(registry, systemRuntime.name());
+        meters = new SystemMeters(registry, systemRuntime.name());
         census = new Census(systemRuntime);
-        reports = new ReportMeters(registrar);
+        events = new EventMeters(meters);
     }
 
     /**
      * Starts to measure a system. Its meters are tagged with its name, and replace those of an earlier system of that
      * name. They keep their last values after the system has closed.
+     *
+     * @param registry where the meters are registered; what it throws costs a measurement, and never a message
+     * @return a handle whose {@link #close} removes the meters
      */
-    @SuppressWarnings("exports") // whoever has a registry reads its module, and nobody else needs to
+    @SuppressWarnings("exports") // Micrometer is optional, and a caller that has a registry already reads its module
     public static ActorMetrics attach(ActorSystem system, MeterRegistry registry) {
         var metrics =
                 new ActorMetrics(SystemRuntime.of(system), Objects.requireNonNull(registry, "The registry is null"));
@@ -64,7 +72,7 @@ public final class ActorMetrics implements AutoCloseable {
     @Override
     public void close() {
         meter.remove(recorder);
-        registrar.close();
+        meters.close();
     }
 
     private final class Recorder implements Meter.Listener {
@@ -72,22 +80,22 @@ public final class ActorMetrics implements AutoCloseable {
         public void found(ActorType type) {
             String[] tag = {"type", type.name()};
             long before = type.handled();
-            registrar.counter(
+            meters.counter(
                     "troupe.messages.handled",
                     "Messages whose handler returned without stashing them",
                     () -> type.handled() - before,
                     tag);
-            registrar.gauge(
+            meters.gauge(
                     "troupe.actors",
                     "Actors that are alive",
                     () -> census.of(type).getCount(),
                     tag);
-            registrar.gauge(
+            meters.gauge(
                     "troupe.mailbox.backlog",
                     "Messages that wait in mailboxes",
                     () -> census.of(type).getSum(),
                     tag);
-            registrar.gauge(
+            meters.gauge(
                     "troupe.mailbox.fullest",
                     "Messages that wait in the fullest mailbox",
                     () -> Math.max(0, census.of(type).getMax()),
@@ -97,7 +105,7 @@ public final class ActorMetrics implements AutoCloseable {
             for (DeadLetter.Reason reason : DeadLetter.Reason.values()) {
                 deadLetters.put(
                         reason,
-                        registrar.counter(
+                        meters.counter(
                                 "troupe.dead.letters",
                                 "Messages that were not handled",
                                 "type",
@@ -108,11 +116,11 @@ public final class ActorMetrics implements AutoCloseable {
             byType.put(
                     type,
                     new TypeMeters(
-                            registrar.timer(
+                            meters.timer(
                                     "troupe.mailbox.wait", "Time from entering the mailbox to the turn, sampled", tag),
-                            registrar.timer("troupe.turn.duration", "Time in the handler, sampled", tag),
-                            registrar.counter("troupe.actor.failures", "Crashes", tag),
-                            registrar.counter("troupe.actor.restarts", "Restarts after a crash", tag),
+                            meters.timer("troupe.turn.duration", "Time in the handler, sampled", tag),
+                            meters.counter("troupe.actor.failures", "Crashes", tag),
+                            meters.counter("troupe.actor.restarts", "Restarts after a crash", tag),
                             deadLetters));
         }
 
@@ -154,7 +162,7 @@ public final class ActorMetrics implements AutoCloseable {
 
         @Override
         public void reported(MeterEvent report) {
-            reports.record(report);
+            events.record(report);
         }
     }
 }

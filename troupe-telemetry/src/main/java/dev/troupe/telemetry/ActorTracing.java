@@ -11,6 +11,11 @@ import java.util.Objects;
  * Makes an OpenTelemetry span of each turn, under the span that was current where its message was sent. That parent
  * travels wherever the trace id does (G9). The span is current in the handler, so instrumented clients continue it. It
  * needs {@code opentelemetry-api}.
+ *
+ * {@snippet :
+ * var system = ActorSystem.create("shop");
+ * ActorTracing.attach(system, io.opentelemetry.api.GlobalOpenTelemetry.get());
+ * }
  */
 public final class ActorTracing implements AutoCloseable {
     private final MailContext mailContext;
@@ -21,12 +26,17 @@ public final class ActorTracing implements AutoCloseable {
         this.spans = spans;
     }
 
-    /** Starts to trace a system. The sampler of {@code openTelemetry} decides which traces are recorded. */
-    @SuppressWarnings("exports") // whoever has an OpenTelemetry reads its module, and nobody else needs to
+    /**
+     * Starts to trace a system. In a cluster, call it on every node.
+     *
+     * @param openTelemetry whose sampler decides which traces are recorded
+     * @return a handle whose {@link #close} stops the tracing
+     */
+    @SuppressWarnings("exports") // OpenTelemetry is optional, and a caller that has one already reads its module
     public static ActorTracing attach(ActorSystem system, OpenTelemetry openTelemetry) {
         Objects.requireNonNull(openTelemetry, "The OpenTelemetry is null");
         MailContext mailContext = SystemRuntime.of(system).mailContext();
-        var spans = new Spans(openTelemetry.getTracer("dev.troupe"), mailContext.meter());
+        var spans = new SpanObserver(openTelemetry.getTracer("dev.troupe"), mailContext.meter());
         mailContext.observe(spans);
         return new ActorTracing(mailContext, spans);
     }

@@ -12,12 +12,12 @@ import java.util.TreeMap;
 record DeadLettersView(Map<DeadLetter.Reason, Long> reasons, List<Rows.Letter> letters) {
     private static final int ROWS = 100;
 
-    static DeadLettersView of(Scene scene, RequestParameters query) {
+    static DeadLettersView of(ViewContext context, RequestParameters query) {
         String reason = query.get("reason");
         return new DeadLettersView(
-                scene.systemRuntime.mailContext().deadLetters().recent().stream()
+                context.systemRuntime.mailContext().deadLetters().recent().stream()
                         .collect(groupingBy(DeadLetter::reason, TreeMap::new, counting())),
-                scene.deadLetters(
+                context.deadLetters(
                         letter -> reason.isEmpty() || letter.reason().name().equals(reason), ROWS));
     }
 }

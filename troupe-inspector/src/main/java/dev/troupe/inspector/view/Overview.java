@@ -26,20 +26,20 @@ record Overview(
 
     private record Load(Mailbox<?> actor, int backlog) {}
 
-    static Overview of(Scene scene, RequestParameters query) {
+    static Overview of(ViewContext context, RequestParameters query) {
         return new Overview(
-                scene.recording.seconds(),
-                busiest(scene, query.get("by").equals("time")),
-                fullest(scene),
-                types(scene.recording),
-                scene.crashes(_ -> true, ROWS));
+                context.recording.seconds(),
+                busiest(context, query.get("by").equals("time")),
+                fullest(context),
+                types(context.recording),
+                context.crashes(_ -> true, ROWS));
     }
 
-    private static List<Busy> busiest(Scene scene, boolean byTime) {
+    private static List<Busy> busiest(ViewContext context, boolean byTime) {
         Comparator<Activity> order = byTime
                 ? comparingDouble(Activity::busy).thenComparingDouble(Activity::rate)
                 : comparingDouble(Activity::rate).thenComparingDouble(Activity::busy);
-        return scene.recording.activity().stream()
+        return context.recording.activity().stream()
                 .sorted(order.reversed())
                 .limit(ROWS)
                 .map(each -> new Busy(Rows.Actor.of(each.actor()), each.rate(), each.busy()))
@@ -47,8 +47,8 @@ record Overview(
     }
 
     /** The census may be seconds old, but a mailbox that has filled since most likely has an actor in a turn. */
-    private static List<Rows.Actor> fullest(Scene scene) {
-        return Stream.concat(scene.inTurns(), scene.recording.census().fullest().stream())
+    private static List<Rows.Actor> fullest(ViewContext context) {
+        return Stream.concat(context.inTurns(), context.recording.census().fullest().stream())
                 .distinct()
                 .map(actor -> new Load(actor, actor.backlog()))
                 .sorted(comparingInt(Load::backlog).reversed())
@@ -62,7 +62,7 @@ record Overview(
         return recording.census().backlogs().entrySet().stream()
                 .map(entry -> new Type(
                         entry.getKey().name(),
-                        Text.shorten(entry.getKey().name()),
+                        DisplayText.shorten(entry.getKey().name()),
                         entry.getValue().getCount(),
                         entry.getValue().getSum(),
                         recording.rate(entry.getKey())))

@@ -30,12 +30,12 @@ final class Rows {
         static Actor of(Mailbox<?> actor) {
             Wait wait = actor.waitingOn();
             return new Actor(
-                    Text.clip(actor.path()),
-                    Text.type(actor.typeKey()),
+                    DisplayText.clip(actor.path()),
+                    DisplayText.type(actor.typeKey()),
                     stateOf(actor),
                     Math.max(0, actor.backlog()),
                     actor.settings().capacity(),
-                    wait == null ? null : Text.clip(wait.describe()));
+                    wait == null ? null : DisplayText.clip(wait.describe()));
         }
 
         private static State stateOf(Mailbox<?> actor) {
@@ -62,12 +62,12 @@ final class Rows {
             boolean running) {}
 
     record Crash(long id, long kind, long at, String path, String traceId, String text) {
-        static Crash of(CrashLog.Crash crash, Contents contents) {
+        static Crash of(CrashLog.Crash crash, ContentPolicy contents) {
             return new Crash(
                     crash.id(),
                     crash.kind(),
                     crash.at().toEpochMilli(),
-                    Text.clip(crash.path()),
+                    DisplayText.clip(crash.path()),
                     crash.trace().id(),
                     contents.summary(crash.cause()));
         }
@@ -80,12 +80,12 @@ final class Rows {
             Message message,
             String traceId,
             @Nullable String cause) {
-        static Letter of(DeadLetter letter, Contents contents) {
+        static Letter of(DeadLetter letter, ContentPolicy contents) {
             Throwable cause = letter.cause();
             return new Letter(
                     letter.at().toEpochMilli(),
                     letter.reason(),
-                    Text.clip(letter.target()),
+                    DisplayText.clip(letter.target()),
                     contents.message(letter.message().getClass(), letter.message()),
                     letter.traceId(),
                     cause == null ? null : contents.summary(cause));

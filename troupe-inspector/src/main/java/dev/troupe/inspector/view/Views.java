@@ -3,7 +3,7 @@ package dev.troupe.inspector.view;
 import dev.troupe.core.cell.SystemRuntime;
 import dev.troupe.core.mail.MailContext;
 import dev.troupe.inspector.watch.ActorCensus;
-import dev.troupe.inspector.watch.Watch;
+import dev.troupe.inspector.watch.SystemWatcher;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,30 +30,30 @@ public final class Views {
             long restarts,
             long deadLetters) {}
 
-    private final Watch watch;
-    private final Map<String, BiFunction<Scene, RequestParameters, Record>> views = new HashMap<>(Map.of(
+    private final SystemWatcher watch;
+    private final Map<String, BiFunction<ViewContext, RequestParameters, Record>> views = new HashMap<>(Map.of(
             "overview", Overview::of,
-            "actors", Tree::of,
-            "waits", (scene, _) -> Waits.of(scene),
-            "crashes", Crashes::of,
+            "actors", ActorsView::of,
+            "waits", (context, _) -> WaitsView.of(context),
+            "crashes", CrashesView::of,
             "dead-letters", DeadLettersView::of,
-            "search", Search::of));
+            "search", SearchView::of));
     private final Map<String, Predicate<SystemRuntime>> parts = new HashMap<>();
 
     /** Creates the views of a system. */
-    public Views(Watch watch) {
+    public Views(SystemWatcher watch) {
         this.watch = watch;
         if (isPresent("dev.troupe.durable.Durable")) {
-            views.put("stored-letters", (scene, _) -> StoredLetters.of(scene));
-            parts.put("stored-letters", StoredLetters::areIn);
+            views.put("stored-letters", (context, _) -> StoredDeadLettersView.of(context));
+            parts.put("stored-letters", StoredDeadLettersView::areIn);
         }
         if (isPresent("dev.troupe.cluster.Cluster")) {
-            views.put("cluster", (scene, _) -> NodesView.of(scene));
-            parts.put("cluster", NodesView::areIn);
+            views.put("cluster", (context, _) -> ClusterView.of(context));
+            parts.put("cluster", ClusterView::areIn);
         }
         if (isPresent("dev.troupe.workflow.Workflows")) {
-            views.put("workflows", new Runs()::view);
-            parts.put("workflows", Runs::areIn);
+            views.put("workflows", new WorkflowsView()::view);
+            parts.put("workflows", WorkflowsView::areIn);
         }
     }
 
@@ -69,34 +69,34 @@ public final class Views {
     /** Returns what a view shows now, if there is one of that name. */
     public Optional<Record> answer(String name, RequestParameters query) {
         return Optional.ofNullable(views.get(name)).map(view -> {
-            var scene = new Scene(watch);
-            return new Answer(summary(scene), view.apply(scene, query));
+            var context = new ViewContext(watch);
+            return new Answer(summary(context), view.apply(context, query));
         });
     }
 
     /** Returns as much of a failure as the page may show. */
     public String describe(Throwable failure) {
-        return new Contents(watch.showsContents()).summary(failure);
+        return new ContentPolicy(watch.showsContents()).summary(failure);
     }
 
-    private Summary summary(Scene scene) {
-        MailContext mailContext = scene.systemRuntime.mailContext();
-        ActorCensus census = scene.recording.census();
+    private Summary summary(ViewContext context) {
+        MailContext mailContext = context.systemRuntime.mailContext();
+        ActorCensus census = context.recording.census();
         return new Summary(
-                scene.systemRuntime.name(),
-                scene.now.toEpochMilli(),
+                context.systemRuntime.name(),
+                context.now.toEpochMilli(),
                 watch.showsContents(),
                 parts.entrySet().stream()
-                        .filter(part -> part.getValue().test(scene.systemRuntime))
+                        .filter(part -> part.getValue().test(context.systemRuntime))
                         .map(Map.Entry::getKey)
                         .toList(),
                 census.actors(),
-                scene.running.size(),
-                scene.waiting().count(),
+                context.running.size(),
+                context.waiting().count(),
                 census.backlog(),
                 mailContext.handled(),
-                scene.systemRuntime.crashes(),
-                scene.systemRuntime.restarts(),
+                context.systemRuntime.crashes(),
+                context.systemRuntime.restarts(),
                 mailContext.deadLetters().count());
     }
 }

@@ -24,7 +24,7 @@ public record Activity(Mailbox<?> actor, double rate, double busy) {
         }
     }
 
-    /** Returns the actors for which the turns that ended in a stretch of time, and those still running, tell enough. */
+    /** Returns the activity between two times, for each actor that has enough samples for an estimate. */
     static List<Activity> of(List<Sample> ended, List<Sample> running, long fromNanos, long toNanos) {
         var sums = new IdentityHashMap<Mailbox<?>, Sum>();
         for (Sample turn : running) {

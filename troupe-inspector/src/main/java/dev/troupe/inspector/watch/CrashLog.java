@@ -15,7 +15,7 @@ public final class CrashLog implements Observer {
     private static final int KINDS = 50;
     private static final int CRASHES_PER_KIND = 20;
 
-    /** One crash. Later ones have higher ids, and a kind goes by the id of its first. */
+    /** One crash. Ids rise with time, and a kind is identified by the id of its first crash. */
     public record Crash(long id, long kind, Instant at, String path, Trace trace, Throwable cause) {}
 
     /** The crashes of one type of actor with one class of exception, newest first. */
@@ -23,13 +23,13 @@ public final class CrashLog implements Observer {
 
     private record Key(Object actorType, Class<?> exception) {}
 
-    private static final class Run {
+    private static final class Group {
         final Deque<Crash> latest = new ArrayDeque<>();
         long count;
     }
 
     // Guarded by this.
-    private final LinkedHashMap<Key, Run> runs = new LinkedHashMap<>(KINDS, 0.75f, true);
+    private final LinkedHashMap<Key, Group> groups = new LinkedHashMap<>(KINDS, 0.75f, true);
     private long lastId;
 
     @Override
@@ -38,23 +38,23 @@ public final class CrashLog implements Observer {
         String path = actor.path();
         Instant now = actor.mailContext().scheduler().clock().now();
         synchronized (this) {
-            Run run = runs.computeIfAbsent(key, _ -> new Run());
-            run.count++;
+            Group group = groups.computeIfAbsent(key, _ -> new Group());
+            group.count++;
             long id = ++lastId;
-            long kind = run.latest.isEmpty() ? id : run.latest.getFirst().kind();
-            run.latest.addFirst(new Crash(id, kind, now, path, trace, cause));
-            if (run.latest.size() > CRASHES_PER_KIND) {
-                run.latest.removeLast();
+            long kind = group.latest.isEmpty() ? id : group.latest.getFirst().kind();
+            group.latest.addFirst(new Crash(id, kind, now, path, trace, cause));
+            if (group.latest.size() > CRASHES_PER_KIND) {
+                group.latest.removeLast();
             }
-            if (runs.size() > KINDS) {
-                runs.pollFirstEntry();
+            if (groups.size() > KINDS) {
+                groups.pollFirstEntry();
             }
         }
     }
 
     /** Returns the kinds, the last to have appeared first. */
     public synchronized List<Kind> kinds() {
-        return runs.entrySet().stream()
+        return groups.entrySet().stream()
                 .sorted(Comparator.comparingLong(
                         entry -> -entry.getValue().latest.getFirst().kind()))
                 .map(entry -> new Kind(

@@ -38,8 +38,8 @@ public final class Recording implements Meter.Listener, AutoCloseable {
     private final MailContext mailContext;
     private final boolean contents;
     private final long startNanos = System.nanoTime();
-    private final Samples waits = new Samples();
-    private final Samples turns = new Samples();
+    private final SampleBuffer waits = new SampleBuffer();
+    private final SampleBuffer turns = new SampleBuffer();
 
     private volatile ActorCensus census;
     private volatile List<Second> seconds = List.of();
@@ -75,8 +75,8 @@ public final class Recording implements Meter.Listener, AutoCloseable {
         Counts now = count();
         last = now;
         double elapsed = (now.nanos() - before.nanos()) / 1e9;
-        var inMailbox = waits.spreadSince(before.nanos());
-        var inTurn = turns.spreadSince(before.nanos());
+        var inMailbox = waits.percentilesSince(before.nanos());
+        var inTurn = turns.percentilesSince(before.nanos());
         var second = new Second(
                 mailContext.scheduler().clock().now().toEpochMilli(),
                 (now.handled() - before.handled()) / elapsed,
@@ -139,7 +139,7 @@ public final class Recording implements Meter.Listener, AutoCloseable {
     /** Returns how busy actors have been in the last seconds. */
     public List<Activity> activity() {
         long now = System.nanoTime();
-        long from = turns.wholeSince(now - Math.min(ACTIVITY_NANOS, now - startNanos));
+        long from = turns.completeSince(now - Math.min(ACTIVITY_NANOS, now - startNanos));
         return Activity.of(
                 turns.since(from), running().stream().map(Running::turn).toList(), from, now);
     }

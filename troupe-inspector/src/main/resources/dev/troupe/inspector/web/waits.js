@@ -4,16 +4,16 @@ import {count, duration} from './format.js';
 import {actorLink, badge, card, empty, message, table, tone, traceLink} from './parts.js';
 
 const branch = ({actor, label, waiters, more}) => h('div.branch',
-  h(`div.knot.${actor ? tone(actor.state) : 'plain'}`,
+  h(`div.wait-node.${actor ? tone(actor.state) : 'plain'}`,
     actor && actorLink(actor.path),
     h('span.note', label ?? `${actor.type}, ${count(actor.backlog)} queued`)),
   (waiters.length > 0 || more > 0) && h('div.waiters',
     waiters.map(branch),
-    more > 0 && h('div.branch', h('div.knot.rest', `and ${count(more)} more`))));
+    more > 0 && h('div.branch', h('div.wait-node.rest', `and ${count(more)} more`))));
 
-export const waits = ({holdUps, longTurns}) => [
+export const waits = ({blockers, longTurns}) => [
   card('Who waits for whom', 'arrows point at what an actor waits for',
-    holdUps.length ? h('div.graph', holdUps.map(branch)) : empty('No actor is waiting for another.')),
+    blockers.length ? h('div.graph', blockers.map(branch)) : empty('No actor is waiting for another.')),
   card('Long turns', 'running for a second or more', table(longTurns, 'No turn is taking long.',
     ['Actor', row => actorLink(row.actor.path), 'wide'],
     ['State', row => badge(row.actor.state)],

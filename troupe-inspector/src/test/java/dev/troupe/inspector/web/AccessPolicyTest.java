@@ -10,7 +10,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The rules alone, so that no test listens beyond loopback. */
-class AccessTest {
+class AccessPolicyTest {
     private static final String TOKEN = "0123456789abcdef";
 
     @ParameterizedTest
@@ -19,9 +19,9 @@ class AccessTest {
         InetAddress address = InetAddress.ofLiteral(literal);
 
         assertThatIllegalArgumentException()
-                .isThrownBy(() -> new Access(address, null, Set.of()))
+                .isThrownBy(() -> new AccessPolicy(address, null, Set.of()))
                 .withMessageContaining("needs a token");
-        var access = new Access(address, TOKEN, Set.of());
+        var access = new AccessPolicy(address, TOKEN, Set.of());
         assertThat(access.isAuthorized(null)).isFalse();
         assertThat(access.isAuthorized("Bearer ")).isFalse();
         assertThat(access.isAuthorized("Bearer " + TOKEN)).isTrue();
@@ -44,8 +44,8 @@ class AccessTest {
     void onlyItsOwnNamesAreHosts(String header, boolean onLoopback, boolean withTokenAndName) {
         InetAddress loopback = InetAddress.getLoopbackAddress();
 
-        assertThat(new Access(loopback, null, Set.of()).isOwnHost(header)).isEqualTo(onLoopback);
-        assertThat(new Access(loopback, TOKEN, Set.of("shop.test")).isOwnHost(header))
+        assertThat(new AccessPolicy(loopback, null, Set.of()).isOwnHost(header)).isEqualTo(onLoopback);
+        assertThat(new AccessPolicy(loopback, TOKEN, Set.of("shop.test")).isOwnHost(header))
                 .isEqualTo(withTokenAndName);
     }
 }

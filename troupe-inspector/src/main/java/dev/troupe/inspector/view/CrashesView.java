@@ -6,7 +6,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The kinds of crashes, and one crash in full: the chosen one while it is kept, or else the latest of its kind. */
-record Crashes(
+record CrashesView(
         List<Kind> kinds,
         Rows.@Nullable Crash crash,
         @Nullable String stackTrace,
@@ -14,31 +14,34 @@ record Crashes(
 
     record Kind(String actorType, String exception, long count, Rows.Crash latest) {}
 
-    static Crashes of(Scene scene, RequestParameters query) {
+    static CrashesView of(ViewContext context, RequestParameters query) {
         String kind = query.get("kind");
         String id = query.get("crash");
-        List<CrashLog.Crash> wanted = scene.watch.crashes().latest().stream()
+        List<CrashLog.Crash> wanted = context.watch.crashes().latest().stream()
                 .filter(crash -> kind.isEmpty() || kind.equals(Long.toString(crash.kind())))
                 .toList();
         Optional<CrashLog.Crash> chosen = wanted.stream()
                 .filter(crash -> id.equals(Long.toString(crash.id())))
                 .findFirst()
                 .or(() -> wanted.stream().findFirst());
-        return new Crashes(
-                scene.watch.crashes().kinds().stream()
-                        .map(each -> row(each, scene))
+        return new CrashesView(
+                context.watch.crashes().kinds().stream()
+                        .map(each -> row(each, context))
                         .toList(),
-                chosen.map(scene::row).orElse(null),
-                chosen.map(crash -> scene.contents.stackTrace(crash.cause())).orElse(null),
+                chosen.map(context::row).orElse(null),
+                chosen.map(crash -> context.contents.stackTrace(crash.cause())).orElse(null),
                 wanted.stream()
                         .filter(crash -> crash.kind() == chosen.orElseThrow().kind())
-                        .map(scene::row)
+                        .map(context::row)
                         .toList());
     }
 
-    private static Kind row(CrashLog.Kind kind, Scene scene) {
+    private static Kind row(CrashLog.Kind kind, ViewContext context) {
         CrashLog.Crash latest = kind.latest().getFirst();
         return new Kind(
-                Text.type(kind.actorType()), Text.type(latest.cause().getClass()), kind.count(), scene.row(latest));
+                DisplayText.type(kind.actorType()),
+                DisplayText.type(latest.cause().getClass()),
+                kind.count(),
+                context.row(latest));
     }
 }

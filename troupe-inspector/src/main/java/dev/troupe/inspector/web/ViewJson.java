@@ -11,10 +11,10 @@ import tools.jackson.core.ObjectWriteContext;
 import tools.jackson.core.json.JsonFactory;
 
 /** Writes a view as JSON. A view holds only the few types here, so no user's object can reach the page by mistake. */
-final class Json {
+final class ViewJson {
     private static final JsonFactory FACTORY = new JsonFactory();
 
-    private Json() {}
+    private ViewJson() {}
 
     static String of(Record view) {
         var text = new StringWriter();

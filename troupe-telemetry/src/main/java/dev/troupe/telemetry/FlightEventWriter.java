@@ -23,7 +23,7 @@ import jdk.jfr.Timespan;
 import org.jspecify.annotations.Nullable;
 
 /** The Flight Recorder events, and what fills them in. They name classes, and hold no message's contents. */
-final class FlightLog implements Observer, Meter.Listener {
+final class FlightEventWriter implements Observer, Meter.Listener {
     @Category("Troupe")
     @StackTrace(false)
     abstract static class SystemEvent extends Event {
@@ -130,7 +130,7 @@ final class FlightLog implements Observer, Meter.Listener {
     @SuppressWarnings("ThreadLocalUsage") // two of these may watch one turn, and the value is cleared after it
     private final ThreadLocal<@Nullable TurnEvent> running = new ThreadLocal<>();
 
-    FlightLog(SystemRuntime systemRuntime) {
+    FlightEventWriter(SystemRuntime systemRuntime) {
         system = systemRuntime.name();
         mailContext = systemRuntime.mailContext();
     }

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-class WatchTest {
+class SystemWatcherTest {
     private final ActorSystem system = ActorSystem.create("shop");
     private final SystemRuntime systemRuntime = SystemRuntime.of(system);
 
@@ -36,7 +36,7 @@ class WatchTest {
 
     @Test
     void messagesAreObservedOnlyWhileSomebodyLooks() {
-        try (var watch = new Watch(systemRuntime, false, Duration.ofMillis(500))) {
+        try (var watch = new SystemWatcher(systemRuntime, false, Duration.ofMillis(500))) {
             watch.open();
             assertThat(systemRuntime.mailContext().observer()).isNull();
 
@@ -65,25 +65,26 @@ class WatchTest {
 
     @Test
     void aBusyStreamDoesNotPushOutARareTurn() {
-        var samples = new Samples();
+        var samples = new SampleBuffer();
         Sample rare = sample(spawn(), 1, 1);
         Sample frequent = sample(spawn(), 1, 500);
 
         samples.add(rare);
-        assertThat(samples.wholeSince(0)).isZero();
-        IntStream.range(0, 3 * Samples.CAPACITY).forEach(_ -> samples.add(frequent));
+        assertThat(samples.completeSince(0)).isZero();
+        IntStream.range(0, 3 * SampleBuffer.CAPACITY).forEach(_ -> samples.add(frequent));
 
-        assertThat(samples.since(0)).hasSize(Samples.CAPACITY + 1).contains(rare);
-        assertThat(samples.wholeSince(0)).isEqualTo(frequent.endNanos());
+        assertThat(samples.since(0)).hasSize(SampleBuffer.CAPACITY + 1).contains(rare);
+        assertThat(samples.completeSince(0)).isEqualTo(frequent.endNanos());
     }
 
     @Test
     void percentilesCountEachSampleByItsWeight() {
         Pid<String> actor = spawn();
 
-        assertThat(Samples.Spread.of(List.of(sample(actor, 900, 1), sample(actor, 10, 980), sample(actor, 50, 19))))
-                .isEqualTo(new Samples.Spread(10L, 50L));
-        assertThat(Samples.Spread.of(List.of())).isEqualTo(new Samples.Spread(null, null));
+        assertThat(SampleBuffer.Percentiles.of(
+                        List.of(sample(actor, 900, 1), sample(actor, 10, 980), sample(actor, 50, 19))))
+                .isEqualTo(new SampleBuffer.Percentiles(10L, 50L));
+        assertThat(SampleBuffer.Percentiles.of(List.of())).isEqualTo(new SampleBuffer.Percentiles(null, null));
     }
 
     @Test

@@ -19,7 +19,7 @@ import java.util.function.DoubleSupplier;
 import java.util.stream.LongStream;
 
 /** Registers one system's meters, and remembers them in order to remove them. Any thread may call it. */
-final class Registrar {
+final class SystemMeters {
     /** From 10 µs to 10 s. Micrometer's own histogram has five times as many buckets, and none below a millisecond. */
     private static final Duration[] BUCKETS = LongStream.iterate(10_000, nanos -> nanos * 10)
             .limit(7)
@@ -28,7 +28,7 @@ final class Registrar {
             .mapToObj(Duration::ofNanos)
             .toArray(Duration[]::new);
 
-    /** Systems of one name share ids. A meter belongs to the last that registered it, and only that one removes it. */
+    /** Systems with the same name share meter ids. Only the system that last registered a meter may remove it. */
     private static final Map<MeterRegistry, Map<Meter.Id, Object>> OWNERS =
             Collections.synchronizedMap(new WeakHashMap<>());
 
@@ -42,35 +42,35 @@ final class Registrar {
     private final List<DoubleSupplier> sources = new ArrayList<>(); // Micrometer holds them weakly
     private boolean closed;
 
-    Registrar(MeterRegistry registry, String systemName) {
+    SystemMeters(MeterRegistry registry, String systemName) {
         this.registry = registry;
         owners = OWNERS.computeIfAbsent(registry, _ -> new ConcurrentHashMap<>());
         system = Tags.of("system", systemName);
     }
 
     Counter counter(String name, String description, String... tags) {
-        return keep(Counter.builder(name)
+        return remember(Counter.builder(name)
                 .description(description)
                 .tags(system.and(tags))
                 .register(registry));
     }
 
     void counter(String name, String description, DoubleSupplier count, String... tags) {
-        keep(FunctionCounter.builder(name, makeWay(name, tags, count), DoubleSupplier::getAsDouble)
+        remember(FunctionCounter.builder(name, replaceFunction(name, tags, count), DoubleSupplier::getAsDouble)
                 .description(description)
                 .tags(system.and(tags))
                 .register(registry));
     }
 
     void gauge(String name, String description, DoubleSupplier value, String... tags) {
-        keep(Gauge.builder(name, makeWay(name, tags, value), DoubleSupplier::getAsDouble)
+        remember(Gauge.builder(name, replaceFunction(name, tags, value), DoubleSupplier::getAsDouble)
                 .description(description)
                 .tags(system.and(tags))
                 .register(registry));
     }
 
     Timer timer(String name, String description, String... tags) {
-        return keep(Timer.builder(name)
+        return remember(Timer.builder(name)
                 .description(description)
                 .serviceLevelObjectives(BUCKETS)
                 .tags(system.and(tags))
@@ -78,21 +78,21 @@ final class Registrar {
     }
 
     DistributionSummary summary(String name, String description, String unit) {
-        return keep(DistributionSummary.builder(name)
+        return remember(DistributionSummary.builder(name)
                 .description(description)
                 .baseUnit(unit)
                 .tags(system)
                 .register(registry));
     }
 
-    /** A registry ignores a second function under one id, and would go on reading a system that has closed. */
-    private synchronized DoubleSupplier makeWay(String name, String[] tags, DoubleSupplier source) {
+    /** Removes any earlier meter with this id. A registry would keep that one, which reads a system that has closed. */
+    private synchronized DoubleSupplier replaceFunction(String name, String[] tags, DoubleSupplier source) {
         registry.removeByPreFilterId(new Meter.Id(name, system.and(tags), null, null, Meter.Type.OTHER));
         sources.add(source);
         return source;
     }
 
-    private synchronized <M extends Meter> M keep(M meter) {
+    private synchronized <M extends Meter> M remember(M meter) {
         if (closed) {
             registry.remove(meter);
         } else {

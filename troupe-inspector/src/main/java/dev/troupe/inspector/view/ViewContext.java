@@ -7,7 +7,7 @@ import dev.troupe.core.mail.Trace;
 import dev.troupe.inspector.watch.CrashLog;
 import dev.troupe.inspector.watch.Recording;
 import dev.troupe.inspector.watch.Sample;
-import dev.troupe.inspector.watch.Watch;
+import dev.troupe.inspector.watch.SystemWatcher;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -17,20 +17,20 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The system as one request sees it. */
-final class Scene {
-    final Watch watch;
+final class ViewContext {
+    final SystemWatcher watch;
     final SystemRuntime systemRuntime;
-    final Contents contents;
+    final ContentPolicy contents;
     final Recording recording;
     final List<Recording.Running> running;
     final Instant now;
 
     private final long nowNanos;
 
-    Scene(Watch watch) {
+    ViewContext(SystemWatcher watch) {
         this.watch = watch;
         systemRuntime = watch.systemRuntime();
-        contents = new Contents(watch.showsContents());
+        contents = new ContentPolicy(watch.showsContents());
         recording = watch.look();
         running = recording.running();
         now = systemRuntime.mailContext().scheduler().clock().now();
@@ -92,7 +92,7 @@ final class Scene {
         Trace trace = turn.trace();
         return new Rows.Turn(
                 now.toEpochMilli() - (nowNanos - turn.startNanos()) / 1e6,
-                Text.clip(turn.actor().path()),
+                DisplayText.clip(turn.actor().path()),
                 contents.message(turn.messageType(), turn.message()),
                 trace == null ? null : trace.id(),
                 mailboxNanos,

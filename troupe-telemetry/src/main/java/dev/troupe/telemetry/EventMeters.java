@@ -15,34 +15,34 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The meters of stores, clusters and workflows. Each is registered when there is first something to report. */
-final class ReportMeters {
+/** The meters of stores, clusters and workflows. Each is registered when there is first something to event. */
+final class EventMeters {
     private record Commits(Timer duration, DistributionSummary units, DistributionSummary bytes) {}
 
-    private final Registrar registrar;
+    private final SystemMeters meters;
 
     // Guarded by this.
     private final Map<String, Counter> shardMoves = new HashMap<>();
     private final Map<String, Map<String, Counter>> runs = new HashMap<>();
     private @Nullable Commits commits;
 
-    ReportMeters(Registrar registrar) {
-        this.registrar = registrar;
+    EventMeters(SystemMeters meters) {
+        this.meters = meters;
     }
 
-    synchronized void record(MeterEvent report) {
-        switch (report) {
+    synchronized void record(MeterEvent event) {
+        switch (event) {
             case MeterEvent.Commit(int units, long bytes, long nanos) -> {
-                Commits meters = commits();
-                meters.duration().record(nanos, NANOSECONDS);
-                meters.units().record(units);
-                meters.bytes().record((double) bytes);
+                Commits commit = commits();
+                commit.duration().record(nanos, NANOSECONDS);
+                commit.units().record(units);
+                commit.bytes().record((double) bytes);
             }
             case MeterEvent.ShardMove(String type, int _) ->
                 bounded(
                                 shardMoves,
                                 type,
-                                name -> registrar.counter(
+                                name -> meters.counter(
                                         "troupe.shard.moves",
                                         "Shards that this node took over from another",
                                         "type",
@@ -57,9 +57,9 @@ final class ReportMeters {
     private Commits commits() {
         if (commits == null) {
             commits = new Commits(
-                    registrar.timer("troupe.commit.duration", "Time to store one batch"),
-                    registrar.summary("troupe.commit.size", "Turns and stored tells in one batch", "turns"),
-                    registrar.summary("troupe.commit.volume", "Approximate size of one batch", "bytes"));
+                    meters.timer("troupe.commit.duration", "Time to store one batch"),
+                    meters.summary("troupe.commit.size", "Turns and stored tells in one batch", "turns"),
+                    meters.summary("troupe.commit.volume", "Approximate size of one batch", "bytes"));
         }
         return commits;
     }
@@ -69,7 +69,7 @@ final class ReportMeters {
         return Stream.of("completed", "failed", "cancelled", "stuck")
                 .collect(Collectors.toMap(
                         outcome -> outcome,
-                        outcome -> registrar.counter(
+                        outcome -> meters.counter(
                                 "troupe.workflow.runs",
                                 "Runs that came to an outcome",
                                 "workflow",

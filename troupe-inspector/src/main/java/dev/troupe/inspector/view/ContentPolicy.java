@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * The one way by which users' data reaches the page: what messages hold, and the text of exceptions, which often quotes
  * them. Unless it is {@code shown}, only classes and stack frames pass.
  */
-record Contents(boolean shown) {
+record ContentPolicy(boolean shown) {
     private static final int STACK_TRACE = 100_000;
     private static final Pattern EXCEPTION =
             Pattern.compile("(?<![\\w.])(?:[a-z_]\\w*+\\.){1,20}\\p{Lu}[\\w$]*(?<=Exception|Error)\\b");
@@ -20,20 +20,21 @@ record Contents(boolean shown) {
     /** A null type stands for a hook. */
     Rows.Message message(@Nullable Class<?> type, @Nullable Object message) {
         return new Rows.Message(
-                type == null ? "(a hook)" : Text.type(type),
-                shown && message != null ? Text.clip(guarded(message, message::toString)) : null);
+                type == null ? "(a hook)" : DisplayText.type(type),
+                shown && message != null ? DisplayText.clip(guarded(message, message::toString)) : null);
     }
 
     /** Returns an exception in one line. */
     String summary(Throwable cause) {
-        String type = Text.type(cause.getClass());
+        String type = DisplayText.type(cause.getClass());
         return shown
-                ? Text.clip(guarded(cause, () -> cause.getMessage() == null ? type : type + ": " + cause.getMessage()))
+                ? DisplayText.clip(
+                        guarded(cause, () -> cause.getMessage() == null ? type : type + ": " + cause.getMessage()))
                 : type;
     }
 
     String stackTrace(Throwable cause) {
-        return Text.clip(
+        return DisplayText.clip(
                 guarded(cause, () -> shown ? whole(cause) : Redacted.stackTrace(cause))
                         .stripTrailing(),
                 STACK_TRACE);
@@ -47,12 +48,12 @@ record Contents(boolean shown) {
 
     /** Returns a failure of which the store has only the text, or else the first class of exception that it names. */
     String failure(String stored) {
-        String text = Text.clip(stored);
+        String text = DisplayText.clip(stored);
         if (shown) {
             return text;
         }
         Matcher exception = EXCEPTION.matcher(text);
-        return exception.find() ? Text.shorten(exception.group()) : "(hidden without showContents)";
+        return exception.find() ? DisplayText.shorten(exception.group()) : "(hidden without showContents)";
     }
 
     /** Printing runs user code, which may throw or recurse without end. */

@@ -18,7 +18,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** The runs of workflows, read from the store. This class is loaded only if {@code troupe-workflow} is there. */
-final class Runs {
+final class WorkflowsView {
     private static final int RUNS = 40;
     private static final int STEPS = 300;
 
@@ -71,8 +71,8 @@ final class Runs {
         return !Workflows.registered(systemRuntime.system()).isEmpty();
     }
 
-    View view(Scene scene, RequestParameters query) {
-        List<Workflows<?, ?>> all = Workflows.registered(scene.systemRuntime.system());
+    View view(ViewContext context, RequestParameters query) {
+        List<Workflows<?, ?>> all = Workflows.registered(context.systemRuntime.system());
         List<String> names = all.stream().map(Workflows::name).toList();
         int chosen = query.get("workflow").isEmpty() && !all.isEmpty() ? 0 : names.indexOf(query.get("workflow"));
         if (chosen < 0) {
@@ -89,7 +89,7 @@ final class Runs {
                 .toList();
         String id =
                 query.get("run").isEmpty() && !runs.isEmpty() ? runs.getFirst().id() : query.get("run");
-        return new View(names, workflow.name(), count(workflow), runs, detail(workflow, id, scene.contents));
+        return new View(names, workflow.name(), count(workflow), runs, detail(workflow, id, context.contents));
     }
 
     /** Counting reads every run, so the longer it takes the less often it is done. */
@@ -103,7 +103,7 @@ final class Runs {
         return known.byState();
     }
 
-    private static @Nullable Detail detail(Workflows<?, ?> workflow, String id, Contents contents) {
+    private static @Nullable Detail detail(Workflows<?, ?> workflow, String id, ContentPolicy contents) {
         RunStatus run;
         try {
             run = workflow.get(id).status();
@@ -127,7 +127,7 @@ final class Runs {
                         .toList());
     }
 
-    private static Step step(StepStatus step, Contents contents) {
+    private static Step step(StepStatus step, ContentPolicy contents) {
         return new Step(
                 step.name(),
                 step.kind(),

@@ -1,16 +1,14 @@
 package dev.troupe.inspector.watch;
 
 import dev.troupe.core.cell.SystemRuntime;
+import dev.troupe.core.spi.thread.RuntimeLoop;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** Keeps the crashes of a system at all times, and a {@link Recording} for as long as somebody looks. */
-public final class Watch implements AutoCloseable {
-    // I1: a recording has one thread, which ends it. Nothing else here runs, or listens to messages.
-    private static final Logger log = LoggerFactory.getLogger(Watch.class);
+/** Keeps the crashes of a system at all times, and a {@link Recording} for as long as a page is open. */
+public final class SystemWatcher implements AutoCloseable {
+    // Each recording has one thread, which also ends it. Without a recording, only crashes are observed.
     private static final Duration TICK = Duration.ofSeconds(1);
     private static final Duration LINGER = Duration.ofSeconds(30); // longer than a page rests after a search
 
@@ -26,11 +24,11 @@ public final class Watch implements AutoCloseable {
     private long lastLookNanos;
 
     /** Creates a watch that does nothing until it is opened. */
-    public Watch(SystemRuntime systemRuntime, boolean contents) {
+    public SystemWatcher(SystemRuntime systemRuntime, boolean contents) {
         this(systemRuntime, contents, LINGER);
     }
 
-    Watch(SystemRuntime systemRuntime, boolean contents, Duration linger) {
+    SystemWatcher(SystemRuntime systemRuntime, boolean contents, Duration linger) {
         this.systemRuntime = systemRuntime;
         this.contents = contents;
         this.linger = linger;
@@ -69,18 +67,11 @@ public final class Watch implements AutoCloseable {
 
     private void record(Recording current) {
         try (current) {
-            for (pause(); goesOn(); pause()) {
-                try {
-                    current.tick();
-                } catch (RuntimeException e) {
-                    log.warn("The inspector missed a second", e);
-                }
-            }
+            RuntimeLoop.run(systemRuntime.mailContext().scheduler(), "the inspector", this::goesOn, () -> {
+                LockSupport.parkNanos(TICK.toNanos());
+                current.tick();
+            });
         }
-    }
-
-    private static void pause() {
-        LockSupport.parkNanos(TICK.toNanos());
     }
 
     private synchronized boolean goesOn() {

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** The dead letters in the store (D5). This class is loaded only if {@code troupe-durable} is there. */
-record StoredLetters(List<Letter> letters, long restMillis) {
+record StoredDeadLettersView(List<Letter> letters, long restMillis) {
     private static final int PER_TYPE = 50;
     private static final long REST_MILLIS = 5000; // every look reads and decodes the messages
 
@@ -26,22 +26,22 @@ record StoredLetters(List<Letter> letters, long restMillis) {
                 .map(DurableRuntime.class::cast);
     }
 
-    static StoredLetters of(Scene scene) {
-        return new StoredLetters(
-                nodes(scene.systemRuntime)
-                        .flatMap(node -> letters(node, scene.contents))
+    static StoredDeadLettersView of(ViewContext context) {
+        return new StoredDeadLettersView(
+                nodes(context.systemRuntime)
+                        .flatMap(node -> letters(node, context.contents))
                         .sorted(Comparator.comparingLong(Letter::at))
                         .toList(),
                 REST_MILLIS);
     }
 
-    private static Stream<Letter> letters(DurableRuntime node, Contents contents) {
+    private static Stream<Letter> letters(DurableRuntime node, ContentPolicy contents) {
         return node.hosts().stream()
                 .flatMap(host -> node.entities(host).deadLetters(0, PER_TYPE).stream()
                         .map(letter -> row(host.definition().name(), letter, contents)));
     }
 
-    private static Letter row(String type, StoredDeadLetter<?> letter, Contents contents) {
+    private static Letter row(String type, StoredDeadLetter<?> letter, ContentPolicy contents) {
         return new Letter(
                 Long.toString(letter.id()),
                 letter.at().toEpochMilli(),

@@ -22,8 +22,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Answers HTTP requests: for the page's own files, which hold no data, and under {@code /api/} for a view's. */
-public final class Server implements AutoCloseable {
-    private static final Logger log = LoggerFactory.getLogger(Server.class);
+public final class InspectorServer implements AutoCloseable {
+    private static final Logger log = LoggerFactory.getLogger(InspectorServer.class);
     private static final String API = "/api/";
     private static final int VIEWS_AT_ONCE = 8;
     private static final Pattern FILE = Pattern.compile("/([a-z]+\\.(html|css|js|svg))");
@@ -45,13 +45,13 @@ public final class Server implements AutoCloseable {
     }
 
     private final HttpServer http;
-    private final Access access;
+    private final AccessPolicy access;
     private final Views views;
     private final URI uri;
     private final Semaphore working = new Semaphore(VIEWS_AT_ONCE);
 
     /** Starts listening. */
-    public Server(InetSocketAddress address, Access access, Views views) {
+    public InspectorServer(InetSocketAddress address, AccessPolicy access, Views views) {
         this.access = access;
         this.views = views;
         try {
@@ -120,7 +120,7 @@ public final class Server implements AutoCloseable {
 
     private static Response file(String path) throws IOException {
         Matcher name = FILE.matcher(path);
-        try (InputStream file = name.matches() ? Server.class.getResourceAsStream(name.group(1)) : null) {
+        try (InputStream file = name.matches() ? InspectorServer.class.getResourceAsStream(name.group(1)) : null) {
             return file == null
                     ? Response.refusal(404, "There is no such file.")
                     : new Response(200, TYPES.getOrDefault(name.group(2), ""), new String(file.readAllBytes(), UTF_8));
@@ -133,7 +133,7 @@ public final class Server implements AutoCloseable {
         }
         try {
             return views.answer(name, RequestParameters.of(request))
-                    .map(answer -> new Response(200, "application/json", Json.of(answer)))
+                    .map(answer -> new Response(200, "application/json", ViewJson.of(answer)))
                     .orElseGet(() -> Response.refusal(404, "This system has no such view."));
         } catch (RuntimeException e) {
             log.debug("The inspector could not show its {} view", name, e); // the page asks again every second

@@ -18,7 +18,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The open branches of the supervision tree as a list of lines, and all that is known of the chosen actor. */
-record Tree(List<Line> rows, @Nullable Detail detail) {
+record ActorsView(List<Line> rows, @Nullable Detail detail) {
     private static final int SIBLINGS = 100;
     private static final int LINES = 2000;
     private static final int DEPTH = 100;
@@ -37,33 +37,35 @@ record Tree(List<Line> rows, @Nullable Detail detail) {
             List<Rows.Crash> crashes,
             List<Rows.Letter> deadLetters) {}
 
-    static Tree of(Scene scene, RequestParameters query) {
+    static ActorsView of(ViewContext context, RequestParameters query) {
         String path = query.get("actor");
-        PathLookup chosen = PathLookup.of(scene.systemRuntime, path);
+        PathLookup chosen = PathLookup.of(context.systemRuntime, path);
         var open = new HashSet<>(query.all("open"));
         if (open.isEmpty()) {
             for (int end = path.length(); end > 0; end = path.lastIndexOf('/', end - 1)) {
                 open.add(path.substring(0, end));
             }
         }
-        return new Tree(
-                new Outline(open, chosen.line()).of(scene.systemRuntime),
-                path.isEmpty() ? null : detail(scene, path, chosen.actor()));
+        return new ActorsView(
+                new Outline(open, chosen.line()).of(context.systemRuntime),
+                path.isEmpty() ? null : detail(context, path, chosen.actor()));
     }
 
-    private static Detail detail(Scene scene, String path, @Nullable Cell<?> cell) {
-        Optional<Recording.Running> turn = scene.running.stream()
+    private static Detail detail(ViewContext context, String path, @Nullable Cell<?> cell) {
+        Optional<Recording.Running> turn = context.running.stream()
                 .filter(each -> each.turn().actor().equals(cell))
                 .findFirst();
         return new Detail(
                 path,
                 cell == null ? null : Rows.Actor.of(cell),
-                turn.map(scene::row).orElse(null),
+                turn.map(context::row).orElse(null),
                 // Taking a stack stops its thread for a moment, and a short turn would be over by then.
-                turn.filter(each -> each.turn().nanos() > 0).map(Tree::frames).orElse(null),
-                scene.turns(sample -> sample.actor().equals(cell), RECENT),
-                scene.crashes(crash -> crash.path().equals(path), RECENT),
-                scene.deadLetters(letter -> letter.target().equals(path), RECENT));
+                turn.filter(each -> each.turn().nanos() > 0)
+                        .map(ActorsView::frames)
+                        .orElse(null),
+                context.turns(sample -> sample.actor().equals(cell), RECENT),
+                context.crashes(crash -> crash.path().equals(path), RECENT),
+                context.deadLetters(letter -> letter.target().equals(path), RECENT));
     }
 
     private static String frames(Recording.Running turn) {
@@ -100,9 +102,15 @@ record Tree(List<Line> rows, @Nullable Detail detail) {
         private void add(int depth, String path, @Nullable Cell<?> cell, @Nullable Family below) {
             int children = below == null ? 0 : below.size();
             boolean isOpen = children > 0 && open.contains(path);
-            String name = Text.clip(path.substring(path.lastIndexOf('/') + 1));
+            String name = DisplayText.clip(path.substring(path.lastIndexOf('/') + 1));
             lines.add(new Line(
-                    depth, Text.clip(path), name, cell == null ? null : Rows.Actor.of(cell), children, isOpen, 0));
+                    depth,
+                    DisplayText.clip(path),
+                    name,
+                    cell == null ? null : Rows.Actor.of(cell),
+                    children,
+                    isOpen,
+                    0));
             if (below != null && isOpen) {
                 addMembers(depth + 1, below);
             }
@@ -119,7 +127,7 @@ record Tree(List<Line> rows, @Nullable Detail detail) {
             int more = family.size() - shown.size();
             shown.stream().sorted(BY_NAME).forEach(cell -> add(depth, cell.path(), cell, cell.children()));
             if (more > 0) {
-                lines.add(new Line(depth, Text.clip(path), "", null, 0, false, more));
+                lines.add(new Line(depth, DisplayText.clip(path), "", null, 0, false, more));
             }
         }
     }

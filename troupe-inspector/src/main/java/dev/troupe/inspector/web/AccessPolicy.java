@@ -11,14 +11,14 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Who may see the page. */
-public final class Access {
+public final class AccessPolicy {
     private static final Pattern HOST_AND_PORT = Pattern.compile("(\\[[0-9a-f:.]+]|[\\w.-]+)(:\\d{1,5})?");
 
     private final @Nullable String token;
     private final Set<String> hosts;
 
     /** Throws if a page at this address, or under these names, would be open to other machines without a token. */
-    public Access(InetAddress listen, @Nullable String token, Set<String> hosts) {
+    public AccessPolicy(InetAddress listen, @Nullable String token, Set<String> hosts) {
         if (token == null && !(listen.isLoopbackAddress() && hosts.isEmpty())) {
             throw new IllegalArgumentException("The inspector needs a token, since other machines could reach it at "
                     + (hosts.isEmpty() ? listen.getHostAddress() : String.join(", ", hosts)));

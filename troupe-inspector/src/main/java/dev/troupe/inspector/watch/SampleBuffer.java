@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * The latest samples. Actors add to it without waiting, and a reader may miss one that is being added. Those of rare
  * messages are kept apart, so that a stream between two busy actors does not push them out.
  */
-final class Samples {
+final class SampleBuffer {
     static final int CAPACITY = 1 << 14;
     private static final long DISORDER_NANOS = 250_000_000; // a thread may lose its core before it adds its sample
 
@@ -31,7 +31,7 @@ final class Samples {
             return slots.getAcquire((int) (number % CAPACITY));
         }
 
-        /** Goes back from the newest, and no further than it must. */
+        /** Reads from the newest sample backwards, and stops once the samples are clearly older than the time. */
         void collectSince(long nanos, List<Sample> into) {
             long end = added.get();
             for (long number = end - 1; number >= Math.max(0, end - CAPACITY); number--) {
@@ -44,18 +44,18 @@ final class Samples {
             }
         }
 
-        long wholeSince(long nanos) {
+        long completeSince(long nanos) {
             Sample oldest = at(added.get() + CAPACITY / 64); // the very oldest may be overwritten at any moment
             return oldest == null || added.get() < CAPACITY ? nanos : nanos + Math.max(0, oldest.endNanos() - nanos);
         }
     }
 
     /** Two percentiles, in nanoseconds. */
-    record Spread(@Nullable Long median, @Nullable Long p99) {
-        static Spread of(List<Sample> samples) {
+    record Percentiles(@Nullable Long median, @Nullable Long p99) {
+        static Percentiles of(List<Sample> samples) {
             var sorted = new ArrayList<>(samples);
             sorted.sort(Comparator.comparingLong(Sample::nanos));
-            return new Spread(percentile(sorted, 0.5), percentile(sorted, 0.99));
+            return new Percentiles(percentile(sorted, 0.5), percentile(sorted, 0.99));
         }
 
         private static @Nullable Long percentile(List<Sample> sorted, double share) {
@@ -74,9 +74,9 @@ final class Samples {
         (sample.weight() == 1 ? rare : frequent).add(sample);
     }
 
-    /** Returns a time, or if samples after it have been overwritten, the later one from which none has. */
-    long wholeSince(long nanos) {
-        return rare.wholeSince(frequent.wholeSince(nanos));
+    /** Returns the earliest time, not before this one, since which no sample has been overwritten. */
+    long completeSince(long nanos) {
+        return rare.completeSince(frequent.completeSince(nanos));
     }
 
     /** Returns those that ended after a time, in no order. */
@@ -88,7 +88,7 @@ final class Samples {
     }
 
     /** Returns the percentiles of those that ended after a time. */
-    Spread spreadSince(long nanos) {
-        return Spread.of(since(wholeSince(nanos)));
+    Percentiles percentilesSince(long nanos) {
+        return Percentiles.of(since(completeSince(nanos)));
     }
 }

@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** The cluster as this node last read it. This class is loaded only if {@code troupe-cluster} is there. */
-record NodesView(List<Node> nodes, List<Shards> shards) {
+record ClusterView(List<Node> nodes, List<Shards> shards) {
     private static final int SHARDS = 256;
 
     enum State {
@@ -35,14 +35,14 @@ record NodesView(List<Node> nodes, List<Shards> shards) {
                 .findFirst();
     }
 
-    static NodesView of(Scene scene) {
-        return membership(scene.systemRuntime).map(NodesView::of).orElse(new NodesView(List.of(), List.of()));
+    static ClusterView of(ViewContext context) {
+        return membership(context.systemRuntime).map(ClusterView::of).orElse(new ClusterView(List.of(), List.of()));
     }
 
-    private static NodesView of(ClusterNode cluster) {
+    private static ClusterView of(ClusterNode cluster) {
         List<NodeInfo> members = cluster.nodes();
         List<Long> ids = members.stream().map(NodeInfo::id).toList();
-        return new NodesView(
+        return new ClusterView(
                 members.stream().map(member -> row(member, cluster.id())).toList(),
                 members.stream()
                         .flatMap(member -> member.types().stream())

@@ -3,11 +3,11 @@ package dev.troupe.inspector.view;
 import dev.troupe.core.mail.ActorType;
 
 /** Turns users' names and classes into text of a bounded length. */
-final class Text {
+final class DisplayText {
     private static final String POOL = "dev.troupe.core.cell.PoolTarget";
     private static final int LINE = 2000;
 
-    private Text() {}
+    private DisplayText() {}
 
     static String clip(String text) {
         return clip(text, LINE);

@@ -18,39 +18,39 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Who waits for whom, as trees that grow from whatever holds the others up, and the turns that are taking long. */
-record Waits(List<Knot> holdUps, List<LongTurn> longTurns) {
+/** Which actors wait for which, as trees whose roots block the rest, and the turns that are taking long. */
+record WaitsView(List<WaitNode> blockers, List<LongTurn> longTurns) {
     private static final int TREES = 12;
     private static final int WAITERS = 6;
-    private static final int KNOTS = 200;
+    private static final int NODES = 200;
     private static final int LONG_TURNS = 20;
     private static final long LONG_NANOS = TimeUnit.SECONDS.toNanos(1);
-    private static final Pattern PLUMBING =
+    private static final Pattern RUNTIME_CLASS =
             Pattern.compile("(java|jdk|sun|dev\\.troupe\\.(core|durable|cluster|workflow))\\..*");
 
     /** An actor, or something outside this system, with those that wait for it. The label says for what. */
-    record Knot(Rows.@Nullable Actor actor, @Nullable String label, List<Knot> waiters, int more) {}
+    record WaitNode(Rows.@Nullable Actor actor, @Nullable String label, List<WaitNode> waiters, int more) {}
 
     /** The frame is the innermost one of the application's own. */
     record LongTurn(Rows.Actor actor, Rows.Turn turn, String frame) {}
 
-    static Waits of(Scene scene) {
-        return new Waits(
-                new Graph(scene).trees(),
-                scene.running.stream()
+    static WaitsView of(ViewContext context) {
+        return new WaitsView(
+                new Graph(context).trees(),
+                context.running.stream()
                         .filter(each -> each.turn().nanos() >= LONG_NANOS)
                         .sorted(comparing((Recording.Running each) ->
                                         each.turn().actor().waitingOn() != null)
                                 .thenComparingLong(each -> -each.turn().nanos() / LONG_NANOS)
                                 .thenComparing(each -> each.turn().actor().path()))
                         .limit(LONG_TURNS)
-                        .map(each -> new LongTurn(Rows.Actor.of(each.turn().actor()), scene.row(each), frame(each)))
+                        .map(each -> new LongTurn(Rows.Actor.of(each.turn().actor()), context.row(each), frame(each)))
                         .toList());
     }
 
     private static String frame(Recording.Running turn) {
         return Arrays.stream(turn.thread().getStackTrace())
-                .filter(frame -> !PLUMBING.matcher(frame.getClassName()).matches())
+                .filter(frame -> !RUNTIME_CLASS.matcher(frame.getClassName()).matches())
                 .map(frame -> frame.getMethodName() + "(" + frame.getFileName() + ":" + frame.getLineNumber() + ")")
                 .findFirst()
                 .orElse("");
@@ -62,10 +62,10 @@ record Waits(List<Knot> holdUps, List<LongTurn> longTurns) {
 
         private final Map<Object, List<Edge>> waitersOf = new HashMap<>();
         private final Set<Object> waiting = new HashSet<>();
-        private int knots;
+        private int nodes;
 
-        Graph(Scene scene) {
-            scene.waiting().forEach(actor -> {
+        Graph(ViewContext context) {
+            context.waiting().forEach(actor -> {
                 Wait wait = actor.waitingOn();
                 if (wait != null) {
                     List<?> blockers = wait instanceof Family children ? children.members(WAITERS) : wait.blockers();
@@ -79,12 +79,12 @@ record Waits(List<Knot> holdUps, List<LongTurn> longTurns) {
             });
         }
 
-        List<Knot> trees() {
+        List<WaitNode> trees() {
             return waitersOf.keySet().stream()
                     .filter(node -> !waiting.contains(node))
                     .sorted(comparingLong((Object node) -> -edges(node).size()).thenComparing(Object::toString))
                     .limit(TREES)
-                    .map(node -> knot(node, node instanceof String outside ? Text.clip(outside) : null))
+                    .map(node -> waitNode(node, node instanceof String outside ? DisplayText.clip(outside) : null))
                     .toList();
         }
 
@@ -92,15 +92,15 @@ record Waits(List<Knot> holdUps, List<LongTurn> longTurns) {
             return waitersOf.getOrDefault(node, List.of());
         }
 
-        private Knot knot(Object node, @Nullable String label) {
+        private WaitNode waitNode(Object node, @Nullable String label) {
             List<Edge> edges = edges(node);
-            List<Knot> waiters = edges.stream()
+            List<WaitNode> waiters = edges.stream()
                     .sorted(comparingLong((Edge edge) -> -edges(edge.waiter()).size())
                             .thenComparing(edge -> edge.waiter().path()))
-                    .limit(++knots < KNOTS ? WAITERS : 0)
-                    .map(edge -> knot(edge.waiter(), "waits for " + awaited(edge.pending(), node)))
+                    .limit(++nodes < NODES ? WAITERS : 0)
+                    .map(edge -> waitNode(edge.waiter(), "waits for " + awaited(edge.pending(), node)))
                     .toList();
-            return new Knot(
+            return new WaitNode(
                     node instanceof Mailbox<?> actor ? Rows.Actor.of(actor) : null,
                     label,
                     waiters,
@@ -110,7 +110,7 @@ record Waits(List<Knot> holdUps, List<LongTurn> longTurns) {
         /** Leaves out the name of the actor that the arrow points at. */
         private static String awaited(Wait wait, Object blocker) {
             String path = blocker instanceof Mailbox<?> actor ? actor.path() : "";
-            return Text.clip(wait.describe().replaceFirst(" (from|of) " + Pattern.quote(path) + "$", ""));
+            return DisplayText.clip(wait.describe().replaceFirst(" (from|of) " + Pattern.quote(path) + "$", ""));
         }
     }
 }

@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * Keeps an envelope's {@link Trace} and OpenTelemetry's current span in step. A turn's span becomes its envelope's
  * trace, so whatever the turn sends, stores or sets a timer for has that span as its parent with no further help.
  */
-final class Spans implements Observer {
+final class SpanObserver implements Observer {
     private static final AttributeKey<String> PATH = AttributeKey.stringKey("troupe.actor.path");
     private static final AttributeKey<String> TYPE = AttributeKey.stringKey("troupe.actor.type");
     private static final AttributeKey<String> MESSAGE = AttributeKey.stringKey("troupe.message.type");
@@ -63,7 +63,7 @@ final class Spans implements Observer {
 
     private final Map<Class<?>, Naming> names = new ConcurrentHashMap<>();
 
-    Spans(Tracer tracer, Meter meter) {
+    SpanObserver(Tracer tracer, Meter meter) {
         this.tracer = tracer;
         this.meter = meter;
     }

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param partial whether more actors match
  * @param restMillis how long the page should wait before it asks again, since a search may visit every actor
  */
-record Search(
+record SearchView(
         @Nullable String traceId,
         List<Rows.Actor> actors,
         boolean partial,
@@ -33,19 +33,19 @@ record Search(
     private static final int TURNS = 200;
     private static final int FAILURES = 20;
 
-    static Search of(Scene scene, RequestParameters query) {
+    static SearchView of(ViewContext context, RequestParameters query) {
         long start = System.nanoTime();
         String text = query.get("q").strip();
         Trace trace = trace(text);
         String id = trace == null ? null : trace.id();
-        Set<Cell<?>> found = actors(scene.systemRuntime, text);
-        return new Search(
+        Set<Cell<?>> found = actors(context.systemRuntime, text);
+        return new SearchView(
                 id,
                 found.stream().limit(ACTORS).map(Rows.Actor::of).toList(),
                 found.size() > ACTORS,
-                trace == null ? List.of() : turns(scene, trace),
-                scene.crashes(crash -> crash.trace().id().equals(id) || contains(crash.path(), text), FAILURES),
-                scene.deadLetters(letter -> letter.traceId().equals(id) || contains(letter.target(), text), FAILURES),
+                trace == null ? List.of() : turns(context, trace),
+                context.crashes(crash -> crash.trace().id().equals(id) || contains(crash.path(), text), FAILURES),
+                context.deadLetters(letter -> letter.traceId().equals(id) || contains(letter.target(), text), FAILURES),
                 Walk.restAfter(System.nanoTime() - start) / 1_000_000);
     }
 
@@ -53,15 +53,15 @@ record Search(
         return Trace.parse(text).orElse(null);
     }
 
-    private static List<Rows.Turn> turns(Scene scene, Trace trace) {
+    private static List<Rows.Turn> turns(ViewContext context, Trace trace) {
         Predicate<Sample> inTrace = sample -> sample.trace() != null
                 && sample.trace().high() == trace.high()
                 && sample.trace().low() == trace.low();
-        Stream<Rows.Turn> running = scene.running.stream()
+        Stream<Rows.Turn> running = context.running.stream()
                 .filter(each -> inTrace.test(each.turn()))
                 .limit(TURNS)
-                .map(scene::row);
-        return Stream.concat(running, scene.turns(inTrace, TURNS).stream())
+                .map(context::row);
+        return Stream.concat(running, context.turns(inTrace, TURNS).stream())
                 .sorted(Comparator.comparingDouble(Rows.Turn::at))
                 .toList();
     }
