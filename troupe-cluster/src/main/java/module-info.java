@@ -17,6 +17,10 @@ module dev.troupe.cluster {
     exports dev.troupe.cluster;
     exports dev.troupe.cluster.node to
             dev.troupe.inspector;
+    exports dev.troupe.cluster.spi to
+            dev.troupe.inspector,
+            dev.troupe.telemetry,
+            dev.troupe.testkit;
 
     opens dev.troupe.cluster to
             dev.troupe.durable;

@@ -124,7 +124,7 @@ public final class Cluster implements AutoCloseable {
 
     /** Returns this node's id. It changes if the node is declared dead and joins again. */
     public long nodeId() {
-        return node.id();
+        return node.status().id();
     }
 
     /** Returns where other nodes dial this one, with the real port. */
@@ -139,12 +139,12 @@ public final class Cluster implements AutoCloseable {
 
     /** Returns the members, oldest first and this one among them, as last read: usually within half a second. */
     public List<NodeInfo> nodes() {
-        return node.nodes();
+        return node.status().nodes();
     }
 
     /** Returns the owner's id for each of a type's 256 shards, as last read. A shard that has none is left out. */
     public Map<Integer, Long> shards(String type) {
-        return node.owners(type);
+        return node.status().owners(type);
     }
 
     /**
@@ -153,6 +153,15 @@ public final class Cluster implements AutoCloseable {
      */
     public Subscription subscribe(Consumer<? super ClusterEvent> listener) {
         return node.subscribe(Objects.requireNonNull(listener, "The listener is null"))::run;
+    }
+
+    /**
+     * Changes what {@link Builder#closeOnExit} has set. A framework that closes the system in its own order turns it off.
+     *
+     * @param close whether SIGTERM or {@code System.exit} closes the actor system
+     */
+    public void closeOnExit(boolean close) {
+        node.closeOnExit(close);
     }
 
     /**

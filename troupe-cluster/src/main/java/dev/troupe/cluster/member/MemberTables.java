@@ -1,26 +1,18 @@
 package dev.troupe.cluster.member;
 
-import static java.util.stream.Collectors.toUnmodifiableSet;
-
 import dev.troupe.cluster.net.Addresses;
-import dev.troupe.cluster.net.Identity;
-import dev.troupe.cluster.net.Peer;
-import dev.troupe.durable.StoreException;
 import dev.troupe.durable.sql.Database;
-import dev.troupe.durable.sql.Row;
 import dev.troupe.durable.store.Migrations;
 import dev.troupe.durable.store.NodeTable;
-import java.security.cert.CertificateException;
-import java.sql.SQLException;
-import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
- * The member and shard tables. Every row hangs on a row of the node table, so deleting that one, which fences the node's
- * writes, also frees all that it held. Each statement may be repeated, or land late, without harm.
+ * Writes the member and shard tables. Every row refers to a row of the node table, so deleting that row, which fences the
+ * node's commits, also frees all that the node held. Each statement may be repeated, or land late, without harm. The SQL
+ * runs on SQLite too, for the simulated cluster.
  */
 public final class MemberTables {
     private static final String FIRST = """
@@ -34,6 +26,9 @@ public final class MemberTables {
             CREATE TABLE troupe_name (
               name {text} PRIMARY KEY, node bigint NOT NULL REFERENCES troupe_node ON DELETE CASCADE,
               messages {text} NOT NULL, pid {bytes} NOT NULL)""";
+    private static final String SECOND = """
+            ALTER TABLE troupe_member ADD COLUMN revision bigint NOT NULL DEFAULT 1;
+            ALTER TABLE troupe_member ADD COLUMN refused {text} NOT NULL DEFAULT ''""";
 
     private final Database database;
 
@@ -47,93 +42,70 @@ public final class MemberTables {
         if (!database.isShared()) {
             throw new IllegalArgumentException("A cluster needs a PostgreSQL store, since an SQLite file has one user");
         }
-        Migrations.migrate(database, "cluster", List.of(FIRST));
+        Migrations.migrate(database, "cluster", List.of(FIRST, SECOND));
     }
 
-    /** Writes a node's own row, unless the node has been declared dead. */
-    public void publish(
-            long node, String name, String address, byte[] certificate, Set<String> types, boolean leaving) {
-        database.session(
-                session -> session.update("""
-                INSERT INTO troupe_member SELECT id, ?, ?, ?, ?, ? FROM troupe_node WHERE id = ? FOR KEY SHARE
-                ON CONFLICT (node) DO UPDATE SET types = excluded.types, leaving = excluded.leaving""", name, address, certificate, String.join(",", types), leaving, node));
+    /** Writes a node's own row, unless the node has been declared dead or the row has a later revision. */
+    public void publish(Member member, long revision) {
+        database.session(session -> session.update(
+                """
+                INSERT INTO troupe_member (node, name, address, certificate, types, leaving, revision, refused)
+                SELECT id, ?, ?, ?, ?, ?, ?, ? FROM troupe_node WHERE id = ?
+                ON CONFLICT (node) DO UPDATE
+                SET types = excluded.types, leaving = excluded.leaving, revision = excluded.revision, refused = excluded.refused
+                WHERE troupe_member.revision < excluded.revision""",
+                member.name(),
+                Addresses.format(member.peer().address()),
+                member.peer().certificateBytes(),
+                String.join(",", member.offer().types()),
+                member.offer().leaving(),
+                revision,
+                member.offer().refusedText(),
+                member.id()));
     }
 
-    /** Reads both tables. */
-    public View read(long number, long self) {
-        return database.session(session -> {
-            var shards = new HashMap<String, Map<Integer, View.Claim>>();
-            record Shard(String type, int number, View.Claim claim) {}
-            for (Shard shard : session.select(
-                    "SELECT type, number, owner, epoch, settling FROM troupe_shard",
-                    row -> new Shard(
-                            row.text(),
-                            (int) row.number(),
-                            new View.Claim(row.number(), row.number(), row.number())))) {
-                shards.computeIfAbsent(shard.type(), _ -> new HashMap<>()).put(shard.number(), shard.claim());
-            }
-            var members = new HashMap<Long, Member>();
-            session.select(
-                            "SELECT node, address, certificate, name, types, leaving::int FROM troupe_member",
-                            MemberTables::member)
-                    .forEach(member -> members.put(member.id(), member));
-            return new View(number, self, members, shards, NodeTable.lastCommit(session));
-        });
+    /** Declares a node dead if its lease has lapsed, and returns whether it did. */
+    public boolean expire(long node) {
+        return database.session(session -> NodeTable.expire(session).contains(node));
     }
 
-    private static Member member(Row row) throws SQLException {
-        long node = row.number();
-        try {
-            return new Member(
-                    new Peer(node, Addresses.parse(row.text()), Identity.parse(row.bytes())),
-                    row.text(),
-                    Arrays.stream(row.text().split(",", -1))
-                            .filter(type -> !type.isEmpty())
-                            .collect(toUnmodifiableSet()),
-                    row.number() != 0);
-        } catch (CertificateException | IllegalArgumentException | IndexOutOfBoundsException e) {
-            throw new StoreException("The row of node " + node + " in troupe_member is malformed: " + e, e);
-        }
-    }
-
-    /** Returns whether some node has not renewed its lease in time. */
-    public boolean hasLapsedNode() {
-        return !database.session(session ->
-                        session.select("SELECT id FROM troupe_node WHERE beat_at + lease_ms < {now}", Row::number))
-                .isEmpty();
-    }
-
-    /** Declares those nodes dead, and returns them. */
-    public List<Long> expire() {
-        return database.session(NodeTable::expire);
+    /** Declares this node's own incarnation dead, so that it joins again as a new one. */
+    public void resign(long node) {
+        database.session(session -> session.update("DELETE FROM troupe_node WHERE id = ?", node));
     }
 
     /** Takes those of the shards that have no owner. */
     public void claim(long node, String type, List<Integer> shards) {
         database.session(session -> session.update("""
-                INSERT INTO troupe_shard (type, number, epoch, owner) SELECT ?, number, 1, ? FROM unnest(?) number
+                INSERT INTO troupe_shard (type, number, epoch, owner)
+                SELECT ?, wanted.column1, 1, me.id FROM (VALUES %s) wanted, troupe_node me WHERE me.id = ?
                 ON CONFLICT (type, number) DO UPDATE SET owner = excluded.owner, epoch = troupe_shard.epoch + 1
-                WHERE troupe_shard.owner IS NULL""", type, node, numbers(shards)));
+                WHERE troupe_shard.owner IS NULL""".formatted(rows(shards.stream())), type, node));
     }
 
-    /** Frees shards, each only if it is still in the given epoch. */
-    public void release(long node, String type, List<Integer> shards, long[] epochs, boolean settling) {
+    /**
+     * Frees shards, each only if it is still in the given epoch.
+     *
+     * @param settling whether what their entities sent from this node is still on its way
+     */
+    public void release(long node, String type, Map<Integer, Long> epochs, boolean settling) {
+        String rows = rows(epochs.entrySet().stream().map(shard -> shard.getKey() + ", " + shard.getValue()));
         database.session(session -> session.update("""
-                UPDATE troupe_shard s SET owner = NULL, settling = CASE WHEN ? THEN s.owner ELSE s.settling END
-                FROM unnest(?, ?) r(number, epoch)
-                WHERE s.type = ? AND s.number = r.number AND s.epoch = r.epoch AND s.owner = ?""", settling, numbers(shards), epochs, type, node));
+                UPDATE troupe_shard SET owner = NULL, settling = CASE WHEN ? THEN owner ELSE settling END
+                WHERE type = ? AND owner = ? AND (number, epoch) IN (VALUES %s)""".formatted(rows), settling, type, node));
     }
 
     /** Says that what the shards' entities sent from a node has arrived. */
     public void settled(long node, String type, List<Integer> shards) {
         database.session(session -> session.update(
-                "UPDATE troupe_shard SET settling = NULL WHERE type = ? AND number = ANY (?) AND settling = ?",
+                "UPDATE troupe_shard SET settling = NULL WHERE type = ? AND settling = ? AND number IN (VALUES %s)"
+                        .formatted(rows(shards.stream())),
                 type,
-                numbers(shards),
                 node));
     }
 
-    private static int[] numbers(List<Integer> shards) {
-        return shards.stream().mapToInt(Integer::intValue).toArray();
+    /** The two databases have no array parameter in common. Only numbers are written into a statement. */
+    private static String rows(Stream<?> numbers) {
+        return numbers.map(row -> "(" + row + ")").collect(Collectors.joining(", "));
     }
 }

@@ -18,6 +18,7 @@ public final class Addresses {
         return switch (address) {
             case InetSocketAddress tcp -> tcp.getHostString() + ":" + tcp.getPort();
             case UnixDomainSocketAddress unix -> UNIX + unix.getPath().toAbsolutePath();
+            case MemoryAddress memory -> memory.name() + ":0";
             default ->
                 throw new IllegalArgumentException(
                         "A node's address is an InetSocketAddress or a UnixDomainSocketAddress, but got " + address);

@@ -16,13 +16,13 @@ import org.jspecify.annotations.Nullable;
 
 /** One socket: exchanges greetings after the TLS handshake, then carries a link's frames. Confined to its thread. */
 final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
-    private final Transport transport;
+    private final SocketTransport transport;
     private final @Nullable Link dialled;
     private @Nullable Link link;
     private boolean ended;
 
     /** Serves a connection that was dialled for a link, or else accepted. */
-    Connection(Transport transport, @Nullable Link dialled) {
+    Connection(SocketTransport transport, @Nullable Link dialled) {
         this.transport = transport;
         this.dialled = dialled;
     }
@@ -33,10 +33,10 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
                 .schedule(
                         () -> {
                             if (link == null) {
-                                end(ctx, "it did not greet within " + Transport.SILENCE_MILLIS + " ms");
+                                end(ctx, "it did not greet within " + SocketTransport.SILENCE_MILLIS + " ms");
                             }
                         },
-                        Transport.SILENCE_MILLIS,
+                        SocketTransport.SILENCE_MILLIS,
                         TimeUnit.MILLISECONDS);
     }
 
@@ -52,7 +52,7 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
             }
         } else if (event instanceof IdleStateEvent idle && link != null) {
             if (idle.state() == IdleState.READER_IDLE) {
-                end(ctx, "it was silent for " + Transport.SILENCE_MILLIS + " ms");
+                end(ctx, "it was silent for " + SocketTransport.SILENCE_MILLIS + " ms");
             } else {
                 link.flush(true);
             }
@@ -70,7 +70,7 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
             return;
         }
         if (link != null) {
-            link.read(ctx.channel(), frame);
+            link.read(new NettyChannel(ctx.channel()), frame);
             return;
         }
         var certificate =
@@ -80,7 +80,7 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
             greet(ctx, greeted);
         }
         link = greeted;
-        greeted.attach(ctx.channel());
+        greeted.attach(new NettyChannel(ctx.channel()));
     }
 
     @Override
@@ -94,7 +94,7 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
     public void channelInactive(ChannelHandlerContext ctx) {
         ended = true;
         if (link != null) {
-            transport.disconnected(link, ctx.channel());
+            transport.disconnected(link, new NettyChannel(ctx.channel()));
         }
     }
 

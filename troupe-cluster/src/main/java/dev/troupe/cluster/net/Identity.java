@@ -31,15 +31,14 @@ import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
  * A node's key pair and self-signed certificate (C4). The key is made at start and never leaves memory. Trust comes
  * from the node table alone, so names, issuers and dates mean nothing.
  */
-public final class Identity {
+final class Identity {
     private static final Instant NO_EXPIRY = Instant.parse("9999-12-31T23:59:59Z");
 
     private final KeyPair keys;
     private final byte[] encoded;
     private final X509Certificate certificate;
 
-    /** Makes a new key pair. */
-    public Identity() {
+    Identity() {
         try {
             var generator = KeyPairGenerator.getInstance("EC");
             generator.initialize(256);
@@ -61,13 +60,13 @@ public final class Identity {
     }
 
     /** Reads a certificate from its DER bytes. */
-    public static X509Certificate parse(byte[] der) throws CertificateException {
+    private static X509Certificate parse(byte[] der) throws CertificateException {
         return (X509Certificate)
                 CertificateFactory.getInstance("X.509").generateCertificate(new ByteArrayInputStream(der));
     }
 
     /** Returns the certificate's DER bytes, for the node table. */
-    public byte[] certificate() {
+    byte[] certificate() {
         return encoded.clone();
     }
 

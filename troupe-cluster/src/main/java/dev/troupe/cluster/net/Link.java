@@ -3,11 +3,10 @@ package dev.troupe.cluster.net;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
-import io.netty.channel.Channel;
 import io.netty.handler.codec.CorruptedFrameException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
-import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -19,14 +18,16 @@ import org.jspecify.annotations.Nullable;
  * I2: a frame is kept until the peer has processed it, and is written again on each new connection.
  * I3: one thread at a time is in Receiver.receive.
  * I4: the receiver is never called under the lock that send takes.
+ * I5: if a packet is only half queued or half processed, as when memory runs out, the link is broken. It carries
+ *     nothing more, since both ends count packets, and its receiver ends this incarnation.
  * </pre>
  */
 public final class Link {
-    /** Senders that can wait do so while this much is queued. */
-    public static final long SOFT_LIMIT_BYTES = 16L << 20;
+    /** Senders that can wait do so while this much is queued: a 32nd of the heap, from 4 to 16 MiB. */
+    public static final long SOFT_LIMIT_BYTES = Math.clamp(Runtime.getRuntime().maxMemory() / 32, 4L << 20, 16L << 20);
 
     /** What cannot wait, which is answers and topic messages, is refused while this much is queued. */
-    public static final long HARD_LIMIT_BYTES = 64L << 20;
+    public static final long HARD_LIMIT_BYTES = 4 * SOFT_LIMIT_BYTES;
 
     private static final long ACK_DELAY_MILLIS = 5; // long enough that an answer usually carries the acknowledgement
     private static final int ACK_AT_ONCE_BYTES = 1 << 20;
@@ -55,7 +56,7 @@ public final class Link {
 
     /** The user of a link. It is called on a network thread, so it must not block. */
     public interface Receiver {
-        /** Takes the packets of one frame, in an array that is its own. What it throws closes the connection. */
+        /** Takes the packets of one frame, in an array that is its own. What it throws breaks the link. */
         void receive(ByteBuffer packets);
 
         /** Runs before each write, and within a few milliseconds of each frame: the time to send small reports. */
@@ -66,6 +67,9 @@ public final class Link {
 
         /** The queue has fallen below the soft limit. */
         void drained();
+
+        /** A packet was lost, so the link carries nothing more. It must not allocate. */
+        void broken(Throwable cause);
 
         /** The peer is gone for good. */
         void closed();
@@ -84,9 +88,12 @@ public final class Link {
     private boolean flushQueued;
 
     // Written under this.
-    private volatile @Nullable Channel channel;
+    private volatile @Nullable FrameChannel channel;
     private volatile long queuedBytes;
     private volatile boolean closed;
+    private volatile boolean broken;
+
+    private volatile boolean peerIsDown; // written by whoever dials
 
     // Written under inbound.
     private final Object inbound = new Object();
@@ -115,20 +122,50 @@ public final class Link {
         return closed;
     }
 
+    /** Returns whether the last dial found the peer's host up and nothing listening there. */
+    public boolean isPeerDown() {
+        return peerIsDown;
+    }
+
+    void dialled(boolean nobodyListens) {
+        peerIsDown = nobodyListens;
+    }
+
+    /** Returns a condition that holds once the peer has processed all that was sent so far, or is gone. */
+    public synchronized BooleanSupplier whenProcessed() {
+        long last = acknowledged + unacknowledged.size() + unwritten.size() + (batch.isReadable() ? 1 : 0);
+        return () -> {
+            synchronized (this) {
+                return closed || acknowledged >= last;
+            }
+        };
+    }
+
     /** Returns how many bytes the peer has yet to acknowledge. */
     public long queuedBytes() {
         return queuedBytes;
     }
 
     /** Queues a packet and never blocks: callers keep to the limits. After the close it does nothing. */
-    @SuppressWarnings("ByteBufferBackingArray") // the offset is respected
     public void send(Outgoing packet) {
-        ByteBuffer tail = packet.tail();
-        Channel wake;
-        synchronized (this) {
-            if (closed) {
-                return;
+        try {
+            FrameChannel wake = append(packet);
+            if (wake != null) {
+                wake.execute(flush);
             }
+        } catch (RuntimeException | Error e) {
+            breakOff(e);
+        }
+    }
+
+    /** Returns the connection if it must be told to flush. */
+    @SuppressWarnings("ByteBufferBackingArray") // the offset is respected
+    private synchronized @Nullable FrameChannel append(Outgoing packet) {
+        if (closed || broken) {
+            return null;
+        }
+        try {
+            ByteBuffer tail = packet.tail();
             int before = batch.writerIndex();
             packet.writeTo(batch);
             queuedBytes = queuedBytes + batch.writerIndex() - before + tail.remaining();
@@ -139,12 +176,20 @@ public final class Link {
                     >= Frames.BATCH_BYTES) {
                 seal(NO_TAIL);
             }
-            wake = flushQueued ? null : channel;
-            flushQueued = true;
+        } catch (RuntimeException | Error e) {
+            broken = true; // under the lock, so that half a packet is never written
+            throw e;
         }
-        if (wake != null) {
-            wake.eventLoop().execute(flush);
+        FrameChannel wake = flushQueued ? null : channel;
+        flushQueued = true;
+        return wake;
+    }
+
+    private void breakOff(Throwable cause) {
+        synchronized (this) {
+            broken = true;
         }
+        receiver.broken(cause);
     }
 
     private void seal(ByteBuffer tail) {
@@ -161,22 +206,27 @@ public final class Link {
 
     /** Like {@link #flush()}; with {@code evenIfEmpty} the peer hears from this node in any case. */
     void flush(boolean evenIfEmpty) {
-        Channel out = channel;
-        if (out == null || !out.eventLoop().inEventLoop()) {
+        FrameChannel out = channel;
+        if (out == null || !out.isNetworkThread()) {
             return; // a newer connection, which flushes as it attaches
         }
-        receiver.beforeWrite();
-        boolean wrote = false;
-        for (ByteBuf frame; (frame = nextFrame(out, evenIfEmpty && !wrote)) != null; wrote = true) {
-            var _ = out.write(frame, out.voidPromise());
-        }
-        if (wrote) {
-            out.flush();
+        try {
+            receiver.beforeWrite();
+            boolean wrote = false;
+            for (ByteBuf frame; (frame = nextFrame(out, evenIfEmpty && !wrote)) != null; wrote = true) {
+                out.write(frame);
+            }
+            if (wrote) {
+                out.flush();
+            }
+        } catch (RuntimeException | Error e) {
+            out.close(); // the next connection writes again all that is unacknowledged
+            throw e;
         }
     }
 
-    private synchronized @Nullable ByteBuf nextFrame(Channel out, boolean evenIfEmpty) {
-        if (!out.equals(channel) || !out.isWritable()) {
+    private synchronized @Nullable ByteBuf nextFrame(FrameChannel out, boolean evenIfEmpty) {
+        if (broken || !out.equals(channel) || !out.isWritable()) {
             return null; // flushQueued may stay set: the change of writability flushes
         }
         if (unwritten.isEmpty()) {
@@ -196,16 +246,13 @@ public final class Link {
         }
         reported = received;
         ByteBuf head = Frames.header(
-                        out.alloc().heapBuffer(Frames.HEADER_BYTES + frame.packets().length),
-                        number,
-                        reported,
-                        frame.length())
+                        out.allocate(Frames.HEADER_BYTES + frame.packets().length), number, reported, frame.length())
                 .writeBytes(frame.packets());
         return frame.tail().hasRemaining() ? Unpooled.wrappedBuffer(head, Unpooled.wrappedBuffer(frame.tail())) : head;
     }
 
     /** Takes a frame from a connection's thread. */
-    void read(Channel from, ByteBuf frame) {
+    void read(FrameChannel from, ByteBuf frame) {
         if (frame.readableBytes() < Frames.HEADER_BYTES - 4) {
             throw new CorruptedFrameException("it sent a frame of only " + frame.readableBytes() + " bytes");
         }
@@ -214,7 +261,7 @@ public final class Link {
             receiver.drained();
         }
         synchronized (inbound) {
-            if (number <= received || closed) {
+            if (number <= received || closed || broken) {
                 return;
             }
             if (number != received + 1) {
@@ -223,16 +270,18 @@ public final class Link {
             byte[] packets = ByteBufUtil.getBytes(frame);
             try {
                 receiver.receive(ByteBuffer.wrap(packets));
-            } finally {
-                received = number; // also after a failure, or the same frame would break every new connection
+            } catch (RuntimeException | Error e) {
+                breakOff(e);
+                throw e;
             }
+            received = number;
             unreportedBytes += packets.length;
             if (unreportedBytes >= ACK_AT_ONCE_BYTES) {
                 unreportedBytes = 0;
-                from.eventLoop().execute(flush);
+                from.execute(flush);
             } else if (!ackQueued) {
                 ackQueued = true;
-                var _ = from.eventLoop().schedule(this::acknowledgeLate, ACK_DELAY_MILLIS, TimeUnit.MILLISECONDS);
+                from.schedule(ACK_DELAY_MILLIS, this::acknowledgeLate);
             }
         }
     }
@@ -241,9 +290,9 @@ public final class Link {
         synchronized (inbound) {
             ackQueued = false;
         }
-        Channel out = channel;
+        FrameChannel out = channel;
         if (out != null) {
-            out.eventLoop().execute(flush);
+            out.execute(flush);
         }
     }
 
@@ -267,8 +316,8 @@ public final class Link {
     }
 
     /** Makes a greeted connection the current one. Runs on that connection's thread. */
-    void attach(Channel next) {
-        Channel unwanted;
+    void attach(FrameChannel next) {
+        FrameChannel unwanted;
         synchronized (this) {
             unwanted = closed ? next : channel;
             if (!closed) {
@@ -280,7 +329,7 @@ public final class Link {
             }
         }
         if (unwanted != null) {
-            var _ = unwanted.close();
+            unwanted.close();
         }
         if (!next.equals(unwanted)) {
             flush();
@@ -288,7 +337,7 @@ public final class Link {
         }
     }
 
-    synchronized void detach(Channel ended) {
+    synchronized void detach(FrameChannel ended) {
         if (ended.equals(channel)) {
             channel = null;
         }
@@ -296,7 +345,7 @@ public final class Link {
 
     /** Ends the link, and drops what is queued. No packet is received once the receiver is told. */
     void close() {
-        Channel last;
+        FrameChannel last;
         synchronized (this) {
             last = channel;
             closed = true;
@@ -307,7 +356,7 @@ public final class Link {
             queuedBytes = 0;
         }
         if (last != null) {
-            var _ = last.close();
+            last.close();
         }
         synchronized (inbound) {
             receiver.closed();

@@ -1,290 +1,47 @@
 package dev.troupe.cluster.net;
 
-import io.netty.bootstrap.Bootstrap;
-import io.netty.bootstrap.ServerBootstrap;
-import io.netty.channel.Channel;
-import io.netty.channel.ChannelInitializer;
-import io.netty.channel.ChannelOption;
-import io.netty.channel.EventLoopGroup;
-import io.netty.channel.MultiThreadIoEventLoopGroup;
-import io.netty.channel.WriteBufferWaterMark;
-import io.netty.channel.nio.NioIoHandler;
-import io.netty.channel.socket.nio.NioDomainSocketChannel;
-import io.netty.channel.socket.nio.NioServerDomainSocketChannel;
-import io.netty.channel.socket.nio.NioServerSocketChannel;
-import io.netty.channel.socket.nio.NioSocketChannel;
-import io.netty.handler.codec.CorruptedFrameException;
-import io.netty.handler.ssl.SslContext;
-import io.netty.handler.ssl.SslHandler;
-import io.netty.handler.timeout.IdleStateHandler;
-import io.netty.util.concurrent.DefaultThreadFactory;
+import dev.troupe.core.schedule.Scheduler;
 import java.io.IOException;
-import java.net.ConnectException;
 import java.net.SocketAddress;
-import java.net.UnixDomainSocketAddress;
-import java.nio.channels.SocketChannel;
-import java.nio.channels.spi.SelectorProvider;
-import java.nio.file.Files;
-import java.nio.file.LinkOption;
-import java.nio.file.attribute.BasicFileAttributes;
-import java.security.cert.Certificate;
 import java.util.Collection;
-import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
- * Keeps one {@link Link} to each node in the node table. Of any two nodes the younger dials, so they never race, and
- * the one that knows of the other first is the one that acts.
+ * Keeps one {@link Link} to each other member, and keeps it connected. Of any two nodes the younger dials, so they never
+ * race, and the one that learns of the other first is the one that acts.
  */
-public final class Transport implements AutoCloseable {
-    static final long SILENCE_MILLIS = 5_000;
-
-    private static final Logger log = LoggerFactory.getLogger(Transport.class);
-    private static final long PING_MILLIS = 1_000;
-    private static final long FIRST_REDIAL_MILLIS = 20;
-    private static final long LAST_REDIAL_MILLIS = 640;
-    private static final int MAX_HANDSHAKES = 256;
-    private static final int MAX_COMPLAINTS_A_SECOND = 20;
-    private static final WriteBufferWaterMark SOCKET_BUFFER = new WriteBufferWaterMark(256 << 10, 512 << 10);
-
+public interface Transport extends AutoCloseable {
     /** Where the transport learns of nodes that it has not been told of yet. */
-    public interface Directory {
-        /** Reads the node table soon and passes it to {@link #update}. It does not block. */
+    interface Directory {
+        /** Reads the member table soon and passes it to {@link #update}. It does not block. */
         void refresh();
 
         /** Like {@link #refresh}, and waits a short time for that to have happened. */
         void refreshAndWait();
     }
 
-    private final Directory directory;
-    private final Function<Link, Link.Receiver> receivers;
-    private final SslContext serverTls;
-    private final SslContext clientTls;
-    private final EventLoopGroup threads;
-    private final Channel listener;
-    private final Map<Long, Link> links = new ConcurrentHashMap<>(); // written under this
-    private final AtomicInteger handshakes = new AtomicInteger();
-    private volatile long self; // written under this
-    private boolean closed; // guarded by this
-
-    private final Object complaintLock = new Object();
-    private long complaintSecond; // guarded by complaintLock
-    private int complaints; // guarded by complaintLock
-
-    /** Starts to listen. It accepts nobody before the first {@link #update}. */
-    public Transport(
+    /** Starts to listen, on a socket or on a test's {@link MemoryAddress}. It accepts nobody before the first update. */
+    static Transport open(
             String name,
             SocketAddress listen,
-            Identity identity,
+            Scheduler scheduler,
             Directory directory,
             Function<Link, Link.Receiver> receivers)
             throws IOException {
-        this.directory = directory;
-        this.receivers = receivers;
-        this.serverTls = identity.server(this::trusts);
-        this.clientTls = identity.client(this::isListed);
-        SocketAddress address = Addresses.resolve(listen);
-        if (address instanceof UnixDomainSocketAddress unix) {
-            removeIfStale(unix);
-        }
-        this.threads = new MultiThreadIoEventLoopGroup(
-                Math.clamp(Runtime.getRuntime().availableProcessors() / 2, 1, 8),
-                new DefaultThreadFactory("troupe-" + name + "-net", true),
-                NioIoHandler.newFactory(SelectorProvider.provider(), NetworkSpinner::new));
-        var bound = new ServerBootstrap()
-                .group(threads)
-                .channel(
-                        address instanceof UnixDomainSocketAddress
-                                ? NioServerDomainSocketChannel.class
-                                : NioServerSocketChannel.class)
-                .childHandler(pipeline(null))
-                .bind(address)
-                .awaitUninterruptibly();
-        if (!bound.isSuccess()) {
-            stopThreads();
-            throw new IOException("Cannot listen on " + Addresses.format(listen) + ": " + bound.cause(), bound.cause());
-        }
-        this.listener = bound.channel();
-    }
-
-    /** Deletes a socket file that a killed process left behind. Any other file stays, and fails the bind. */
-    private static void removeIfStale(UnixDomainSocketAddress unix) throws IOException {
-        var path = unix.getPath();
-        if (Files.exists(path)
-                && Files.readAttributes(path, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS)
-                        .isOther()) {
-            try {
-                SocketChannel.open(unix).close();
-            } catch (ConnectException nobodyListens) {
-                Files.delete(path);
-            }
-        }
+        return listen instanceof MemoryAddress address
+                ? new MemoryTransport(address, scheduler, directory, receivers)
+                : new SocketTransport(name, listen, new Identity(), directory, receivers);
     }
 
     /** Returns the address that it listens on, with the real port. */
-    public SocketAddress address() {
-        return listener.localAddress();
-    }
+    SocketAddress address();
 
-    /** Links to exactly these peers. If this node is a new incarnation, all of the old one's links close. */
-    public synchronized void update(long incarnation, Collection<Peer> peers) {
-        for (Link link : List.copyOf(links.values())) {
-            if (incarnation != self || !peers.contains(link.peer())) {
-                links.remove(link.peer().id());
-                link.close();
-            }
-        }
-        self = incarnation;
-        for (Peer peer : peers) {
-            if (!closed && !links.containsKey(peer.id())) {
-                var link = new Link(peer, receivers);
-                links.put(peer.id(), link);
-                if (peer.id() < incarnation) {
-                    Thread.ofVirtual().name("troupe-dial-" + peer.id()).start(() -> keepConnected(link));
-                }
-            }
-        }
-    }
+    /** Returns what other nodes recognize this one by, for the member table. */
+    byte[] certificate();
 
-    private void keepConnected(Link link) {
-        SocketAddress address = link.peer().address();
-        var dialler = new Bootstrap()
-                .group(threads)
-                .channel(
-                        address instanceof UnixDomainSocketAddress
-                                ? NioDomainSocketChannel.class
-                                : NioSocketChannel.class)
-                .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, (int) SILENCE_MILLIS)
-                .handler(pipeline(link));
-        long pause = FIRST_REDIAL_MILLIS;
-        for (int failures = 0; !link.isClosed(); pause = Math.min(2 * pause, LAST_REDIAL_MILLIS)) {
-            long began = System.nanoTime();
-            try {
-                dialler.connect(Addresses.resolve(address))
-                        .sync()
-                        .channel()
-                        .closeFuture()
-                        .await();
-                failures = 0;
-            } catch (Exception e) { // sync() throws the connect's checked failure undeclared
-                if (failures++ % 50 == 3 && !link.isClosed()) { // a node that has just left is not worth a line
-                    complain("Cannot connect to {}: {}", link.peer(), e.toString());
-                }
-            }
-            if (failures == 0 && System.nanoTime() - began > TimeUnit.MILLISECONDS.toNanos(LAST_REDIAL_MILLIS)) {
-                pause = FIRST_REDIAL_MILLIS;
-            }
-            directory.refresh();
-            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(pause));
-        }
-    }
-
-    private ChannelInitializer<Channel> pipeline(@Nullable Link dialled) {
-        return new ChannelInitializer<>() {
-            @Override
-            protected void initChannel(Channel channel) {
-                // Checking a stranger's certificate may read the node table, so handshakes run off the network threads.
-                SslHandler tls = (dialled == null ? serverTls : clientTls)
-                        .newHandler(channel.alloc(), Thread::startVirtualThread);
-                tls.setCloseNotifyFlushTimeoutMillis(100);
-                if (dialled == null) {
-                    if (handshakes.incrementAndGet() > MAX_HANDSHAKES) {
-                        handshakes.decrementAndGet();
-                        complain(
-                                "Refused a connection with {}: {}",
-                                channel.remoteAddress(),
-                                "too many handshakes at once");
-                        var _ = channel.close();
-                        return;
-                    }
-                    var _ = tls.handshakeFuture().addListener(_ -> handshakes.decrementAndGet());
-                }
-                channel.config().setWriteBufferWaterMark(SOCKET_BUFFER);
-                channel.pipeline()
-                        .addLast(new IdleStateHandler(SILENCE_MILLIS, PING_MILLIS, 0, TimeUnit.MILLISECONDS))
-                        .addLast(tls, Frames.decoder(), new Connection(Transport.this, dialled));
-            }
-        };
-    }
-
-    private boolean trusts(Certificate certificate) {
-        if (!isListed(certificate)) {
-            directory.refreshAndWait();
-        }
-        return isListed(certificate);
-    }
-
-    private boolean isListed(Certificate certificate) {
-        return links.values().stream()
-                .anyMatch(link -> link.peer().certificate().equals(certificate));
-    }
-
-    void disconnected(Link link, Channel channel) {
-        link.detach(channel);
-        directory.refresh(); // a node that leaves deletes its row and then hangs up
-    }
-
-    long self() {
-        return self;
-    }
-
-    /** Returns the link that a greeting belongs to, or throws if its sender is not who it says, or not who was dialled. */
-    Link admit(Frames.Greeting greeting, Certificate certificate, @Nullable Link dialled) {
-        Link link = links.get(greeting.from());
-        if (link == null || greeting.to() != self) {
-            directory.refresh();
-            throw new CorruptedFrameException("node " + greeting.from() + " greeted node " + greeting.to()
-                    + ", and one of them is not current here at node " + self);
-        }
-        if (!link.peer().certificate().equals(certificate) || (dialled != null && link != dialled)) {
-            throw new CorruptedFrameException("it is not the node that the node table names");
-        }
-        return link;
-    }
-
-    /** Logs a refusal, at a rate that a stranger cannot fill a disk with. */
-    void complain(String format, @Nullable Object who, String why) {
-        synchronized (complaintLock) {
-            long second = TimeUnit.NANOSECONDS.toSeconds(System.nanoTime());
-            complaints = second == complaintSecond ? complaints + 1 : 1;
-            complaintSecond = second;
-            if (complaints > MAX_COMPLAINTS_A_SECOND) {
-                return;
-            }
-        }
-        log.warn(format, who, why.substring(0, Math.min(why.length(), 300)));
-    }
+    /** Links to exactly these peers. If this node is a new incarnation, all links of the old incarnation close. */
+    void update(long incarnation, Collection<Peer> peers);
 
     @Override
-    public void close() {
-        synchronized (this) {
-            if (closed) {
-                return;
-            }
-            closed = true;
-            update(self, List.of());
-        }
-        SocketAddress address = address();
-        listener.close().awaitUninterruptibly();
-        stopThreads();
-        if (address instanceof UnixDomainSocketAddress unix) {
-            try {
-                Files.deleteIfExists(unix.getPath());
-            } catch (IOException e) {
-                log.warn("Cannot delete the socket file {}", unix.getPath(), e);
-            }
-        }
-    }
-
-    private void stopThreads() {
-        threads.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly(SILENCE_MILLIS);
-    }
+    void close();
 }

@@ -5,21 +5,22 @@ import dev.troupe.Props;
 import dev.troupe.Topic;
 import dev.troupe.cluster.ClusterEvent;
 import dev.troupe.cluster.NodeInfo;
+import dev.troupe.cluster.member.LocalLease;
 import dev.troupe.cluster.member.MemberTables;
-import dev.troupe.cluster.member.View;
 import dev.troupe.cluster.net.Addresses;
-import dev.troupe.cluster.net.Identity;
 import dev.troupe.cluster.net.Transport;
 import dev.troupe.cluster.remote.Exchange;
 import dev.troupe.cluster.remote.Format;
-import dev.troupe.cluster.remote.LaneEndpoint;
 import dev.troupe.cluster.remote.ShardedPid;
+import dev.troupe.cluster.shard.HostedTypes;
 import dev.troupe.cluster.shard.Hosting;
 import dev.troupe.cluster.shard.PlainHost;
 import dev.troupe.cluster.shard.ShardSet;
+import dev.troupe.cluster.spi.ClusterStatus;
 import dev.troupe.core.cell.Attachment;
 import dev.troupe.core.cell.EntityTable;
 import dev.troupe.core.cell.SystemRuntime;
+import dev.troupe.core.mail.MailContext;
 import dev.troupe.core.mail.Paths;
 import dev.troupe.core.mail.Target;
 import dev.troupe.core.mail.ThreadContext;
@@ -33,79 +34,71 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.SocketAddress;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The inside of a {@code Cluster}: it puts the parts together, and takes them apart in order. */
-public final class ClusterNode implements Attachment {
+public final class ClusterNode implements Attachment, ClusterStatus.Source {
     private static final Logger log = LoggerFactory.getLogger(ClusterNode.class);
+    private static final String OWNER = "the cluster"; // of the names of entity types
     private static final Duration GRACE = Duration.ofSeconds(2); // for each step that waits on other nodes
     private static final long LOOK_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
-    private static final long UPKEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
     private final SystemRuntime systemRuntime;
     private final ClusterSettings settings;
     private final Scheduler scheduler;
-    private final LatestView views = new LatestView();
-    private final Map<String, ShardSet> hosted = new ConcurrentHashMap<>();
+    private final HostedTypes hosted = new HostedTypes();
+    private final LatestView views;
+    private final LocalLease lease;
     private final Exchange exchange;
     private final Transport transport;
     private final SocketAddress address;
     private final DurableRuntime durables;
-    private final ClusterPlacement placement;
     private final Durable durable;
-    private final LocalLease tenure;
-    private final MemberTables tables;
     private final NameRegistry registry;
+    private final NodeStatus status;
     private final Events events;
     private final Coordinator coordinator;
     private final Thread exitHook;
-    private volatile @Nullable Thread upkeep;
+    private final List<Thread> threads = new CopyOnWriteArrayList<>();
     private boolean finished; // guarded by this
 
     private ClusterNode(SystemRuntime systemRuntime, Store store, ClusterSettings settings) throws IOException {
         this.systemRuntime = systemRuntime;
         this.settings = settings;
-        scheduler = systemRuntime.mailContext().scheduler();
-        exchange = new Exchange(systemRuntime.mailContext(), views, this::door);
-        events = new Events(exchange);
+        MailContext mailContext = systemRuntime.mailContext();
+        scheduler = mailContext.scheduler();
+        views = new LatestView(mailContext);
+        lease = new LocalLease(scheduler.timeouts(), settings.lease());
+        exchange = new Exchange(mailContext, systemRuntime.topics().reserve("Cluster.topic"), views, hosted);
+        status = new NodeStatus(views, lease, exchange, hosted);
+        events = new Events(mailContext, status::describe);
         exitHook = new Thread(systemRuntime::close, "troupe-" + systemRuntime.name() + "-exit");
-        var identity = new Identity();
-        transport = new Transport(systemRuntime.name(), settings.listen(), identity, views, exchange::sessionOver);
-        var opened = new AtomicReference<@Nullable ClusterPlacement>();
+        transport =
+                Transport.open(systemRuntime.name(), settings.listen(), scheduler, views, exchange.sessions()::open);
         try {
             address = Addresses.advertised(settings.advertise(), transport.address());
             durables = DurableRuntime.open(systemRuntime.system(), store, settings.lease(), false, runtime -> {
                 MemberTables.migrate(runtime.database());
-                var ownTenure = new LocalLease(
-                        runtime.lease(), systemRuntime.mailContext().scheduler().timeouts(), settings.lease());
-                var made = new ClusterPlacement(runtime, exchange, ownTenure, this::host, this::leaveAndFinish);
-                opened.set(made);
-                return made;
+                return new ClusterPlacement(runtime, exchange, lease, hosted, this::host, this::leaveAndFinish);
             });
         } catch (IOException | RuntimeException e) {
             transport.close();
+            exchange.close();
             throw e;
         }
-        placement = Objects.requireNonNull(opened.get());
-        tenure = placement.tenure();
         durable = durables.durable();
-        tables = new MemberTables(durables.database());
-        registry = new NameRegistry(durables.database(), exchange, tenure);
-        var self = new Coordinator.Self(systemRuntime.name(), address, identity);
-        coordinator = new Coordinator(self, tenure, tables, views, transport, exchange, hosted, view -> {
+        registry = new NameRegistry(durables.database(), exchange, lease);
+        var self = new Coordinator.Self(systemRuntime.name(), address);
+        coordinator = new Coordinator(self, lease, durables.database(), views, transport, exchange, hosted, view -> {
             events.follow(view);
             registry.follow(view);
         });
@@ -131,31 +124,26 @@ public final class ClusterNode implements Attachment {
     private void start() {
         coordinator.look();
         systemRuntime.attach(this);
-        scheduler.forkPlatform("cluster", coordinator);
-        upkeep = scheduler.fork(this::keepUp);
-        if (settings.closeOnExit()) {
-            Runtime.getRuntime().addShutdownHook(exitHook);
-        }
+        threads.add(scheduler.forkPlatform("cluster", coordinator));
+        threads.add(scheduler.fork(new Upkeep(lease, exchange, hosted)));
+        closeOnExit(settings.closeOnExit());
         // Shards move here as soon as a type is registered, and their callers should not wait for a handshake too.
-        await(() -> nodes().stream().allMatch(NodeInfo::reachable), GRACE);
+        await(
+                () -> status.nodes().stream()
+                        .allMatch(
+                                node -> node.reachable() || exchange.sessions().isDown(node.id())),
+                GRACE);
     }
 
-    /** Does what must go on while the coordinator waits for the database. */
-    private void keepUp() {
-        for (boolean held = true; !tenure.hasEnded(); scheduler.park(UPKEEP_NANOS)) {
-            exchange.sweep();
-            boolean before = held;
-            held = tenure.isHeld() || tenure.hasEnded();
-            if (!held) {
-                placement.outage();
+    /** See {@code Cluster.closeOnExit}. */
+    public void closeOnExit(boolean close) {
+        try {
+            Runtime.getRuntime().removeShutdownHook(exitHook);
+            if (close && !lease.hasEnded()) {
+                Runtime.getRuntime().addShutdownHook(exitHook);
             }
-            if (before && !held) {
-                log.warn("Node {} could not renew its lease in time, and serves no shard until it has", id());
-                hosted.values().forEach(shards -> shards.host().lapse());
-            } else if (held && !before) {
-                exchange.reroute();
-                exchange.announceChange();
-            }
+        } catch (IllegalStateException exiting) {
+            log.debug("The JVM is exiting", exiting);
         }
     }
 
@@ -164,6 +152,7 @@ public final class ClusterNode implements Attachment {
     /** Hosts plain entities. */
     public <T> Entities<T> host(String type, Class<T> messages, Function<String, Props<T>> byId) {
         Format format = formatOf(messages);
+        systemRuntime.reserveEntityType(Paths.checkName(type), OWNER);
         EntityTable<T> table = systemRuntime.entities(type, byId);
         table.addressBy(id -> entity(type, id, format));
         host(new PlainHost(type, format, table));
@@ -171,14 +160,14 @@ public final class ClusterNode implements Attachment {
     }
 
     private void host(Hosting host) {
-        hosted.put(host.type(), new ShardSet(host, exchange, views, tables, tenure::isHeldBy));
+        hosted.add(new ShardSet(host, exchange, new MemberTables(durables.database()), lease));
         views.refreshAndWait();
     }
 
     /** Reaches plain entities. */
     public <T> Entities<T> reach(String type, Class<T> messages) {
-        Paths.checkName(type);
         Format format = formatOf(messages);
+        systemRuntime.reserveEntityType(Paths.checkName(type), OWNER);
         return id -> entity(type, id, format);
     }
 
@@ -195,7 +184,7 @@ public final class ClusterNode implements Attachment {
     public <T> Topic<T> topic(String name, Class<T> messages) {
         checkOpen();
         Objects.requireNonNull(messages, "The message class is null");
-        return exchange.topic(Address.check(name, "name of a topic"), messages);
+        return exchange.topics().get(Address.check(name, "name of a topic"), messages);
     }
 
     /** Returns the names. */
@@ -209,22 +198,32 @@ public final class ClusterNode implements Attachment {
         return durable;
     }
 
-    private @Nullable LaneEndpoint door(String type, int shard) {
-        ShardSet shards = hosted.get(type);
-        return shards == null ? null : shards.door(shard);
-    }
-
     private void checkOpen() {
-        if (tenure.hasEnded()) {
-            throw new IllegalStateException("Node " + id() + " has left the cluster");
+        if (lease.hasEnded()) {
+            throw new IllegalStateException("Node " + status.id() + " has left the cluster");
         }
     }
 
     // ---- What users read
 
+    @Override
+    public ClusterStatus status() {
+        return status;
+    }
+
     /** Returns the incarnation. */
     public long id() {
-        return exchange.self();
+        return status.id();
+    }
+
+    /** Returns the members. */
+    public List<NodeInfo> nodes() {
+        return status.nodes();
+    }
+
+    /** Returns the owners of a type's shards. */
+    public Map<Integer, Long> owners(String type) {
+        return status.owners(type);
     }
 
     /** Returns the advertised address. */
@@ -235,24 +234,8 @@ public final class ClusterNode implements Attachment {
     /** See {@code Cluster.isReady}. */
     public boolean isReady() {
         return !coordinator.isLeaving()
-                && tenure.isHeldBy(id())
-                && views.current().members().containsKey(id());
-    }
-
-    /** Returns the members. */
-    public List<NodeInfo> nodes() {
-        return events.nodes(views.current());
-    }
-
-    /** Returns the owners of a type's shards. */
-    public Map<Integer, Long> owners(String type) {
-        var owners = new TreeMap<Integer, Long>();
-        views.current().shards().getOrDefault(type, Map.of()).forEach((shard, claim) -> {
-            if (claim.owner() != View.NOBODY) {
-                owners.put(shard, claim.owner());
-            }
-        });
-        return Collections.unmodifiableMap(owners);
+                && status.holdsLease()
+                && views.current().includesSelf();
     }
 
     /** Adds a listener, and returns what removes it. */
@@ -275,7 +258,11 @@ public final class ClusterNode implements Attachment {
         if (!finished) {
             leave();
             exchange.refuseAll();
-            await(() -> durables.isDrained() && isDrained() && !exchange.owesAnswers(), GRACE);
+            await(
+                    () -> durables.isDrained()
+                            && isDrained()
+                            && !exchange.sessions().owesAnswers(),
+                    GRACE);
             finish();
         }
     }
@@ -286,14 +273,19 @@ public final class ClusterNode implements Attachment {
             coordinator.leave(settings.handoffTimeout());
             views.refreshAndWait();
             await(
-                    () -> !tenure.isHeld() || hosted.values().stream().allMatch(ShardSet::isEmpty),
+                    () -> !lease.isHeld() || hosted.all().stream().allMatch(ShardSet::isEmpty),
                     settings.handoffTimeout().plus(GRACE));
         }
     }
 
     @Override
     public boolean isDrained() {
-        return exchange.mark(_ -> true).getAsBoolean();
+        return exchange.lanes().whenSettled(_ -> true).getAsBoolean();
+    }
+
+    @Override
+    public boolean isAtRest() {
+        return isDrained() && exchange.sessions().isFlushed();
     }
 
     @Override
@@ -307,33 +299,30 @@ public final class ClusterNode implements Attachment {
             return;
         }
         finished = true;
-        tenure.end();
-        hosted.values().forEach(shards -> shards.host().lapse());
+        lease.end();
+        hosted.all().forEach(shards -> shards.host().lapse());
         exchange.refuseAll();
-        await(exchange::isFlushed, GRACE);
+        await(exchange.sessions()::isFlushed, GRACE);
         views.close();
         durables.close();
-        hosted.keySet().forEach(systemRuntime::removeEntities);
+        hosted.all()
+                .forEach(shards -> systemRuntime.removeEntities(shards.host().type()));
+        systemRuntime.releaseEntityTypes(OWNER);
         transport.close();
         exchange.close();
         systemRuntime.detach(this);
-        Thread thread = upkeep;
-        if (thread != null) {
-            scheduler.unpark(thread);
-        }
-        try {
-            Runtime.getRuntime().removeShutdownHook(exitHook);
-        } catch (IllegalStateException exiting) {
-            log.debug("The JVM is exiting", exiting);
-        }
+        threads.forEach(scheduler::unpark);
+        closeOnExit(false);
     }
 
     /** An interrupt does not cut the wait short, since that would fail calls. */
     private void await(BooleanSupplier condition, Duration limit) {
         boolean interrupted = false;
-        for (long start = tenure.now(); !condition.getAsBoolean() && tenure.now() - start < limit.toNanos(); ) {
+        for (long start = lease.now(), waited = 0;
+                !condition.getAsBoolean() && waited < limit.toNanos();
+                waited = lease.now() - start) {
             interrupted |= Thread.interrupted();
-            scheduler.park(LOOK_NANOS);
+            scheduler.park(Math.clamp(waited / 8, LOOK_NANOS, 25 * LOOK_NANOS));
         }
         if (interrupted) {
             Thread.currentThread().interrupt();
@@ -342,6 +331,6 @@ public final class ClusterNode implements Attachment {
 
     @Override
     public String toString() {
-        return "The cluster's node " + id();
+        return "The cluster's node " + status.id();
     }
 }

@@ -1,30 +1,27 @@
 package dev.troupe.cluster.node;
 
 import dev.troupe.DeadLetter;
+import dev.troupe.cluster.member.LocalLease;
 import dev.troupe.cluster.member.View;
 import dev.troupe.cluster.remote.Exchange;
 import dev.troupe.cluster.remote.Format;
+import dev.troupe.cluster.remote.LaneEndpoint;
 import dev.troupe.cluster.remote.ShardedPid;
 import dev.troupe.cluster.remote.StoredMail;
 import dev.troupe.cluster.shard.DurableFormat;
+import dev.troupe.cluster.shard.HostedTypes;
 import dev.troupe.cluster.shard.Hosting;
-import dev.troupe.cluster.shard.ShardSet;
-import dev.troupe.core.mail.Ask;
 import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.Target;
+import dev.troupe.core.mail.FutureAsk;
 import dev.troupe.core.mail.ThreadContext;
 import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.codec.References;
-import dev.troupe.durable.commit.Completion;
 import dev.troupe.durable.entity.DurableRuntime;
 import dev.troupe.durable.entity.EntityHost;
 import dev.troupe.durable.entity.Placement;
 import dev.troupe.durable.store.Address;
 import java.util.BitSet;
-import java.util.concurrent.TimeUnit;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -36,51 +33,71 @@ import org.jspecify.annotations.Nullable;
  * incarnation is fenced, which the lock of this object sees to.
  */
 final class ClusterPlacement implements Placement {
-    private static final long SWEPT_NANOS = TimeUnit.MINUTES.toNanos(1); // by then the owner has found the mail itself
-
     private final DurableRuntime runtime;
     private final Exchange exchange;
-    private final LocalLease tenure;
+    private final LocalLease lease;
+    private final HostedTypes hosted;
     private final Consumer<Hosting> register;
     private final Runnable leave;
     private final References references;
-    private volatile @Nullable Long missedNanos; // when a wake-up last found no room
 
     ClusterPlacement(
-            DurableRuntime runtime, Exchange exchange, LocalLease tenure, Consumer<Hosting> register, Runnable leave) {
+            DurableRuntime runtime,
+            Exchange exchange,
+            LocalLease lease,
+            HostedTypes hosted,
+            Consumer<Hosting> register,
+            Runnable leave) {
         this.runtime = runtime;
         this.exchange = exchange;
-        this.tenure = tenure;
+        this.lease = lease;
+        this.hosted = hosted;
         this.register = register;
         this.leave = leave;
         this.references = new StoredMail(exchange);
         exchange.pids().resolveDurablesBy(runtime);
     }
 
-    LocalLease tenure() {
-        return tenure;
+    @Override
+    public void registered(EntityHost entities) {
+        register.accept(new DurableHost(entities, exchange, (shards, view) -> acquire(entities, shards, view)));
     }
 
-    /** Notes that the database is out of reach, so that no owner can be finding the mail whose wake-up was dropped. */
-    void outage() {
-        if (missedNanos != null) {
-            missedNanos = tenure.now();
+    /** The wake-ups that earlier owners took are gone, so all mail stored by now goes ahead of any ask (G2). */
+    private synchronized void acquire(EntityHost entities, BitSet shards, View view) {
+        runtime.committer().heardOf(view.lastCommit());
+        if (!lease.isFenced(view.self())) {
+            entities.acquire(shards::get);
         }
     }
 
     @Override
-    public void registered(EntityHost entities) {
-        register.accept(new DurableHost(entities));
+    public Route route(Address entity, Supplier<Codec<Object>> messages) {
+        return new Route(entity, new DurableFormat(messages));
     }
 
-    @Override
-    public Target<Object> route(Address entity, Supplier<Codec<Object>> messages) {
-        return new Route(entity, new DurableFormat(messages));
+    private Route route(Address entity) {
+        return route(entity, () -> {
+            throw new IllegalStateException("This route carries no message");
+        });
     }
 
     @Override
     public boolean awaitOwnAsks(Address entity, ThreadContext context) {
-        return exchange.awaitOwnAsks(entity, context);
+        return route(entity).awaitAsksBeforeTell(context);
+    }
+
+    public boolean handBack(Address entity, Envelope ask) {
+        return hosted.find(entity.type())
+                .map(shards -> shards.handBack(new Route(entity, shards.host().format()), ask))
+                .orElse(false);
+    }
+
+    public void unreadable(Address entity, Throwable cause) {
+        LaneEndpoint shard = hosted.endpoint(entity.type(), entity.shard());
+        if (shard != null) {
+            shard.closeForUnreadable(entity.id(), cause);
+        }
     }
 
     @Override
@@ -90,7 +107,7 @@ final class ClusterPlacement implements Placement {
 
     @Override
     public synchronized void fenced() {
-        tenure.fence();
+        lease.fence();
         for (var entities : runtime.hosts()) {
             var _ = entities.abandon(_ -> true);
         }
@@ -98,7 +115,7 @@ final class ClusterPlacement implements Placement {
 
     @Override
     public void joined(long node) {
-        tenure.begin(node);
+        lease.begin(node, runtime.lease()::renewedNanos);
         exchange.views().refresh();
     }
 
@@ -107,115 +124,30 @@ final class ClusterPlacement implements Placement {
         leave.run();
     }
 
-    /**
-     * The way to one entity. A stored tell's wake-up must get there before the same sender's later ask (G2), so it is sent
-     * again after a broken link. One that finds no room is dropped, and then for a while each ask brings its own,
-     * and does not go without it.
-     */
-    private final class Route extends ShardedPid<Object> {
-        private DeadLetter.@Nullable Reason noRoom; // a route serves one delivery
-
+    /** The way to one durable entity. It carries asks, and the wake-ups of stored tells, which are no dead letters. */
+    final class Route extends ShardedPid<Object> {
         Route(Address entity, Format format) {
             super(exchange, entity, format);
         }
 
         @Override
         public boolean deliver(Envelope envelope, long maxWaitNanos, ThreadContext context) {
-            Long missed = missedNanos;
-            boolean asks = envelope instanceof Ask<?> && maxWaitNanos != NEVER_FULL; // a watch is never refused (G5)
-            if (missed != null && asks && tenure.now() - missed < SWEPT_NANOS) {
-                super.deliver(new Envelope(new WakeUp(runtime.committer().horizon()), null), maxWaitNanos, context);
-                if (noRoom != null) {
-                    giveUp(envelope, noRoom, null);
-                    return false;
-                }
+            if (envelope instanceof FutureAsk<?> ask) {
+                exchange.asyncAsks().add(ask, address(), context);
             }
             return super.deliver(envelope, maxWaitNanos, context);
         }
 
         @Override
-        protected boolean isRepeatable(Envelope envelope) {
-            return envelope.message() instanceof WakeUp;
+        protected long wakeUpCommit(Envelope envelope) {
+            return envelope.message() instanceof WakeUp(long commit) ? commit : 0;
         }
 
         @Override
         protected void giveUp(Envelope envelope, DeadLetter.Reason reason, @Nullable Throwable cause) {
-            if (!(envelope.message() instanceof WakeUp(long commit))) {
+            if (!(envelope.message() instanceof WakeUp)) {
                 super.giveUp(envelope, reason, cause);
-            } else if (cause == null) { // otherwise nobody hosts the type, and its first host reads all of its mail
-                runtime.committer().heardOf(commit); // that of a repeated tell may be another node's
-                missedNanos = tenure.now();
-                noRoom = reason;
             }
         }
-    }
-
-    private final class DurableHost implements Hosting {
-        private final EntityHost entities;
-        private final Format format;
-
-        DurableHost(EntityHost entities) {
-            this.entities = entities;
-            this.format = new DurableFormat(entities.definition().codecs()::messages);
-        }
-
-        @Override
-        public String type() {
-            return entities.definition().name();
-        }
-
-        @Override
-        public Format format() {
-            return format;
-        }
-
-        @Override
-        public Target<?> entity(String id) {
-            return entities.local(id);
-        }
-
-        /** Has no effect: stored mail would get past it, so {@link #release} waits instead. */
-        @Override
-        public void interpose(String id, Envelope envelope) {}
-
-        /** The wake-ups that earlier owners took are gone, so all mail stored by now goes ahead of any ask (G2). */
-        @Override
-        public void acquire(BitSet shards, View view) {
-            runtime.committer().heardOf(view.lastCommit());
-            synchronized (ClusterPlacement.this) {
-                if (!tenure.isFenced(view.self())) {
-                    entities.acquire(shards::get);
-                }
-            }
-        }
-
-        /** None: a durable turn cannot ask. */
-        @Override
-        public BitSet busy() {
-            return new BitSet();
-        }
-
-        @Override
-        public void release(BitSet shards, boolean afterMail, IntConsumer done) {
-            shards.stream().forEach(shard -> {
-                var ended = afterMail ? entities.release(it -> it == shard) : entities.abandon(it -> it == shard);
-                var _ = ended.thenRunAsync(
-                        () -> {
-                            awaitPlainMail();
-                            done.accept(shard);
-                        },
-                        exchange.mailContext()::fork);
-            });
-        }
-
-        /** What the entities told plain actors must arrive before what they tell them from their next node (G2). */
-        private void awaitPlainMail() {
-            BooleanSupplier arrived = exchange.mark(format -> !(format instanceof DurableFormat));
-            Completion.poll(exchange.mailContext(), "mail to arrive", ShardSet.LONGEST_SETTLING_NANOS, arrived);
-        }
-
-        /** Has no effect: the fence keeps their answers back until the lease is renewed (D2). */
-        @Override
-        public void lapse() {}
     }
 }

@@ -1,19 +1,23 @@
 package dev.troupe.cluster.node;
 
+import dev.troupe.Backoff;
+import dev.troupe.cluster.member.LocalLease;
 import dev.troupe.cluster.member.Member;
 import dev.troupe.cluster.member.MemberTables;
 import dev.troupe.cluster.member.View;
-import dev.troupe.cluster.net.Addresses;
-import dev.troupe.cluster.net.Identity;
+import dev.troupe.cluster.member.ViewReader;
+import dev.troupe.cluster.net.Peer;
 import dev.troupe.cluster.net.Transport;
 import dev.troupe.cluster.remote.Exchange;
+import dev.troupe.cluster.shard.HostedTypes;
 import dev.troupe.cluster.shard.ShardSet;
+import dev.troupe.core.spi.thread.Retry;
+import dev.troupe.core.spi.thread.RuntimeLoop;
 import dev.troupe.durable.StoreException;
+import dev.troupe.durable.sql.Database;
 import java.net.SocketAddress;
+import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -28,53 +32,54 @@ final class Coordinator implements Runnable {
     private static final Logger log = LoggerFactory.getLogger(Coordinator.class);
     private static final long PERIOD_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
     private static final long SETTLING_PERIOD_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
+    private static final Backoff BACKOFF = Backoff.exponential(Duration.ofMillis(50), Duration.ofMillis(500));
 
     /** What this node says of itself that never changes. */
-    record Self(String name, SocketAddress address, Identity identity) {}
-
-    private record OwnRow(long node, Set<String> types, boolean leaving) {}
+    record Self(String name, SocketAddress address) {}
 
     private final Self self;
-    private final LocalLease tenure;
+    private final LocalLease lease;
     private final MemberTables tables;
     private final LatestView views;
     private final Transport transport;
     private final Exchange exchange;
-    private final Map<String, ShardSet> hosted;
+    private final HostedTypes hosted;
     private final Consumer<View> followers;
     private volatile boolean leaving;
     private volatile long overdueNanos; // written before leaving
 
     // The coordinator's thread only.
-    private @Nullable OwnRow published;
-    private long lastContactNanos;
-    private long unbrokenSinceNanos;
-    private boolean failing;
+    private final ViewReader reader;
+    private final FailureDetector detector;
+    private final Retry retry;
+    private @Nullable Member published;
+    private long revision;
 
     Coordinator(
             Self self,
-            LocalLease tenure,
-            MemberTables tables,
+            LocalLease lease,
+            Database database,
             LatestView views,
             Transport transport,
             Exchange exchange,
-            Map<String, ShardSet> hosted,
+            HostedTypes hosted,
             Consumer<View> followers) {
         this.self = self;
-        this.tenure = tenure;
-        this.tables = tables;
+        this.lease = lease;
+        this.tables = new MemberTables(database);
+        this.reader = new ViewReader(database);
         this.views = views;
         this.transport = transport;
         this.exchange = exchange;
         this.hosted = hosted;
         this.followers = followers;
-        lastContactNanos = tenure.now();
-        unbrokenSinceNanos = lastContactNanos - tenure.lengthNanos();
+        detector = new FailureDetector(lease, PERIOD_NANOS, exchange.sessions()::isDown);
+        retry = new Retry(exchange.mailContext().scheduler(), BACKOFF, log, "use the cluster's tables");
     }
 
     /** Has this node give up its shards, by force after the timeout. */
     void leave(Duration timeout) {
-        overdueNanos = tenure.now() + timeout.toNanos();
+        overdueNanos = lease.now() + timeout.toNanos();
         leaving = true;
         views.refresh();
     }
@@ -85,98 +90,91 @@ final class Coordinator implements Runnable {
 
     @Override
     public void run() {
-        while (views.awaitDemand(
-                hosted.values().stream().anyMatch(ShardSet::isSettling) ? SETTLING_PERIOD_NANOS : PERIOD_NANOS)) {
-            try {
-                look();
-                if (failing) {
-                    log.info("The cluster's tables are in reach again");
-                }
-                failing = false;
-            } catch (StoreException e) {
-                if (!failing && !tenure.hasEnded()) {
-                    log.warn("Cannot use the cluster's tables: {}", e.getMessage());
-                }
-                failing = true;
-                views.holdOff(PERIOD_NANOS / 5);
-            } catch (RuntimeException | Error e) { // a node with no coordinator would keep its shards for ever
-                log.error("The coordinator failed, and tries again", e);
-                views.holdOff(PERIOD_NANOS);
+        RuntimeLoop.run(exchange.mailContext().scheduler(), "the coordinator", () -> !lease.hasEnded(), this::round);
+    }
+
+    private void round() {
+        if (retry.failures() == 0) {
+            views.awaitDemand(
+                    hosted.all().stream().anyMatch(ShardSet::isSettling) ? SETTLING_PERIOD_NANOS : PERIOD_NANOS);
+        }
+        try {
+            look();
+            retry.succeeded();
+        } catch (StoreException e) {
+            if (!lease.hasEnded()) {
+                retry.pauseAfter(e, lease::hasEnded);
             }
         }
     }
 
     /** Reads, follows and writes, until there is nothing left to write. */
     void look() {
-        for (boolean wrote = true; wrote && !tenure.hasEnded(); ) {
+        for (boolean wrote = true; wrote && !lease.hasEnded(); ) {
             long number = views.begin();
-            var row = new OwnRow(tenure.node(), Set.copyOf(hosted.keySet()), leaving);
+            resignIfBroken();
+            var row = new Member(
+                    new Peer(lease.node(), self.address(), ByteBuffer.wrap(transport.certificate())),
+                    self.name(),
+                    hosted.offer(leaving));
             boolean changed = !row.equals(published);
             if (changed) {
-                tables.publish(
-                        row.node(),
-                        self.name(),
-                        Addresses.format(self.address()),
-                        self.identity().certificate(),
-                        row.types(),
-                        row.leaving());
+                tables.publish(row, ++revision);
             }
-            View view = tables.read(number, row.node());
-            boolean member = view.members().containsKey(row.node());
-            published = member ? row : null;
-            if (follow(view, member, row.leaving()) || changed) {
-                exchange.announceChange();
+            View view = reader.read(number, row.id());
+            published = view.includesSelf() ? row : null;
+            if (follow(view, row.offer().leaving()) || changed) {
+                exchange.sessions().announceChange();
             }
-            wrote = member && write(view, row.leaving());
+            wrote = view.includesSelf() && write(view, row.offer().leaving());
             if (wrote) {
-                exchange.announceChange();
+                exchange.sessions().announceChange();
             } else {
                 views.done(number);
             }
         }
     }
 
+    /** Neither end of a link that has lost a packet knows what the other has had. Both know how to deal with a death. */
+    private void resignIfBroken() {
+        exchange.sessions().breakage().ifPresent(cause -> {
+            tables.resign(exchange.incarnations().self());
+            log.error(
+                    "A link of node {} has lost a packet, so the node joins again",
+                    exchange.incarnations().self(),
+                    cause);
+        });
+    }
+
     /** Returns whether a shard has opened. */
-    private boolean follow(View view, boolean member, boolean leavingNow) {
-        exchange.become(view.self());
+    private boolean follow(View view, boolean leavingNow) {
+        exchange.incarnations().become(view.self());
         transport.update(
                 view.self(),
-                member
-                        ? view.members().values().stream()
-                                .filter(other -> other.id() != view.self())
-                                .map(Member::peer)
-                                .toList()
-                        : List.of());
+                view.members().values().stream()
+                        .filter(other -> view.includesSelf() && other.id() != view.self())
+                        .map(Member::peer)
+                        .toList());
         boolean opened = false;
-        for (ShardSet shards : hosted.values()) {
-            opened |= shards.follow(view, leavingNow, () -> leaving && tenure.now() - overdueNanos > 0);
+        for (ShardSet shards : hosted.all()) {
+            opened |= shards.follow(view, leavingNow, () -> leaving && lease.now() - overdueNanos > 0);
         }
-        exchange.follow(views.replace(view), view);
+        exchange.lanes().follow(views.replace(view), view);
         followers.accept(view);
         return opened;
     }
 
     private boolean write(View view, boolean leavingNow) {
         boolean wrote = false;
-        for (ShardSet shards : hosted.values()) {
+        for (long node : detector.dead(view, retry.failures() > 0)) {
+            if (tables.expire(node)) {
+                log.warn("Node {} has not renewed its lease, and is declared dead", node);
+                wrote = true;
+            }
+        }
+        for (ShardSet shards : hosted.all()) {
             wrote |= shards.write(view, leavingNow);
         }
-        return expireOthers() || wrote;
-    }
-
-    /** After an outage, or a pause or a late renewal of its own, a node gives the others a whole lease to renew. */
-    private boolean expireOthers() {
-        boolean lapsed = tables.hasLapsedNode();
-        long now = tenure.now();
-        if (failing || !tenure.isHeld() || now - lastContactNanos > PERIOD_NANOS + tenure.lengthNanos() / 2) {
-            unbrokenSinceNanos = now;
-        }
-        lastContactNanos = now;
-        if (!lapsed || now - unbrokenSinceNanos < tenure.lengthNanos()) {
-            return false;
-        }
-        List<Long> dead = tables.expire();
-        dead.forEach(node -> log.warn("Node {} has not renewed its lease, and is declared dead", node));
-        return !dead.isEmpty();
+        return wrote;
     }
 }

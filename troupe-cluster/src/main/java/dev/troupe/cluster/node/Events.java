@@ -4,57 +4,45 @@ import dev.troupe.cluster.ClusterEvent;
 import dev.troupe.cluster.NodeInfo;
 import dev.troupe.cluster.member.Member;
 import dev.troupe.cluster.member.View;
-import dev.troupe.cluster.net.Addresses;
-import dev.troupe.cluster.remote.Exchange;
+import dev.troupe.core.mail.MailContext;
 import dev.troupe.core.mail.MeterEvent;
+import dev.troupe.core.spi.thread.RuntimeLoop;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Turns the differences between views into events. Each listener gets them in order, on a thread of its own. */
-public final class Events {
+final class Events {
     private static final Logger log = LoggerFactory.getLogger(Events.class);
     private static final int MAX_QUEUED = 100_000;
 
     private record ShardKey(String type, int number) {}
 
-    private final Exchange exchange;
+    private final MailContext mailContext;
+    private final Function<Member, NodeInfo> describe;
 
     // Guarded by this.
     private final Map<ShardKey, Long> lastOwners = new HashMap<>();
     private final List<Listener> listeners = new ArrayList<>();
     private View last = View.EMPTY;
 
-    Events(Exchange exchange) {
-        this.exchange = exchange;
-    }
-
-    /** Describes a view's members, oldest first. */
-    public List<NodeInfo> nodes(View view) {
-        return view.members().values().stream()
-                .sorted(Comparator.comparingLong(Member::id))
-                .map(member -> new NodeInfo(
-                        member.id(),
-                        member.name(),
-                        Addresses.format(member.peer().address()),
-                        member.types(),
-                        member.leaving(),
-                        member.id() == exchange.self() || exchange.isConnected(member.id())))
-                .toList();
+    Events(MailContext mailContext, Function<Member, NodeInfo> describe) {
+        this.mailContext = mailContext;
+        this.describe = describe;
     }
 
     /** Adds a listener, which first hears of the present members. Returns what removes it. */
-    public synchronized Runnable subscribe(Consumer<? super ClusterEvent> action) {
+    synchronized Runnable subscribe(Consumer<? super ClusterEvent> action) {
         var listener = new Listener(action);
         listeners.add(listener);
-        nodes(last).forEach(node -> listener.add(new ClusterEvent.NodeJoined(node)));
+        last.members().values().forEach(member -> listener.add(new ClusterEvent.NodeJoined(describe.apply(member))));
         return () -> {
             synchronized (this) {
                 listeners.remove(listener);
@@ -63,32 +51,39 @@ public final class Events {
         };
     }
 
+    @SuppressWarnings("ReferenceEquality") // see View
     synchronized void follow(View view) {
-        for (NodeInfo node : nodes(last)) {
-            if (!view.members().containsKey(node.id())) {
-                log.info("Node {} ({}) at {} has left", node.id(), node.name(), node.address());
-                publish(new ClusterEvent.NodeLeft(node));
-            }
+        for (NodeInfo node : onlyIn(last, view)) {
+            log.info("Node {} ({}) at {} has left", node.id(), node.name(), node.address());
+            publish(new ClusterEvent.NodeLeft(node));
         }
-        for (NodeInfo node : nodes(view)) {
-            if (!last.members().containsKey(node.id())) {
-                log.info("Node {} ({}) at {} has joined", node.id(), node.name(), node.address());
-                publish(new ClusterEvent.NodeJoined(node));
-            }
+        for (NodeInfo node : onlyIn(view, last)) {
+            log.info("Node {} ({}) at {} has joined", node.id(), node.name(), node.address());
+            publish(new ClusterEvent.NodeJoined(node));
         }
-        view.shards()
-                .forEach((type, claims) -> claims.forEach((number, claim) -> {
-                    if (claim.owner() != View.NOBODY) {
-                        Long from = lastOwners.put(new ShardKey(type, number), claim.owner());
-                        if (from != null && from != claim.owner()) {
-                            publish(new ClusterEvent.ShardMoved(type, number, from, claim.owner()));
-                            if (claim.owner() == view.self()) {
-                                exchange.mailContext().meter().report(new MeterEvent.ShardMove(type, number));
-                            }
-                        }
-                    }
-                }));
+        view.shards().forEach((type, claims) -> {
+            if (claims != last.shards().get(type)) {
+                claims.forEach((number, claim) -> followOwner(new ShardKey(type, number), claim.owner(), view.self()));
+            }
+        });
         last = view;
+    }
+
+    private List<NodeInfo> onlyIn(View view, View other) {
+        return view.members().values().stream()
+                .filter(member -> !other.members().containsKey(member.id()))
+                .map(describe)
+                .toList();
+    }
+
+    private void followOwner(ShardKey shard, long owner, long self) {
+        Long from = owner == View.NOBODY ? null : lastOwners.put(shard, owner);
+        if (from != null && from != owner) {
+            publish(new ClusterEvent.ShardMoved(shard.type(), shard.number(), from, owner));
+            if (owner == self) {
+                mailContext.meter().report(new MeterEvent.ShardMove(shard.type(), shard.number()));
+            }
+        }
     }
 
     private void publish(ClusterEvent event) {
@@ -115,8 +110,8 @@ public final class Events {
                 log.error("A listener is {} cluster events behind, and misses further ones", MAX_QUEUED);
             }
             if (!running) {
+                mailContext.fork(this::run);
                 running = true;
-                exchange.mailContext().fork(this::run);
             }
         }
 
@@ -130,10 +125,10 @@ public final class Events {
                         return;
                     }
                 }
-                try {
+                try (var _ = mailContext.watch(() -> "A listener of cluster events")) {
                     action.accept(event);
                 } catch (Throwable e) {
-                    log.error("A listener failed on {}", event, e);
+                    RuntimeLoop.runOnce("logging", () -> log.error("A listener failed on {}", event, e));
                 }
             }
         }

@@ -3,9 +3,13 @@ package dev.troupe.cluster.node;
 import dev.troupe.cluster.member.View;
 import dev.troupe.cluster.member.ViewSource;
 import dev.troupe.cluster.net.Transport;
+import dev.troupe.core.mail.MailContext;
+import dev.troupe.core.schedule.Scheduler;
+import java.time.Duration;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** The latest view, and the demand for a newer one. Any number of demands during one read cause one more read. */
@@ -13,12 +17,23 @@ final class LatestView implements ViewSource, Transport.Directory {
     private static final long SOONEST_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
     private static final long LONGEST_WAIT_NANOS = TimeUnit.SECONDS.toNanos(2);
 
+    private final MailContext mailContext;
+    private final Scheduler scheduler;
     private final AtomicLong begun = new AtomicLong();
-    private volatile View current = View.EMPTY;
+    private final Queue<Thread> waiting = new ConcurrentLinkedQueue<>();
     private volatile boolean demanded;
     private volatile boolean closed;
-    private volatile @Nullable Thread reader;
-    private long done; // guarded by this
+
+    // Written by the coordinator.
+    private volatile View current = View.EMPTY;
+    private volatile long readAtNanos;
+    private volatile long done;
+    private volatile @Nullable Thread sleeper;
+
+    LatestView(MailContext mailContext) {
+        this.mailContext = mailContext;
+        this.scheduler = mailContext.scheduler();
+    }
 
     @Override
     public View current() {
@@ -34,38 +49,33 @@ final class LatestView implements ViewSource, Transport.Directory {
     public void refresh() {
         if (!demanded) {
             demanded = true;
-            LockSupport.unpark(reader);
+            wake();
         }
     }
 
     @Override
-    public synchronized void refreshAndWait() {
+    public void refreshAndWait() {
         long stale = begun();
-        refresh();
-        long end = System.nanoTime() + LONGEST_WAIT_NANOS;
+        waiting.add(Thread.currentThread());
         try {
-            for (long left = LONGEST_WAIT_NANOS; done <= stale && !closed && left > 0; left = end - System.nanoTime()) {
-                TimeUnit.NANOSECONDS.timedWait(this, left);
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+            refresh();
+            mailContext.await("the cluster's tables", LONGEST_WAIT_NANOS, () -> done > stale || closed);
+        } finally {
+            waiting.remove(Thread.currentThread());
         }
     }
 
-    /** Blocks the reader until a read is wanted or the period is over. Returns false once there will be none. */
-    boolean awaitDemand(long periodNanos) {
-        reader = Thread.currentThread();
-        holdOff(SOONEST_NANOS);
-        if (!demanded && !closed) {
-            LockSupport.parkNanos(periodNanos);
-        }
-        return !closed;
+    /** Returns how long ago the latest view was read. */
+    Duration age() {
+        return Duration.ofNanos(now() - readAtNanos);
     }
 
-    /** Blocks the reader, whatever the demand. */
-    void holdOff(long nanos) {
-        for (long end = System.nanoTime() + nanos, left = nanos; left > 0 && !closed; left = end - System.nanoTime()) {
-            LockSupport.parkNanos(left);
+    /** Blocks the coordinator until a read is wanted or the period is over, and for a moment in any case. */
+    void awaitDemand(long periodNanos) {
+        long start = now();
+        sleeper = Thread.currentThread();
+        for (long left; !closed && (left = (demanded ? SOONEST_NANOS : periodNanos) - (now() - start)) > 0; ) {
+            scheduler.park(left);
         }
     }
 
@@ -78,19 +88,31 @@ final class LatestView implements ViewSource, Transport.Directory {
     /** Publishes a view, and returns the one before it. */
     View replace(View view) {
         View before = current;
+        readAtNanos = now();
         current = view;
         return before;
     }
 
     /** The node has done all that a view asked of it. */
-    synchronized void done(long number) {
+    void done(long number) {
         done = number;
-        notifyAll();
+        waiting.forEach(mailContext::unpark);
     }
 
-    synchronized void close() {
+    void close() {
         closed = true;
-        LockSupport.unpark(reader);
-        notifyAll();
+        wake();
+        waiting.forEach(mailContext::unpark);
+    }
+
+    private void wake() {
+        Thread coordinator = sleeper;
+        if (coordinator != null) {
+            scheduler.unpark(coordinator);
+        }
+    }
+
+    private long now() {
+        return scheduler.timeouts().nanoTime();
     }
 }

@@ -1,6 +1,8 @@
 package dev.troupe.cluster.node;
 
+import dev.troupe.Backoff;
 import dev.troupe.Pid;
+import dev.troupe.cluster.member.LocalLease;
 import dev.troupe.cluster.member.View;
 import dev.troupe.cluster.remote.Exchange;
 import dev.troupe.cluster.remote.Format;
@@ -9,18 +11,21 @@ import dev.troupe.cluster.remote.ShardedPid;
 import dev.troupe.core.cell.EntityTable;
 import dev.troupe.core.mail.Paths;
 import dev.troupe.core.mail.Target;
+import dev.troupe.core.spi.thread.Retry;
 import dev.troupe.durable.DurablePid;
 import dev.troupe.durable.StoreException;
 import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.sql.Database;
 import dev.troupe.durable.sql.Row;
 import dev.troupe.durable.store.Address;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,8 +35,8 @@ import org.slf4j.LoggerFactory;
  */
 public final class NameRegistry {
     private static final Logger log = LoggerFactory.getLogger(NameRegistry.class);
-    private static final long PROBE_MILLIS = 1_000;
-    private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+    private static final long PROBE_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final Backoff BACKOFF = Backoff.exponential(Duration.ofMillis(100), Duration.ofMillis(500));
     private static final Format UNTYPED = new Format.Refusing("it was not looked up with a message type");
 
     @SuppressWarnings("ArrayRecordComponent") // never compared
@@ -42,16 +47,16 @@ public final class NameRegistry {
 
     private final Database database;
     private final Exchange exchange;
-    private final LocalLease tenure;
+    private final LocalLease lease;
     private final Semaphore connections = new Semaphore(2, true); // leaves the rest of the pool to the lease and writer
     private final Map<Class<?>, Codec<?>> codecs = new ConcurrentHashMap<>();
     private final Map<String, Own> own = new ConcurrentHashMap<>();
     private long incarnation; // the coordinator only
 
-    NameRegistry(Database database, Exchange exchange, LocalLease tenure) {
+    NameRegistry(Database database, Exchange exchange, LocalLease lease) {
         this.database = database;
         this.exchange = exchange;
-        this.tenure = tenure;
+        this.lease = lease;
     }
 
     /** See {@code Cluster.bind}. */
@@ -61,10 +66,12 @@ public final class NameRegistry {
 
     private boolean bind(String name, Codec<?> codec, Target<?> pid) {
         byte[] bytes = exchange.pids().write(pid, Format.of(codec));
-        long node = pid instanceof RemotePid<?> remote ? remote.node() : exchange.self();
+        long node = pid instanceof RemotePid<?> remote
+                ? remote.node()
+                : exchange.incarnations().self();
         while (true) {
             int inserted = run(session -> session.update("""
-                    INSERT INTO troupe_name SELECT ?, id, ?, ? FROM troupe_node WHERE id = ? FOR KEY SHARE
+                    INSERT INTO troupe_name SELECT ?, id, ?, ? FROM troupe_node WHERE id = ?
                     ON CONFLICT DO NOTHING""", name, codec.name(), bytes, node));
             if (inserted == 0) {
                 Optional<Entry> holder = live(name);
@@ -101,14 +108,25 @@ public final class NameRegistry {
 
     private void free(String name, Target<?> pid, byte[] bytes) {
         forget(name, pid);
-        while (!tenure.hasEnded() && !exchange.mailContext().isClosing()) { // the row goes with the node
+        persist(
+                exchange.mailContext()::isClosing,
+                () -> { // once the system closes, the row goes with the node
+                    if (!(pid instanceof RemotePid<?> remote) || hasStopped(remote)) { // or only the link to it ended
+                        delete(name, bytes);
+                    }
+                });
+    }
+
+    /** Does some work, again and again while the database fails, unless the work is no longer needed. */
+    private void persist(BooleanSupplier needless, Runnable work) {
+        BooleanSupplier giveUp = () -> lease.hasEnded() || needless.getAsBoolean();
+        var retry = new Retry(exchange.mailContext().scheduler(), BACKOFF);
+        while (!giveUp.getAsBoolean()) {
             try {
-                if (!(pid instanceof RemotePid<?> remote) || hasStopped(remote)) { // or only the link to it ended
-                    delete(name, bytes);
-                }
+                work.run();
                 return;
             } catch (StoreException e) {
-                exchange.mailContext().scheduler().park(RETRY_NANOS);
+                retry.pauseAfter(e, giveUp);
             }
         }
     }
@@ -146,24 +164,19 @@ public final class NameRegistry {
 
     /** Binds this node's names again if it has rejoined, unless others have taken them meanwhile. */
     void follow(View view) {
-        if (view.members().containsKey(view.self()) && view.self() != incarnation) {
+        if (view.includesSelf() && view.self() != incarnation) {
             incarnation = view.self();
             own.forEach((name, binding) -> exchange.mailContext().fork(() -> rebind(name, binding)));
         }
     }
 
     private void rebind(String name, Own binding) {
-        while (!tenure.hasEnded() && binding.equals(own.get(name))) {
-            try {
-                if (!bind(name, binding.codec(), Target.of(binding.pid()))) {
-                    forget(name, binding.pid());
-                    log.warn("{} lost the name {} while this node was declared dead", binding.pid(), Paths.quote(name));
-                }
-                return;
-            } catch (StoreException e) {
-                exchange.mailContext().scheduler().park(RETRY_NANOS);
+        persist(() -> !binding.equals(own.get(name)), () -> {
+            if (!bind(name, binding.codec(), Target.of(binding.pid()))) {
+                forget(name, binding.pid());
+                log.warn("{} lost the name {} while this node was declared dead", binding.pid(), Paths.quote(name));
             }
-        }
+        });
     }
 
     /** Returns the name's row, unless its actor has stopped, in which case it deletes the row. */
@@ -179,10 +192,8 @@ public final class NameRegistry {
     private boolean hasStopped(Pid<?> pid) {
         return Target.of(pid).isClosed()
                 || (pid instanceof RemotePid<?> remote
-                        && exchange.isConnected(remote.node())
-                        && remote.probe()
-                                .completeOnTimeout(false, PROBE_MILLIS, TimeUnit.MILLISECONDS)
-                                .join());
+                        && exchange.sessions().isConnected(remote.node())
+                        && remote.hasStopped(PROBE_NANOS));
     }
 
     private Optional<Entry> find(String name) {

@@ -1,13 +1,14 @@
 package dev.troupe.cluster.remote;
 
-import dev.troupe.AskException;
 import dev.troupe.DeadLetter;
 import dev.troupe.cluster.wire.Packet;
 import dev.troupe.core.mail.Ask;
 import dev.troupe.core.mail.AskHolder;
 import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.ThreadContext;
 import java.util.List;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** An encoded envelope, which its lane keeps until some node has accepted it. Guarded by that lane. */
@@ -16,34 +17,55 @@ final class EncodedEnvelope {
 
     final RoutedPid<?> to;
     final Envelope envelope;
-    final Packet.Deliver packet;
     final int bytes;
-    long parkedAt; // the views that had begun when it last had to wait for a route
+
+    /** How many views had begun when it last had to wait for a route. */
+    long parkedAt;
+
+    /** Whether it waits for its type to get a host while this node is starting, as the ask of a resumed run must. */
+    boolean awaitsHost;
 
     private final List<OpenAsks.Entry> asks;
-    private final Object sender;
+    private final long encodedAtNanos;
+    private Packet.@Nullable Deliver packet; // dropped once it is settled, since its asks may stay open for long
+    private volatile boolean settled;
 
-    EncodedEnvelope(
-            RoutedPid<?> to, Envelope envelope, Packet.Deliver packet, List<OpenAsks.Entry> asks, Object sender) {
-        this.sender = sender;
+    EncodedEnvelope(RoutedPid<?> to, Envelope envelope, Packet.Deliver packet, List<OpenAsks.Entry> asks) {
         this.to = to;
         this.envelope = envelope;
         this.packet = packet;
         this.asks = asks;
         this.bytes = packet.message().remaining() + OVERHEAD_BYTES;
+        this.encodedAtNanos = asks.isEmpty() ? 0 : to.exchange.nanoTime();
+        for (int i = 0; i < asks.size(); i++) {
+            asks.get(i).mail = this;
+        }
     }
 
-    /** Returns who sends in a turn: its actor, or else the thread (G2). */
-    static Object senderIn(ThreadContext context) {
-        Object actor = context.actor();
-        return actor != null ? actor : context.thread();
+    /** Returns a condition, for one thread, that holds once all of these envelopes are accepted or given up. */
+    static BooleanSupplier whenSettled(Queue<EncodedEnvelope> open) {
+        return () -> {
+            while (!open.isEmpty() && open.element().settled) {
+                open.remove();
+            }
+            return open.isEmpty();
+        };
     }
 
-    boolean isOpenAsk(Object from, String id) {
-        return sender.equals(from)
-                && envelope instanceof Ask<?> ask
-                && !ask.isDone()
-                && packet.id().equals(id);
+    /** Returns what to send. If it has waited, that says for how long, so that its asks' time left is right. */
+    Packet.Deliver packet(boolean waited) {
+        Packet.Deliver encoded = Objects.requireNonNull(packet);
+        return waited && !asks.isEmpty() ? encoded.after(to.exchange.nanoTime() - encodedAtNanos) : encoded;
+    }
+
+    void markSettled() {
+        packet = null;
+        settled = true;
+    }
+
+    /** Returns whether it is an ask that nobody waits for any longer. */
+    boolean isUnwanted() {
+        return envelope instanceof Ask<?> ask && ask.isDone();
     }
 
     /** Notes that a handler may see it from now on. Returns false if an asker has been told that none ever will. */
@@ -63,20 +85,19 @@ final class EncodedEnvelope {
         asks.forEach(OpenAsks.Entry::remove);
     }
 
-    /** Settles one that no handler has seen. */
-    void reject(DeadLetter.Reason reason, String why) {
+    /** Gives it up, with no handler having seen it. */
+    void giveUp(DeadLetter.Reason reason) {
         withdraw();
-        if (envelope instanceof Ask<?> ask) {
-            ask.abort(new Ask.Failed(
-                    reason == DeadLetter.Reason.STOPPED ? AskException.Reason.STOPPED : AskException.Reason.UNREACHABLE,
-                    false,
-                    to.path() + " " + why,
-                    null));
-        }
-        to.giveUp(envelope, reason, new IllegalStateException(to.path() + " " + why));
+        to.giveUp(envelope, reason, null);
     }
 
-    /** Settles one that was sent to a node which is gone. */
+    /** Like {@link #giveUp}. The text completes a sentence that starts with the recipient's path. */
+    void reject(DeadLetter.Reason reason, String why) {
+        withdraw();
+        to.reject(envelope, reason, why);
+    }
+
+    /** Gives up an envelope that was sent to a node which is gone. */
     void lose(String why) {
         withdraw();
         var cause = new IllegalStateException(why + ", so " + to.path() + " may or may not have had the message");

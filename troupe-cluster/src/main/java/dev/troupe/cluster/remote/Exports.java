@@ -1,11 +1,7 @@
 package dev.troupe.cluster.remote;
 
 import dev.troupe.core.cell.EntityTable;
-import dev.troupe.core.mail.LocalTopic;
-import dev.troupe.core.mail.MailContext;
 import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.Topics;
-import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.store.Address;
 import java.util.List;
 import java.util.Map;
@@ -26,14 +22,11 @@ final class Exports implements LaneEndpoint {
     private final Map<Object, Export> byOwner = new ConcurrentHashMap<>(); // an actor, or a table of entities
     private final Map<String, Export> byKey = new ConcurrentHashMap<>();
     private final AtomicLong numbers = new AtomicLong();
-    private final Map<Class<?>, Format> topicFormats = new ConcurrentHashMap<>();
-    private final Exchange exchange;
-    private final Topics topics;
+    private final SharedTopics topics;
     private volatile boolean closed;
 
-    Exports(Exchange exchange, MailContext mailContext) {
-        this.exchange = exchange;
-        this.topics = new Topics(mailContext);
+    Exports(SharedTopics topics) {
+        this.topics = topics;
     }
 
     private static final class Export {
@@ -45,24 +38,6 @@ final class Exports implements LaneEndpoint {
             this.key = key;
             this.targets = targets;
         }
-    }
-
-    static String topicKey(String name) {
-        return "#" + name;
-    }
-
-    static boolean isTopic(String key) {
-        return key.startsWith("#");
-    }
-
-    /** Returns a topic. One that has no subscriber here, and that nobody refers to, is forgotten. */
-    <T> SharedTopic<T> topic(String name, Class<T> messages) {
-        Format format = formatOf(messages);
-        return new SharedTopic<>(exchange, topics.get(name, messages), format);
-    }
-
-    private Format formatOf(Class<?> messages) {
-        return topicFormats.computeIfAbsent(messages, _ -> Format.of(Codec.forMessages(messages)));
     }
 
     /** Lists an actor as taking a format, and returns its key. */
@@ -98,9 +73,8 @@ final class Exports implements LaneEndpoint {
 
     @Override
     public @Nullable Recipient find(String key, int tag) {
-        if (isTopic(key)) {
-            LocalTopic<?> topic = topics.find(key.substring(1));
-            return topic == null ? null : new SharedTopic<>(exchange, topic, formatOf(topic.messages())).recipient();
+        if (SharedTopics.isKey(key)) {
+            return topics.find(key);
         }
         int slash = key.indexOf('/');
         Export export = byKey.get(slash < 0 ? key : key.substring(0, slash));

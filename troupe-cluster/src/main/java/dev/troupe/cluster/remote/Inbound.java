@@ -2,6 +2,7 @@ package dev.troupe.cluster.remote;
 
 import dev.troupe.Pid;
 import dev.troupe.Reply;
+import dev.troupe.core.mail.Target;
 import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.codec.PidType;
 import dev.troupe.durable.codec.References;
@@ -14,9 +15,11 @@ import org.jspecify.annotations.Nullable;
 final class Inbound implements References {
     private final Exchange exchange;
     private final PeerSession from;
+    private final long waitedNanos;
     private List<RemoteAsk> asks = List.of();
 
-    Inbound(Exchange exchange, PeerSession from) {
+    Inbound(Exchange exchange, PeerSession from, long waitedNanos) {
+        this.waitedNanos = waitedNanos;
         this.exchange = exchange;
         this.from = from;
     }
@@ -39,7 +42,12 @@ final class Inbound implements References {
 
     @Override
     public Reply<?> readReply(byte[] bytes, Codec<Object> answers) {
-        var ask = new RemoteAsk(exchange, from, ByteBuffer.wrap(bytes).getLong(8), answers);
+        var in = ByteBuffer.wrap(bytes).position(Long.BYTES);
+        var ask = new RemoteAsk(exchange, from, in.getLong(), answers);
+        long nanosLeft = in.getLong();
+        if (nanosLeft != Target.FOREVER) {
+            ask.setTimeout(exchange.mailContext().scheduler().timeouts(), Math.max(0, nanosLeft - waitedNanos));
+        }
         if (asks.isEmpty()) {
             asks = new ArrayList<>(1);
         }

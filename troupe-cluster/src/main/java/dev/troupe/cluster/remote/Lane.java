@@ -3,20 +3,19 @@ package dev.troupe.cluster.remote;
 import dev.troupe.DeadLetter;
 import dev.troupe.cluster.member.View;
 import dev.troupe.cluster.net.Link;
+import dev.troupe.cluster.wire.Packet;
+import dev.troupe.core.mail.Ask;
 import dev.troupe.core.mail.Envelope;
 import dev.troupe.core.mail.Target;
 import dev.troupe.core.mail.ThreadContext;
 import dev.troupe.core.mail.Wait;
-import java.util.ArrayDeque;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,12 +23,13 @@ import org.jspecify.annotations.Nullable;
  * until it is accepted, and sends again what was refused, to whoever owns the shard by then.
  *
  * <pre>
- * I1: every envelope is in `sent`, in `parked`, or settled. All of `sent` came before all of `parked` (G2).
- * I2: `sent` is empty unless `session` is open. The route changes only when that node refuses the lane or is gone, so
- *     two nodes never have mail of one lane at once.
- * I3: `door` is set only while the lane is empty, so a sender may go through it without the lock.
+ * I1: envelopes leave the queue in the order in which they entered, unless they are given up (G2).
+ * I2: nothing counts as sent unless `session` is open. The route changes only when that node refuses the lane or is
+ *     gone, so two nodes never have mail of one lane at once.
+ * I3: `local` is set only while the lane is empty, so a sender may deliver through it without the lock.
  * I4: a receiver takes all that it is sent and says when a mailbox is full. So a slow actor never fills the lane, and
  *     its mailbox is exceeded by at most one window for each sending node.
+ * I5: an ask that is handed back goes ahead of the queue, but only if no later owner has had mail of this lane.
  * </pre>
  */
 public final class Lane {
@@ -38,46 +38,53 @@ public final class Lane {
     static final long STALL_NANOS = TimeUnit.SECONDS.toNanos(30);
 
     final int number;
-
     private final Exchange exchange;
     private final Destination destination;
-    private volatile @Nullable LaneEndpoint door; // written under this
+    private volatile @Nullable LaneEndpoint local; // written under this
 
     // Guarded by this.
-    private final ArrayDeque<EncodedEnvelope> sent = new ArrayDeque<>();
-    private final ArrayDeque<EncodedEnvelope> parked = new ArrayDeque<>();
+    private final LaneQueue queue;
+    private final LostWakeUps lostWakeUps;
     private final Map<String, PeerSession> crowded = new HashMap<>(); // full recipients, and the node that said so
     private final Set<Waiter> waiters = new LinkedHashSet<>();
     private @Nullable PeerSession session;
     private boolean open;
+    private @Nullable Object lastReceiver; // the session or local endpoint that the lane was last open to
     private @Nullable String whyClosed;
     private long triedNode;
     private long triedView;
-    private long bytes;
-    private long settled;
 
     Lane(Exchange exchange, int number, Destination destination) {
         this.exchange = exchange;
         this.number = number;
         this.destination = destination;
+        this.queue = new LaneQueue(exchange);
+        this.lostWakeUps = new LostWakeUps(exchange);
     }
 
     // ---- Senders
 
     /** Takes over an envelope; see {@link Target#deliver}. */
     boolean send(RoutedPid<?> to, Envelope envelope, long maxWaitNanos, ThreadContext context) {
-        EncodedEnvelope parcel = null;
+        EncodedEnvelope mail = null;
         long start = 0;
         for (boolean waited = false; ; waited = true) {
-            LaneEndpoint local = door;
-            if (local != null && local.enter()) {
-                if (parcel != null) {
-                    parcel.withdraw();
+            LaneEndpoint endpoint = local;
+            if (endpoint != null && endpoint.enter()) {
+                try {
+                    if (mail != null) {
+                        mail.withdraw();
+                    }
+                    return deliverHere(endpoint, to, envelope, maxWaitNanos, context);
+                } finally {
+                    endpoint.exit();
                 }
-                return to.deliverThrough(local, envelope, maxWaitNanos, context);
             }
-            if (parcel == null) {
-                parcel = to.pack(number, envelope, context);
+            if (mail == null) {
+                mail = to.encode(number, envelope);
+                mail.awaitsHost = envelope instanceof Ask<?>
+                        && context.actor() == null
+                        && context.isInside(exchange.mailContext());
             }
             Waiter waiter;
             synchronized (this) {
@@ -85,27 +92,39 @@ public final class Lane {
                     route();
                 }
                 if (whyClosed != null) {
-                    parcel.reject(DeadLetter.Reason.UNREACHABLE, whyClosed);
+                    mail.reject(DeadLetter.Reason.UNREACHABLE, whyClosed);
                     return false;
-                } else if (door != null) {
+                } else if (local != null) {
                     continue;
-                } else if (hasRoom(to.key()) || mayExceedWindow(parcel, maxWaitNanos)) {
-                    enqueue(parcel);
+                } else if (hasRoom(to.key()) || mayExceedWindow(mail, maxWaitNanos)) {
+                    enqueue(mail, waited);
                     return true;
                 }
                 waiter = new Waiter(to);
                 waiters.add(waiter);
             }
             start = waited ? start : exchange.nanoTime();
-            if (!awaitRoom(
-                    waiter, parcel, start, maxWaitNanos == Target.FOREVER ? STALL_NANOS : maxWaitNanos, context)) {
+            if (!awaitRoom(waiter, mail, start, maxWaitNanos == Target.FOREVER ? STALL_NANOS : maxWaitNanos, context)) {
                 return false;
             }
         }
     }
 
+    private boolean deliverHere(
+            LaneEndpoint endpoint, RoutedPid<?> to, Envelope envelope, long maxWaitNanos, ThreadContext context) {
+        if (lostWakeUps.isActive() && envelope instanceof Ask<?>) {
+            synchronized (this) { // so that the entity has heard before another sender's ask relies on that
+                long commit = lostWakeUps.commitFor(to.key());
+                if (commit != 0) {
+                    endpoint.storedFirst(to.key(), commit);
+                }
+            }
+        }
+        return to.deliverHere(endpoint, envelope, maxWaitNanos, context);
+    }
+
     private boolean awaitRoom(
-            Waiter waiter, EncodedEnvelope parcel, long start, long maxWaitNanos, ThreadContext context) {
+            Waiter waiter, EncodedEnvelope mail, long start, long maxWaitNanos, ThreadContext context) {
         Wait.Outcome outcome = maxWaitNanos > 0
                 ? context.await(exchange.mailContext(), waiter, start, maxWaitNanos)
                 : Wait.Outcome.TIMEOUT;
@@ -115,35 +134,39 @@ public final class Lane {
             if (outcome == Wait.Outcome.OVER) {
                 return true;
             }
+            long wakeUp = mail.to.wakeUpCommit(mail.envelope);
+            if (wakeUp != 0) {
+                lostWakeUps.dropped(wakeUp);
+            }
+            boolean reachable = open && session != null && session.link().isConnected();
             reason = outcome == Wait.Outcome.INTERRUPTED
                     ? DeadLetter.Reason.INTERRUPTED
-                    : isReachable() ? DeadLetter.Reason.MAILBOX_FULL : DeadLetter.Reason.UNREACHABLE;
+                    : reachable ? DeadLetter.Reason.MAILBOX_FULL : DeadLetter.Reason.UNREACHABLE;
         }
-        parcel.withdraw();
-        parcel.to.giveUp(parcel.envelope, reason, null);
+        mail.giveUp(reason);
         return false;
     }
 
     /** What must not wait, such as a topic's message, gets a larger bound. A watch is never refused (G5). */
-    private boolean mayExceedWindow(EncodedEnvelope parcel, long maxWaitNanos) {
+    private boolean mayExceedWindow(EncodedEnvelope mail, long maxWaitNanos) {
         return maxWaitNanos < 0
-                && (parcel.envelope instanceof ControlAsk.Pending
-                        || (bytes < Link.SOFT_LIMIT_BYTES && isBelow(Link.HARD_LIMIT_BYTES)));
+                && (mail.envelope instanceof ControlAsk.Pending
+                        || (queue.bytes() < Link.SOFT_LIMIT_BYTES && isBelow(Link.HARD_LIMIT_BYTES)));
     }
 
     private boolean hasRoom(String id) {
-        if (sent.size() + parked.size() >= WINDOW
-                || bytes >= WINDOW_BYTES
-                || (!crowded.isEmpty() && crowded.containsKey(id))) {
-            return false;
-        }
-        return isBelow(Link.SOFT_LIMIT_BYTES);
+        return queue.size() < WINDOW
+                && queue.bytes() < WINDOW_BYTES
+                && (crowded.isEmpty() || !crowded.containsKey(id))
+                && isBelow(Link.SOFT_LIMIT_BYTES);
     }
 
     /** Checks what this lane shares with others: its link's queue, or the room for mail that has no route. */
     private boolean isBelow(long linkLimit) {
         PeerSession to = flowing();
-        return to != null ? to.link().queuedBytes() < linkLimit : exchange.canPark();
+        return to != null
+                ? to.link().queuedBytes() < linkLimit
+                : exchange.lanes().canPark();
     }
 
     /**
@@ -151,58 +174,39 @@ public final class Lane {
      * it can still go to another node. A node's has nowhere else to go, and keeps its place ahead of later answers.
      */
     private @Nullable PeerSession flowing() {
-        return open
-                        && session != null
-                        && (destination instanceof Destination.Node
-                                || session.link().isConnected())
-                ? session
-                : null;
+        boolean flows = open
+                && session != null
+                && (destination instanceof Destination.Node || session.link().isConnected());
+        return flows ? session : null;
     }
 
-    private boolean isReachable() {
-        return open && session != null && session.link().isConnected();
-    }
-
-    private void enqueue(EncodedEnvelope parcel) {
-        bytes += parcel.bytes;
+    private void enqueue(EncodedEnvelope mail, boolean waited) {
         PeerSession to = flowing();
-        if (to != null && parked.isEmpty()) {
-            transmit(parcel, to);
+        if (to != null && !queue.hasParked()) {
+            transmit(mail, to, waited);
         } else {
-            park(parcel);
-            parked.addLast(parcel);
+            queue.parkLast(mail);
             if (session == null && destination.owner(exchange.views().current()) == View.NOBODY) {
                 exchange.views().refresh();
             }
         }
     }
 
-    private void park(EncodedEnvelope parcel) {
-        parcel.parkedAt = exchange.views().begun();
-        exchange.parked(parcel.bytes);
-    }
-
-    private EncodedEnvelope unpark() {
-        EncodedEnvelope parcel = parked.remove();
-        exchange.parked(-parcel.bytes);
-        return parcel;
-    }
-
-    private void transmit(EncodedEnvelope parcel, PeerSession to) {
-        if (parcel.markSeen()) {
-            parcel.heldBy(to);
-            sent.add(parcel);
-            to.link().send(parcel.packet);
-        } else {
-            settle(parcel).withdraw();
-            parcel.to.giveUp(parcel.envelope, DeadLetter.Reason.ABANDONED, null);
+    private void transmit(EncodedEnvelope mail, PeerSession to, boolean waited) {
+        if (!mail.markSeen()) {
+            mail.markSettled();
+            mail.giveUp(DeadLetter.Reason.ABANDONED);
+            return;
         }
-    }
-
-    private EncodedEnvelope settle(EncodedEnvelope parcel) {
-        bytes -= parcel.bytes;
-        settled++;
-        return parcel;
+        long commit =
+                lostWakeUps.isActive() && mail.envelope instanceof Ask<?> ? lostWakeUps.commitFor(mail.to.key()) : 0;
+        if (commit != 0) {
+            to.link().send(new Packet.StoredFirst(number, mail.to.key(), commit));
+        }
+        Packet.Deliver packet = mail.packet(waited);
+        mail.heldBy(to);
+        queue.addSent(mail);
+        to.link().send(packet);
     }
 
     // ---- Routing
@@ -210,8 +214,8 @@ public final class Lane {
     /** Looks again at where the mail should go, and moves what can be moved. */
     synchronized void reroute() {
         PeerSession to = flowing();
-        while (to != null && !parked.isEmpty()) {
-            transmit(unpark(), to);
+        while (to != null && queue.hasParked()) {
+            transmit(queue.takeParked(), to, true);
         }
         if (session == null) {
             route();
@@ -220,72 +224,93 @@ public final class Lane {
     }
 
     private void route() {
-        LaneEndpoint local = exchange.door(destination);
-        if (local != null && local.enter()) {
+        LaneEndpoint endpoint = exchange.endpoint(destination);
+        if (endpoint != null && endpoint.enter()) {
             try {
-                while (!parked.isEmpty()) {
-                    EncodedEnvelope parcel = settle(unpark());
-                    parcel.withdraw();
-                    parcel.to.deliverParked(local, parcel.envelope);
+                lastReceiver = endpoint;
+                while (queue.hasParked()) { // their senders have gone on, so these do not wait again
+                    EncodedEnvelope mail = queue.takeParked();
+                    mail.withdraw();
+                    deliverHere(endpoint, mail.to, mail.envelope, Target.WITHOUT_WAITING, ThreadContext.current());
+                    mail.markSettled();
                 }
             } finally {
-                local.exit();
+                endpoint.exit();
             }
-            door = local;
+            local = endpoint;
             return;
         }
-        door = null;
+        local = null;
+        lostWakeUps.routeChanged();
         View view = exchange.views().current();
         long owner = destination.owner(view);
-        PeerSession next = exchange.session(owner);
+        PeerSession next = exchange.sessions().find(owner);
         if (next != null && (owner != triedNode || view.number() != triedView)) {
             session = next;
             triedNode = owner;
             triedView = view.number();
             next.link().send(destination.open(number));
-        } else if (!parked.isEmpty() && destination.isHopeless(view)) {
-            while (!parked.isEmpty() && parked.element().parkedAt < view.number()) {
-                settle(unpark()).reject(DeadLetter.Reason.UNREACHABLE, destination.whyHopeless());
-            }
+        } else if (queue.hasParked() && destination.isHopeless(view)) {
+            boolean starting = exchange.lanes().isStarting();
+            queue.settleParked(mail -> mail.parkedAt < view.number() && !(starting && mail.awaitsHost))
+                    .forEach(mail -> mail.reject(DeadLetter.Reason.UNREACHABLE, destination.whyHopeless()));
         }
     }
 
     synchronized void opened(PeerSession by) {
         if (by.equals(session)) {
             open = true;
+            lastReceiver = by;
             reroute();
         }
     }
 
     synchronized void accepted(PeerSession by, int count) {
         for (int i = 0; i < count && by.equals(session); i++) {
-            settle(sent.remove());
+            EncodedEnvelope mail = queue.settleSent();
+            long wakeUp = mail.to.wakeUpCommit(mail.envelope);
+            if (wakeUp != 0) {
+                lostWakeUps.accepted(by, wakeUp);
+            }
         }
         wake();
     }
 
     synchronized void rejected(PeerSession by, DeadLetter.Reason reason, String why) {
         if (by.equals(session)) {
-            EncodedEnvelope parcel = settle(sent.remove());
+            EncodedEnvelope mail = queue.settleSent();
             if (reason == DeadLetter.Reason.STOPPED) {
-                parcel.to.stoppedForGood();
+                mail.to.stoppedForGood();
             }
-            parcel.reject(reason, why);
+            mail.reject(reason, why);
             wake();
         }
     }
 
     synchronized void refused(PeerSession by) {
         if (by.equals(session)) {
-            while (!sent.isEmpty()) {
-                EncodedEnvelope parcel = sent.removeLast();
-                parcel.heldBy(null);
-                park(parcel);
-                parked.addFirst(parcel);
-            }
+            queue.parkSent(_ -> true);
             session = null;
             open = false;
+            lostWakeUps.routeChanged();
             reroute();
+        }
+    }
+
+    /** Takes back an ask that has had no effect from the session or the closed local endpoint that had it (I5). */
+    synchronized void handedBack(Object by, RoutedPid<?> to, Envelope ask) {
+        if (whyClosed != null
+                || open
+                || !by.equals(lastReceiver)
+                || exchange.asyncAsks().isFollowedByTell(ask)) {
+            to.reject(ask, DeadLetter.Reason.UNREACHABLE, "has moved, and the request cannot follow it in order");
+            return;
+        }
+        try {
+            queue.parkFirst(to.encode(number, ask));
+            local = null;
+        } catch (IllegalArgumentException unfitForTheNetwork) {
+            // The ask has failed with this cause.
         }
     }
 
@@ -297,28 +322,28 @@ public final class Lane {
         }
     }
 
-    /** A node is gone. What it had not accepted may have run, so it is not sent again. */
+    /** A node is gone. What it had not accepted may have run, so only wake-ups are sent again. */
     synchronized void lost(PeerSession gone, String why) {
         crowded.values().removeIf(gone::equals);
+        lostWakeUps.nodeGone(gone);
         if (gone.equals(session)) {
-            for (int left = sent.size(); left > 0; left--) {
-                EncodedEnvelope parcel = sent.remove();
-                if (parcel.to.isRepeatable(parcel.envelope)) {
-                    sent.add(parcel);
-                } else {
-                    settle(parcel).lose(why);
-                }
-            }
+            queue.parkSent(mail -> mail.to.wakeUpCommit(mail.envelope) != 0).forEach(mail -> mail.lose(why));
             refused(gone);
+        }
+    }
+
+    /** Gives up the parked asks that nobody waits for any longer. */
+    synchronized void dropUnwanted() {
+        if (queue.hasParked()) {
+            queue.settleParked(EncodedEnvelope::isUnwanted).forEach(mail -> mail.giveUp(DeadLetter.Reason.ABANDONED));
+            wake();
         }
     }
 
     /** Gives up what is parked, and all later mail. The reason completes a sentence that starts with a path. */
     synchronized void close(String why) {
         whyClosed = why;
-        while (!parked.isEmpty()) {
-            settle(unpark()).reject(DeadLetter.Reason.UNREACHABLE, why);
-        }
+        queue.settleParked(_ -> true).forEach(mail -> mail.reject(DeadLetter.Reason.UNREACHABLE, why));
         wake();
     }
 
@@ -326,29 +351,21 @@ public final class Lane {
 
     /** Returns how many messages wait for a recipient on this node, or 0 if it is elsewhere. */
     int backlog(String id) {
-        LaneEndpoint local = exchange.door(destination);
-        LaneEndpoint.Recipient recipient = local == null ? null : local.find(id, 0);
+        LaneEndpoint endpoint = exchange.endpoint(destination);
+        LaneEndpoint.Recipient recipient = endpoint == null ? null : endpoint.find(id, 0);
         return recipient == null ? 0 : recipient.target().backlog();
     }
 
-    /** If some envelope in the lane is of interest, returns a condition that holds once all that is in it is settled. */
-    synchronized Optional<BooleanSupplier> mark(Predicate<EncodedEnvelope> ofInterest) {
-        if (bytes == 0 || Stream.concat(sent.stream(), parked.stream()).noneMatch(ofInterest)) {
-            return Optional.empty();
-        }
-        long wanted = settled + sent.size() + parked.size();
-        return Optional.of(() -> {
-            synchronized (this) {
-                return settled >= wanted;
-            }
-        });
+    /** Adds the envelopes that match, and that no node has accepted yet, to a collection. */
+    synchronized void collect(Predicate<EncodedEnvelope> which, Collection<EncodedEnvelope> into) {
+        queue.collect(which, into);
     }
 
     private void wake() {
         if (waiters.isEmpty()) {
             return;
         }
-        int free = door != null || whyClosed != null ? Integer.MAX_VALUE : WINDOW - sent.size() - parked.size();
+        int free = local != null || whyClosed != null ? Integer.MAX_VALUE : WINDOW - queue.size();
         for (var line = waiters.iterator(); free > 0 && line.hasNext(); ) {
             Waiter waiter = line.next();
             if (waiter.getAsBoolean()) {
@@ -369,7 +386,7 @@ public final class Lane {
         @Override
         public boolean getAsBoolean() {
             synchronized (Lane.this) {
-                return door != null || whyClosed != null || hasRoom(to.key());
+                return local != null || whyClosed != null || hasRoom(to.key());
             }
         }
 

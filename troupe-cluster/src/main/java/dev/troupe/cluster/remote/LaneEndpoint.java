@@ -11,7 +11,7 @@ public interface LaneEndpoint {
     /** Returns whether {@link #enter} would succeed now. */
     boolean isOpen();
 
-    /** Begins a delivery, unless the door is closed. A handoff waits for its {@link #exit}. */
+    /** Begins a delivery, unless the endpoint is closed. A handoff waits for its {@link #exit}. */
     boolean enter();
 
     /** Ends a delivery. */
@@ -20,4 +20,15 @@ public interface LaneEndpoint {
     /** Returns who has this id, or null if nobody does. The tag is that of the sender's format. */
     @Nullable
     Recipient find(String id, int tag);
+
+    /** Has a durable entity read its stored mail up to a commit before its next ask. */
+    default void storedFirst(String id, long commit) {}
+
+    /**
+     * Notes that a message for a recipient could not be decoded. Returns true if the endpoint has closed, so that the sender
+     * tries a node with a newer release (C5), and false if the message must be rejected.
+     */
+    default boolean closeForUnreadable(String id, Throwable cause) {
+        return false;
+    }
 }

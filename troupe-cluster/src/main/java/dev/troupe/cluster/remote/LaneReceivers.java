@@ -1,6 +1,7 @@
 package dev.troupe.cluster.remote;
 
 import dev.troupe.DeadLetter;
+import dev.troupe.cluster.net.Link;
 import dev.troupe.cluster.wire.Packet;
 import dev.troupe.core.mail.Envelope;
 import dev.troupe.core.mail.Paths;
@@ -11,8 +12,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * The receiving ends of one other node's lanes.
@@ -23,26 +22,23 @@ import java.util.concurrent.ConcurrentHashMap;
  * </pre>
  */
 final class LaneReceivers {
-    private static final long FIRST_LOOK_NANOS = 500_000;
-    private static final long LAST_LOOK_NANOS = 32_000_000;
 
     private final Exchange exchange;
     private final PeerSession session;
-    private final Set<Packet.Crowded> crowded = ConcurrentHashMap.newKeySet();
 
     // Guarded by this.
-    private final Map<Integer, Inlet> open = new HashMap<>();
-    private final List<Inlet> unreported = new ArrayList<>();
+    private final Map<Integer, OpenLane> open = new HashMap<>();
+    private final List<OpenLane> unreported = new ArrayList<>();
 
-    private static final class Inlet {
-        final int lane;
-        final LaneEndpoint door;
+    private static final class OpenLane {
+        final int number;
+        final LaneEndpoint endpoint;
         int accepted;
         int bytes;
 
-        Inlet(int lane, LaneEndpoint door) {
-            this.lane = lane;
-            this.door = door;
+        OpenLane(int number, LaneEndpoint endpoint) {
+            this.number = number;
+            this.endpoint = endpoint;
         }
     }
 
@@ -52,67 +48,100 @@ final class LaneReceivers {
     }
 
     synchronized void open(Packet.Open request) {
-        LaneEndpoint door = exchange.door(request);
-        if (door != null && door.isOpen()) {
-            open.put(request.lane(), new Inlet(request.lane(), door));
+        LaneEndpoint endpoint = exchange.endpoint(request);
+        if (endpoint != null && endpoint.isOpen()) {
+            open.put(request.lane(), new OpenLane(request.lane(), endpoint));
             session.link().send(new Packet.Opened(request.lane()));
         } else {
             session.link().send(new Packet.Refused(request.lane()));
         }
     }
 
-    synchronized void deliver(Packet.Deliver mail) {
-        Inlet inlet = open.get(mail.lane());
-        if (inlet == null) {
-            return;
-        } else if (!inlet.door.enter()) {
-            refuse(inlet);
-            return;
-        }
-        try {
-            deliver(inlet, mail);
-        } finally {
-            inlet.door.exit();
+    synchronized void storedFirst(Packet.StoredFirst notice) {
+        OpenLane lane = open.get(notice.lane());
+        if (lane != null && enter(lane)) {
+            try {
+                lane.endpoint.storedFirst(notice.id(), notice.commit());
+            } finally {
+                lane.endpoint.exit();
+            }
         }
     }
 
-    private void deliver(Inlet inlet, Packet.Deliver mail) {
-        LaneEndpoint.Recipient recipient = inlet.door.find(mail.id(), mail.format());
-        if (recipient == null && Exports.isTopic(mail.id())) {
-            accept(inlet, mail); // nobody subscribes here
+    private boolean enter(OpenLane lane) {
+        boolean entered = lane.endpoint.enter();
+        if (!entered) {
+            refuse(lane);
+        }
+        return entered;
+    }
+
+    synchronized void deliver(Packet.Deliver mail) {
+        OpenLane lane = open.get(mail.lane());
+        if (lane == null || !enter(lane)) {
+            return;
+        }
+        try {
+            deliver(lane, mail);
+        } finally {
+            lane.endpoint.exit();
+        }
+    }
+
+    private void deliver(OpenLane lane, Packet.Deliver mail) {
+        LaneEndpoint.Recipient recipient = lane.endpoint.find(mail.id(), mail.format());
+        if (recipient == null && SharedTopics.isKey(mail.id())) {
+            accept(lane, mail); // nobody subscribes here
         } else if (recipient == null) {
-            reject(inlet, DeadLetter.Reason.STOPPED, "has stopped");
+            reject(lane, DeadLetter.Reason.STOPPED, "has stopped");
         } else if (mail.intent() != Packet.Intent.MESSAGE) {
             var ask = new RemoteAsk(exchange, session, mail.ask(), null);
             var request = new ControlAsk(mail.intent());
             ask.setMessage(request);
             session.hold(ask);
-            accept(inlet, mail);
+            accept(lane, mail);
             request.apply(recipient.target(), ask);
         } else if (recipient.target().isClosed() || exchange.mailContext().isClosing()) {
-            reject(inlet, DeadLetter.Reason.STOPPED, "has stopped");
+            reject(lane, DeadLetter.Reason.STOPPED, "has stopped");
+        } else if (mail.ask() != 0 && session.backpressure().rejectsAsks()) {
+            reject(
+                    lane,
+                    DeadLetter.Reason.MAILBOX_FULL,
+                    "is on a node where " + Link.HARD_LIMIT_BYTES + " bytes of this node's asks wait already");
         } else {
-            Envelope envelope;
-            try {
-                envelope = unpack(recipient.format(), mail);
-            } catch (RuntimeException
-                    | Error e) { // records' constructors run here, and the frame holds others' mail too
-
-                exchange.warn("Refused a message from " + session.link().peer() + " to "
-                        + recipient.target().path() + ": " + e.getMessage());
-                reject(
-                        inlet,
-                        DeadLetter.Reason.UNREACHABLE,
-                        "is on a node that cannot read the message: " + e.getMessage());
-                return;
-            }
-            put(recipient.target(), envelope, mail);
-            accept(inlet, mail);
+            deliverMessage(lane, mail, recipient);
         }
     }
 
-    private Envelope unpack(Format format, Packet.Deliver mail) {
-        var references = new Inbound(exchange, session);
+    private void deliverMessage(OpenLane lane, Packet.Deliver mail, LaneEndpoint.Recipient recipient) {
+        Target<?> target = recipient.target();
+        Envelope envelope;
+        try {
+            envelope = decode(recipient.format(), mail);
+        } catch (RuntimeException | Error e) { // records' constructors run here, and the frame holds others' mail too
+            if (lane.endpoint.closeForUnreadable(mail.id(), e)) {
+                refuse(lane);
+            } else {
+                exchange.warn("Refused a message from " + session.link().peer() + " to " + target.path() + ": "
+                        + e.getMessage());
+                reject(
+                        lane,
+                        DeadLetter.Reason.UNREACHABLE,
+                        "is on a node that cannot read the message: " + e.getMessage());
+            }
+            return;
+        }
+        try {
+            target.deliver(envelope, Target.WITHOUT_WAITING, ThreadContext.current());
+        } catch (RuntimeException | Error e) { // a pool's key function; the envelope is a dead letter already
+            exchange.warn("Could not deliver to " + target.path() + ": " + Paths.quote(e.toString()));
+        }
+        session.backpressure().delivered(mail, target, envelope);
+        accept(lane, mail);
+    }
+
+    private Envelope decode(Format format, Packet.Deliver mail) {
+        var references = new Inbound(exchange, session, mail.waitedNanos());
         Object message = format.decode(mail.message(), references);
         if (message == null) {
             throw new CodecException("the message is null");
@@ -123,68 +152,43 @@ final class LaneReceivers {
         }
         ask.setTrace(mail.trace());
         ask.setRequest(message, null);
+        ask.countAsWaiting(Backpressure.bytesOf(mail));
         return ask;
     }
 
-    private void put(Target<?> target, Envelope envelope, Packet.Deliver mail) {
-        try {
-            target.deliver(envelope, Target.WITHOUT_WAITING, ThreadContext.current());
-        } catch (RuntimeException | Error e) { // a pool's key function; the envelope is a dead letter already
-            exchange.warn("Could not deliver to " + target.path() + ": " + Paths.quote(e.toString()));
+    private void accept(OpenLane lane, Packet.Deliver mail) {
+        if (lane.accepted++ == 0) {
+            unreported.add(lane);
         }
-        if (target.isFull()) {
-            var full = new Packet.Crowded(mail.lane(), mail.id(), true);
-            if (crowded.add(full)) {
-                session.link().send(full);
-                lookAgain(target, full, FIRST_LOOK_NANOS);
-            }
-        }
-    }
-
-    private void lookAgain(Target<?> target, Packet.Crowded full, long delayNanos) {
-        exchange.mailContext().scheduler().timeouts().schedule(delayNanos, () -> {
-            if (target.isFull() && !session.link().isClosed()) {
-                lookAgain(target, full, Math.min(2 * delayNanos, LAST_LOOK_NANOS));
-            } else {
-                session.link().send(new Packet.Crowded(full.lane(), full.id(), false));
-                crowded.remove(full); // afterwards, so that the next "full" follows this "room"
-            }
-        });
-    }
-
-    private void accept(Inlet inlet, Packet.Deliver mail) {
-        if (inlet.accepted++ == 0) {
-            unreported.add(inlet);
-        }
-        inlet.bytes += mail.message().remaining();
-        if (inlet.accepted >= Lane.WINDOW / 8 || inlet.bytes >= Lane.WINDOW_BYTES / 8) {
+        lane.bytes += mail.message().remaining();
+        if (lane.accepted >= Lane.WINDOW / 8 || lane.bytes >= Lane.WINDOW_BYTES / 8) {
             report();
         }
     }
 
-    private void reject(Inlet inlet, DeadLetter.Reason reason, String why) {
+    private void reject(OpenLane lane, DeadLetter.Reason reason, String why) {
         report();
-        session.link().send(new Packet.Rejected(inlet.lane, reason, why));
+        session.link().send(new Packet.Rejected(lane.number, reason, why));
     }
 
-    private void refuse(Inlet inlet) {
+    private void refuse(OpenLane lane) {
         report();
-        open.remove(inlet.lane);
-        session.link().send(new Packet.Refused(inlet.lane));
+        open.remove(lane.number);
+        session.link().send(new Packet.Refused(lane.number));
     }
 
     /** Tells the sender what has been accepted. */
     synchronized void report() {
-        for (Inlet inlet : unreported) {
-            session.link().send(new Packet.Accepted(inlet.lane, inlet.accepted));
-            inlet.accepted = 0;
-            inlet.bytes = 0;
+        for (OpenLane lane : unreported) {
+            session.link().send(new Packet.Accepted(lane.number, lane.accepted));
+            lane.accepted = 0;
+            lane.bytes = 0;
         }
         unreported.clear();
     }
 
-    /** Refuses the lanes whose doors have closed, without waiting for their next envelope. */
+    /** Refuses the lanes whose endpoints have closed, without waiting for their next envelope. */
     synchronized void refuseClosed() {
-        open.values().stream().filter(inlet -> !inlet.door.isOpen()).toList().forEach(this::refuse);
+        open.values().stream().filter(lane -> !lane.endpoint.isOpen()).toList().forEach(this::refuse);
     }
 }

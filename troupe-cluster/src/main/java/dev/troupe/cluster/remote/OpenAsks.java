@@ -7,6 +7,7 @@ import dev.troupe.core.mail.AskHolder;
 import dev.troupe.core.mail.Envelope;
 import dev.troupe.durable.codec.Codec;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,9 @@ final class OpenAsks {
         final @Nullable Codec<Object> answers; // null for a request to the runtime, whose answer is empty
         volatile @Nullable PeerSession holder;
 
+        @Nullable
+        EncodedEnvelope mail; // what it left in, unless that was an answer or a stored message; published by the link
+
         private final @Nullable Envelope envelope;
 
         private Entry(Ask<@Nullable Object> ask, @Nullable Codec<Object> answers, @Nullable Envelope envelope) {
@@ -33,6 +37,13 @@ final class OpenAsks {
 
         void remove() {
             entries.remove(number);
+        }
+
+        /** Sends the envelope again, since the node that had accepted it is giving up its shard. */
+        void handedBack(PeerSession by) {
+            EncodedEnvelope sent = Objects.requireNonNull(mail);
+            sent.withdraw();
+            sent.to.lane().handedBack(by, sent.to, sent.envelope);
         }
 
         /** Ends the ask as it ended on the other node, unless it was published and another copy still holds it (G4). */

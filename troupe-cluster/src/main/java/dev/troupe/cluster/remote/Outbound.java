@@ -12,7 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The references of one value that is being encoded. A reply is written as this incarnation and a number. */
+/** The references of one value that is being encoded. A reply is written as this incarnation, a number and the nanoseconds that it has left. */
 final class Outbound implements References {
     private final Exchange exchange;
     private final @Nullable Envelope envelope;
@@ -53,9 +53,10 @@ final class Outbound implements References {
             throw new IllegalArgumentException(
                     "Not a reply that Troupe made: " + reply.getClass().getName());
         }
-        return ByteBuffer.allocate(16)
-                .putLong(exchange.self())
+        return ByteBuffer.allocate(3 * Long.BYTES)
+                .putLong(exchange.incarnations().self())
                 .putLong(export((Ask<@Nullable Object>) ask, answers))
+                .putLong(ask.nanosLeft())
                 .array();
     }
 

@@ -8,26 +8,44 @@ import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** All dealings with one other incarnation: it acts on that node's packets, and holds that node's asks. */
 final class PeerSession implements Link.Receiver {
     private final Exchange exchange;
     private final Link link;
-    private final LaneReceivers inlets;
+    private final LaneReceivers receivers;
     private final Map<Long, RemoteAsk> held = new ConcurrentHashMap<>(1_024);
+
+    private final Backpressure backpressure;
+    private volatile @Nullable Throwable breakage;
 
     PeerSession(Exchange exchange, Link link) {
         this.exchange = exchange;
         this.link = link;
-        this.inlets = new LaneReceivers(exchange, this);
+        this.receivers = new LaneReceivers(exchange, this);
+        this.backpressure = new Backpressure(exchange.mailContext().scheduler().timeouts(), link);
     }
 
     Link link() {
         return link;
     }
 
-    LaneReceivers inlets() {
-        return inlets;
+    LaneReceivers receivers() {
+        return receivers;
+    }
+
+    Backpressure backpressure() {
+        return backpressure;
+    }
+
+    @Nullable
+    Throwable breakage() {
+        return breakage;
+    }
+
+    void abandonOverdue() {
+        held.values().forEach(RemoteAsk::abandonIfOverdue);
     }
 
     void hold(RemoteAsk ask) {
@@ -47,10 +65,10 @@ final class PeerSession implements Link.Receiver {
     public void receive(ByteBuffer packets) {
         while (packets.hasRemaining()) {
             switch (Packet.read(packets)) {
-                case Packet.Deliver mail -> inlets.deliver(mail);
+                case Packet.Deliver mail -> receivers.deliver(mail);
                 case Packet.Answer answer -> answered(answer);
                 case Packet.Accepted(int lane, int count) -> onLane(lane, it -> it.accepted(this, count));
-                case Packet.Open open -> inlets.open(open);
+                case Packet.Open open -> receivers.open(open);
                 case Packet.Opened(int lane) -> onLane(lane, it -> it.opened(this));
                 case Packet.Refused(int lane) -> onLane(lane, it -> it.refused(this));
                 case Packet.Rejected(int lane, var reason, var why) ->
@@ -60,6 +78,13 @@ final class PeerSession implements Link.Receiver {
                     OpenAsks.Entry entry = exchange.asks().take(ask);
                     if (entry != null) {
                         entry.fail(how);
+                    }
+                }
+                case Packet.StoredFirst notice -> receivers.storedFirst(notice);
+                case Packet.HandedBack(long ask) -> {
+                    OpenAsks.Entry entry = exchange.asks().take(ask);
+                    if (entry != null) {
+                        entry.handedBack(this);
                     }
                 }
                 case Packet.Cancel(long ask) -> {
@@ -74,7 +99,7 @@ final class PeerSession implements Link.Receiver {
     }
 
     private void onLane(int number, Consumer<Lane> action) {
-        Lane lane = exchange.lane(number);
+        Lane lane = exchange.lanes().find(number);
         if (lane != null) {
             action.accept(lane);
         }
@@ -89,7 +114,7 @@ final class PeerSession implements Link.Receiver {
             return;
         }
         try {
-            var references = new Inbound(exchange, this);
+            var references = new Inbound(exchange, this, 0);
             Object value = new Format.Coded(entry.answers).decode(answer.value(), references);
             references.adopt(0);
             entry.ask.answer(value);
@@ -103,22 +128,28 @@ final class PeerSession implements Link.Receiver {
 
     @Override
     public void beforeWrite() {
-        inlets.report();
+        receivers.report();
     }
 
     @Override
     public void connected() {
-        exchange.reroute();
+        exchange.lanes().reroute();
     }
 
     @Override
     public void drained() {
-        exchange.reroute();
+        exchange.lanes().reroute();
+    }
+
+    @Override
+    public void broken(Throwable cause) {
+        breakage = cause;
+        exchange.views().refresh();
     }
 
     @Override
     public void closed() {
-        exchange.lost(this);
+        exchange.sessions().closed(this);
         held.values().forEach(RemoteAsk::abandon);
     }
 }

@@ -58,7 +58,7 @@ public final class Pids {
                         0,
                         durable.type() + "," + Objects.requireNonNullElse(durable.messageId(), ""),
                         durable.id());
-            default -> write(ACTOR, exchange.self(), exports.add(Target.of(pid), format), pid.path());
+            default -> write(ACTOR, exchange.incarnations().self(), exports.add(Target.of(pid), format), pid.path());
         };
     }
 
@@ -86,7 +86,7 @@ public final class Pids {
         int end = HEADER_BYTES + in.getChar();
         var first = new String(bytes, HEADER_BYTES, end - HEADER_BYTES, UTF_8);
         if (kind == ACTOR) {
-            boolean mine = exchange.isSelf(node);
+            boolean mine = exchange.incarnations().isOwn(node);
             LaneEndpoint.Recipient local = mine ? exports.find(first, 0) : null;
             if (local != null) {
                 return local.target();

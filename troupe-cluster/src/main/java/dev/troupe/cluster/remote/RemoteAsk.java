@@ -6,10 +6,15 @@ import dev.troupe.cluster.wire.Packet;
 import dev.troupe.core.mail.Ask;
 import dev.troupe.durable.codec.Codec;
 import java.nio.ByteBuffer;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Another node's ask, on the node that holds it. It is an ordinary ask here (G4), and its outcome is sent back. */
 final class RemoteAsk extends Ask<@Nullable Object> {
+    private static final AtomicIntegerFieldUpdater<RemoteAsk> WAITING_BYTES =
+            AtomicIntegerFieldUpdater.newUpdater(RemoteAsk.class, "waitingBytes");
     private static final ByteBuffer EMPTY = ByteBuffer.allocate(0);
 
     final long number;
@@ -17,6 +22,8 @@ final class RemoteAsk extends Ask<@Nullable Object> {
     private final Exchange exchange;
     private final @Nullable PeerSession origin; // null if that node is gone
     private final @Nullable Codec<Object> answers;
+
+    private volatile int waitingBytes; // what it counts for in its node's backpressure, until a handler has it
 
     RemoteAsk(Exchange exchange, @Nullable PeerSession origin, long number, @Nullable Codec<Object> answers) {
         super(null);
@@ -32,6 +39,46 @@ final class RemoteAsk extends Ask<@Nullable Object> {
         open();
     }
 
+    /** Counts the request among its node's waiting asks, until a handler gets it or it ends. */
+    void countAsWaiting(int bytes) {
+        Objects.requireNonNull(origin).backpressure().countWaiting(bytes);
+        waitingBytes = bytes;
+    }
+
+    boolean isWaiting() {
+        return waitingBytes != 0;
+    }
+
+    private void stopWaiting() {
+        if (origin != null && waitingBytes != 0) {
+            origin.backpressure().countWaiting(-WAITING_BYTES.getAndSet(this, 0));
+        }
+    }
+
+    @Override
+    public @Nullable Object open() {
+        if (isWaiting()) {
+            abandonIfOverdue();
+            stopWaiting();
+        }
+        return super.open();
+    }
+
+    /** Its asker's {@link Packet.Cancel} may be held up, or be still on its way. */
+    void abandonIfOverdue() {
+        if (nanosLeft() == 0) {
+            abandon();
+        }
+    }
+
+    /** See {@link ShardedPid#handBack}. The asker forgets this ask's number, so it ignores the failure that follows. */
+    BooleanSupplier handBack() {
+        Link link = Objects.requireNonNull(origin).link();
+        link.send(new Packet.HandedBack(number));
+        release(AskException.Reason.STOPPED, "The request was handed back", null);
+        return link.whenProcessed();
+    }
+
     /** Returns whether a user made it, rather than the runtime. */
     boolean isUsers() {
         return answers != null;
@@ -39,11 +86,12 @@ final class RemoteAsk extends Ask<@Nullable Object> {
 
     /** Ends it because its asker no longer waits. */
     void abandon() {
-        abort(AskException.Reason.TIMEOUT, "The asker has given up", null);
+        abort(AskException.Reason.TIMEOUT, "The request was not answered before its timeout", null);
     }
 
     @Override
     protected void ended() {
+        stopWaiting();
         if (answers == null && message() instanceof ControlAsk request) {
             request.ended();
         }

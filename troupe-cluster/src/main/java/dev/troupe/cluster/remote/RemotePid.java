@@ -1,10 +1,11 @@
 package dev.troupe.cluster.remote;
 
+import dev.troupe.AskException;
 import dev.troupe.DeadLetter;
 import dev.troupe.cluster.wire.Packet;
+import dev.troupe.core.mail.Ask;
 import dev.troupe.core.mail.Envelope;
 import dev.troupe.core.mail.ThreadContext;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -33,12 +34,15 @@ public final class RemotePid<T> extends RoutedPid<T> {
         return node;
     }
 
-    /** Asks its node whether it has stopped. The future never completes while that node is out of reach. */
-    public CompletableFuture<Boolean> probe() {
-        var stoppedThere = new CompletableFuture<Boolean>();
-        var probe = request(Packet.Intent.PROBE, cause -> stoppedThere.complete(cause == null || isClosed()));
-        var _ = stoppedThere.whenComplete((_, _) -> probe.withdraw());
-        return stoppedThere;
+    /** Asks its node whether it has stopped, and blocks for the answer. Returns false if none comes in time. */
+    public boolean hasStopped(long timeoutNanos) {
+        Thread caller = Thread.currentThread();
+        ControlAsk.Pending probe =
+                request(Packet.Intent.PROBE, _ -> mailContext().unpark(caller));
+        mailContext().await("node " + node, timeoutNanos, probe::isDone);
+        probe.withdraw();
+        Ask.Failed failure = probe.failure();
+        return failure == null || failure.reason() == AskException.Reason.STOPPED || isClosed();
     }
 
     @Override
@@ -52,7 +56,7 @@ public final class RemotePid<T> extends RoutedPid<T> {
 
     @Override
     public long noWait() {
-        return Exports.isTopic(key) ? WITHOUT_WAITING : 0; // a node's subscribers are never reported as full
+        return SharedTopics.isKey(key) ? WITHOUT_WAITING : 0; // a node's subscribers are never reported as full
     }
 
     @Override
@@ -62,12 +66,12 @@ public final class RemotePid<T> extends RoutedPid<T> {
 
     @Override
     public boolean isClosed() {
-        return stopped || exchange.isGone(node);
+        return stopped || exchange.incarnations().isGone(node);
     }
 
     @Override
     protected Lane lane() {
-        return exchange.laneTo(node);
+        return exchange.lanes().to(node);
     }
 
     @Override

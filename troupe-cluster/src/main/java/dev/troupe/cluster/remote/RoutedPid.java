@@ -1,7 +1,9 @@
 package dev.troupe.cluster.remote;
 
+import dev.troupe.AskException;
 import dev.troupe.DeadLetter;
 import dev.troupe.cluster.wire.Packet;
+import dev.troupe.core.mail.Ask;
 import dev.troupe.core.mail.Envelope;
 import dev.troupe.core.mail.MailContext;
 import dev.troupe.core.mail.Target;
@@ -71,16 +73,16 @@ public abstract class RoutedPid<T> extends Target<T> {
         return false;
     }
 
-    /** Returns whether it does no harm for an envelope to arrive twice. */
-    protected boolean isRepeatable(Envelope envelope) {
-        return false;
+    /** If the envelope only says that there is stored mail, returns that mail's commit, and otherwise 0. */
+    protected long wakeUpCommit(Envelope envelope) {
+        return 0;
     }
 
     /** Its node has said that the recipient has stopped. An entity starts again, so by default this means nothing. */
     void stoppedForGood() {}
 
     /** Encodes an envelope. If that fails, the envelope is a dead letter and this throws in the sender. */
-    final EncodedEnvelope pack(int lane, Envelope envelope, ThreadContext context) {
+    final EncodedEnvelope encode(int lane, Envelope envelope) {
         var references = new Outbound(exchange, envelope);
         try {
             Packet.Intent intent = Packet.Intent.MESSAGE;
@@ -95,8 +97,8 @@ public abstract class RoutedPid<T> extends Target<T> {
                 bytes = ByteBuffer.wrap(format.encode(envelope.message(), references));
             }
             var packet = new Packet.Deliver(
-                    lane, key(), intent, tag, references.ownAsk(), envelope.trace(mailContext()), bytes);
-            return new EncodedEnvelope(this, envelope, packet, references.asks(), EncodedEnvelope.senderIn(context));
+                    lane, key(), intent, tag, references.ownAsk(), 0, envelope.trace(mailContext()), bytes);
+            return new EncodedEnvelope(this, envelope, packet, references.asks());
         } catch (RuntimeException e) {
             references.asks().forEach(OpenAsks.Entry::remove);
             giveUp(envelope, DeadLetter.Reason.UNREACHABLE, e);
@@ -104,27 +106,30 @@ public abstract class RoutedPid<T> extends Target<T> {
         }
     }
 
-    /** Delivers on this node, through a door that the caller has entered, and exits it. */
-    final boolean deliverThrough(LaneEndpoint door, Envelope envelope, long maxWaitNanos, ThreadContext context) {
-        try {
-            return deliverHere(door, envelope, maxWaitNanos, context);
-        } finally {
-            door.exit();
-        }
-    }
-
-    /** Delivers on this node what had to wait for the shard. Its sender has gone on, so this does not wait again. */
-    final void deliverParked(LaneEndpoint door, Envelope envelope) {
-        deliverHere(door, envelope, WITHOUT_WAITING, ThreadContext.current());
-    }
-
-    private boolean deliverHere(LaneEndpoint door, Envelope envelope, long maxWaitNanos, ThreadContext context) {
-        Target<?> target = Objects.requireNonNull(door.find(key(), 0)).target();
+    /** Delivers on this node, through an endpoint that the caller has entered. */
+    final boolean deliverHere(LaneEndpoint endpoint, Envelope envelope, long maxWaitNanos, ThreadContext context) {
+        Target<?> target = Objects.requireNonNull(endpoint.find(key(), 0)).target();
         if (envelope instanceof ControlAsk.Pending pending) {
             pending.request.apply(target, pending);
             return true;
         }
         return target.deliver(envelope, maxWaitNanos, context);
+    }
+
+    /** Gives up an envelope that no handler has seen. The text completes a sentence that starts with the path. */
+    final void reject(Envelope envelope, DeadLetter.Reason reason, String why) {
+        if (envelope instanceof Ask<?> ask) {
+            ask.abort(new Ask.Failed(
+                    reason == DeadLetter.Reason.STOPPED
+                            ? AskException.Reason.STOPPED
+                            : reason == DeadLetter.Reason.MAILBOX_FULL
+                                    ? AskException.Reason.MAILBOX_FULL
+                                    : AskException.Reason.UNREACHABLE,
+                    false,
+                    path() + " " + why,
+                    null));
+        }
+        giveUp(envelope, reason, new IllegalStateException(path() + " " + why));
     }
 
     /** Settles an envelope that will not be delivered. The runtime's own requests are no dead letters. */

@@ -1,6 +1,11 @@
 package dev.troupe.cluster.remote;
 
+import dev.troupe.core.mail.Envelope;
+import dev.troupe.core.mail.ThreadContext;
+import dev.troupe.core.mail.Wait;
 import dev.troupe.durable.store.Address;
+import java.util.ArrayDeque;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,11 +23,37 @@ public class ShardedPid<T> extends RoutedPid<T> {
         super(exchange);
         this.address = address;
         this.format = format;
-        this.lane = exchange.laneTo(address.type(), address.shard());
+        this.lane = exchange.lanes().to(address.type(), address.shard());
     }
 
-    Address address() {
+    /** Returns the entity's type and id. */
+    public final Address address() {
         return address;
+    }
+
+    /**
+     * Sends an ask that this node's closing shard will not run back to its sender, which sends it to the next owner. Hand
+     * back the newest ask first.
+     *
+     * @return a condition that holds once the sender has it
+     */
+    public final BooleanSupplier handBack(LaneEndpoint shard, Envelope ask) {
+        if (ask instanceof RemoteAsk remote) {
+            return remote.handBack();
+        }
+        lane.handedBack(shard, this, ask);
+        return () -> true;
+    }
+
+    /** Blocks until the owner has accepted the asks that a stored tell is about to follow, or returns false (G2). */
+    public final boolean awaitAsksBeforeTell(ThreadContext context) {
+        if (!exchange.asyncAsks().beforeTell(address, context)) {
+            return true;
+        }
+        var open = new ArrayDeque<EncodedEnvelope>();
+        lane.collect(mail -> mail.to.equals(this) && exchange.asyncAsks().isFollowedByTell(mail.envelope), open);
+        return mailContext().await("an earlier ask to arrive", Lane.STALL_NANOS, EncodedEnvelope.whenSettled(open))
+                == Wait.Outcome.OVER;
     }
 
     @Override

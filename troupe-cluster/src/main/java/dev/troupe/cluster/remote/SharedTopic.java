@@ -66,8 +66,8 @@ final class SharedTopic<T> implements Topic<T> {
         @Override
         public boolean deliver(Envelope envelope, long maxWaitNanos, ThreadContext context) {
             var targets = new ArrayList<Target<?>>();
-            for (long node : toOtherNodes ? exchange.peers() : List.<Long>of()) {
-                targets.add(new RemotePid<>(exchange, node, Exports.topicKey(subscribers.name()), this::path, format));
+            for (long node : toOtherNodes ? exchange.sessions().nodes() : List.<Long>of()) {
+                targets.add(new RemotePid<>(exchange, node, SharedTopics.key(subscribers.name()), this::path, format));
             }
             targets.addAll(subscribers.targets());
             return targets.isEmpty()

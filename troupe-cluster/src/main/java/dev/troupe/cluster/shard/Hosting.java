@@ -2,9 +2,11 @@ package dev.troupe.cluster.shard;
 
 import dev.troupe.cluster.member.View;
 import dev.troupe.cluster.remote.Format;
+import dev.troupe.cluster.remote.LaneEndpoint;
 import dev.troupe.core.mail.Envelope;
 import dev.troupe.core.mail.Target;
 import java.util.BitSet;
+import java.util.function.BooleanSupplier;
 import java.util.function.IntConsumer;
 
 /** This node's entities of one type, plain or durable. No method blocks. */
@@ -29,6 +31,22 @@ public interface Hosting {
 
     /** Ends the entities of shards that get no more mail, after their queued mail or ahead of it. It reports each shard. */
     void release(BitSet shards, boolean afterMail, IntConsumer done);
+
+    /** Stops entities that are still finishing their mail ahead of it, if that loses nothing. */
+    default void hurry(BitSet shards) {}
+
+    /** Returns a condition that holds once it is safe to release shards whose entities have just ended. */
+    default BooleanSupplier whenReleasable() {
+        return () -> true;
+    }
+
+    /** See {@link LaneEndpoint#storedFirst}. */
+    default void storedFirst(String id, long commit) {}
+
+    /** Returns whether a shard follows data that only a newer release can read (C5). */
+    default boolean followsNewerData() {
+        return false;
+    }
 
     /** The lease has run out by this node's own clock, so its shards may have new owners by now. */
     void lapse();

@@ -1,7 +1,10 @@
 package dev.troupe.cluster.shard;
 
+import dev.troupe.cluster.member.Member;
 import dev.troupe.cluster.member.View;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.List;
 
 /**
  * Which node should own a shard, by rendezvous hashing. Every node computes the same answer from the same hosts, and
@@ -9,6 +12,18 @@ import java.util.Collection;
  */
 public final class RendezvousHashing {
     private RendezvousHashing() {}
+
+    /** Returns the node that should own a shard. One that has refused the shard gets it only if every host has (C5). */
+    static long chooseMember(String type, int shard, List<Member> hosts) {
+        var willing = new ArrayList<Long>(hosts.size());
+        for (Member host : hosts) {
+            if (!host.offer().refuses(type, shard)) {
+                willing.add(host.id());
+            }
+        }
+        return choose(
+                type, shard, willing.isEmpty() ? hosts.stream().map(Member::id).toList() : willing);
+    }
 
     /** Returns the host that wins a shard, or nobody if there is no host. */
     public static long choose(String type, int shard, Collection<Long> hosts) {

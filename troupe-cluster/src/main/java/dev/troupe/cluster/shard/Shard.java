@@ -1,12 +1,17 @@
 package dev.troupe.cluster.shard;
 
+import dev.troupe.cluster.member.LocalLease;
 import dev.troupe.cluster.member.View;
 import dev.troupe.cluster.remote.LaneEndpoint;
+import dev.troupe.cluster.remote.ShardedPid;
 import dev.troupe.core.mail.Envelope;
 import dev.troupe.core.mail.ThreadContext;
 import dev.troupe.core.mail.Wait;
+import dev.troupe.durable.codec.NewerReleaseException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.LongPredicate;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +23,9 @@ import org.jspecify.annotations.Nullable;
  *
  * I1: mail reaches an entity only between enter and exit, and enter succeeds only while the shard is OPEN. A sender
  *     counts itself in and then reads the phase; a handoff writes the phase and then reads the count.
+ * I2: a shard in which this node has met a newer release's data is `offered`, and takes no mail, until the coordinator
+ *     has published that. Then it moves, or stays because every host has refused it (C5).
+ * I3: an ask that is handed back returns to its sender before the shard's row is released, or the shard opens again.
  * </pre>
  */
 final class Shard implements LaneEndpoint {
@@ -39,15 +47,24 @@ final class Shard implements LaneEndpoint {
     long nextAttemptNanos;
 
     private final Hosting host;
-    private final LongPredicate leased;
+    private final LocalLease lease;
+    private final Refusals refusals;
     private final AtomicInteger entered = new AtomicInteger();
 
-    Shard(Hosting host, int number, long incarnation, long epoch, LongPredicate leased) {
+    // Written under this.
+    private final List<HandedBack> handedBack = new ArrayList<>();
+    private volatile boolean offered;
+    private boolean emptied; // its entities have ended, and their asks have been returned
+
+    private record HandedBack(ShardedPid<?> to, Envelope ask) {}
+
+    Shard(Hosting host, int number, long incarnation, long epoch, LocalLease lease, Refusals refusals) {
         this.host = host;
         this.number = number;
         this.incarnation = incarnation;
         this.epoch = epoch;
-        this.leased = leased;
+        this.lease = lease;
+        this.refusals = refusals;
     }
 
     /** A claim that lands late can give this node the row again, in a new epoch, with no view in between. */
@@ -57,7 +74,7 @@ final class Shard implements LaneEndpoint {
 
     @Override
     public boolean isOpen() {
-        return phase == Phase.OPEN && !lost && leased.test(incarnation);
+        return phase == Phase.OPEN && !lost && !offered && lease.isHeldBy(incarnation);
     }
 
     @Override
@@ -85,6 +102,68 @@ final class Shard implements LaneEndpoint {
             host.interpose(id, new Gate());
         }
         return new Recipient(host.entity(id), host.format());
+    }
+
+    @Override
+    public void storedFirst(String id, long commit) {
+        host.storedFirst(id, commit);
+    }
+
+    @Override
+    public boolean closeForUnreadable(String id, Throwable cause) {
+        if (!host.followsNewerData() || !NewerReleaseException.isCauseOf(cause)) {
+            return false;
+        }
+        synchronized (this) {
+            if (phase == Phase.OPEN && !offered && refusals.isLeftWith(number)) {
+                return false;
+            }
+            offered = true;
+        }
+        refusals.add(number, id, cause);
+        return true;
+    }
+
+    boolean isOffered() {
+        return offered;
+    }
+
+    /** Takes an ask that has had no effect, to return it to its sender. Returns false if the shard is not about to move. */
+    synchronized boolean handBack(ShardedPid<?> to, Envelope ask) {
+        boolean moving = (offered || phase == Phase.DRAINING) && !emptied && !lost && !lease.isFenced(incarnation);
+        return moving && handedBack.add(new HandedBack(to, ask));
+    }
+
+    /** Returns the asks of entities that have ended. The conditions hold once their senders have them. */
+    List<BooleanSupplier> returnLastAsks() {
+        synchronized (this) {
+            emptied = true;
+        }
+        return returnAsks();
+    }
+
+    /** Opens an offered shard again. The asks that waited for that decision come once more, and then fail. */
+    void keep() {
+        while (true) {
+            var _ = returnAsks();
+            synchronized (this) {
+                if (handedBack.isEmpty()) {
+                    offered = false;
+                    return;
+                }
+            }
+        }
+    }
+
+    private List<BooleanSupplier> returnAsks() {
+        List<HandedBack> asks;
+        synchronized (this) { // not held below, since a lane may hand back an ask under its own lock
+            asks = List.copyOf(handedBack);
+            handedBack.clear();
+        }
+        return asks.reversed().stream()
+                .map(it -> it.to().handBack(this, it.ask()))
+                .toList();
     }
 
     /**

@@ -1,25 +1,30 @@
 package dev.troupe.cluster.shard;
 
+import dev.troupe.cluster.member.LocalLease;
+import dev.troupe.cluster.member.Member;
 import dev.troupe.cluster.member.MemberTables;
 import dev.troupe.cluster.member.View;
-import dev.troupe.cluster.member.ViewSource;
 import dev.troupe.cluster.remote.Exchange;
 import dev.troupe.cluster.remote.LaneEndpoint;
+import dev.troupe.cluster.remote.ShardedPid;
+import dev.troupe.core.mail.Envelope;
 import dev.troupe.durable.store.Address;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.BooleanSupplier;
-import java.util.function.LongPredicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * This node's shards of one type. There is no leader: each node releases what {@link RendezvousHashing} gives to another, and
- * claims what it gives to this one once that is free.
+ * This node's shards of one type. There is no leader: each node releases what {@link RendezvousHashing} gives to another,
+ * and claims what it gives to this one once that is free.
  *
  * <pre>
  * I1: a shard opens only after a view shows this incarnation as its owner.
@@ -29,23 +34,32 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ShardSet {
     /** How long a move waits for what the entities have sent to arrive. */
-    public static final long LONGEST_SETTLING_NANOS = TimeUnit.SECONDS.toNanos(3);
+    static final long LONGEST_SETTLING_NANOS = TimeUnit.SECONDS.toNanos(3);
 
     private final Hosting host;
     private final Exchange exchange;
-    private final ViewSource views;
     private final MemberTables tables;
-    private final LongPredicate leased;
-    private final Map<Integer, Shard> shards = new ConcurrentHashMap<>(); // written by the coordinator
-    private final Map<Integer, BooleanSupplier> settling = new HashMap<>(); // the coordinator only
+    private final LocalLease lease;
+    private final Refusals refusals;
+    private final AtomicReferenceArray<@Nullable Shard> shards =
+            new AtomicReferenceArray<>(Address.SHARDS); // the coordinator writes it
 
-    /** Creates an empty set. The predicate says whether an incarnation is this node's, with a lease that still runs. */
-    public ShardSet(Hosting host, Exchange exchange, ViewSource views, MemberTables tables, LongPredicate leased) {
+    // The coordinator only.
+    private final Map<Integer, BooleanSupplier> settling = new HashMap<>();
+    private final BitSet assigned = new BitSet(); // the shards that belong here, by `assignedBy`
+    private final View.Claim[] claims = new View.Claim[Address.SHARDS]; // those of `assignedBy`
+    private View assignedBy = View.EMPTY;
+
+    /** Creates an empty set. */
+    public ShardSet(Hosting host, Exchange exchange, MemberTables tables, LocalLease lease) {
         this.host = host;
         this.exchange = exchange;
-        this.views = views;
         this.tables = tables;
-        this.leased = leased;
+        this.lease = lease;
+        this.refusals = new Refusals(
+                host.type(),
+                exchange.views(),
+                exchange.mailContext().scheduler().timeouts());
     }
 
     /** Returns the entities. */
@@ -53,14 +67,25 @@ public final class ShardSet {
         return host;
     }
 
-    /** Returns a shard's door, or null if this node does not have it. */
-    public @Nullable LaneEndpoint door(int shard) {
-        return shards.get(shard);
+    /** Returns the shards in which this node has met data that it cannot read. */
+    public Refusals refusals() {
+        return refusals;
+    }
+
+    /** Returns a shard's endpoint, or null if this node does not have the shard. */
+    public @Nullable LaneEndpoint endpoint(int shard) {
+        return shard >= 0 && shard < Address.SHARDS ? shards.get(shard) : null;
+    }
+
+    /** Takes an ask that has had no effect, if it can follow its shard to the next owner. It never blocks. */
+    public boolean handBack(ShardedPid<?> to, Envelope ask) {
+        Shard shard = shards.get(to.address().shard());
+        return shard != null && shard.handBack(to, ask);
     }
 
     /** Returns whether this node has no shard of the type. */
     public boolean isEmpty() {
-        return shards.isEmpty();
+        return IntStream.range(0, Address.SHARDS).allMatch(number -> shards.get(number) == null);
     }
 
     /**
@@ -70,71 +95,108 @@ public final class ShardSet {
      * @return whether a shard has opened
      */
     public boolean follow(View view, boolean leaving, BooleanSupplier overdue) {
-        List<Long> hosts = view.hosts(host.type());
+        assign(view);
+        boolean late = overdue.getAsBoolean();
         List<Shard> moving = new ArrayList<>();
+        List<Shard> kept = new ArrayList<>();
         var gained = new BitSet();
         for (int number = 0; number < Address.SHARDS; number++) {
-            View.Claim claim = view.claim(host.type(), number);
-            Shard shard = shards.get(number);
-            if (shard != null && (!shard.isUnder(claim) || view.self() != shard.incarnation)) {
-                shard.lost = true;
-                if (shard.phase == Shard.Phase.DRAINED) {
-                    shards.remove(number);
-                    shard = null;
-                }
-            }
-            if (shard == null && claim.owner() == view.self()) {
-                gained.set(number);
-            }
-            if (shard != null && claim.settling() == View.NOBODY) {
-                shard.settled = true;
-            }
-            if (shard != null && shard.phase == Shard.Phase.OPEN) {
-                boolean rested = shard.attempts == 0 || now() - shard.nextAttemptNanos >= 0;
-                boolean unwanted = leaving || RendezvousHashing.choose(host.type(), number, hosts) != view.self();
-                if (shard.lost || overdue.getAsBoolean() || (unwanted && rested && shard.settled)) {
+            Shard shard = update(number, view.self());
+            if (shard == null) {
+                gained.set(number, claims[number].owner() == view.self());
+            } else if (shard.phase == Shard.Phase.OPEN) {
+                boolean unwanted = leaving || !assigned.get(number);
+                if (shard.lost || late || (unwanted && mayMove(shard))) {
                     moving.add(shard);
+                } else if (!unwanted && shard.isOffered() && refusals.isPublished(view, number)) {
+                    kept.add(shard);
                 }
             }
         }
         if (!moving.isEmpty()) {
-            exchange.mailContext().fork(new Handoff(host, exchange, views, moving, leaving, overdue));
+            beginHandoff(moving, leaving, overdue);
+        }
+        if (!kept.isEmpty()) {
+            exchange.sessions().refuseClosed();
+            kept.forEach(Shard::keep);
         }
         if (!gained.isEmpty()) {
             open(gained, view);
         }
-        return !gained.isEmpty();
+        return !gained.isEmpty() || !kept.isEmpty();
+    }
+
+    @SuppressWarnings("ReferenceEquality") // see View
+    private void assign(View view) {
+        if (view.members() != assignedBy.members() || view.self() != assignedBy.self()) {
+            List<Member> hosts = view.hosts(host.type());
+            for (int number = 0; number < Address.SHARDS; number++) {
+                assigned.set(number, RendezvousHashing.chooseMember(host.type(), number, hosts) == view.self());
+            }
+        }
+        if (view.shards().get(host.type()) != assignedBy.shards().get(host.type()) || assignedBy == View.EMPTY) {
+            Arrays.setAll(claims, number -> view.claim(host.type(), number));
+        }
+        assignedBy = view;
+    }
+
+    /** Notes what a shard's row says, and returns the shard unless this node does not have it. */
+    private @Nullable Shard update(int number, long self) {
+        Shard shard = shards.get(number);
+        if (shard == null) {
+            return null;
+        }
+        if (!shard.isUnder(claims[number]) || self != shard.incarnation) {
+            shard.lost = true;
+            if (shard.phase == Shard.Phase.DRAINED) {
+                shards.set(number, null);
+                return null;
+            }
+        }
+        if (!shard.settled && claims[number].settling() == View.NOBODY) {
+            shard.settled = true;
+        }
+        return shard;
+    }
+
+    private boolean mayMove(Shard shard) {
+        return shard.isOffered()
+                || (shard.settled && (shard.attempts == 0 || lease.now() - shard.nextAttemptNanos >= 0));
+    }
+
+    private void beginHandoff(List<Shard> moving, boolean leaving, BooleanSupplier overdue) {
+        try {
+            exchange.mailContext().fork(new Handoff(host, exchange, lease, moving, leaving, overdue));
+        } catch (RuntimeException | Error e) { // the next look tries again
+            moving.forEach(shard -> shard.phase = Shard.Phase.OPEN);
+            throw e;
+        }
     }
 
     private void open(BitSet gained, View view) {
         host.acquire(gained, view);
         gained.stream().forEach(number -> {
-            View.Claim claim = view.claim(host.type(), number);
-            var shard = new Shard(host, number, view.self(), claim.epoch(), leased);
-            shard.settled = claim.settling() == View.NOBODY;
-            shards.put(number, shard);
+            var shard = new Shard(host, number, view.self(), claims[number].epoch(), lease, refusals);
+            shard.settled = claims[number].settling() == View.NOBODY;
+            shards.set(number, shard);
         });
     }
 
     /** Makes the changes to the shard table that are due, and returns whether there were any. Coordinator only. */
     public boolean write(View view, boolean leaving) {
-        List<Long> hosts = view.hosts(host.type());
+        assign(view);
         List<Integer> wanted = new ArrayList<>();
-        List<Shard> drained = new ArrayList<>();
+        Map<Integer, Long> drained = new TreeMap<>();
         List<Integer> settled = new ArrayList<>();
         settling.values().removeIf(BooleanSupplier::getAsBoolean);
         for (int number = 0; number < Address.SHARDS; number++) {
-            View.Claim claim = view.claim(host.type(), number);
             Shard shard = shards.get(number);
             if (shard != null && shard.phase == Shard.Phase.DRAINED && !shard.lost) {
-                drained.add(shard);
-            } else if (shard == null
-                    && !leaving
-                    && claim.owner() == View.NOBODY
-                    && RendezvousHashing.choose(host.type(), number, hosts) == view.self()) {
+                drained.put(number, shard.epoch);
+            } else if (shard == null && !leaving && claims[number].owner() == View.NOBODY && assigned.get(number)) {
                 wanted.add(number);
             }
-            if (claim.settling() == view.self() && !settling.containsKey(number)) {
+            if (claims[number].settling() == view.self() && !settling.containsKey(number)) {
                 settled.add(number);
             }
         }
@@ -150,28 +212,19 @@ public final class ShardSet {
         return !settled.isEmpty() || !drained.isEmpty() || !wanted.isEmpty();
     }
 
-    private void release(long self, List<Shard> drained) {
-        BooleanSupplier arrived = exchange.mark(_ -> true);
+    private void release(long self, Map<Integer, Long> epochs) {
+        BooleanSupplier arrived = exchange.lanes().whenSettled(_ -> true);
         boolean unsettled = !arrived.getAsBoolean();
-        long start = now();
+        long start = lease.now();
         if (unsettled) {
-            BooleanSupplier over = () -> now() - start > LONGEST_SETTLING_NANOS || arrived.getAsBoolean();
-            drained.forEach(shard -> settling.put(shard.number, over));
+            BooleanSupplier over = () -> lease.now() - start > LONGEST_SETTLING_NANOS || arrived.getAsBoolean();
+            epochs.keySet().forEach(number -> settling.put(number, over));
         }
-        tables.release(
-                self,
-                host.type(),
-                drained.stream().map(shard -> shard.number).toList(),
-                drained.stream().mapToLong(shard -> shard.epoch).toArray(),
-                unsettled);
+        tables.release(self, host.type(), epochs, unsettled);
     }
 
     /** Returns whether something is under way that only a look can tell the end of. Coordinator only. */
     public boolean isSettling() {
         return !settling.isEmpty();
-    }
-
-    private long now() {
-        return exchange.mailContext().scheduler().timeouts().nanoTime();
     }
 }

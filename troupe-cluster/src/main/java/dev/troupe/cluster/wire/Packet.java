@@ -68,15 +68,23 @@ public sealed interface Packet extends Link.Outgoing {
      * @param id the recipient, within the lane
      * @param format which of the recipient's message types the sender used
      * @param ask the number of the ask that the envelope is, or 0
+     * @param waitedNanos how long ago the message was encoded, and with it the time that its asks had left
      */
-    record Deliver(int lane, String id, Intent intent, int format, long ask, Trace trace, ByteBuffer message)
+    record Deliver(
+            int lane, String id, Intent intent, int format, long ask, long waitedNanos, Trace trace, ByteBuffer message)
             implements Packet {
+        /** Returns the same envelope, after it has waited for a route or for room. */
+        public Deliver after(long nanos) {
+            return new Deliver(lane, id, intent, format, ask, nanos, trace, message);
+        }
+
         @Override
         public void writeTo(ByteBuf out) {
             text(out.writeByte(3).writeInt(lane), id)
                     .writeByte(intent.code)
                     .writeInt(format)
-                    .writeLong(ask);
+                    .writeLong(ask)
+                    .writeLong(waitedNanos);
             out.writeBytes(trace.writeTo(ByteBuffer.allocate(trace.size())).array())
                     .writeInt(message.remaining());
         }
@@ -157,6 +165,22 @@ public sealed interface Packet extends Link.Outgoing {
         }
     }
 
+    /** The ask that follows must not run before the entity's stored mail up to a commit, whose wake-up may have been lost. */
+    record StoredFirst(int lane, String id, long commit) implements Packet {
+        @Override
+        public void writeTo(ByteBuf out) {
+            text(out.writeByte(12).writeInt(lane), id).writeLong(commit);
+        }
+    }
+
+    /** An accepted ask has had no effect, and its sender should send it to the shard's next owner. The newest comes first. */
+    record HandedBack(long ask) implements Packet {
+        @Override
+        public void writeTo(ByteBuf out) {
+            out.writeByte(13).writeLong(ask);
+        }
+    }
+
     /**
      * Reads the next packet. Its byte buffers are views of the input.
      *
@@ -175,6 +199,7 @@ public sealed interface Packet extends Link.Outgoing {
                             Intent.of(in.get()),
                             in.getInt(),
                             in.getLong(),
+                            in.getLong(),
                             Trace.read(in),
                             bytes(in));
                 case 4 -> new Accepted(in.getInt(), in.getInt());
@@ -189,6 +214,8 @@ public sealed interface Packet extends Link.Outgoing {
                                     AskException.Reason.valueOf(text(in)), in.get() != 0, text(in), Causes.read(in)));
                 case 10 -> new Cancel(in.getLong());
                 case 11 -> new Changed();
+                case 12 -> new StoredFirst(in.getInt(), text(in), in.getLong());
+                case 13 -> new HandedBack(in.getLong());
                 default -> throw new IllegalArgumentException("a packet has the unknown kind " + kind);
             };
         } catch (BufferUnderflowException e) {

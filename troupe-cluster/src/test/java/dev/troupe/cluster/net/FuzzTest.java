@@ -17,7 +17,6 @@ import io.netty.channel.embedded.EmbeddedChannel;
 import io.netty.handler.codec.DecoderException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
-import java.security.cert.Certificate;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -30,7 +29,6 @@ class FuzzTest {
     private static final int ROUNDS = 5_000;
 
     private final Random random = new Random(seed());
-    private final Certificate certificate = Identity.parse(new Identity().certificate());
 
     FuzzTest() throws Exception {}
 
@@ -73,11 +71,12 @@ class FuzzTest {
         String text = "a\0\u00e9\ud83c\udfad".repeat(random.nextInt(4));
         var bytes = ByteBuffer.allocate(random.nextInt(40));
         random.nextBytes(bytes.array());
-        return switch (random.nextInt(11)) {
+        return switch (random.nextInt(13)) {
             case 0 -> new Packet.Open(lane, text, random.nextInt(256));
             case 1 -> new Packet.Opened(lane);
             case 2 ->
-                new Packet.Deliver(lane, text, any(Packet.Intent.values()), lane, ask, Trace.random(random), bytes);
+                new Packet.Deliver(
+                        lane, text, any(Packet.Intent.values()), lane, ask, ask, Trace.random(random), bytes);
             case 3 -> new Packet.Accepted(lane, random.nextInt(100));
             case 4 -> new Packet.Rejected(lane, any(DeadLetter.Reason.values()), text);
             case 5 -> new Packet.Refused(lane);
@@ -85,6 +84,8 @@ class FuzzTest {
             case 7 -> new Packet.Answer(ask, bytes);
             case 8 -> new Packet.Failure(ask, new Ask.Failed(any(AskException.Reason.values()), lane > 0, text, null));
             case 9 -> new Packet.Cancel(ask);
+            case 10 -> new Packet.StoredFirst(lane, text, ask);
+            case 11 -> new Packet.HandedBack(ask);
             default -> new Packet.Changed();
         };
     }
@@ -114,7 +115,7 @@ class FuzzTest {
 
     private Outcome decode(byte[] bytes) {
         var outcome = new Outcome(new ArrayList<>(), new ArrayList<>());
-        var link = new Link(new Peer(1, new InetSocketAddress(0), certificate), _ -> new Link.Receiver() {
+        var link = new Link(new Peer(1, new InetSocketAddress(0), ByteBuffer.allocate(0)), _ -> new Link.Receiver() {
             @Override
             public void receive(ByteBuffer packets) {
                 while (packets.hasRemaining()) {
@@ -132,12 +133,15 @@ class FuzzTest {
             public void drained() {}
 
             @Override
+            public void broken(Throwable cause) {}
+
+            @Override
             public void closed() {}
         });
         var channel = new EmbeddedChannel(Frames.decoder(), new SimpleChannelInboundHandler<ByteBuf>() {
             @Override
             protected void channelRead0(ChannelHandlerContext ctx, ByteBuf frame) {
-                link.read(ctx.channel(), frame);
+                link.read(new NettyChannel(ctx.channel()), frame);
             }
 
             @Override

@@ -51,14 +51,14 @@ class TransportTest {
 
         End(long id, SocketAddress listen) throws IOException {
             this.id = id;
-            transport = new Transport("test", listen, identity, this, made -> {
+            transport = new SocketTransport("test", listen, identity, this, made -> {
                 link = made;
                 return this;
             });
         }
 
         void meet(End other, SocketAddress at) throws Exception {
-            transport.update(id, List.of(new Peer(other.id, at, Identity.parse(other.identity.certificate()))));
+            transport.update(id, List.of(new Peer(other.id, at, ByteBuffer.wrap(other.identity.certificate()))));
         }
 
         void meet(End other) throws Exception {
@@ -88,6 +88,9 @@ class TransportTest {
 
         @Override
         public void drained() {}
+
+        @Override
+        public void broken(Throwable cause) {}
 
         @Override
         public void closed() {}
@@ -203,9 +206,41 @@ class TransportTest {
             assertRefused(logs, older, younger, "exceeds " + Frames.MAX_FRAME_BYTES, Integer.MAX_VALUE - 8);
             assertRefused(logs, older, younger, "does not speak Troupe's protocol", 8, 1, 2);
             assertRefused(logs, older, younger, "protocol version 9", 8, magic, 9);
-            assertRefused(logs, older, younger, "node 5 greeted node 1", 24, magic, 1, 0, 5, 0, 1);
-            assertRefused(logs, older, younger, "frame 3 after frame 0", 24, magic, 1, 0, 2, 0, 1, 16, 0, 3, 0, 0);
-            assertRefused(logs, older, younger, "which was never sent", 24, magic, 1, 0, 2, 0, 1, 16, 0, 0, 0, 9);
+            assertRefused(logs, older, younger, "node 5 greeted node 1", 24, magic, Frames.VERSION, 0, 5, 0, 1);
+            assertRefused(
+                    logs,
+                    older,
+                    younger,
+                    "frame 3 after frame 0",
+                    24,
+                    magic,
+                    Frames.VERSION,
+                    0,
+                    2,
+                    0,
+                    1,
+                    16,
+                    0,
+                    3,
+                    0,
+                    0);
+            assertRefused(
+                    logs,
+                    older,
+                    younger,
+                    "which was never sent",
+                    24,
+                    magic,
+                    Frames.VERSION,
+                    0,
+                    2,
+                    0,
+                    1,
+                    16,
+                    0,
+                    0,
+                    0,
+                    9);
             assertServes(older, younger);
         }
     }

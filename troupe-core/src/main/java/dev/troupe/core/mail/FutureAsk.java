@@ -6,7 +6,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** An ask whose outcome completes a future, on a thread of its own, since the future's callbacks are user code. */
-final class FutureAsk<R extends @Nullable Object> extends Ask<R> {
+public final class FutureAsk<R extends @Nullable Object> extends Ask<R> {
     final CompletableFuture<R> future = new CompletableFuture<>() {
         @Override
         public boolean cancel(boolean mayInterrupt) {
