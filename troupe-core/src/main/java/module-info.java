@@ -9,21 +9,28 @@ module dev.troupe {
     requires org.slf4j;
 
     exports dev.troupe;
-    exports dev.troupe.core.cell to
+    exports dev.troupe.core.spi to
             dev.troupe.cluster,
             dev.troupe.durable,
             dev.troupe.inspector,
             dev.troupe.telemetry,
             dev.troupe.testkit,
             dev.troupe.workflow;
-    exports dev.troupe.core.mail to
+    exports dev.troupe.core.spi.log to
             dev.troupe.cluster,
             dev.troupe.durable,
             dev.troupe.inspector,
             dev.troupe.telemetry,
             dev.troupe.testkit,
             dev.troupe.workflow;
-    exports dev.troupe.core.schedule to
+    exports dev.troupe.core.spi.mail to
+            dev.troupe.cluster,
+            dev.troupe.durable,
+            dev.troupe.inspector,
+            dev.troupe.telemetry,
+            dev.troupe.testkit,
+            dev.troupe.workflow;
+    exports dev.troupe.core.spi.metrics to
             dev.troupe.cluster,
             dev.troupe.durable,
             dev.troupe.inspector,
@@ -37,6 +44,15 @@ module dev.troupe {
             dev.troupe.telemetry,
             dev.troupe.testkit,
             dev.troupe.workflow;
+    exports dev.troupe.core.spi.trace to
+            dev.troupe.cluster,
+            dev.troupe.durable,
+            dev.troupe.inspector,
+            dev.troupe.telemetry,
+            dev.troupe.testkit,
+            dev.troupe.workflow;
+    exports dev.troupe.core.schedule to
+            dev.troupe.testkit;
 
     opens dev.troupe to
             dev.troupe.durable;

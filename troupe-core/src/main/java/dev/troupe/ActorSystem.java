@@ -1,14 +1,13 @@
 package dev.troupe;
 
-import dev.troupe.core.cell.SystemRuntime;
-import dev.troupe.core.cell.TestKitAccess;
-import dev.troupe.core.mail.Paths;
-import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.ThreadContext;
-import dev.troupe.core.mail.TimeLimits;
-import dev.troupe.core.mail.Trace;
-import dev.troupe.core.schedule.Scheduler;
+import dev.troupe.core.cell.ActorTree;
+import dev.troupe.core.schedule.TaskScheduler;
 import dev.troupe.core.schedule.WorkerScheduler;
+import dev.troupe.core.spi.log.Paths;
+import dev.troupe.core.spi.mail.Target;
+import dev.troupe.core.spi.mail.ThreadContext;
+import dev.troupe.core.spi.mail.TimeLimits;
+import dev.troupe.core.spi.trace.Trace;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -25,17 +24,13 @@ import org.jspecify.annotations.Nullable;
 public final class ActorSystem implements AutoCloseable {
     static {
         new InternalAccess().install();
-        Module own = ActorSystem.class.getModule();
-        if (own.isNamed()) {
-            TestKitAccess.grant(own, (internals, kit) -> own.addExports(internals, kit));
-        }
     }
 
-    final SystemRuntime systemRuntime;
+    final ActorTree tree;
 
-    private ActorSystem(Builder settings, Function<String, Scheduler> scheduler) {
+    private ActorSystem(Builder settings, Function<String, TaskScheduler> scheduler) {
         var limits = new TimeLimits(settings.askTimeout, settings.closeTimeout, settings.stuckAfter);
-        this.systemRuntime = new SystemRuntime(this, settings.name, limits, scheduler);
+        this.tree = new ActorTree(this, settings.name, limits, scheduler);
     }
 
     /** Starts a system with the default settings. Its name, which follows the rule for actors, shows in threads. */
@@ -50,12 +45,12 @@ public final class ActorSystem implements AutoCloseable {
 
     /** Returns the system's name. */
     public String name() {
-        return systemRuntime.name();
+        return tree.name();
     }
 
     /** Starts a top-level actor with a generated name. */
     public <T> Pid<T> spawn(Supplier<? extends Actor<T>> factory) {
-        return systemRuntime.root().spawn(null, Props.of(factory));
+        return tree.root().spawn(null, Props.of(factory));
     }
 
     /** Starts a named top-level actor. See {@link #spawn(String, Props)}. */
@@ -65,7 +60,7 @@ public final class ActorSystem implements AutoCloseable {
 
     /** Starts a top-level actor with a generated name. */
     public <T> Pid<T> spawn(Props<T> props) {
-        return systemRuntime.root().spawn(null, props);
+        return tree.root().spawn(null, props);
     }
 
     /**
@@ -76,12 +71,12 @@ public final class ActorSystem implements AutoCloseable {
      * @throws IllegalStateException if the system is closed
      */
     public <T> Pid<T> spawn(String name, Props<T> props) {
-        return systemRuntime.root().spawn(Objects.requireNonNull(name, "The name is null"), props);
+        return tree.root().spawn(Objects.requireNonNull(name, "The name is null"), props);
     }
 
     /** Starts a top-level pool. Stopping, poisoning or watching its address applies to the pool as a whole. */
     public <T> Pid<T> pool(String name, Pool<T> pool) {
-        return systemRuntime.root().pool(name, pool);
+        return tree.root().pool(name, pool);
     }
 
     /**
@@ -110,7 +105,7 @@ public final class ActorSystem implements AutoCloseable {
      * @throws IllegalStateException if the system is closed
      */
     public <T> Entities<T> entities(String type, Function<String, Props<T>> byId) {
-        return systemRuntime.localEntities(type, byId);
+        return tree.localEntities(type, byId);
     }
 
     /**
@@ -124,17 +119,17 @@ public final class ActorSystem implements AutoCloseable {
         if (Objects.requireNonNull(name, "The name is null").isEmpty()) {
             throw new IllegalArgumentException("The name of a topic is empty");
         }
-        return systemRuntime.topics().get(name, messages);
+        return tree.topics().get(name, messages);
     }
 
     /** Returns the messages that were not handled. */
     public DeadLetters deadLetters() {
-        return systemRuntime.mailContext().deadLetters();
+        return tree.mailContext().deadLetters();
     }
 
     /** Returns the counters. It visits every actor for the backlog, so poll it rather than call it per message. */
     public Stats stats() {
-        return systemRuntime.stats();
+        return tree.stats();
     }
 
     /** Returns how many messages wait in one actor's mailbox, or in those of a pool's members. */
@@ -149,7 +144,7 @@ public final class ActorSystem implements AutoCloseable {
      *     malformed, a new trace starts, so a request's header can be passed unchecked.
      */
     public <R extends @Nullable Object> R traced(@Nullable String trace, Supplier<R> action) {
-        return ThreadContext.traced(Trace.parse(trace).orElseGet(systemRuntime.mailContext()::newTrace), action);
+        return ThreadContext.traced(Trace.parse(trace).orElseGet(tree.mailContext()::newTrace), action);
     }
 
     /** Like {@link #traced(String, Supplier)}, for an action with no result. */
@@ -167,7 +162,7 @@ public final class ActorSystem implements AutoCloseable {
 
     /** Returns whether {@link #close} has got so far as to refuse outside mail. */
     public boolean isClosed() {
-        return systemRuntime.mailContext().isClosing();
+        return tree.mailContext().isClosing();
     }
 
     /**
@@ -176,7 +171,7 @@ public final class ActorSystem implements AutoCloseable {
      * minute. A database that is down, a crashing actor or a stuck turn is no such problem. It never blocks.
      */
     public List<String> livenessProblems() {
-        return systemRuntime.mailContext().scheduler().liveness().problems();
+        return tree.mailContext().scheduler().liveness().problems();
     }
 
     /**
@@ -186,7 +181,7 @@ public final class ActorSystem implements AutoCloseable {
      */
     @Override
     public void close() {
-        systemRuntime.close();
+        tree.close();
     }
 
     @Override
@@ -239,7 +234,7 @@ public final class ActorSystem implements AutoCloseable {
             return build(Supplier::get);
         }
 
-        ActorSystem build(Function<Supplier<Scheduler>, Scheduler> scheduler) {
+        ActorSystem build(Function<Supplier<TaskScheduler>, TaskScheduler> scheduler) {
             return new ActorSystem(
                     this, systemName -> scheduler.apply(() -> new WorkerScheduler(systemName, addCarriers)));
         }

@@ -3,20 +3,20 @@ package dev.troupe;
 import dev.troupe.core.cell.ApiAccess;
 import dev.troupe.core.cell.PoolPlan;
 import dev.troupe.core.cell.PropsDefinition;
-import dev.troupe.core.cell.SystemRuntime;
-import dev.troupe.core.schedule.Scheduler;
+import dev.troupe.core.schedule.TaskScheduler;
+import dev.troupe.core.spi.SystemRuntime;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Shows the runtime the package-private parts of the public API. */
 final class InternalAccess extends ApiAccess {
     @Override
-    protected SystemRuntime runtime(ActorSystem system) {
-        return system.systemRuntime;
+    public SystemRuntime runtime(ActorSystem system) {
+        return system.tree;
     }
 
     @Override
-    protected ActorSystem build(ActorSystem.Builder settings, Function<Supplier<Scheduler>, Scheduler> scheduler) {
+    public ActorSystem build(ActorSystem.Builder settings, Function<Supplier<TaskScheduler>, TaskScheduler> scheduler) {
         return settings.build(scheduler);
     }
 

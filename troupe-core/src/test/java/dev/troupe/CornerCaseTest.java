@@ -13,8 +13,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.troupe.core.cell.Attachment;
-import dev.troupe.core.cell.SystemRuntime;
+import dev.troupe.core.spi.SystemExtension;
+import dev.troupe.core.spi.SystemRuntime;
 import dev.troupe.fixture.Gate;
 import dev.troupe.fixture.Step;
 import dev.troupe.fixture.WithSystem;
@@ -221,7 +221,7 @@ class CornerCaseTest extends WithSystem {
         sync(tidy);
         Pid<Step> late = spawn("late");
         hold(late);
-        SystemRuntime.of(system).attach(new Attachment() {
+        SystemRuntime.of(system).attach(new SystemExtension() {
             @Override
             public void beforeActorsStop() {
                 var _ = system.stop(tidy);

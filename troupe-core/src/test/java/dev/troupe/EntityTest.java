@@ -8,6 +8,7 @@ import static dev.troupe.fixture.Waits.fails;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.troupe.core.spi.EntityTable;
 import dev.troupe.fixture.Background;
 import dev.troupe.fixture.Gate;
 import dev.troupe.fixture.Step;
@@ -17,6 +18,7 @@ import dev.troupe.fixture.Step.StashOnce;
 import dev.troupe.fixture.Waits;
 import dev.troupe.fixture.WithSystem;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -241,5 +243,34 @@ class EntityTest extends WithSystem {
         assertThat(fails(ping(pid), AskException.Reason.CRASHED, false).getCause())
                 .hasMessageContaining("null");
         sync(pid);
+    }
+
+    @Test
+    void anAttachmentOutlivesRestarts() {
+        EntityTable<Step> table = system.tree.entities("noted", StringBuilder::new, _ -> Step.PROPS);
+        sync(table.get("a"));
+        StringBuilder before = table.live().find("a").attachment(StringBuilder.class);
+        table.get("a").tell(new Step.Crash());
+        sync(table.get("a"));
+        assertThat(table.live().find("a").attachment(StringBuilder.class))
+                .isSameAs(before)
+                .hasToString("a");
+    }
+
+    @Test
+    void aVisitMeetsEveryStayingEntityOnceWhileWholePagesLeave() {
+        EntityTable<Step> table = system.tree.entities("many", _ -> Step.PROPS);
+        IntStream.range(0, 4000).forEach(id -> table.get("" + id).tell(Step.NOTHING));
+        var seen = new ArrayList<Integer>();
+        table.live().visit(actor -> {
+            if (seen.isEmpty()) {
+                IntStream.range(1000, 4000).forEach(id -> system.poison(table.get("" + id)));
+                eventually(() -> table.live().size() == 1000);
+            }
+            return seen.add(Integer.valueOf(actor.name()));
+        });
+        assertThat(seen)
+                .doesNotHaveDuplicates()
+                .containsAll(IntStream.range(0, 1000).boxed().toList());
     }
 }

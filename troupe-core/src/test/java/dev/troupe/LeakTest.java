@@ -7,6 +7,7 @@ import static dev.troupe.fixture.Waits.done;
 import static dev.troupe.fixture.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.troupe.core.spi.thread.Scheduler;
 import dev.troupe.fixture.Events;
 import dev.troupe.fixture.Step;
 import dev.troupe.fixture.Step.Crash;
@@ -201,5 +202,11 @@ class LeakTest extends WithSystem {
         run(spawn("neighbour"), _ -> pid.ask(Ping::new));
         other.traced("4bf92f3577b34da6a3ce929d0e0e4736", () -> pid.ask(Ping::new));
         other.close();
+    }
+
+    @Test
+    void anAbandonedThreadIsCollected() {
+        Scheduler scheduler = system.tree.mailContext().scheduler();
+        collected(List.of(new WeakReference<>(scheduler.forkAbandonable(scheduler::abandonCurrentThread))));
     }
 }

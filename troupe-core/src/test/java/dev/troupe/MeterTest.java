@@ -4,12 +4,12 @@ import static dev.troupe.fixture.Waits.done;
 import static dev.troupe.fixture.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.troupe.core.cell.SystemRuntime;
-import dev.troupe.core.mail.ActorType;
-import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.Mailbox;
-import dev.troupe.core.mail.Meter;
-import dev.troupe.core.mail.Trace;
+import dev.troupe.core.spi.SystemRuntime;
+import dev.troupe.core.spi.mail.Envelope;
+import dev.troupe.core.spi.mail.LocalActor;
+import dev.troupe.core.spi.metrics.ActorType;
+import dev.troupe.core.spi.metrics.Meter;
+import dev.troupe.core.spi.trace.Trace;
 import dev.troupe.fixture.Gate;
 import dev.troupe.fixture.Step;
 import dev.troupe.fixture.WithSystem;
@@ -27,7 +27,7 @@ class MeterTest extends WithSystem {
     private final Queue<String> heard = new ConcurrentLinkedQueue<>();
     private final LongAdder samples = new LongAdder();
     private final LongAdder weights = new LongAdder();
-    private final Meter meter = SystemRuntime.of(system).mailContext().meter();
+    private final Meter meter = Meter.of(SystemRuntime.of(system).mailContext());
     private final Meter.Listener listener = new Meter.Listener() {
         @Override
         public void ran(ActorType type, Envelope envelope, long nanos, int weight) {
@@ -36,12 +36,12 @@ class MeterTest extends WithSystem {
         }
 
         @Override
-        public void crashed(ActorType type, Mailbox<?> actor, Throwable cause, Trace trace) {
+        public void crashed(ActorType type, LocalActor<?> actor, Throwable cause, Trace trace) {
             heard.add("crashed " + type);
         }
 
         @Override
-        public void restarted(ActorType type, Mailbox<?> actor) {
+        public void restarted(ActorType type, LocalActor<?> actor) {
             heard.add("restarted " + type);
         }
 

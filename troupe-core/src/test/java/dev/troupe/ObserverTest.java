@@ -6,11 +6,11 @@ import static dev.troupe.fixture.Waits.done;
 import static dev.troupe.fixture.Waits.fails;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.troupe.core.cell.SystemRuntime;
-import dev.troupe.core.mail.Meter;
-import dev.troupe.core.mail.Observer;
-import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.Trace;
+import dev.troupe.core.spi.SystemRuntime;
+import dev.troupe.core.spi.mail.Observer;
+import dev.troupe.core.spi.mail.Target;
+import dev.troupe.core.spi.metrics.Meter;
+import dev.troupe.core.spi.trace.Trace;
 import dev.troupe.fixture.Step;
 import dev.troupe.fixture.WithSystem;
 import java.lang.reflect.Proxy;
@@ -53,7 +53,7 @@ class ObserverTest extends WithSystem {
                         systemRuntime -> systemRuntime.observeCrashes(throwing(Observer.class))),
                 Named.of(
                         "a meter's listener",
-                        systemRuntime -> systemRuntime.mailContext().meter().add(throwing(Meter.Listener.class))));
+                        systemRuntime -> Meter.of(systemRuntime.mailContext()).add(throwing(Meter.Listener.class))));
     }
 
     @ParameterizedTest

@@ -7,11 +7,11 @@ import static dev.troupe.fixture.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.troupe.core.cell.Cell;
-import dev.troupe.core.cell.SystemRuntime;
-import dev.troupe.core.mail.MailContext;
-import dev.troupe.core.schedule.Clock;
-import dev.troupe.core.schedule.Scheduler;
+import dev.troupe.core.schedule.TaskScheduler;
+import dev.troupe.core.spi.SystemRuntime;
+import dev.troupe.core.spi.mail.LocalActor;
+import dev.troupe.core.spi.mail.MailContext;
+import dev.troupe.core.spi.thread.Clock;
 import dev.troupe.fixture.Step;
 import dev.troupe.fixture.WithSystem;
 import java.lang.reflect.Proxy;
@@ -33,8 +33,10 @@ class OverflowTest extends WithSystem {
         system.close();
         system = SystemRuntime.create(ActorSystem.builder("test").stuckAfter(SOON), usual -> {
             var real = usual.get();
-            return (Scheduler) Proxy.newProxyInstance(
-                    Scheduler.class.getClassLoader(), new Class<?>[] {Scheduler.class}, (_, method, arguments) -> {
+            return (TaskScheduler) Proxy.newProxyInstance(
+                    TaskScheduler.class.getClassLoader(),
+                    new Class<?>[] {TaskScheduler.class},
+                    (_, method, arguments) -> {
                         Function<Object[], Object> instead = next.remove(method.getName());
                         return instead != null ? instead.apply(arguments) : method.invoke(real, arguments);
                     });
@@ -50,7 +52,7 @@ class OverflowTest extends WithSystem {
     private Pid<Step> idleActor() {
         Pid<Step> actor = system.spawn(events.lifecycle("a"));
         events.expect("a1 started");
-        eventually(((Cell<?>) actor)::isIdle);
+        eventually(((LocalActor<?>) actor)::isIdle);
         return actor;
     }
 
@@ -89,7 +91,7 @@ class OverflowTest extends WithSystem {
         Pid<Step> actor = idleActor();
         var deadline = new CompletableFuture<Runnable>();
         var reply = new CompletableFuture<Reply<String>>();
-        next.put("timeouts", _ -> new Clock() {
+        var clock = new Clock() {
             @Override
             public long nanoTime() {
                 return 0;
@@ -105,8 +107,16 @@ class OverflowTest extends WithSystem {
                 deadline.complete(action);
                 return () -> events.add("cancelled");
             }
+        };
+        next.put("timeouts", new Function<>() {
+            @Override
+            public Object apply(Object[] arguments) {
+                next.put("timeouts", this);
+                return clock;
+            }
         });
         CompletableFuture<String> answer = actor.askAsync(made -> _ -> reply.complete(made), NEVER);
+        next.remove("timeouts");
         overflowIn("fork");
         assertThatThrownBy(() -> done(reply).send("pong")).isInstanceOf(StackOverflowError.class);
         events.expectNoMore();

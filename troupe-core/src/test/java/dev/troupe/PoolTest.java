@@ -7,7 +7,6 @@ import static dev.troupe.fixture.Waits.fails;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.troupe.core.cell.PoolPlan.Routing;
-import dev.troupe.core.cell.SystemRuntime;
 import dev.troupe.fixture.Gate;
 import dev.troupe.fixture.Step;
 import dev.troupe.fixture.Step.Crash;
@@ -63,7 +62,7 @@ class PoolTest extends WithSystem {
     @Test
     void leastLoadedAvoidsBusyMembers() {
         Pid<Step> pool = pool(Routing.LEAST_LOADED, 3, Step.PROPS);
-        eventually(SystemRuntime.of(system)::isAtRest);
+        eventually(system.tree::isAtRest);
         List<Gate> gates = List.of(hold(pool), hold(pool), hold(pool));
         IntStream.range(0, 6).forEach(_ -> pool.tell(events.note("queued")));
         assertThat(system.backlog(pool)).isEqualTo(6);

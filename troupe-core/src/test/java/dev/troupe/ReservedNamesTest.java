@@ -3,8 +3,8 @@ package dev.troupe;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import dev.troupe.core.cell.SystemRuntime;
-import dev.troupe.core.mail.Topics;
+import dev.troupe.core.spi.SystemRuntime;
+import dev.troupe.core.spi.mail.Topics;
 import dev.troupe.fixture.Step;
 import dev.troupe.fixture.WithSystem;
 import org.junit.jupiter.api.Test;

@@ -13,8 +13,6 @@ import static dev.troupe.fixture.Waits.fails;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.troupe.core.cell.Cell;
-import dev.troupe.core.cell.SystemRuntime;
 import dev.troupe.fixture.Gate;
 import dev.troupe.fixture.Step;
 import dev.troupe.fixture.Step.Crash;
@@ -315,7 +313,7 @@ class SupervisionTest extends WithSystem {
         Pid<Step> pool = system.pool("pool", Pool.roundRobin(20_000, members));
 
         done(restarted);
-        eventually(SystemRuntime.of(system)::isAtRest);
+        eventually(system.tree::isAtRest);
         sync(pool);
     }
 
@@ -408,7 +406,7 @@ class SupervisionTest extends WithSystem {
 
         List<Decision> decisions =
                 events.next(40).stream().map(Decision.class::cast).toList();
-        assertThat(((Cell<?>) spawn("plain")).settings().supervisor()).isSameAs(Supervisor.standard());
+        assertThat(Step.PROPS.definition.supervisor()).isSameAs(Supervisor.standard());
         assertThat(decisions).extracting(Decision::action).containsOnly(RESTART);
         assertThat(decisions.getFirst().delay()).isZero();
         assertThat(decisions.subList(0, 11)).extracting(Decision::delay).isSorted();

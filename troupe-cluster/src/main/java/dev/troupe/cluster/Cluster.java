@@ -8,7 +8,7 @@ import dev.troupe.Topic;
 import dev.troupe.cluster.net.Addresses;
 import dev.troupe.cluster.node.ClusterNode;
 import dev.troupe.cluster.node.ClusterSettings;
-import dev.troupe.core.cell.SystemRuntime;
+import dev.troupe.core.spi.SystemRuntime;
 import dev.troupe.durable.Durable;
 import dev.troupe.durable.Store;
 import dev.troupe.durable.StoreException;

@@ -1,7 +1,6 @@
 package dev.troupe.durable;
 
 import dev.troupe.ActorSystem;
-import dev.troupe.core.cell.TestKitAccess;
 import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.entity.DurableRuntime;
 import dev.troupe.durable.entity.EntityDefinition;
@@ -13,13 +12,6 @@ import java.util.List;
 
 /** Runs durable actors on a store. It closes with its system. Any thread may call it. */
 public final class Durable implements AutoCloseable {
-    static {
-        Module own = Durable.class.getModule();
-        if (own.isNamed()) {
-            TestKitAccess.grant(own, (internals, kit) -> own.addExports(internals, kit));
-        }
-    }
-
     private final DurableRuntime node; // sibling modules reach it through Node.of
     private final Projections projections;
 

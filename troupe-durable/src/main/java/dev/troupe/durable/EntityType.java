@@ -1,7 +1,7 @@
 package dev.troupe.durable;
 
 import dev.troupe.Backoff;
-import dev.troupe.core.mail.Paths;
+import dev.troupe.core.spi.log.Paths;
 import dev.troupe.durable.entity.EntityDefinition;
 import java.time.Duration;
 import java.util.Objects;

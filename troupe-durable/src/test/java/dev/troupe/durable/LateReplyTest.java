@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.troupe.AskException.Reason;
 import dev.troupe.Pid;
 import dev.troupe.Reply;
-import dev.troupe.core.mail.Ask;
+import dev.troupe.core.spi.mail.Ask;
 import dev.troupe.durable.Diary.Call;
 import dev.troupe.durable.Diary.Greet;
 import dev.troupe.durable.Diary.Msg;

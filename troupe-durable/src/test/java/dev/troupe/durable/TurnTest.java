@@ -10,8 +10,8 @@ import dev.troupe.ActorSystem;
 import dev.troupe.Pid;
 import dev.troupe.Props;
 import dev.troupe.Reply;
-import dev.troupe.core.cell.SystemRuntime;
-import dev.troupe.core.schedule.Scheduler;
+import dev.troupe.core.schedule.TaskScheduler;
+import dev.troupe.core.spi.SystemRuntime;
 import dev.troupe.durable.Diary.Call;
 import dev.troupe.durable.Diary.Entries;
 import dev.troupe.durable.Diary.Msg;
@@ -256,9 +256,11 @@ class TurnTest extends OnBothStores {
     void aPipeWhoseThreadCannotStartEndsWithThatFailure() {
         system.close();
         system = SystemRuntime.create(ActorSystem.builder("test"), usual -> {
-            Scheduler real = usual.get();
-            return (Scheduler) Proxy.newProxyInstance(
-                    Scheduler.class.getClassLoader(), new Class<?>[] {Scheduler.class}, (_, method, arguments) -> {
+            TaskScheduler real = usual.get();
+            return (TaskScheduler) Proxy.newProxyInstance(
+                    TaskScheduler.class.getClassLoader(),
+                    new Class<?>[] {TaskScheduler.class},
+                    (_, method, arguments) -> {
                         if (method.getName().equals("fork") && isStartingAPipe()) {
                             throw new OutOfMemoryError("no thread");
                         }

@@ -1,9 +1,9 @@
 package dev.troupe.inspector;
 
 import dev.troupe.ActorSystem;
-import dev.troupe.core.cell.Attachment;
-import dev.troupe.core.cell.SystemRuntime;
-import dev.troupe.core.mail.Paths;
+import dev.troupe.core.spi.SystemExtension;
+import dev.troupe.core.spi.SystemRuntime;
+import dev.troupe.core.spi.log.Paths;
 import dev.troupe.inspector.view.Views;
 import dev.troupe.inspector.watch.SystemWatcher;
 import dev.troupe.inspector.web.AccessPolicy;
@@ -47,7 +47,7 @@ public final class Inspector implements AutoCloseable {
     private final SystemRuntime systemRuntime;
     private final SystemWatcher watch;
     private final InspectorServer server;
-    private final Attachment attachment = new Attachment() {
+    private final SystemExtension attachment = new SystemExtension() {
         @Override
         public void afterActorsStop() {
             close(); // last, since a shutdown that hangs is worth a look

@@ -1,8 +1,8 @@
 package dev.troupe.telemetry;
 
 import dev.troupe.ActorSystem;
-import dev.troupe.core.cell.Attachment;
-import dev.troupe.core.cell.SystemRuntime;
+import dev.troupe.core.spi.SystemExtension;
+import dev.troupe.core.spi.SystemRuntime;
 import java.util.concurrent.atomic.AtomicLong;
 import jdk.jfr.FlightRecorder;
 import jdk.jfr.FlightRecorderListener;
@@ -28,7 +28,7 @@ public final class ActorFlightEvents implements AutoCloseable {
             follow();
         }
     };
-    private final Attachment closer = new Attachment() {
+    private final SystemExtension closer = new SystemExtension() {
         @Override
         public void afterActorsStop() {
             close();

@@ -1,13 +1,13 @@
 package dev.troupe.telemetry;
 
 import dev.troupe.ActorSystem;
-import dev.troupe.core.cell.SystemRuntime;
-import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.MailContext;
-import dev.troupe.core.mail.Observer;
-import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.ThreadContext;
-import dev.troupe.core.mail.Trace;
+import dev.troupe.core.spi.SystemRuntime;
+import dev.troupe.core.spi.mail.Envelope;
+import dev.troupe.core.spi.mail.MailContext;
+import dev.troupe.core.spi.mail.Observer;
+import dev.troupe.core.spi.mail.Target;
+import dev.troupe.core.spi.mail.ThreadContext;
+import dev.troupe.core.spi.trace.Trace;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.MDC;
 
@@ -28,7 +28,7 @@ public final class ActorLogContext implements AutoCloseable {
     private final Observer filler = new Observer() {
         @Override
         public void turnStarting(Envelope envelope, ThreadContext threadContext) {
-            fill(envelope.mailbox(), envelope.trace(mailContext));
+            fill(envelope.receiver(), envelope.trace(mailContext));
         }
 
         @Override

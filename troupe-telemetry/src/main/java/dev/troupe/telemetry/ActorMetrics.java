@@ -4,13 +4,13 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.troupe.ActorSystem;
 import dev.troupe.DeadLetter;
-import dev.troupe.core.cell.SystemRuntime;
-import dev.troupe.core.mail.ActorType;
-import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.Mailbox;
-import dev.troupe.core.mail.Meter;
-import dev.troupe.core.mail.MeterEvent;
-import dev.troupe.core.mail.Trace;
+import dev.troupe.core.spi.SystemRuntime;
+import dev.troupe.core.spi.mail.Envelope;
+import dev.troupe.core.spi.mail.LocalActor;
+import dev.troupe.core.spi.metrics.ActorType;
+import dev.troupe.core.spi.metrics.Meter;
+import dev.troupe.core.spi.metrics.MeterEvent;
+import dev.troupe.core.spi.trace.Trace;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
@@ -47,7 +47,7 @@ public final class ActorMetrics implements AutoCloseable {
     private final Map<ActorType, TypeMeters> byType = new ConcurrentHashMap<>();
 
     private ActorMetrics(SystemRuntime systemRuntime, MeterRegistry registry) {
-        meter = systemRuntime.mailContext().meter();
+        meter = Meter.of(systemRuntime.mailContext());
         meters = new SystemMeters(registry, systemRuntime.name());
         census = new Census(systemRuntime);
         events = new EventMeters(meters);
@@ -146,12 +146,12 @@ public final class ActorMetrics implements AutoCloseable {
         }
 
         @Override
-        public void crashed(ActorType type, Mailbox<?> actor, Throwable cause, Trace trace) {
+        public void crashed(ActorType type, LocalActor<?> actor, Throwable cause, Trace trace) {
             of(type).failures().increment();
         }
 
         @Override
-        public void restarted(ActorType type, Mailbox<?> actor) {
+        public void restarted(ActorType type, LocalActor<?> actor) {
             of(type).restarts().increment();
         }
 

@@ -1,9 +1,10 @@
 package dev.troupe.telemetry;
 
 import dev.troupe.ActorSystem;
-import dev.troupe.core.cell.SystemRuntime;
-import dev.troupe.core.mail.MailContext;
-import dev.troupe.core.mail.Observer;
+import dev.troupe.core.spi.SystemRuntime;
+import dev.troupe.core.spi.mail.MailContext;
+import dev.troupe.core.spi.mail.Observer;
+import dev.troupe.core.spi.metrics.Meter;
 import io.opentelemetry.api.OpenTelemetry;
 import java.util.Objects;
 
@@ -36,7 +37,7 @@ public final class ActorTracing implements AutoCloseable {
     public static ActorTracing attach(ActorSystem system, OpenTelemetry openTelemetry) {
         Objects.requireNonNull(openTelemetry, "The OpenTelemetry is null");
         MailContext mailContext = SystemRuntime.of(system).mailContext();
-        var spans = new SpanObserver(openTelemetry.getTracer("dev.troupe"), mailContext.meter());
+        var spans = new SpanObserver(openTelemetry.getTracer("dev.troupe"), Meter.of(mailContext));
         mailContext.observe(spans);
         return new ActorTracing(mailContext, spans);
     }

@@ -1,8 +1,8 @@
 package dev.troupe.telemetry;
 
-import dev.troupe.core.cell.SystemRuntime;
-import dev.troupe.core.mail.ActorType;
-import dev.troupe.core.mail.Meter;
+import dev.troupe.core.spi.SystemRuntime;
+import dev.troupe.core.spi.metrics.ActorType;
+import dev.troupe.core.spi.metrics.Meter;
 import java.util.HashMap;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
@@ -31,7 +31,7 @@ final class Census {
     }
 
     private Map<ActorType, LongSummaryStatistics> take() {
-        Meter meter = systemRuntime.mailContext().meter();
+        Meter meter = Meter.of(systemRuntime.mailContext());
         var taken = new HashMap<ActorType, LongSummaryStatistics>();
         systemRuntime.visit(cell -> {
             if (!cell.isRetired()) {

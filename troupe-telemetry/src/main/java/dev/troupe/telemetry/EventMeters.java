@@ -2,8 +2,8 @@ package dev.troupe.telemetry;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.troupe.core.mail.Meter;
-import dev.troupe.core.mail.MeterEvent;
+import dev.troupe.core.spi.metrics.Meter;
+import dev.troupe.core.spi.metrics.MeterEvent;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.DistributionSummary;
 import io.micrometer.core.instrument.Timer;

@@ -1,16 +1,16 @@
 package dev.troupe.telemetry;
 
 import dev.troupe.DeadLetter;
-import dev.troupe.core.cell.SystemRuntime;
-import dev.troupe.core.mail.ActorType;
-import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.MailContext;
-import dev.troupe.core.mail.Mailbox;
-import dev.troupe.core.mail.Meter;
-import dev.troupe.core.mail.MeterEvent;
-import dev.troupe.core.mail.Observer;
-import dev.troupe.core.mail.ThreadContext;
-import dev.troupe.core.mail.Trace;
+import dev.troupe.core.spi.SystemRuntime;
+import dev.troupe.core.spi.mail.Envelope;
+import dev.troupe.core.spi.mail.LocalActor;
+import dev.troupe.core.spi.mail.MailContext;
+import dev.troupe.core.spi.mail.Observer;
+import dev.troupe.core.spi.mail.ThreadContext;
+import dev.troupe.core.spi.metrics.ActorType;
+import dev.troupe.core.spi.metrics.Meter;
+import dev.troupe.core.spi.metrics.MeterEvent;
+import dev.troupe.core.spi.trace.Trace;
 import jdk.jfr.Category;
 import jdk.jfr.DataAmount;
 import jdk.jfr.Event;
@@ -136,13 +136,13 @@ final class FlightEventWriter implements Observer, Meter.Listener {
     }
 
     void start() {
-        mailContext.meter().add(this);
+        Meter.of(mailContext).add(this);
         mailContext.observe(this);
     }
 
     void stop() {
         mailContext.unobserve(this);
-        mailContext.meter().remove(this);
+        Meter.of(mailContext).remove(this);
     }
 
     @Override
@@ -165,14 +165,14 @@ final class FlightEventWriter implements Observer, Meter.Listener {
                 event.traceId = envelope.trace(mailContext).id();
                 commit(
                         event,
-                        mailContext.meter().typeOf(envelope.mailbox()),
-                        envelope.mailbox().path());
+                        Meter.of(mailContext).typeOf(envelope.receiver()),
+                        envelope.receiver().path());
             }
         }
     }
 
     @Override
-    public void crashed(ActorType type, Mailbox<?> actor, Throwable cause, Trace trace) {
+    public void crashed(ActorType type, LocalActor<?> actor, Throwable cause, Trace trace) {
         var event = new CrashEvent();
         event.cause = cause.getClass();
         event.traceId = trace.id();
@@ -180,7 +180,7 @@ final class FlightEventWriter implements Observer, Meter.Listener {
     }
 
     @Override
-    public void restarted(ActorType type, Mailbox<?> actor) {
+    public void restarted(ActorType type, LocalActor<?> actor) {
         commit(new RestartEvent(), type, actor.path());
     }
 

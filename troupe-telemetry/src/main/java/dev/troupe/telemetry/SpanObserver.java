@@ -1,13 +1,13 @@
 package dev.troupe.telemetry;
 
-import dev.troupe.core.mail.ActorType;
-import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.Meter;
-import dev.troupe.core.mail.Observer;
-import dev.troupe.core.mail.Redacted;
-import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.ThreadContext;
-import dev.troupe.core.mail.Trace;
+import dev.troupe.core.spi.log.Redacted;
+import dev.troupe.core.spi.mail.Envelope;
+import dev.troupe.core.spi.mail.Observer;
+import dev.troupe.core.spi.mail.Target;
+import dev.troupe.core.spi.mail.ThreadContext;
+import dev.troupe.core.spi.metrics.ActorType;
+import dev.troupe.core.spi.metrics.Meter;
+import dev.troupe.core.spi.trace.Trace;
 import io.opentelemetry.api.common.AttributeKey;
 import io.opentelemetry.api.common.Attributes;
 import io.opentelemetry.api.trace.Span;
@@ -97,7 +97,7 @@ final class SpanObserver implements Observer {
     @Override
     @SuppressWarnings("MustBeClosedChecker") // turnEnded closes the scope
     public void turnStarting(Envelope envelope, ThreadContext turn) {
-        ActorType type = meter.typeOf(envelope.mailbox());
+        ActorType type = meter.typeOf(envelope.receiver());
         Naming naming = names.computeIfAbsent(
                 envelope.payload().getClass(),
                 message -> new Naming(ActorType.nameOf(message), new ConcurrentHashMap<>()));
@@ -106,7 +106,7 @@ final class SpanObserver implements Observer {
                 .setParent(contextOf(envelope.traceIfAny()))
                 .startSpan();
         if (span.isRecording()) {
-            span.setAttribute(PATH, envelope.mailbox().path())
+            span.setAttribute(PATH, envelope.receiver().path())
                     .setAttribute(TYPE, type.name())
                     .setAttribute(MESSAGE, naming.message());
         }

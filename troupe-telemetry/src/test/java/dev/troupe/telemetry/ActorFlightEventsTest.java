@@ -4,8 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.troupe.Context;
 import dev.troupe.Pid;
-import dev.troupe.core.cell.SystemRuntime;
-import dev.troupe.core.mail.MeterEvent;
+import dev.troupe.core.spi.SystemRuntime;
+import dev.troupe.core.spi.metrics.Meter;
+import dev.troupe.core.spi.metrics.MeterEvent;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -46,7 +47,7 @@ class ActorFlightEventsTest extends Observed {
                             new MeterEvent.Commit(3, 200, 1000),
                             new MeterEvent.ShardMove("orders", 7),
                             new MeterEvent.RunOutcome("checkout", "failed"))
-                    .forEach(SystemRuntime.of(system).mailContext().meter()::report);
+                    .forEach(Meter.of(SystemRuntime.of(system).mailContext())::report);
             recording.stop();
             recording.dump(file);
         }

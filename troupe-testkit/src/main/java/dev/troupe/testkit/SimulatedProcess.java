@@ -1,7 +1,7 @@
 package dev.troupe.testkit;
 
 import dev.troupe.ActorSystem;
-import dev.troupe.core.mail.Target;
+import dev.troupe.core.spi.mail.Target;
 import dev.troupe.durable.Durable;
 import dev.troupe.durable.Store;
 import dev.troupe.durable.entity.DurableRuntime;
@@ -32,7 +32,7 @@ public final class SimulatedProcess<A> {
     private static final Duration DOWNTIME = Duration.ofSeconds(1);
 
     static {
-        TestKit.initialize(Durable.class);
+        TestKit.initialize("dev.troupe.durable.spi.DurableTestKitExports");
     }
 
     private final Simulation simulation;

@@ -2,12 +2,12 @@ package dev.troupe.testkit;
 
 import dev.troupe.ActorSystem;
 import dev.troupe.DeadLetter;
-import dev.troupe.core.cell.SystemRuntime;
-import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.MailContext;
-import dev.troupe.core.mail.Observer;
-import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.ThreadContext;
+import dev.troupe.core.spi.SystemRuntime;
+import dev.troupe.core.spi.mail.Envelope;
+import dev.troupe.core.spi.mail.MailContext;
+import dev.troupe.core.spi.mail.Observer;
+import dev.troupe.core.spi.mail.Target;
+import dev.troupe.core.spi.mail.ThreadContext;
 import dev.troupe.testkit.simulate.Baton;
 import dev.troupe.testkit.simulate.Machine;
 import dev.troupe.testkit.simulate.ScheduleLog;
@@ -259,7 +259,7 @@ public final class Simulation extends TestKit {
 
             @Override
             public void turnStarting(Envelope envelope, ThreadContext context) {
-                maybeCrash(envelope.mailbox().actorType());
+                maybeCrash(envelope.receiver().actorType());
             }
         });
     }

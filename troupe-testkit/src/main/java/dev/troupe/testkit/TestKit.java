@@ -3,14 +3,13 @@ package dev.troupe.testkit;
 import dev.troupe.ActorSystem;
 import dev.troupe.DeadLetter;
 import dev.troupe.Pid;
-import dev.troupe.core.cell.SystemRuntime;
-import dev.troupe.core.mail.MailContext;
-import dev.troupe.core.mail.Target;
+import dev.troupe.core.spi.SystemRuntime;
+import dev.troupe.core.spi.mail.MailContext;
+import dev.troupe.core.spi.mail.Target;
 import dev.troupe.testkit.check.FailureWatch;
 import dev.troupe.testkit.check.UnclaimedEvents;
 import dev.troupe.testkit.time.Timetable;
 import dev.troupe.testkit.time.WatchedScheduler;
-import java.lang.invoke.MethodHandles;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
@@ -31,7 +30,7 @@ public sealed class TestKit implements AutoCloseable permits Simulation {
     static final Duration PATIENCE = Duration.ofSeconds(10);
 
     static {
-        initialize(ActorSystem.class);
+        initialize("dev.troupe.core.spi.TestKitExports");
     }
 
     final FailureWatch audit;
@@ -49,11 +48,11 @@ public sealed class TestKit implements AutoCloseable permits Simulation {
         audit.allowChangesIn(Probe.class);
     }
 
-    /** A module on the module path shows its internals to a kit on the class path once its entry class is initialized. */
-    static void initialize(Class<?> entry) {
+    /** A module on the module path shows its internals to a kit on the class path once this class is initialized. */
+    static void initialize(String exports) {
         try {
-            MethodHandles.publicLookup().ensureInitialized(entry);
-        } catch (IllegalAccessException e) {
+            Class.forName(exports);
+        } catch (ClassNotFoundException e) {
             throw new LinkageError(e.getMessage(), e);
         }
     }

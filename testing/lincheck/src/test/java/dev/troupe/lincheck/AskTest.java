@@ -1,7 +1,7 @@
 package dev.troupe.lincheck;
 
 import dev.troupe.AskException;
-import dev.troupe.core.mail.Ask;
+import dev.troupe.core.spi.mail.Ask;
 import org.jetbrains.lincheck.datastructures.Operation;
 import org.jetbrains.lincheck.datastructures.Validate;
 import org.junit.jupiter.api.Test;

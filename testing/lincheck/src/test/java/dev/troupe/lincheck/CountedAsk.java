@@ -1,6 +1,6 @@
 package dev.troupe.lincheck;
 
-import dev.troupe.core.mail.Ask;
+import dev.troupe.core.spi.mail.Ask;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** The shipped ask, which counts how often it tells of its end. */

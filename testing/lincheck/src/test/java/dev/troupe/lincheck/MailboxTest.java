@@ -2,17 +2,19 @@ package dev.troupe.lincheck;
 
 import dev.troupe.Overflow;
 import dev.troupe.Supervisor;
-import dev.troupe.core.mail.ActorSettings;
-import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.MailContext;
-import dev.troupe.core.mail.Mailbox;
-import dev.troupe.core.mail.MailboxCursor;
-import dev.troupe.core.mail.Signal;
-import dev.troupe.core.mail.TimeLimits;
+import dev.troupe.core.mailbox.ActorSettings;
+import dev.troupe.core.mailbox.Mailbox;
+import dev.troupe.core.mailbox.MailboxCursor;
+import dev.troupe.core.mailbox.Signal;
 import dev.troupe.core.schedule.BlockingProfile;
 import dev.troupe.core.schedule.Task;
 import dev.troupe.core.schedule.TaskExecutor;
 import dev.troupe.core.schedule.TaskRunner;
+import dev.troupe.core.spi.mail.ActorGroup;
+import dev.troupe.core.spi.mail.Envelope;
+import dev.troupe.core.spi.mail.LocalActor;
+import dev.troupe.core.spi.mail.MailContext;
+import dev.troupe.core.spi.mail.TimeLimits;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -27,7 +29,7 @@ import org.junit.jupiter.api.Test;
 
 /** G2, G3 and G5: the mailbox is a bounded queue in which exactly one sender finds an idle actor. */
 public class MailboxTest {
-    private static final MailContext POST =
+    private static final MailContext MAIL_CONTEXT =
             new MailContext(new QueueScheduler(), new TimeLimits(Duration.ZERO, Duration.ZERO, Duration.ZERO));
 
     private final Bare mailbox = new Bare(new TaskExecutor() {
@@ -47,24 +49,24 @@ public class MailboxTest {
     private boolean retired;
 
     @Operation
-    public Mailbox.Offer offerAtCapacityOne(int message) {
+    public LocalActor.Offer offerAtCapacityOne(int message) {
         return offer(message, 1);
     }
 
     @Operation
-    public Mailbox.Offer offerAtCapacityTwo(int message) {
+    public LocalActor.Offer offerAtCapacityTwo(int message) {
         return offer(message, 2);
     }
 
     @Operation
-    public Mailbox.Offer offerAtCapacityThree(int message) {
+    public LocalActor.Offer offerAtCapacityThree(int message) {
         return offer(message, 3);
     }
 
-    private Mailbox.Offer offer(int message, int capacity) {
+    private LocalActor.Offer offer(int message, int capacity) {
         var envelope = new Envelope(message, null);
-        Mailbox.Offer offer = mailbox.offer(envelope, capacity);
-        if (offer == Mailbox.Offer.FIRST) {
+        LocalActor.Offer offer = mailbox.offer(envelope, capacity);
+        if (offer == LocalActor.Offer.FIRST) {
             activation = envelope;
         }
         return offer;
@@ -138,33 +140,33 @@ public class MailboxTest {
         private final Deque<Integer> waiting = new ArrayDeque<>();
         private Integer first; // it found the actor idle, and takes no room
         private boolean busy;
-        private Mailbox.Offer refusal;
+        private LocalActor.Offer refusal;
 
-        public Mailbox.Offer offerAtCapacityOne(int message) {
+        public LocalActor.Offer offerAtCapacityOne(int message) {
             return offer(message, 1);
         }
 
-        public Mailbox.Offer offerAtCapacityTwo(int message) {
+        public LocalActor.Offer offerAtCapacityTwo(int message) {
             return offer(message, 2);
         }
 
-        public Mailbox.Offer offerAtCapacityThree(int message) {
+        public LocalActor.Offer offerAtCapacityThree(int message) {
             return offer(message, 3);
         }
 
-        private Mailbox.Offer offer(int message, int capacity) {
+        private LocalActor.Offer offer(int message, int capacity) {
             if (refusal != null) {
                 return refusal;
             } else if (!busy) {
                 busy = true;
                 first = message;
-                return Mailbox.Offer.FIRST;
+                return LocalActor.Offer.FIRST;
             }
-            return waiting.size() < capacity && waiting.add(message) ? Mailbox.Offer.QUEUED : Mailbox.Offer.FULL;
+            return waiting.size() < capacity && waiting.add(message) ? LocalActor.Offer.QUEUED : LocalActor.Offer.FULL;
         }
 
         public void close() {
-            refusal = refusal == null ? Mailbox.Offer.CLOSED : refusal;
+            refusal = refusal == null ? LocalActor.Offer.CLOSED : refusal;
         }
 
         public int backlog() {
@@ -188,7 +190,7 @@ public class MailboxTest {
 
         public String takeOrRetire() {
             String result = takeOrRest();
-            refusal = result.equals("empty") ? Mailbox.Offer.RETIRED : refusal;
+            refusal = result.equals("empty") ? LocalActor.Offer.RETIRED : refusal;
             return result;
         }
     }
@@ -196,7 +198,38 @@ public class MailboxTest {
     /** The shipped mailbox, with no actor behind it. */
     private static final class Bare extends Mailbox<Integer> {
         Bare(TaskExecutor lane) {
-            super(new ActorSettings(POST, 1, Overflow.REJECT, Supervisor.standard(), 0, new BlockingProfile(), lane));
+            super(new ActorSettings(
+                    MAIL_CONTEXT, 1, Overflow.REJECT, Supervisor.standard(), 0, new BlockingProfile(), lane, null));
+        }
+
+        @Override
+        public String name() {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
+        public ActorGroup children() {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
+        public boolean isSuspended() {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
+        public void pushFront(List<Envelope> envelopes) {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
+        public void passivate() {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
+        public void requestStop(boolean afterMail) {
+            throw new UnsupportedOperationException();
         }
 
         @Override

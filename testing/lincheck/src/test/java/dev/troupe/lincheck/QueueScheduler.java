@@ -1,11 +1,11 @@
 package dev.troupe.lincheck;
 
-import dev.troupe.core.schedule.Clock;
-import dev.troupe.core.schedule.Scheduler;
 import dev.troupe.core.schedule.Sleeper;
 import dev.troupe.core.schedule.Task;
 import dev.troupe.core.schedule.TaskExecutor;
 import dev.troupe.core.schedule.TaskRunner;
+import dev.troupe.core.schedule.TaskScheduler;
+import dev.troupe.core.spi.thread.Clock;
 import dev.troupe.core.spi.thread.Liveness;
 import java.time.Instant;
 import java.util.Queue;
@@ -14,7 +14,7 @@ import java.util.function.BooleanSupplier;
 import java.util.random.RandomGenerator;
 
 /** Has no threads and no time: it only queues tasks, for Lincheck's threads to run. */
-final class QueueScheduler implements Scheduler, Clock {
+final class QueueScheduler implements TaskScheduler, Clock {
     private final Liveness liveness = new Liveness();
     final Queue<Task> tasks = new ConcurrentLinkedQueue<>();
     final Queue<Runnable> alarms = new ConcurrentLinkedQueue<>();
@@ -70,6 +70,11 @@ final class QueueScheduler implements Scheduler, Clock {
     }
 
     @Override
+    public boolean remind(long delayNanos, Runnable report) {
+        return false;
+    }
+
+    @Override
     public boolean isSimulated() {
         return true;
     }
@@ -101,6 +106,16 @@ final class QueueScheduler implements Scheduler, Clock {
 
     @Override
     public Thread fork(Runnable work) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public Thread forkAbandonable(Runnable work) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void abandonCurrentThread() {
         throw new UnsupportedOperationException();
     }
 

@@ -2,7 +2,7 @@ package dev.troupe.lincheck;
 
 import static org.jetbrains.lincheck.datastructures.ManagedStrategyGuaranteeKt.forClasses;
 
-import dev.troupe.core.mail.Mailbox;
+import dev.troupe.core.mailbox.Mailbox;
 import org.jetbrains.lincheck.datastructures.ModelCheckingOptions;
 import org.jetbrains.lincheck.datastructures.StressOptions;
 

@@ -1,6 +1,6 @@
 package dev.troupe.cluster.member;
 
-import dev.troupe.core.schedule.Clock;
+import dev.troupe.core.spi.thread.Clock;
 import java.time.Duration;
 import java.util.function.LongSupplier;
 

@@ -1,6 +1,6 @@
 package dev.troupe.cluster.net;
 
-import dev.troupe.core.schedule.Scheduler;
+import dev.troupe.core.spi.thread.Scheduler;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;

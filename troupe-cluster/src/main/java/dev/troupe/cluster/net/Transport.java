@@ -1,6 +1,6 @@
 package dev.troupe.cluster.net;
 
-import dev.troupe.core.schedule.Scheduler;
+import dev.troupe.core.spi.thread.Scheduler;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.util.Collection;

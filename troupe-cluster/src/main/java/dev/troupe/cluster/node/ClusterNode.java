@@ -17,14 +17,14 @@ import dev.troupe.cluster.shard.Hosting;
 import dev.troupe.cluster.shard.PlainHost;
 import dev.troupe.cluster.shard.ShardSet;
 import dev.troupe.cluster.spi.ClusterStatus;
-import dev.troupe.core.cell.Attachment;
-import dev.troupe.core.cell.EntityTable;
-import dev.troupe.core.cell.SystemRuntime;
-import dev.troupe.core.mail.MailContext;
-import dev.troupe.core.mail.Paths;
-import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.ThreadContext;
-import dev.troupe.core.schedule.Scheduler;
+import dev.troupe.core.spi.EntityTable;
+import dev.troupe.core.spi.SystemExtension;
+import dev.troupe.core.spi.SystemRuntime;
+import dev.troupe.core.spi.log.Paths;
+import dev.troupe.core.spi.mail.MailContext;
+import dev.troupe.core.spi.mail.Target;
+import dev.troupe.core.spi.mail.ThreadContext;
+import dev.troupe.core.spi.thread.Scheduler;
 import dev.troupe.durable.Durable;
 import dev.troupe.durable.Store;
 import dev.troupe.durable.codec.Codec;
@@ -46,7 +46,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The inside of a {@code Cluster}: it puts the parts together, and takes them apart in order. */
-public final class ClusterNode implements Attachment, ClusterStatus.Source {
+public final class ClusterNode implements SystemExtension, ClusterStatus.Source {
     private static final Logger log = LoggerFactory.getLogger(ClusterNode.class);
     private static final String OWNER = "the cluster"; // of the names of entity types
     private static final Duration GRACE = Duration.ofSeconds(2); // for each step that waits on other nodes

@@ -4,8 +4,9 @@ import dev.troupe.cluster.ClusterEvent;
 import dev.troupe.cluster.NodeInfo;
 import dev.troupe.cluster.member.Member;
 import dev.troupe.cluster.member.View;
-import dev.troupe.core.mail.MailContext;
-import dev.troupe.core.mail.MeterEvent;
+import dev.troupe.core.spi.mail.MailContext;
+import dev.troupe.core.spi.metrics.Meter;
+import dev.troupe.core.spi.metrics.MeterEvent;
 import dev.troupe.core.spi.thread.RuntimeLoop;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -81,7 +82,7 @@ final class Events {
         if (from != null && from != owner) {
             publish(new ClusterEvent.ShardMoved(shard.type(), shard.number(), from, owner));
             if (owner == self) {
-                mailContext.meter().report(new MeterEvent.ShardMove(shard.type(), shard.number()));
+                Meter.of(mailContext).report(new MeterEvent.ShardMove(shard.type(), shard.number()));
             }
         }
     }

@@ -1,8 +1,8 @@
 package dev.troupe.cluster.remote;
 
-import dev.troupe.core.mail.Ask;
-import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.ThreadContext;
+import dev.troupe.core.spi.mail.Ask;
+import dev.troupe.core.spi.mail.Envelope;
+import dev.troupe.core.spi.mail.ThreadContext;
 import dev.troupe.durable.store.Address;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,9 +2,9 @@ package dev.troupe.cluster.remote;
 
 import dev.troupe.cluster.net.Link;
 import dev.troupe.cluster.wire.Packet;
-import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.Target;
-import dev.troupe.core.schedule.Clock;
+import dev.troupe.core.spi.mail.Envelope;
+import dev.troupe.core.spi.mail.Target;
+import dev.troupe.core.spi.thread.Clock;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;

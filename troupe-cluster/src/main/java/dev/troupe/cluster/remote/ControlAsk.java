@@ -3,8 +3,8 @@ package dev.troupe.cluster.remote;
 import dev.troupe.AskException;
 import dev.troupe.DeadLetter;
 import dev.troupe.cluster.wire.Packet;
-import dev.troupe.core.mail.Ask;
-import dev.troupe.core.mail.Target;
+import dev.troupe.core.spi.mail.Ask;
+import dev.troupe.core.spi.mail.Target;
 import org.jspecify.annotations.Nullable;
 
 /**

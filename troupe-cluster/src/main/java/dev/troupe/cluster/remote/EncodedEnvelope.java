@@ -2,9 +2,9 @@ package dev.troupe.cluster.remote;
 
 import dev.troupe.DeadLetter;
 import dev.troupe.cluster.wire.Packet;
-import dev.troupe.core.mail.Ask;
-import dev.troupe.core.mail.AskHolder;
-import dev.troupe.core.mail.Envelope;
+import dev.troupe.core.spi.mail.Ask;
+import dev.troupe.core.spi.mail.AskHolder;
+import dev.troupe.core.spi.mail.Envelope;
 import java.util.List;
 import java.util.Objects;
 import java.util.Queue;

@@ -2,9 +2,9 @@ package dev.troupe.cluster.remote;
 
 import dev.troupe.cluster.member.ViewSource;
 import dev.troupe.cluster.wire.Packet;
-import dev.troupe.core.mail.LogLimit;
-import dev.troupe.core.mail.MailContext;
-import dev.troupe.core.mail.Topics;
+import dev.troupe.core.spi.log.LogLimit;
+import dev.troupe.core.spi.mail.MailContext;
+import dev.troupe.core.spi.mail.Topics;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

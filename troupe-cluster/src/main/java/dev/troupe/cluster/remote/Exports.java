@@ -1,7 +1,7 @@
 package dev.troupe.cluster.remote;
 
-import dev.troupe.core.cell.EntityTable;
-import dev.troupe.core.mail.Target;
+import dev.troupe.core.spi.EntityTable;
+import dev.troupe.core.spi.mail.Target;
 import dev.troupe.durable.store.Address;
 import java.util.List;
 import java.util.Map;

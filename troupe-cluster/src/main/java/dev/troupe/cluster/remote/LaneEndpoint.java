@@ -1,6 +1,6 @@
 package dev.troupe.cluster.remote;
 
-import dev.troupe.core.mail.Target;
+import dev.troupe.core.spi.mail.Target;
 import org.jspecify.annotations.Nullable;
 
 /** The receiving end of lanes: a shard that this node owns, or the node's own actors and topics. No method blocks. */

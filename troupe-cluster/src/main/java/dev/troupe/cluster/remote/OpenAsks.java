@@ -2,9 +2,9 @@ package dev.troupe.cluster.remote;
 
 import dev.troupe.AskException;
 import dev.troupe.cluster.wire.Packet;
-import dev.troupe.core.mail.Ask;
-import dev.troupe.core.mail.AskHolder;
-import dev.troupe.core.mail.Envelope;
+import dev.troupe.core.spi.mail.Ask;
+import dev.troupe.core.spi.mail.AskHolder;
+import dev.troupe.core.spi.mail.Envelope;
 import dev.troupe.durable.codec.Codec;
 import java.util.Map;
 import java.util.Objects;

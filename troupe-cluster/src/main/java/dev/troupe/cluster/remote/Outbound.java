@@ -2,8 +2,8 @@ package dev.troupe.cluster.remote;
 
 import dev.troupe.Pid;
 import dev.troupe.Reply;
-import dev.troupe.core.mail.Ask;
-import dev.troupe.core.mail.Envelope;
+import dev.troupe.core.spi.mail.Ask;
+import dev.troupe.core.spi.mail.Envelope;
 import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.codec.PidType;
 import dev.troupe.durable.codec.References;

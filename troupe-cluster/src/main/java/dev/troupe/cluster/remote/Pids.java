@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.troupe.Pid;
 import dev.troupe.cluster.member.View;
-import dev.troupe.core.mail.Target;
+import dev.troupe.core.spi.mail.Target;
 import dev.troupe.durable.codec.CodecException;
 import dev.troupe.durable.codec.PidType;
 import dev.troupe.durable.entity.DurableRuntime;

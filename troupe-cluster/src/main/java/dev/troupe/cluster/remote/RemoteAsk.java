@@ -3,7 +3,7 @@ package dev.troupe.cluster.remote;
 import dev.troupe.AskException;
 import dev.troupe.cluster.net.Link;
 import dev.troupe.cluster.wire.Packet;
-import dev.troupe.core.mail.Ask;
+import dev.troupe.core.spi.mail.Ask;
 import dev.troupe.durable.codec.Codec;
 import java.nio.ByteBuffer;
 import java.util.Objects;

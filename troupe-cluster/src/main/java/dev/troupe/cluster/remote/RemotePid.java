@@ -3,9 +3,9 @@ package dev.troupe.cluster.remote;
 import dev.troupe.AskException;
 import dev.troupe.DeadLetter;
 import dev.troupe.cluster.wire.Packet;
-import dev.troupe.core.mail.Ask;
-import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.ThreadContext;
+import dev.troupe.core.spi.mail.Ask;
+import dev.troupe.core.spi.mail.Envelope;
+import dev.troupe.core.spi.mail.ThreadContext;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 

@@ -1,8 +1,8 @@
 package dev.troupe.cluster.remote;
 
-import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.ThreadContext;
-import dev.troupe.core.mail.Wait;
+import dev.troupe.core.spi.mail.Envelope;
+import dev.troupe.core.spi.mail.ThreadContext;
+import dev.troupe.core.spi.mail.Wait;
 import dev.troupe.durable.store.Address;
 import java.util.ArrayDeque;
 import java.util.function.BooleanSupplier;

@@ -1,8 +1,8 @@
 package dev.troupe.cluster.remote;
 
 import dev.troupe.Topic;
-import dev.troupe.core.mail.LocalTopic;
-import dev.troupe.core.mail.Topics;
+import dev.troupe.core.spi.mail.LocalTopic;
+import dev.troupe.core.spi.mail.Topics;
 import dev.troupe.durable.codec.Codec;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

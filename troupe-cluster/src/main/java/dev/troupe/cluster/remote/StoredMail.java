@@ -2,7 +2,7 @@ package dev.troupe.cluster.remote;
 
 import dev.troupe.Pid;
 import dev.troupe.Reply;
-import dev.troupe.core.mail.Target;
+import dev.troupe.core.spi.mail.Target;
 import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.codec.PidType;
 import dev.troupe.durable.codec.References;

@@ -2,8 +2,8 @@ package dev.troupe.cluster.shard;
 
 import dev.troupe.cluster.member.LocalLease;
 import dev.troupe.cluster.remote.Exchange;
-import dev.troupe.core.schedule.Scheduler;
 import dev.troupe.core.spi.thread.RuntimeLoop;
+import dev.troupe.core.spi.thread.Scheduler;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;

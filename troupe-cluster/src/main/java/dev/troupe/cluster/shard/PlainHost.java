@@ -2,11 +2,11 @@ package dev.troupe.cluster.shard;
 
 import dev.troupe.cluster.member.View;
 import dev.troupe.cluster.remote.Format;
-import dev.troupe.core.cell.Cell;
-import dev.troupe.core.cell.EntityTable;
-import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.ThreadContext;
+import dev.troupe.core.spi.EntityTable;
+import dev.troupe.core.spi.mail.Envelope;
+import dev.troupe.core.spi.mail.LocalActor;
+import dev.troupe.core.spi.mail.Target;
+import dev.troupe.core.spi.mail.ThreadContext;
 import dev.troupe.durable.store.Address;
 import java.util.BitSet;
 import java.util.concurrent.atomic.AtomicIntegerArray;
@@ -30,7 +30,7 @@ public record PlainHost(String type, Format format, EntityTable<?> table) implem
     @Override
     public BitSet busy() {
         var busy = new BitSet();
-        for (Cell<?> cell : table.live().members()) {
+        for (LocalActor<?> cell : table.live().members()) {
             if (!cell.isIdle()) {
                 busy.set(Address.shardOf(cell.name()));
             }
@@ -46,7 +46,7 @@ public record PlainHost(String type, Format format, EntityTable<?> table) implem
                 done.accept(shard);
             }
         };
-        for (Cell<?> cell : table.live().members()) {
+        for (LocalActor<?> cell : table.live().members()) {
             int shard = Address.shardOf(cell.name());
             if (shards.get(shard)) {
                 running.incrementAndGet(shard);

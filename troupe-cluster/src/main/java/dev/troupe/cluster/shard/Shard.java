@@ -4,9 +4,9 @@ import dev.troupe.cluster.member.LocalLease;
 import dev.troupe.cluster.member.View;
 import dev.troupe.cluster.remote.LaneEndpoint;
 import dev.troupe.cluster.remote.ShardedPid;
-import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.ThreadContext;
-import dev.troupe.core.mail.Wait;
+import dev.troupe.core.spi.mail.Envelope;
+import dev.troupe.core.spi.mail.ThreadContext;
+import dev.troupe.core.spi.mail.Wait;
 import dev.troupe.durable.codec.NewerReleaseException;
 import java.util.ArrayList;
 import java.util.List;
@@ -177,7 +177,7 @@ final class Shard implements LaneEndpoint {
 
         @Override
         public @Nullable Object open() {
-            var mailContext = mailbox().mailContext();
+            var mailContext = receiver().mailContext();
             if (ThreadContext.current()
                             .await(
                                     mailContext,

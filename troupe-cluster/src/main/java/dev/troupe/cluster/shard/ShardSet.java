@@ -7,7 +7,7 @@ import dev.troupe.cluster.member.View;
 import dev.troupe.cluster.remote.Exchange;
 import dev.troupe.cluster.remote.LaneEndpoint;
 import dev.troupe.cluster.remote.ShardedPid;
-import dev.troupe.core.mail.Envelope;
+import dev.troupe.core.spi.mail.Envelope;
 import dev.troupe.durable.store.Address;
 import java.util.ArrayList;
 import java.util.Arrays;

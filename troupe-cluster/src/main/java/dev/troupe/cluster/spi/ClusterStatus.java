@@ -2,7 +2,7 @@ package dev.troupe.cluster.spi;
 
 import dev.troupe.ActorSystem;
 import dev.troupe.cluster.NodeInfo;
-import dev.troupe.core.cell.SystemRuntime;
+import dev.troupe.core.spi.SystemRuntime;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +36,7 @@ public interface ClusterStatus {
 
     /** Returns the status of the cluster that a system has joined, if it has. */
     static Optional<ClusterStatus> of(ActorSystem system) {
-        return SystemRuntime.of(system).attachments().stream()
+        return SystemRuntime.of(system).extensions().stream()
                 .filter(ClusterStatus.Source.class::isInstance)
                 .map(attachment -> ((Source) attachment).status())
                 .findFirst();

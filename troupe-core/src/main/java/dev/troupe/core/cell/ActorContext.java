@@ -8,11 +8,11 @@ import dev.troupe.Context;
 import dev.troupe.Pid;
 import dev.troupe.Pool;
 import dev.troupe.Props;
-import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.Signal;
-import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.ThreadContext;
-import dev.troupe.core.mail.Trace;
+import dev.troupe.core.mailbox.Signal;
+import dev.troupe.core.spi.mail.Envelope;
+import dev.troupe.core.spi.mail.Target;
+import dev.troupe.core.spi.mail.ThreadContext;
+import dev.troupe.core.spi.trace.Trace;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
@@ -41,7 +41,7 @@ final class ActorContext<T> implements Context<T> {
 
     @Override
     public ActorSystem system() {
-        return cell.family.systemRuntime.system();
+        return cell.family.tree.system();
     }
 
     @Override

@@ -3,17 +3,15 @@ package dev.troupe.core.cell;
 import dev.troupe.ActorSystem;
 import dev.troupe.Pool;
 import dev.troupe.Props;
-import dev.troupe.core.schedule.Scheduler;
+import dev.troupe.core.spi.SystemRuntime;
 import java.util.Objects;
-import java.util.function.Function;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What the runtime needs of the public API's classes and users must not see. {@link ActorSystem} installs the one
  * implementation when it is initialized, which is before any system or builder exists.
  */
-public abstract class ApiAccess {
+public abstract class ApiAccess implements SystemRuntime.Access {
     private static volatile @Nullable ApiAccess installed;
 
     /** Creates the implementation. */
@@ -22,18 +20,12 @@ public abstract class ApiAccess {
     /** Makes this the implementation. */
     public final void install() {
         installed = this;
+        SystemRuntime.install(this);
     }
 
     static ApiAccess get() {
         return Objects.requireNonNull(installed);
     }
-
-    /** Returns the runtime of a system. */
-    protected abstract SystemRuntime runtime(ActorSystem system);
-
-    /** Starts a system on another scheduler, which may start the usual one and wrap it. */
-    protected abstract ActorSystem build(
-            ActorSystem.Builder settings, Function<Supplier<Scheduler>, Scheduler> scheduler);
 
     /** Returns the settings in props. */
     protected abstract <T> PropsDefinition<T> definition(Props<T> props);

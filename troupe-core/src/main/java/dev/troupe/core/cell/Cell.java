@@ -2,18 +2,18 @@ package dev.troupe.core.cell;
 
 import dev.troupe.Actor;
 import dev.troupe.DeadLetter;
-import dev.troupe.core.mail.ActorSettings;
-import dev.troupe.core.mail.AskHolder;
-import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.MailContext;
-import dev.troupe.core.mail.MailboxCursor;
-import dev.troupe.core.mail.Observer;
-import dev.troupe.core.mail.Signal;
-import dev.troupe.core.mail.ThreadContext;
-import dev.troupe.core.mail.Trace;
+import dev.troupe.core.mailbox.ActorSettings;
+import dev.troupe.core.mailbox.MailboxCursor;
+import dev.troupe.core.mailbox.Signal;
 import dev.troupe.core.schedule.Handles;
 import dev.troupe.core.schedule.Headroom;
 import dev.troupe.core.schedule.TaskRunner;
+import dev.troupe.core.spi.mail.AskHolder;
+import dev.troupe.core.spi.mail.Envelope;
+import dev.troupe.core.spi.mail.MailContext;
+import dev.troupe.core.spi.mail.Observer;
+import dev.troupe.core.spi.mail.ThreadContext;
+import dev.troupe.core.spi.trace.Trace;
 import java.lang.invoke.VarHandle;
 import java.util.List;
 import java.util.Objects;
@@ -54,12 +54,6 @@ public final class Cell<T> extends TreeNode<T> {
 
     private volatile int signals = START;
     private volatile @Nullable Extras<T> extras;
-
-    /** An actor's instance may implement this to put off its passivation. */
-    public interface Busy {
-        /** Returns whether work is outstanding that the cell does not know of. Runs between turns. */
-        boolean isBusy();
-    }
 
     Cell(
             Family family,
@@ -325,7 +319,7 @@ public final class Cell<T> extends TreeNode<T> {
         raise(ATTEND);
     }
 
-    /** Returns whether the actor waits out a backoff, or for its children to stop. */
+    @Override
     public boolean isSuspended() {
         return (signals & SUSPENDED) != 0;
     }
@@ -335,12 +329,12 @@ public final class Cell<T> extends TreeNode<T> {
         nudge();
     }
 
-    /** Passivates this entity now, unless it is not idle. */
+    @Override
     public void passivate() {
         order(new ControlRequest.Passivate());
     }
 
-    /** Refuses new mail, and stops the actor ahead of its queued mail or after it. */
+    @Override
     public void requestStop(boolean afterMail) {
         close();
         raise(afterMail ? ATTEND : STOP);
@@ -363,7 +357,7 @@ public final class Cell<T> extends TreeNode<T> {
 
     // ---- For the turn owner
 
-    /** Puts envelopes that this actor has had before ahead of its other mail, in this order. Turn owner only. */
+    @Override
     public void pushFront(List<Envelope> envelopes) {
         envelopes.forEach(extras()::forget);
         extras().stash().putInFront(envelopes);
@@ -393,7 +387,7 @@ public final class Cell<T> extends TreeNode<T> {
 
     // ---- What it is
 
-    /** Returns the children, if the actor has ever had any. */
+    @Override
     public @Nullable Family children() {
         Extras<T> more = extras;
         return more == null ? null : more.childrenIfAny();
@@ -407,7 +401,7 @@ public final class Cell<T> extends TreeNode<T> {
 
     @Override
     public Object typeKey() {
-        EntityTable<?> table = family.table;
+        LocalEntities<?> table = family.table;
         if (table != null) {
             return table.type;
         }
@@ -419,7 +413,7 @@ public final class Cell<T> extends TreeNode<T> {
     private Class<?> classWithoutInstance() {
         Extras<T> more = extras;
         Class<?> last = more == null ? null : more.lifecycle.lastClass();
-        return last != null ? last : family.systemRuntime.kind(factory).lastClass(factory);
+        return last != null ? last : family.tree.kind(factory).lastClass(factory);
     }
 
     @Override

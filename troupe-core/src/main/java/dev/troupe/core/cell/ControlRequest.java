@@ -1,6 +1,6 @@
 package dev.troupe.core.cell;
 
-import dev.troupe.core.mail.Trace;
+import dev.troupe.core.spi.trace.Trace;
 
 /** What another thread asks of an actor, apart from stopping. */
 sealed interface ControlRequest {

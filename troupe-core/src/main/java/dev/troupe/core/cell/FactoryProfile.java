@@ -1,9 +1,9 @@
 package dev.troupe.core.cell;
 
-import dev.troupe.core.mail.ActorSettings;
-import dev.troupe.core.mail.MailContext;
+import dev.troupe.core.mailbox.ActorSettings;
 import dev.troupe.core.schedule.BlockingProfile;
 import dev.troupe.core.schedule.TaskExecutor;
+import dev.troupe.core.spi.mail.MailContext;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicReference;
@@ -33,7 +33,11 @@ final class FactoryProfile {
     private int checksLeft = CHECKED_INSTANCES;
 
     /** Returns the settings for an actor, shared with the last one if they are the same. */
-    ActorSettings settings(PropsDefinition<?> recipe, MailContext mailContext, @Nullable TaskExecutor lane) {
+    ActorSettings settings(
+            PropsDefinition<?> recipe,
+            MailContext mailContext,
+            @Nullable TaskExecutor lane,
+            @Nullable Object attachment) {
         var settings = new ActorSettings(
                 mailContext,
                 recipe.capacity(),
@@ -41,7 +45,11 @@ final class FactoryProfile {
                 recipe.supervisor(),
                 recipe.idleNanos(),
                 blockingProfile,
-                lane);
+                lane,
+                attachment);
+        if (attachment != null) {
+            return settings; // it is one actor's own, and must not outlive that actor here
+        }
         ActorSettings last = lastSettings;
         if (last != null && last.equals(settings)) {
             return last;

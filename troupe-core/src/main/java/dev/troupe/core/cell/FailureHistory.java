@@ -1,8 +1,8 @@
 package dev.troupe.core.cell;
 
 import dev.troupe.Failure;
-import dev.troupe.core.mail.Target;
-import dev.troupe.core.schedule.Scheduler;
+import dev.troupe.core.spi.mail.Target;
+import dev.troupe.core.spi.thread.Scheduler;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;

@@ -3,12 +3,13 @@ package dev.troupe.core.cell;
 import dev.troupe.Pid;
 import dev.troupe.Pool;
 import dev.troupe.Props;
-import dev.troupe.core.mail.Mailbox;
-import dev.troupe.core.mail.Paths;
-import dev.troupe.core.mail.ThreadContext;
-import dev.troupe.core.mail.Trace;
-import dev.troupe.core.mail.Wait;
 import dev.troupe.core.schedule.TaskExecutor;
+import dev.troupe.core.spi.log.Paths;
+import dev.troupe.core.spi.mail.ActorGroup;
+import dev.troupe.core.spi.mail.LocalActor;
+import dev.troupe.core.spi.mail.ThreadContext;
+import dev.troupe.core.spi.mail.Wait;
+import dev.troupe.core.spi.trace.Trace;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashSet;
@@ -18,6 +19,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,10 +27,12 @@ import org.jspecify.annotations.Nullable;
  * their own cells, so joining and leaving take constant time and no memory. While a parent waits for its children to
  * stop, its family is its edge in the wait graph (G6).
  */
-public final class Family implements Wait {
-    final SystemRuntime systemRuntime;
+public final class Family implements ActorGroup, Wait {
+    private static final int PAGE = 1024; // about 10 µs under the lock
+
+    final ActorTree tree;
     final @Nullable Cell<?> owner;
-    final @Nullable EntityTable<?> table;
+    final @Nullable LocalEntities<?> table;
 
     final int salt = ThreadLocalRandom.current().nextInt(); // sets its members' hashes apart from their namesakes'
     private final @Nullable String rootPath; // if there is no owner
@@ -39,26 +43,32 @@ public final class Family implements Wait {
 
     // Guarded by this.
     private @Nullable Cell<?> newest;
+    private @Nullable List<Cursor> cursors; // of the visits that are between two pages
     private int size;
     private long anonymous;
     private boolean closed;
     private boolean pool;
 
+    /** Where a visit goes on. A member that leaves moves the cursors that point at it. Guarded by the family. */
+    private static final class Cursor {
+        private @Nullable Cell<?> next;
+    }
+
     Family(Cell<?> owner) {
-        this.systemRuntime = owner.family.systemRuntime;
+        this.tree = owner.family.tree;
         this.owner = owner;
         this.table = null;
         this.rootPath = null;
     }
 
-    Family(SystemRuntime systemRuntime, String path, @Nullable EntityTable<?> table) {
-        this.systemRuntime = systemRuntime;
+    Family(ActorTree tree, String path, @Nullable LocalEntities<?> table) {
+        this.tree = tree;
         this.owner = null;
         this.table = table;
         this.rootPath = path;
     }
 
-    /** Returns the path that the members' paths continue. */
+    @Override
     public String path() {
         return owner != null ? owner.path() : Objects.requireNonNull(rootPath);
     }
@@ -76,16 +86,14 @@ public final class Family implements Wait {
         ThreadContext context = ThreadContext.current();
         Cell<T> cell;
         synchronized (this) {
-            if (closed || (owner == null && systemRuntime.isClosedTo(context))) {
+            if (closed || (owner == null && tree.isClosedTo(context))) {
                 throw new IllegalStateException(
-                        owner == null
-                                ? "The actor system " + systemRuntime.name() + " is closed"
-                                : path() + " is stopping");
+                        owner == null ? "The actor system " + tree.name() + " is closed" : path() + " is stopping");
             }
             if (name != null && isTaken(name)) {
                 throw new IllegalArgumentException("The name " + Paths.quote(name) + " is taken under " + path());
             }
-            cell = add(name, recipe);
+            cell = add(name, recipe, null);
         }
         cell.begin(context.traceIfAny());
         return cell;
@@ -97,24 +105,24 @@ public final class Family implements Wait {
     }
 
     /** Returns an entity's live cell, which it starts if need be, or null if the system has stopped its actors. */
-    <T> @Nullable Cell<?> startEntity(String id, Props<T> props, @Nullable Trace trace) {
+    <T> @Nullable Cell<?> startEntity(String id, LocalEntities.Blueprint<T> blueprint, @Nullable Trace trace) {
         Cell<T> cell;
         synchronized (this) {
             Cell<?> live = find(id);
             if (live != null || closed) {
                 return live;
             }
-            cell = add(id, PropsDefinition.of(props));
+            cell = add(id, PropsDefinition.of(blueprint.props()), blueprint.attachment());
         }
         cell.begin(trace);
         return cell;
     }
 
-    private <T> Cell<T> add(@Nullable String name, PropsDefinition<T> recipe) {
+    private <T> Cell<T> add(@Nullable String name, PropsDefinition<T> recipe, @Nullable Object attachment) {
         TaskExecutor lane = recipe.platformThread()
-                ? systemRuntime.mailContext().scheduler().dedicate(name == null ? "actor" : Paths.segment(name))
+                ? tree.mailContext().taskScheduler().dedicate(name == null ? "actor" : Paths.segment(name))
                 : null;
-        var settings = systemRuntime.kind(recipe.factory()).settings(recipe, systemRuntime.mailContext(), lane);
+        var settings = tree.kind(recipe.factory()).settings(recipe, tree.mailContext(), lane, attachment);
         var cell = new Cell<T>(this, name, name == null ? ++anonymous : 0, recipe.factory(), settings);
         if (name != null) {
             if (named == null) {
@@ -134,10 +142,10 @@ public final class Family implements Wait {
 
     /** Returns whether a live member has the name, or at the top level, an entity type. */
     boolean isTaken(String name) {
-        return find(name) != null || (owner == null && systemRuntime.hasEntityType(name));
+        return find(name) != null || (owner == null && tree.hasEntityType(name));
     }
 
-    /** Returns the member with this name or id, unless it is gone. */
+    @Override
     public @Nullable Cell<?> find(String name) {
         Map<String, Cell<?>> known = named;
         Cell<?> cell = known == null ? null : known.get(name);
@@ -165,6 +173,11 @@ public final class Family implements Wait {
             if (cell.next != null) {
                 cell.next.previous = cell.previous;
             }
+            for (int i = 0; cursors != null && i < cursors.size(); i++) {
+                if (cell.equals(cursors.get(i).next)) {
+                    cursors.get(i).next = cell.next;
+                }
+            }
             cell.previous = null;
             cell.next = null;
             size--;
@@ -176,7 +189,7 @@ public final class Family implements Wait {
         }
         if (owner == null) {
             if (awaited) {
-                systemRuntime.familyEnded();
+                tree.familyEnded();
             }
         } else if (awaited) {
             owner.nudge();
@@ -191,7 +204,7 @@ public final class Family implements Wait {
         List<Cell<?>> members;
         synchronized (this) {
             closed = true;
-            members = members();
+            members = cells();
         }
         members.forEach(member -> member.requestStop(afterMail));
     }
@@ -213,7 +226,7 @@ public final class Family implements Wait {
     void restartAll(long delayNanos, @Nullable Cell<?> except) {
         Collection<Cell<?>> due;
         synchronized (this) {
-            due = renewed == null ? members() : renewed;
+            due = renewed == null ? cells() : renewed;
             renewed = new LinkedHashSet<>();
         }
         var order = new ControlRequest.Restart(delayNanos);
@@ -229,38 +242,58 @@ public final class Family implements Wait {
         }
     }
 
-    /** Returns the members, newest first. */
-    public List<Cell<?>> members() {
-        return members(Integer.MAX_VALUE);
-    }
-
-    /** Returns the newest members, up to a limit. */
-    public synchronized List<Cell<?>> members(int limit) {
-        return membersFrom(newest, limit);
-    }
-
-    /**
-     * Returns the page of members after an earlier one, so that a long walk need not keep spawns waiting. If all of that
-     * page have left since, the place is lost and the result is empty.
-     */
-    public synchronized List<Cell<?>> membersAfter(List<Cell<?>> page, int limit) {
-        for (Cell<?> cell : page.reversed()) {
-            if (cell.previous != null || cell.equals(newest)) {
-                return membersFrom(cell.next, limit);
+    @Override
+    public boolean visit(Predicate<? super LocalActor<?>> visitor) {
+        var cursor = new Cursor();
+        try {
+            for (List<Cell<?>> page = firstPage(cursor); !page.isEmpty(); page = nextPage(cursor)) {
+                for (Cell<?> member : page) {
+                    if (!visitor.test(member)) {
+                        return false;
+                    }
+                }
             }
+            return true;
+        } finally {
+            forget(cursor);
         }
-        return List.of();
     }
 
-    private List<Cell<?>> membersFrom(@Nullable Cell<?> first, int limit) {
-        var members = new ArrayList<Cell<?>>(Math.min(size, limit));
-        for (Cell<?> cell = first; cell != null && members.size() < limit; cell = cell.next) {
-            members.add(cell);
+    private synchronized List<Cell<?>> firstPage(Cursor cursor) {
+        cursor.next = newest;
+        if (size > PAGE) {
+            cursors = cursors == null ? new ArrayList<>(1) : cursors;
+            cursors.add(cursor);
         }
-        return members;
+        return nextPage(cursor);
     }
 
-    /** Returns the number of members. */
+    private synchronized List<Cell<?>> nextPage(Cursor cursor) {
+        List<Cell<?>> page = cellsFrom(cursor.next, PAGE);
+        cursor.next = page.isEmpty() ? null : page.getLast().next;
+        return page;
+    }
+
+    private synchronized void forget(Cursor cursor) {
+        if (cursors != null) {
+            cursors.remove(cursor);
+        }
+    }
+
+    /** Returns all members at one moment. The caller holds the lock. */
+    private List<Cell<?>> cells() {
+        return cellsFrom(newest, size);
+    }
+
+    private List<Cell<?>> cellsFrom(@Nullable Cell<?> first, int limit) {
+        var cells = new ArrayList<Cell<?>>(first == null ? 0 : Math.min(size, limit));
+        for (Cell<?> cell = first; cell != null && cells.size() < limit; cell = cell.next) {
+            cells.add(cell);
+        }
+        return cells;
+    }
+
+    @Override
     public synchronized int size() {
         return size;
     }
@@ -275,12 +308,12 @@ public final class Family implements Wait {
     }
 
     @Override
-    public List<Cell<?>> blockers() {
+    public List<LocalActor<?>> blockers() {
         return members();
     }
 
     @Override
-    public boolean isBlockedBy(Mailbox<?> actor) {
+    public boolean isBlockedBy(LocalActor<?> actor) {
         return actor instanceof Cell<?> cell && equals(cell.family) && !cell.isRetired();
     }
 

@@ -3,9 +3,9 @@ package dev.troupe.core.cell;
 import dev.troupe.Actor;
 import dev.troupe.Decision;
 import dev.troupe.Failure;
-import dev.troupe.core.mail.Signal;
-import dev.troupe.core.mail.ThreadContext;
-import dev.troupe.core.mail.Trace;
+import dev.troupe.core.mailbox.Signal;
+import dev.troupe.core.spi.mail.ThreadContext;
+import dev.troupe.core.spi.trace.Trace;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +24,7 @@ final class Hooks {
         try {
             Actor<T> made = Objects.requireNonNull(cell.factory.get(), "The factory returned null");
             Extras<T> extras = cell.extrasIfAny();
-            FactoryProfile kind = cell.family.systemRuntime.kind(cell.factory);
+            FactoryProfile kind = cell.family.tree.kind(cell.factory);
             hopeless = !kind.isNew(made, extras == null ? null : extras.lifecycle.lastInstance());
             if (hopeless) {
                 throw new IllegalStateException("The factory of " + cell.path() + " returned the same object twice."
@@ -55,11 +55,11 @@ final class Hooks {
             instance.stopped(new ActorContext<>(cell, null));
         } catch (Throwable e) {
             context.holdOutputs(null);
-            cell.family.systemRuntime.crashed(cell, e, hook.trace(cell.mailContext()));
+            cell.family.tree.crashed(cell, e, hook.trace(cell.mailContext()));
         } finally {
             context.end();
         }
-        cell.family.systemRuntime.kind(cell.factory).forget(instance);
+        cell.family.tree.kind(cell.factory).forget(instance);
         cell.instance = null;
         cell.behavior = null;
     }
@@ -70,7 +70,7 @@ final class Hooks {
         try {
             return Objects.requireNonNull(cell.settings().supervisor().decide(failure), "The supervisor returned null");
         } catch (Throwable e) {
-            cell.family.systemRuntime.logFailure("The supervisor of " + cell.path() + " failed, so the actor stops", e);
+            cell.family.tree.logFailure("The supervisor of " + cell.path() + " failed, so the actor stops", e);
             return Decision.stop();
         } finally {
             context.end();

@@ -1,6 +1,6 @@
 package dev.troupe.core.cell;
 
-import dev.troupe.core.schedule.Clock;
+import dev.troupe.core.spi.thread.Clock;
 
 /**
  * Knows when an entity's instance has gone without a turn for its idle time, and then orders its passivation. A turn only
@@ -40,9 +40,9 @@ final class IdleTimer {
         if (quietNanos < idleNanos) {
             lookIn(idleNanos - quietNanos);
         } else {
-            // On a test's clock the looks grow rarer, or a wait of days would consist of them.
-            looksRarely = clock.isSimulated();
-            lookIn(looksRarely ? quietNanos : idleNanos);
+            long period = clock.checkPeriod(idleNanos, quietNanos);
+            looksRarely = period > idleNanos;
+            lookIn(period);
         }
     }
 

@@ -4,13 +4,14 @@ import dev.troupe.Actor;
 import dev.troupe.AskException;
 import dev.troupe.DeadLetter;
 import dev.troupe.Decision;
-import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.Signal;
-import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.ThreadContext;
-import dev.troupe.core.mail.Trace;
-import dev.troupe.core.schedule.Clock;
+import dev.troupe.core.mailbox.Signal;
 import dev.troupe.core.schedule.TaskExecutor;
+import dev.troupe.core.spi.mail.Envelope;
+import dev.troupe.core.spi.mail.LocalActor;
+import dev.troupe.core.spi.mail.Target;
+import dev.troupe.core.spi.mail.ThreadContext;
+import dev.troupe.core.spi.thread.Clock;
+import dev.troupe.core.spi.trace.Trace;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -83,7 +84,7 @@ final class Lifecycle<T> {
     void crashed(Throwable cause, Trace trace, boolean atStart) {
         crash = new Crash(cause, trace, atStart);
         trouble = cause;
-        cell.family.systemRuntime.crashed(cell, cause, trace);
+        cell.family.tree.crashed(cell, cause, trace);
         cell.nudge();
     }
 
@@ -211,7 +212,7 @@ final class Lifecycle<T> {
     private boolean passivateIfIdle(Envelope position) {
         boolean idle = cell.backlog() == 0
                 && !cell.extras().hasTies()
-                && !(cell.instance instanceof Cell.Busy busy && busy.isBusy());
+                && !(cell.instance instanceof LocalActor.Busy busy && busy.isBusy());
         if (idle) {
             end(Ending.PASSIVATE, position);
         }
@@ -311,7 +312,7 @@ final class Lifecycle<T> {
         }
         if (ending == Ending.RESTART) {
             history().restarted();
-            cell.family.systemRuntime.restarted(cell);
+            cell.family.tree.restarted(cell);
         }
         Trace trace = crashTrace();
         forgetCrash();

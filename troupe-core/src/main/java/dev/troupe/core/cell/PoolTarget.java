@@ -4,12 +4,12 @@ import dev.troupe.Actor;
 import dev.troupe.DeadLetter;
 import dev.troupe.Decision;
 import dev.troupe.Props;
-import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.FanOut;
-import dev.troupe.core.mail.MailContext;
-import dev.troupe.core.mail.Mailbox;
-import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.ThreadContext;
+import dev.troupe.core.spi.mail.Envelope;
+import dev.troupe.core.spi.mail.FanOut;
+import dev.troupe.core.spi.mail.LocalActor;
+import dev.troupe.core.spi.mail.MailContext;
+import dev.troupe.core.spi.mail.Target;
+import dev.troupe.core.spi.mail.ThreadContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -73,9 +73,9 @@ final class PoolTarget<T> extends Target<T> {
             } else if (pool.routing() == PoolPlan.Routing.BROADCAST) {
                 return broadcast(member, envelope, maxWaitNanos, context);
             }
-            Mailbox.Offer offer = member.put(envelope, maxWaitNanos, context);
-            if (offer == Mailbox.Offer.QUEUED || offer == Mailbox.Offer.FULL) {
-                return offer == Mailbox.Offer.QUEUED || member.refuse(envelope, offer);
+            LocalActor.Offer offer = member.put(envelope, maxWaitNanos, context);
+            if (offer == LocalActor.Offer.QUEUED || offer == LocalActor.Offer.FULL) {
+                return offer == LocalActor.Offer.QUEUED || member.refuse(envelope, offer);
             }
         }
     }

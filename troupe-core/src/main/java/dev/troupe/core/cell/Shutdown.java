@@ -1,12 +1,13 @@
 package dev.troupe.core.cell;
 
 import dev.troupe.ActorSystem;
-import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.MailContext;
-import dev.troupe.core.mail.Signal;
-import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.ThreadContext;
-import dev.troupe.core.mail.Wait;
+import dev.troupe.core.mailbox.Signal;
+import dev.troupe.core.spi.SystemExtension;
+import dev.troupe.core.spi.mail.Envelope;
+import dev.troupe.core.spi.mail.MailContext;
+import dev.troupe.core.spi.mail.Target;
+import dev.troupe.core.spi.mail.ThreadContext;
+import dev.troupe.core.spi.mail.Wait;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -23,12 +24,13 @@ import org.slf4j.LoggerFactory;
 final class Shutdown {
     private static final Logger log = LoggerFactory.getLogger(ActorSystem.class);
     private static final long GRACE_NANOS = 2_000_000_000; // for interrupted actors, and again for other threads
+    private static final String CLOSING = "the system to close";
     private static final int INTERRUPTS = 10;
     private static final int LATE_ACTORS_NAMED = 20;
 
-    private final SystemRuntime systemRuntime;
+    private final ActorTree tree;
     private final MailContext mailContext;
-    private final List<Attachment> attachments = new ArrayList<>(); // guarded by this
+    private final List<SystemExtension> extensions = new ArrayList<>(); // guarded by this
     private final AtomicReference<@Nullable Thread> closer = new AtomicReference<>();
     private volatile boolean done;
 
@@ -36,45 +38,31 @@ final class Shutdown {
     private final Set<Envelope> lateTurns = new HashSet<>();
     private boolean interrupted;
 
-    private record Condition(BooleanSupplier holds) implements Wait {
-        @Override
-        public boolean getAsBoolean() {
-            return holds.getAsBoolean();
-        }
-
-        @Override
-        public String describe() {
-            return "the system to close";
-        }
+    Shutdown(ActorTree tree) {
+        this.tree = tree;
+        this.mailContext = tree.mailContext();
     }
 
-    Shutdown(SystemRuntime systemRuntime) {
-        this.systemRuntime = systemRuntime;
-        this.mailContext = systemRuntime.mailContext();
-    }
-
-    synchronized void attach(Attachment attachment) {
+    synchronized void attach(SystemExtension extension) {
         if (closer.get() != null) {
-            throw new IllegalStateException("The actor system " + systemRuntime.name() + " is closed");
+            throw new IllegalStateException("The actor system " + tree.name() + " is closed");
         }
-        attachments.add(attachment);
+        extensions.add(extension);
     }
 
-    synchronized void detach(Attachment attachment) {
-        attachments.remove(attachment);
+    synchronized void detach(SystemExtension extension) {
+        extensions.remove(extension);
     }
 
-    synchronized List<Attachment> attachments() {
-        return List.copyOf(attachments);
+    synchronized List<SystemExtension> extensions() {
+        return List.copyOf(extensions);
     }
 
     void close() {
         ThreadContext context = ThreadContext.current();
         if (context.isInside(mailContext)) {
             if (closer.get() == null) {
-                mailContext
-                        .scheduler()
-                        .forkPlatform("closer", systemRuntime::close); // an actor cannot wait for its own end
+                mailContext.scheduler().forkPlatform("closer", tree::close); // an actor cannot wait for its own end
             }
         } else if (closer.compareAndSet(null, Thread.currentThread())) {
             try {
@@ -83,7 +71,7 @@ final class Shutdown {
                 done = true;
             }
         } else if (!Thread.currentThread().equals(closer.get())) {
-            context.await(mailContext, new Condition(() -> done), now(), Target.FOREVER);
+            mailContext.await(CLOSING, Target.FOREVER, () -> done);
         }
     }
 
@@ -97,25 +85,24 @@ final class Shutdown {
 
     private void run() {
         interrupted = Thread.interrupted();
-        List<Attachment> attached = attachments().reversed();
-        step(attached, Attachment::leave);
+        List<SystemExtension> attached = extensions().reversed();
+        step(attached, SystemExtension::leave);
         mailContext.refuseOutsiders();
-        systemRuntime.visit(cell -> {
-            if (!cell.isIdle()) {
+        tree.visit(actor -> {
+            if (actor instanceof Cell<?> cell && !cell.isIdle()) {
                 cell.nudge(); // cuts a backoff short, even one that is just beginning
             }
             return true;
         });
         long start = now();
         long limit = Target.nanos(mailContext.limits().close(), "limit");
-        BooleanSupplier drained = () -> attached.stream().allMatch(Attachment::isDrained);
-        boolean onTime =
-                await(() -> drained.getAsBoolean() && systemRuntime.isAtRest() && drained.getAsBoolean(), start, limit);
+        BooleanSupplier drained = () -> attached.stream().allMatch(SystemExtension::isDrained);
+        boolean onTime = await(() -> drained.getAsBoolean() && tree.isAtRest() && drained.getAsBoolean(), start, limit);
         if (!onTime) {
             nameLateActors();
         }
-        step(attached, Attachment::beforeActorsStop);
-        List<Family> families = systemRuntime.families();
+        step(attached, SystemExtension::beforeActorsStop);
+        List<Family> families = tree.rootFamilies();
         BooleanSupplier stopped = () -> families.stream().allMatch(Family::isEmpty);
         families.forEach(family -> family.close(onTime));
         if (!onTime || !await(stopped, start, limit)) {
@@ -124,8 +111,8 @@ final class Shutdown {
             }
             force(stopped);
         }
-        step(attached, Attachment::afterActorsStop);
-        mailContext.scheduler().close(stopped.getAsBoolean() ? GRACE_NANOS : GRACE_NANOS / INTERRUPTS);
+        step(attached, SystemExtension::afterActorsStop);
+        mailContext.taskScheduler().close(stopped.getAsBoolean() ? GRACE_NANOS : GRACE_NANOS / INTERRUPTS);
         if (interrupted) {
             Thread.currentThread().interrupt();
         }
@@ -133,7 +120,7 @@ final class Shutdown {
 
     private void force(BooleanSupplier stopped) {
         for (int round = 0; round < INTERRUPTS; round++) {
-            systemRuntime.visit(cell -> {
+            tree.visit(cell -> {
                 cell.requestStop(false);
                 return true;
             });
@@ -151,10 +138,7 @@ final class Shutdown {
                 return;
             }
         }
-        log.error(
-                "Closing {}: these actors ignore interrupts and are left running: {}",
-                systemRuntime.name(),
-                busyActors());
+        log.error("Closing {}: these actors ignore interrupts and are left running: {}", tree.name(), busyActors());
     }
 
     /** A hook that began after the deadline is not to blame for it, and gets half of the grace to clean up in. */
@@ -169,14 +153,14 @@ final class Shutdown {
                 .forEach(lateTurns::add);
         log.warn(
                 "Closing {}: these actors did not finish within {} and are interrupted: {}",
-                systemRuntime.name(),
+                tree.name(),
                 mailContext.limits().close(),
                 busyActors());
     }
 
     private String busyActors() {
         var paths = new ArrayList<String>();
-        boolean all = systemRuntime.visit(cell -> {
+        boolean all = tree.visit(cell -> {
             if (!cell.isIdle() && !cell.isSuspended()) {
                 paths.add(cell.path());
             }
@@ -188,7 +172,7 @@ final class Shutdown {
     /** An interrupt does not cut the shutdown short, since that would lose accepted mail. */
     private boolean await(BooleanSupplier condition, long start, long limit) {
         while (true) {
-            Wait.Outcome outcome = ThreadContext.current().await(mailContext, new Condition(condition), start, limit);
+            Wait.Outcome outcome = mailContext.await(CLOSING, limit - (now() - start), condition);
             if (outcome != Wait.Outcome.INTERRUPTED) {
                 return outcome == Wait.Outcome.OVER;
             }
@@ -196,12 +180,12 @@ final class Shutdown {
         }
     }
 
-    private void step(List<Attachment> attached, Consumer<Attachment> step) {
-        for (Attachment attachment : attached) {
+    private void step(List<SystemExtension> attached, Consumer<SystemExtension> step) {
+        for (SystemExtension extension : attached) {
             try {
-                step.accept(attachment);
+                step.accept(extension);
             } catch (Throwable e) {
-                log.error("Closing {}: {} failed to close", systemRuntime.name(), attachment, e);
+                log.error("Closing {}: {} failed to close", tree.name(), extension, e);
             }
         }
     }

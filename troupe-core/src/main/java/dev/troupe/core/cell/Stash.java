@@ -1,7 +1,7 @@
 package dev.troupe.core.cell;
 
 import dev.troupe.DeadLetter;
-import dev.troupe.core.mail.Envelope;
+import dev.troupe.core.spi.mail.Envelope;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;

@@ -1,13 +1,13 @@
 package dev.troupe.core.cell;
 
-import dev.troupe.core.mail.BackgroundWork;
-import dev.troupe.core.mail.DeferredEnvelope;
-import dev.troupe.core.mail.MailContext;
-import dev.troupe.core.mail.Paths;
-import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.ThreadContext;
-import dev.troupe.core.mail.Trace;
-import dev.troupe.core.schedule.Clock;
+import dev.troupe.core.spi.log.Paths;
+import dev.troupe.core.spi.mail.BackgroundWork;
+import dev.troupe.core.spi.mail.DeferredEnvelope;
+import dev.troupe.core.spi.mail.MailContext;
+import dev.troupe.core.spi.mail.Target;
+import dev.troupe.core.spi.mail.ThreadContext;
+import dev.troupe.core.spi.thread.Clock;
+import dev.troupe.core.spi.trace.Trace;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;

@@ -1,9 +1,9 @@
 package dev.troupe.core.cell;
 
-import dev.troupe.core.mail.ActorSettings;
-import dev.troupe.core.mail.Mailbox;
-import dev.troupe.core.mail.Paths;
-import dev.troupe.core.mail.Target;
+import dev.troupe.core.mailbox.ActorSettings;
+import dev.troupe.core.mailbox.Mailbox;
+import dev.troupe.core.spi.log.Paths;
+import dev.troupe.core.spi.mail.Target;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
@@ -38,11 +38,11 @@ public abstract sealed class TreeNode<T> extends Mailbox<T> permits Cell {
     /** Returns the address that users know: for an entity, one that outlives this cell. */
     @SuppressWarnings("unchecked") // an entity's family holds cells of one type
     public final Target<T> self() {
-        EntityTable<?> table = family.table;
+        LocalEntities<?> table = family.table;
         return table == null ? this : (Target<T>) table.address(name());
     }
 
-    /** Returns the name, the entity's id, or a generated name. */
+    @Override
     public final String name() {
         return name != null ? name : "$" + ((long) ordinalHigh << Integer.SIZE | Integer.toUnsignedLong(ordinalLow));
     }

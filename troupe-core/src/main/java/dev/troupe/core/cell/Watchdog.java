@@ -1,14 +1,14 @@
 package dev.troupe.core.cell;
 
 import dev.troupe.ActorSystem;
-import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.LogLimit;
-import dev.troupe.core.mail.MailContext;
-import dev.troupe.core.mail.Mailbox;
-import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.ThreadContext;
-import dev.troupe.core.mail.Wait;
-import dev.troupe.core.schedule.Clock;
+import dev.troupe.core.spi.log.LogLimit;
+import dev.troupe.core.spi.mail.Envelope;
+import dev.troupe.core.spi.mail.LocalActor;
+import dev.troupe.core.spi.mail.MailContext;
+import dev.troupe.core.spi.mail.Target;
+import dev.troupe.core.spi.mail.ThreadContext;
+import dev.troupe.core.spi.mail.Wait;
+import dev.troupe.core.spi.thread.Clock;
 import dev.troupe.core.spi.thread.WatchedCall;
 import java.time.Duration;
 import java.util.HashMap;
@@ -38,9 +38,7 @@ final class Watchdog implements Runnable {
     }
 
     void start() {
-        if (!clock.isSimulated()) {
-            clock.schedule(Math.clamp(limitNanos / 4, SHORTEST_PERIOD_NANOS, LONGEST_PERIOD_NANOS), this);
-        }
+        clock.remind(Math.clamp(limitNanos / 4, SHORTEST_PERIOD_NANOS, LONGEST_PERIOD_NANOS), this);
     }
 
     @Override
@@ -51,7 +49,7 @@ final class Watchdog implements Runnable {
         var seen = new HashMap<Envelope, Sighting>();
         for (ThreadContext context : mailContext.turns()) {
             Envelope envelope = context.envelope();
-            Mailbox<?> actor = context.actor();
+            LocalActor<?> actor = context.actor();
             if (envelope != null && actor != null) {
                 Sighting sighting = running.getOrDefault(envelope, new Sighting(now, false));
                 boolean overdue = now - sighting.sinceNanos() >= limitNanos;
@@ -73,7 +71,7 @@ final class Watchdog implements Runnable {
         }
     }
 
-    private static void warn(Mailbox<?> actor, Thread thread, long nanos) {
+    private static void warn(LocalActor<?> actor, Thread thread, long nanos) {
         Wait wait = actor.waitingOn();
         log.warn(
                 "{} is stuck: it has been in one turn for {} ms{}",

@@ -1,6 +1,6 @@
 package dev.troupe.core.cell;
 
-import dev.troupe.core.mail.Target.Watcher;
+import dev.troupe.core.spi.mail.Target.Watcher;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.troupe.core.cell;
 
-import dev.troupe.core.mail.DeferredEnvelope;
-import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.ThreadContext;
+import dev.troupe.core.spi.mail.DeferredEnvelope;
+import dev.troupe.core.spi.mail.Target;
+import dev.troupe.core.spi.mail.ThreadContext;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;

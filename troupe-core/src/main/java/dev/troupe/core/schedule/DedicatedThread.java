@@ -9,7 +9,7 @@ final class DedicatedThread implements TaskExecutor {
     private final Thread thread;
     private volatile boolean released;
 
-    DedicatedThread(String name, Threads threads, Scheduler others) {
+    DedicatedThread(String name, Threads threads, TaskScheduler others) {
         thread = threads.platform(name, true, new OwnRunner(others));
         thread.start();
     }
@@ -30,9 +30,9 @@ final class DedicatedThread implements TaskExecutor {
     private final class OwnRunner extends TaskRunner implements Runnable {
         private static final int TURNS_BETWEEN_WAKING_SENDERS = 64;
 
-        private final Scheduler others;
+        private final TaskScheduler others;
 
-        OwnRunner(Scheduler others) {
+        OwnRunner(TaskScheduler others) {
             this.others = others;
             budget = TURNS_BETWEEN_WAKING_SENDERS;
         }

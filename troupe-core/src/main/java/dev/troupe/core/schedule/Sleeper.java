@@ -5,7 +5,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /**
- * One thread's record for {@link Scheduler#doze}. A timed park of a virtual thread sets and cancels a timer, which costs
+ * One thread's record for {@link TaskScheduler#doze}. A timed park of a virtual thread sets and cancels a timer, which costs
  * more than the ask that it waits for. So a thread parks with no timer, and a monitor that has it on its list wakes it
  * if it is still in the same doze a tick later. A thread that keeps making short waits stays listed and pays nothing.
  */

@@ -1,6 +1,8 @@
 package dev.troupe.core.schedule;
 
+import dev.troupe.core.spi.thread.Clock;
 import dev.troupe.core.spi.thread.RuntimeLoop;
+import dev.troupe.core.spi.thread.Scheduler;
 import java.time.Instant;
 import java.util.PriorityQueue;
 import java.util.concurrent.atomic.AtomicReference;

@@ -3,10 +3,12 @@ package dev.troupe.core.schedule;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.locks.LockSupport;
 
 /** Makes a system's threads and knows which are alive, so that none outlives it unnoticed (G10). */
-final class Threads {
+public final class Threads {
     private static final long INTERRUPT_EVERY_MILLIS = 50;
 
     private final String prefix;
@@ -35,6 +37,31 @@ final class Threads {
             }
         });
         return adopt(thread);
+    }
+
+    /**
+     * Starts a virtual thread that the collector can free while it is parked. The JDK keeps a plain virtual thread reachable
+     * until it ends, but one that an executor made only for as long as that executor is.
+     */
+    public static Thread startCollectable(ThreadFactory factory, Runnable work) {
+        var made = new Thread[1];
+        var container = Executors.newThreadPerTaskExecutor(task -> made[0] = factory.newThread(task));
+        container.execute(work);
+        container.shutdown(); // so that the JDK forgets it as soon as the thread ends
+        return made[0];
+    }
+
+    /** Never returns, even after an interrupt. */
+    public static void parkForGood() {
+        while (true) {
+            LockSupport.park();
+            Thread.interrupted();
+        }
+    }
+
+    /** Stops counting the calling thread as alive. */
+    void forgetCurrent() {
+        alive.remove(Thread.currentThread());
     }
 
     /** Returns an unstarted platform thread. It stays known until it is really gone, since thread lists show it. */

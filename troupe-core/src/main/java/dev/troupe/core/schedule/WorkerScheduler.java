@@ -1,5 +1,6 @@
 package dev.troupe.core.schedule;
 
+import dev.troupe.core.spi.thread.Clock;
 import dev.troupe.core.spi.thread.Liveness;
 import java.util.Deque;
 import java.util.Objects;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * that a task blocks or computes for long unannounced, the {@link Monitor} takes the place away within a few
  * milliseconds and notes the habit. A worker without a place finishes its task, and then becomes a spare.
  */
-public final class WorkerScheduler implements Scheduler {
+public final class WorkerScheduler implements TaskScheduler {
     // I1: a queued task is seen by a worker. Whoever queues a task or frees a place then calls signal(), which does
     //     nothing only if a worker is searching or no place is free. A searcher stops counting itself before it looks
     //     at the queues for the last time.
@@ -228,6 +229,17 @@ public final class WorkerScheduler implements Scheduler {
         Thread thread = threads.virtual(work);
         thread.start();
         return thread;
+    }
+
+    @Override
+    public Thread forkAbandonable(Runnable work) {
+        return Threads.startCollectable(threads::virtual, work);
+    }
+
+    @Override
+    public void abandonCurrentThread() {
+        threads.forgetCurrent();
+        Threads.parkForGood();
     }
 
     @Override

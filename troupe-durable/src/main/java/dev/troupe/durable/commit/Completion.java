@@ -1,9 +1,9 @@
 package dev.troupe.durable.commit;
 
-import dev.troupe.core.mail.MailContext;
-import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.ThreadContext;
-import dev.troupe.core.mail.Wait;
+import dev.troupe.core.spi.mail.MailContext;
+import dev.troupe.core.spi.mail.Target;
+import dev.troupe.core.spi.mail.ThreadContext;
+import dev.troupe.core.spi.mail.Wait;
 import dev.troupe.durable.StoreException;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,7 @@
 package dev.troupe.durable.commit;
 
 import dev.troupe.Backoff;
-import dev.troupe.core.schedule.Scheduler;
+import dev.troupe.core.spi.thread.Scheduler;
 import dev.troupe.durable.StoreException;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;

@@ -3,9 +3,9 @@ package dev.troupe.durable.entity;
 import dev.troupe.AskException;
 import dev.troupe.DeadLetter;
 import dev.troupe.Reply;
-import dev.troupe.core.mail.Ask;
-import dev.troupe.core.mail.AskHolder;
-import dev.troupe.core.mail.Target;
+import dev.troupe.core.spi.mail.Ask;
+import dev.troupe.core.spi.mail.AskHolder;
+import dev.troupe.core.spi.mail.Target;
 import dev.troupe.durable.StoreException;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +39,7 @@ final class AskEnvelope extends EntityEnvelope {
     }
 
     private boolean see() {
-        mailbox().adopt(request);
+        receiver().adopt(request);
         return request.open() != null;
     }
 

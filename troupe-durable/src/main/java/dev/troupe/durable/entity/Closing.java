@@ -1,7 +1,7 @@
 package dev.troupe.durable.entity;
 
-import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.ThreadContext;
+import dev.troupe.core.spi.mail.Target;
+import dev.troupe.core.spi.mail.ThreadContext;
 import dev.troupe.durable.Durable;
 import dev.troupe.durable.commit.Completion;
 import java.time.Duration;

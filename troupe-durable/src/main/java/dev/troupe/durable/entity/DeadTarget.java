@@ -1,10 +1,10 @@
 package dev.troupe.durable.entity;
 
 import dev.troupe.DeadLetter;
-import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.MailContext;
-import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.ThreadContext;
+import dev.troupe.core.spi.mail.Envelope;
+import dev.troupe.core.spi.mail.MailContext;
+import dev.troupe.core.spi.mail.Target;
+import dev.troupe.core.spi.mail.ThreadContext;
 
 /** An address at which no actor is. */
 class DeadTarget extends Target<Object> {

@@ -3,8 +3,8 @@ package dev.troupe.durable.entity;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.troupe.AskException;
-import dev.troupe.core.mail.Ask;
-import dev.troupe.core.mail.Target;
+import dev.troupe.core.spi.mail.Ask;
+import dev.troupe.core.spi.mail.Target;
 import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.commit.CommitUnit;
 import dev.troupe.durable.store.Address;

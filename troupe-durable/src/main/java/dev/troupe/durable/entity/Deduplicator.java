@@ -1,8 +1,8 @@
 package dev.troupe.durable.entity;
 
-import dev.troupe.core.mail.Ask;
-import dev.troupe.core.mail.Paths;
-import dev.troupe.core.mail.Target;
+import dev.troupe.core.spi.log.Paths;
+import dev.troupe.core.spi.mail.Ask;
+import dev.troupe.core.spi.mail.Target;
 import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.commit.Reader;
 import dev.troupe.durable.store.Address;

@@ -1,6 +1,6 @@
 package dev.troupe.durable.entity;
 
-import dev.troupe.core.mail.Envelope;
+import dev.troupe.core.spi.mail.Envelope;
 import dev.troupe.durable.store.Timers;
 import java.util.ArrayList;
 import java.util.Comparator;

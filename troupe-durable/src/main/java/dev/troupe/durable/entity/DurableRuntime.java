@@ -1,14 +1,15 @@
 package dev.troupe.durable.entity;
 
 import dev.troupe.ActorSystem;
-import dev.troupe.core.cell.Attachment;
-import dev.troupe.core.cell.SystemRuntime;
-import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.LogLimit;
-import dev.troupe.core.mail.MailContext;
-import dev.troupe.core.mail.MeterEvent;
-import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.ThreadContext;
+import dev.troupe.core.spi.SystemExtension;
+import dev.troupe.core.spi.SystemRuntime;
+import dev.troupe.core.spi.log.LogLimit;
+import dev.troupe.core.spi.mail.Envelope;
+import dev.troupe.core.spi.mail.MailContext;
+import dev.troupe.core.spi.mail.Target;
+import dev.troupe.core.spi.mail.ThreadContext;
+import dev.troupe.core.spi.metrics.Meter;
+import dev.troupe.core.spi.metrics.MeterEvent;
 import dev.troupe.durable.Durable;
 import dev.troupe.durable.DurableEntities;
 import dev.troupe.durable.EntityType;
@@ -40,7 +41,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The inside of a {@link Durable}: one process's use of one store. Sibling modules start here. */
-public final class DurableRuntime implements Attachment {
+public final class DurableRuntime implements SystemExtension {
     /** The default lease. */
     public static final Duration LEASE = Duration.ofSeconds(5);
 
@@ -141,7 +142,7 @@ public final class DurableRuntime implements Attachment {
 
             @Override
             public void committed(int units, long bytes, long nanos) {
-                mailContext.meter().report(new MeterEvent.Commit(units, bytes, nanos));
+                Meter.of(mailContext).report(new MeterEvent.Commit(units, bytes, nanos));
                 sweeper.committed();
             }
 

@@ -1,7 +1,7 @@
 package dev.troupe.durable.entity;
 
 import dev.troupe.AskException;
-import dev.troupe.core.mail.Ask;
+import dev.troupe.core.spi.mail.Ask;
 import dev.troupe.durable.StoreException;
 import dev.troupe.durable.commit.Batch;
 import dev.troupe.durable.commit.CommitUnit;

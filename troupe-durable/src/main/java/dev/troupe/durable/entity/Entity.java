@@ -6,12 +6,11 @@ import dev.troupe.Context;
 import dev.troupe.Decision;
 import dev.troupe.Failure;
 import dev.troupe.Supervisor;
-import dev.troupe.core.cell.Cell;
-import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.HeldAsks;
-import dev.troupe.core.mail.Mailbox;
-import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.ThreadContext;
+import dev.troupe.core.spi.mail.Envelope;
+import dev.troupe.core.spi.mail.HeldAsks;
+import dev.troupe.core.spi.mail.LocalActor;
+import dev.troupe.core.spi.mail.Target;
+import dev.troupe.core.spi.mail.ThreadContext;
 import dev.troupe.durable.StoreException;
 import dev.troupe.durable.store.Address;
 import dev.troupe.durable.store.Journal;
@@ -51,7 +50,7 @@ final class Entity implements Supervisor {
     /** The host's {@link EntityHost#era} at the last visit. An evicting thread reads it, and accepts a stale value. */
     int lastEra;
 
-    private volatile @Nullable Cell<?> cell;
+    private volatile @Nullable LocalActor<?> cell;
     private volatile boolean reloadQueued;
     private @Nullable LoadedState memory;
     private @Nullable Effects last;
@@ -75,8 +74,8 @@ final class Entity implements Supervisor {
         lastEra = host.era();
     }
 
-    static Entity of(Mailbox<?> cell) {
-        return (Entity) cell.settings().supervisor();
+    static Entity of(LocalActor<?> cell) {
+        return Objects.requireNonNull(cell.attachment(Entity.class));
     }
 
     static String describe(Throwable cause) {
@@ -88,7 +87,7 @@ final class Entity implements Supervisor {
     }
 
     /** Any thread, once the entity has started. */
-    Cell<?> cell() {
+    LocalActor<?> cell() {
         return Objects.requireNonNull(cell);
     }
 
@@ -360,10 +359,10 @@ final class Entity implements Supervisor {
     }
 
     /** The entity as the core sees it. */
-    final class Shell implements Actor<Object>, Cell.Busy {
+    final class Shell implements Actor<Object>, LocalActor.Busy {
         @Override
         public void started(Context<Object> ctx) {
-            cell = (Cell<?>) ThreadContext.current().actor();
+            cell = ThreadContext.current().actor();
         }
 
         @Override

@@ -1,12 +1,12 @@
 package dev.troupe.durable.entity;
 
 import dev.troupe.DeadLetter;
-import dev.troupe.core.mail.Ask;
-import dev.troupe.core.mail.AskHolder;
-import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.ThreadContext;
-import dev.troupe.core.mail.Trace;
+import dev.troupe.core.spi.mail.Ask;
+import dev.troupe.core.spi.mail.AskHolder;
+import dev.troupe.core.spi.mail.Envelope;
+import dev.troupe.core.spi.mail.Target;
+import dev.troupe.core.spi.mail.ThreadContext;
+import dev.troupe.core.spi.trace.Trace;
 import dev.troupe.durable.store.MessageIds;
 import org.jspecify.annotations.Nullable;
 
@@ -50,7 +50,7 @@ abstract class EntityEnvelope extends Envelope {
     @Override
     public final @Nullable Object open() {
         try {
-            return Entity.of(mailbox()).open(this);
+            return Entity.of(receiver()).open(this);
         } finally {
             started();
         }
@@ -92,7 +92,7 @@ abstract class EntityEnvelope extends Envelope {
 
     /** The entity cannot be loaded. */
     void refuse(Entity entity, Throwable cause) {
-        discard(mailbox(), DeadLetter.Reason.STOPPED, cause);
+        discard(receiver(), DeadLetter.Reason.STOPPED, cause);
     }
 
     /** Settles this without a turn. */

@@ -2,16 +2,15 @@ package dev.troupe.durable.entity;
 
 import dev.troupe.DeadLetter;
 import dev.troupe.Props;
-import dev.troupe.core.cell.Cell;
-import dev.troupe.core.cell.EntityTable;
-import dev.troupe.core.cell.SystemRuntime;
-import dev.troupe.core.mail.AskHolder;
-import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.MailContext;
-import dev.troupe.core.mail.Mailbox;
-import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.ThreadContext;
-import dev.troupe.core.mail.Wait;
+import dev.troupe.core.spi.EntityTable;
+import dev.troupe.core.spi.SystemRuntime;
+import dev.troupe.core.spi.mail.AskHolder;
+import dev.troupe.core.spi.mail.Envelope;
+import dev.troupe.core.spi.mail.LocalActor;
+import dev.troupe.core.spi.mail.MailContext;
+import dev.troupe.core.spi.mail.Target;
+import dev.troupe.core.spi.mail.ThreadContext;
+import dev.troupe.core.spi.mail.Wait;
 import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.commit.Completion;
 import dev.troupe.durable.store.Address;
@@ -59,10 +58,11 @@ public final class EntityHost {
         snapshotVersion = 31 * codecs.state().fingerprint() + definition.tuning().snapshotVersion;
         nextEviction = new AtomicLong(nanoTime());
         sweep = new Sweep(this);
-        table = systemRuntime.entities(definition.name(), id -> {
-            var entity = new Entity(this, id);
-            return Props.of(() -> entity.new Shell()).supervisor(entity).passivateAfter(definition.tuning().idle);
-        });
+        table = systemRuntime.entities(
+                definition.name(),
+                id -> new Entity(this, id),
+                entity ->
+                        Props.of(() -> entity.new Shell()).supervisor(entity).passivateAfter(definition.tuning().idle));
     }
 
     /** Returns the type. */
@@ -112,7 +112,7 @@ public final class EntityHost {
                 stopped.complete(null);
             }
         };
-        for (Cell<?> cell : cells()) {
+        for (LocalActor<?> cell : cells()) {
             if (which.test(Entity.of(cell).shard)) {
                 left.incrementAndGet();
                 cell.stop(afterMail, countDown);
@@ -139,7 +139,7 @@ public final class EntityHost {
         return shards.charAt(shard) != FOREIGN;
     }
 
-    List<Cell<?>> cells() {
+    List<LocalActor<?>> cells() {
         return table.live().members();
     }
 
@@ -161,7 +161,7 @@ public final class EntityHost {
     /** Hands over a message that this node has just stored. */
     void stored(OutgoingMessage send, long commit, int ordinal) {
         String id = send.to().id();
-        Cell<?> cell = table.live().find(id);
+        LocalActor<?> cell = table.live().find(id);
         if (cell == null && !mayStart()) {
             sweep.mailWaits();
         } else if (send.message() != null
@@ -232,14 +232,14 @@ public final class EntityHost {
     }
 
     private boolean put(String id, EntityEnvelope visit, long maxWaitNanos, ThreadContext context) {
-        Cell<?> cell = table.live().find(id);
+        LocalActor<?> cell = table.live().find(id);
         if (cell != null && visit.asks != null) {
             cell.adopt(visit.asks); // so that the asker's wait leads to this entity (G6)
         }
-        Mailbox.Offer offer = cell == null ? Mailbox.Offer.RETIRED : cell.put(visit, maxWaitNanos, context);
+        LocalActor.Offer offer = cell == null ? LocalActor.Offer.RETIRED : cell.put(visit, maxWaitNanos, context);
         boolean queued;
-        if (cell != null && offer != Mailbox.Offer.RETIRED) {
-            queued = offer == Mailbox.Offer.QUEUED || cell.refuse(visit, offer);
+        if (cell != null && offer != LocalActor.Offer.RETIRED) {
+            queued = offer == LocalActor.Offer.QUEUED || cell.refuse(visit, offer);
         } else {
             era.incrementAndGet();
             starting.incrementAndGet();
@@ -279,7 +279,7 @@ public final class EntityHost {
         long start = nanoTime();
         long due = nextEviction.get();
         if (start - due >= 0 && nextEviction.compareAndSet(due, start + 1000 * EVICTION_GAP_NANOS)) {
-            record Aged(Cell<?> cell, int age) {}
+            record Aged(LocalActor<?> cell, int age) {}
             int now = era();
             cells().stream()
                     .filter(cell -> cell.isIdle() && !Entity.of(cell).isBusy())
@@ -359,7 +359,7 @@ public final class EntityHost {
 
         @Override
         public boolean isFull() {
-            Cell<?> cell = table.live().find(id);
+            LocalActor<?> cell = table.live().find(id);
             return cell != null && cell.isFull();
         }
 

@@ -2,11 +2,11 @@ package dev.troupe.durable.entity;
 
 import dev.troupe.DeadLetter;
 import dev.troupe.Pid;
-import dev.troupe.core.mail.Ask;
-import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.MailContext;
-import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.ThreadContext;
+import dev.troupe.core.spi.mail.Ask;
+import dev.troupe.core.spi.mail.Envelope;
+import dev.troupe.core.spi.mail.MailContext;
+import dev.troupe.core.spi.mail.Target;
+import dev.troupe.core.spi.mail.ThreadContext;
 import dev.troupe.durable.DurablePid;
 import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.store.Address;

@@ -1,9 +1,9 @@
 package dev.troupe.durable.entity;
 
 import dev.troupe.DeadLetter;
-import dev.troupe.core.cell.Cell;
-import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.Target;
+import dev.troupe.core.spi.mail.Envelope;
+import dev.troupe.core.spi.mail.LocalActor;
+import dev.troupe.core.spi.mail.Target;
 import dev.troupe.durable.store.Mail;
 import java.util.ArrayList;
 import java.util.List;
@@ -219,7 +219,7 @@ final class Inbox {
         @Override
         void dropped(Target<?> target, DeadLetter.Reason reason, @Nullable Throwable cause) {
             giveBack();
-            if (reason == DeadLetter.Reason.STOPPED && target instanceof Cell<?> cell) {
+            if (reason == DeadLetter.Reason.STOPPED && target instanceof LocalActor<?> cell) {
                 Entity.of(cell).host.sweep.mailWaits();
             }
         }

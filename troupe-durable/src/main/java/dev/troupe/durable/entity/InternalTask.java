@@ -1,7 +1,7 @@
 package dev.troupe.durable.entity;
 
 import dev.troupe.DeadLetter;
-import dev.troupe.core.mail.Target;
+import dev.troupe.core.spi.mail.Target;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,6 @@
 package dev.troupe.durable.entity;
 
-import dev.troupe.core.mail.Target;
+import dev.troupe.core.spi.mail.Target;
 import dev.troupe.durable.DurableActor;
 import dev.troupe.durable.store.Journal;
 import java.util.Objects;

@@ -2,10 +2,10 @@ package dev.troupe.durable.entity;
 
 import dev.troupe.Pid;
 import dev.troupe.Reply;
-import dev.troupe.core.cell.EntityTable;
-import dev.troupe.core.mail.Ask;
-import dev.troupe.core.mail.MailContext;
-import dev.troupe.core.mail.Target;
+import dev.troupe.core.spi.EntityTable;
+import dev.troupe.core.spi.mail.Ask;
+import dev.troupe.core.spi.mail.MailContext;
+import dev.troupe.core.spi.mail.Target;
 import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.codec.PidType;
 import dev.troupe.durable.codec.References;

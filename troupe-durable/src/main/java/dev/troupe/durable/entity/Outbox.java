@@ -1,13 +1,13 @@
 package dev.troupe.durable.entity;
 
 import dev.troupe.AskException;
-import dev.troupe.core.mail.AskHolder;
-import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.MailContext;
-import dev.troupe.core.mail.Mailbox;
-import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.ThreadContext;
-import dev.troupe.core.mail.Wait;
+import dev.troupe.core.spi.mail.AskHolder;
+import dev.troupe.core.spi.mail.Envelope;
+import dev.troupe.core.spi.mail.LocalActor;
+import dev.troupe.core.spi.mail.MailContext;
+import dev.troupe.core.spi.mail.Target;
+import dev.troupe.core.spi.mail.ThreadContext;
+import dev.troupe.core.spi.mail.Wait;
 import dev.troupe.durable.entity.Effects.Output;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -109,7 +109,7 @@ final class Outbox {
     }
 
     private static boolean mayBeFull(Target<?> target) {
-        return target.isFull() || (!(target instanceof Mailbox<?>) && target.backlog() > 0);
+        return target.isFull() || (!(target instanceof LocalActor<?>) && target.backlog() > 0);
     }
 
     /** What goes ahead leaves under the lock, so that later outputs cannot overtake it. */
@@ -142,8 +142,10 @@ final class Outbox {
         }
 
         @Override
-        public List<? extends Mailbox<?>> blockers() {
-            return stalledAt instanceof Mailbox<?> full && full.isFull() && !getAsBoolean() ? List.of(full) : List.of();
+        public List<? extends LocalActor<?>> blockers() {
+            return stalledAt instanceof LocalActor<?> full && full.isFull() && !getAsBoolean()
+                    ? List.of(full)
+                    : List.of();
         }
 
         @Override

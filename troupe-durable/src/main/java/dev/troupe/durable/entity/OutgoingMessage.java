@@ -1,7 +1,7 @@
 package dev.troupe.durable.entity;
 
-import dev.troupe.core.mail.AskHolder;
-import dev.troupe.core.mail.Envelope;
+import dev.troupe.core.spi.mail.AskHolder;
+import dev.troupe.core.spi.mail.Envelope;
 import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.sql.Changes.Change;
 import dev.troupe.durable.store.Address;

@@ -1,9 +1,9 @@
 package dev.troupe.durable.entity;
 
 import dev.troupe.Reply;
-import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.ThreadContext;
+import dev.troupe.core.spi.mail.Envelope;
+import dev.troupe.core.spi.mail.Target;
+import dev.troupe.core.spi.mail.ThreadContext;
 import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.codec.References;
 import dev.troupe.durable.commit.Committer;

@@ -1,9 +1,9 @@
 package dev.troupe.durable.entity;
 
 import dev.troupe.AskException;
-import dev.troupe.core.mail.Ask;
-import dev.troupe.core.mail.Outputs;
-import dev.troupe.core.mail.Target;
+import dev.troupe.core.spi.mail.Ask;
+import dev.troupe.core.spi.mail.Outputs;
+import dev.troupe.core.spi.mail.Target;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,9 +1,9 @@
 package dev.troupe.durable.entity;
 
-import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.ThreadContext;
-import dev.troupe.core.mail.Wait;
+import dev.troupe.core.spi.mail.Envelope;
+import dev.troupe.core.spi.mail.Target;
+import dev.troupe.core.spi.mail.ThreadContext;
+import dev.troupe.core.spi.mail.Wait;
 import dev.troupe.durable.DurableEntities;
 import dev.troupe.durable.DurablePid;
 import dev.troupe.durable.Recorded;

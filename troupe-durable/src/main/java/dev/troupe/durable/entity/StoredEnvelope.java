@@ -2,9 +2,9 @@ package dev.troupe.durable.entity;
 
 import dev.troupe.AskException;
 import dev.troupe.DeadLetter;
-import dev.troupe.core.mail.AskHolder;
-import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.Target;
+import dev.troupe.core.spi.mail.AskHolder;
+import dev.troupe.core.spi.mail.Envelope;
+import dev.troupe.core.spi.mail.Target;
 import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.store.DeadLetterTable;
 import dev.troupe.durable.store.StoredMessage;
@@ -74,7 +74,7 @@ abstract class StoredEnvelope extends EntityEnvelope {
     /** Becomes the holder of the asks in the message. */
     final void takeAsks() {
         if (Envelope.of(message(), traceIfAny(), null) instanceof AskHolder askHolder) {
-            mailbox().adopt(askHolder);
+            receiver().adopt(askHolder);
             asks = askHolder.open() != null ? askHolder : null;
         }
     }
@@ -109,11 +109,13 @@ abstract class StoredEnvelope extends EntityEnvelope {
         effects.output(() -> {
             new Envelope(message(), traceIfAny())
                     .discard(
-                            mailbox(), attempts > 0 ? DeadLetter.Reason.CRASHED : DeadLetter.Reason.UNREACHABLE, cause);
+                            receiver(),
+                            attempts > 0 ? DeadLetter.Reason.CRASHED : DeadLetter.Reason.UNREACHABLE,
+                            cause);
             if (asks != null) {
                 asks.asks()
                         .forEach(ask ->
-                                ask.abort(AskException.Reason.CRASHED, mailbox() + " gave up the request", cause));
+                                ask.abort(AskException.Reason.CRASHED, receiver() + " gave up the request", cause));
             }
         });
         entity.submit(effects);

@@ -1,9 +1,9 @@
 package dev.troupe.durable.entity;
 
 import dev.troupe.DeadLetter;
-import dev.troupe.core.mail.AskHolder;
-import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.ThreadContext;
+import dev.troupe.core.spi.mail.AskHolder;
+import dev.troupe.core.spi.mail.Envelope;
+import dev.troupe.core.spi.mail.ThreadContext;
 import dev.troupe.durable.StoreException;
 import dev.troupe.durable.commit.Batch;
 import dev.troupe.durable.store.Mail;

@@ -1,8 +1,8 @@
 package dev.troupe.durable.entity;
 
-import dev.troupe.core.cell.Cell;
-import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.ThreadContext;
+import dev.troupe.core.spi.mail.LocalActor;
+import dev.troupe.core.spi.mail.Target;
+import dev.troupe.core.spi.mail.ThreadContext;
 import dev.troupe.durable.commit.Reads;
 import dev.troupe.durable.store.Address;
 import dev.troupe.durable.store.FeedPruner;
@@ -103,9 +103,9 @@ final class Sweep {
 
     /** The listing is held up until a live entity makes way, which may in turn be waiting for a timer of its own. */
     private void alarmBusy(long now) {
-        List<Cell<?>> cells = host.cells();
+        List<LocalActor<?>> cells = host.cells();
         nextLookAtBusy = now + Math.max(LOOK_MILLIS, cells.size() / LOOKS_PER_MILLI);
-        for (Cell<?> cell : cells) {
+        for (LocalActor<?> cell : cells) {
             Entity entity = Entity.of(cell);
             if (entity.isBusy() && host.owns(entity.shard)) {
                 host.alarm(entity.address.id());
@@ -146,7 +146,7 @@ final class Sweep {
 
     /** Has the live entities whose snapshot is due take one. */
     void snapshots(long now) {
-        for (Cell<?> cell : host.cells()) {
+        for (LocalActor<?> cell : host.cells()) {
             if (Entity.of(cell).snapshotDue <= now) {
                 cell.deliver(InternalTask.of(Entity::snapshot), Target.NEVER_FULL, ThreadContext.current());
             }

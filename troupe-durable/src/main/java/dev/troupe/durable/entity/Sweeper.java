@@ -1,7 +1,7 @@
 package dev.troupe.durable.entity;
 
-import dev.troupe.core.schedule.Clock;
-import dev.troupe.core.schedule.Scheduler;
+import dev.troupe.core.spi.thread.Clock;
+import dev.troupe.core.spi.thread.Scheduler;
 import dev.troupe.durable.commit.Completion;
 import dev.troupe.durable.commit.Reads;
 import dev.troupe.durable.sql.TransientStoreException;

@@ -1,6 +1,6 @@
 package dev.troupe.durable.entity;
 
-import dev.troupe.core.mail.BackgroundWork;
+import dev.troupe.core.spi.mail.BackgroundWork;
 import dev.troupe.durable.sql.Changes.Change;
 import java.util.concurrent.Callable;
 import java.util.function.BiFunction;

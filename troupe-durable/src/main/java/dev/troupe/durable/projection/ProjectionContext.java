@@ -1,7 +1,7 @@
 package dev.troupe.durable.projection;
 
-import dev.troupe.core.cell.SystemRuntime;
-import dev.troupe.core.mail.MailContext;
+import dev.troupe.core.spi.SystemRuntime;
+import dev.troupe.core.spi.mail.MailContext;
 import dev.troupe.durable.codec.References;
 import dev.troupe.durable.commit.Committer;
 import dev.troupe.durable.commit.Lease;

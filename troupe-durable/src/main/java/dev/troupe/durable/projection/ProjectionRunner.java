@@ -1,9 +1,9 @@
 package dev.troupe.durable.projection;
 
 import dev.troupe.Backoff;
-import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.Wait;
-import dev.troupe.core.schedule.Scheduler;
+import dev.troupe.core.spi.mail.Target;
+import dev.troupe.core.spi.mail.Wait;
+import dev.troupe.core.spi.thread.Scheduler;
 import dev.troupe.durable.Projection;
 import dev.troupe.durable.commit.Committer;
 import dev.troupe.durable.commit.Completion;

@@ -1,8 +1,8 @@
 package dev.troupe.durable.projection;
 
-import dev.troupe.core.cell.Attachment;
-import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.Wait;
+import dev.troupe.core.spi.SystemExtension;
+import dev.troupe.core.spi.mail.Target;
+import dev.troupe.core.spi.mail.Wait;
 import dev.troupe.durable.Projection;
 import dev.troupe.durable.Projector;
 import dev.troupe.durable.StoreException;
@@ -17,7 +17,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The application's view of a projection. */
-final class RunningProjection implements Projection, Attachment {
+final class RunningProjection implements Projection, SystemExtension {
     private static final long LOOK_NANOS = 10_000_000;
 
     private final String name;

@@ -1,8 +1,8 @@
 package dev.troupe.durable.sql;
 
 import dev.troupe.Backoff;
-import dev.troupe.core.schedule.Scheduler;
 import dev.troupe.core.spi.thread.Retry;
+import dev.troupe.core.spi.thread.Scheduler;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -2,7 +2,7 @@ package dev.troupe.durable.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.troupe.core.mail.Paths;
+import dev.troupe.core.spi.log.Paths;
 import java.util.Objects;
 import java.util.zip.CRC32C;
 

@@ -2,7 +2,7 @@ package dev.troupe.durable.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.troupe.core.mail.Trace;
+import dev.troupe.core.spi.trace.Trace;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 

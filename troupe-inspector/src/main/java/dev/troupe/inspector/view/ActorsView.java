@@ -2,10 +2,10 @@ package dev.troupe.inspector.view;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.troupe.core.cell.Cell;
-import dev.troupe.core.cell.Family;
-import dev.troupe.core.cell.SystemRuntime;
-import dev.troupe.core.mail.Paths;
+import dev.troupe.core.spi.SystemRuntime;
+import dev.troupe.core.spi.log.Paths;
+import dev.troupe.core.spi.mail.ActorGroup;
+import dev.troupe.core.spi.mail.LocalActor;
 import dev.troupe.inspector.watch.Recording;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -51,7 +51,7 @@ record ActorsView(List<Line> rows, @Nullable Detail detail) {
                 path.isEmpty() ? null : detail(context, path, chosen.actor()));
     }
 
-    private static Detail detail(ViewContext context, String path, @Nullable Cell<?> cell) {
+    private static Detail detail(ViewContext context, String path, @Nullable LocalActor<?> cell) {
         Optional<Recording.Running> turn = context.running.stream()
                 .filter(each -> each.turn().actor().equals(cell))
                 .findFirst();
@@ -76,16 +76,16 @@ record ActorsView(List<Line> rows, @Nullable Detail detail) {
 
     private static final class Outline {
         /** Puts "u9" before "u10". */
-        private static final Comparator<Cell<?>> BY_NAME = Comparator.<Cell<?>, String>comparing(
+        private static final Comparator<LocalActor<?>> BY_NAME = Comparator.<LocalActor<?>, String>comparing(
                         cell -> cell.name().replaceFirst("\\d{1,18}$", ""))
                 .thenComparingInt(cell -> cell.name().length())
-                .thenComparing(Cell::name);
+                .thenComparing(LocalActor::name);
 
         private final Set<String> open;
-        private final List<Cell<?>> chosen;
+        private final List<LocalActor<?>> chosen;
         private final List<Line> lines = new ArrayList<>();
 
-        Outline(Set<String> open, List<Cell<?>> chosen) {
+        Outline(Set<String> open, List<LocalActor<?>> chosen) {
             this.open = open;
             this.chosen = chosen;
         }
@@ -93,13 +93,13 @@ record ActorsView(List<Line> rows, @Nullable Detail detail) {
         List<Line> of(SystemRuntime systemRuntime) {
             systemRuntime.families().stream()
                     .filter(family -> !family.equals(systemRuntime.root()))
-                    .sorted(Comparator.comparing(Family::path))
+                    .sorted(Comparator.comparing(ActorGroup::path))
                     .forEach(type -> add(0, type.path(), null, type));
             addMembers(0, systemRuntime.root());
             return lines;
         }
 
-        private void add(int depth, String path, @Nullable Cell<?> cell, @Nullable Family below) {
+        private void add(int depth, String path, @Nullable LocalActor<?> cell, @Nullable ActorGroup below) {
             int children = below == null ? 0 : below.size();
             boolean isOpen = children > 0 && open.contains(path);
             String name = DisplayText.clip(path.substring(path.lastIndexOf('/') + 1));
@@ -117,7 +117,7 @@ record ActorsView(List<Line> rows, @Nullable Detail detail) {
         }
 
         /** Adds the newest members, and the one on the way to the chosen actor. */
-        private void addMembers(int depth, Family family) {
+        private void addMembers(int depth, ActorGroup family) {
             String path = family.path();
             var shown = new LinkedHashSet<>(family.members(lines.size() < LINES && depth < DEPTH ? SIBLINGS : 0));
             chosen.stream()

@@ -2,7 +2,7 @@ package dev.troupe.inspector.view;
 
 import dev.troupe.cluster.NodeInfo;
 import dev.troupe.cluster.node.ClusterNode;
-import dev.troupe.core.cell.SystemRuntime;
+import dev.troupe.core.spi.SystemRuntime;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,7 +29,7 @@ record ClusterView(List<Node> nodes, List<Shards> shards) {
     }
 
     private static Optional<ClusterNode> membership(SystemRuntime systemRuntime) {
-        return systemRuntime.attachments().stream()
+        return systemRuntime.extensions().stream()
                 .filter(ClusterNode.class::isInstance)
                 .map(ClusterNode.class::cast)
                 .findFirst();

@@ -1,6 +1,6 @@
 package dev.troupe.inspector.view;
 
-import dev.troupe.core.mail.Redacted;
+import dev.troupe.core.spi.log.Redacted;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.function.Supplier;

@@ -1,6 +1,6 @@
 package dev.troupe.inspector.view;
 
-import dev.troupe.core.mail.ActorType;
+import dev.troupe.core.spi.metrics.ActorType;
 
 /** Turns users' names and classes into text of a bounded length. */
 final class DisplayText {

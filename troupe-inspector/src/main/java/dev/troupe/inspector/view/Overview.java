@@ -4,7 +4,7 @@ import static java.util.Comparator.comparingDouble;
 import static java.util.Comparator.comparingInt;
 import static java.util.Comparator.comparingLong;
 
-import dev.troupe.core.mail.Mailbox;
+import dev.troupe.core.spi.mail.LocalActor;
 import dev.troupe.inspector.watch.Activity;
 import dev.troupe.inspector.watch.Recording;
 import java.util.Comparator;
@@ -24,7 +24,7 @@ record Overview(
 
     record Type(String name, String shortName, long actors, long backlog, double rate) {}
 
-    private record Load(Mailbox<?> actor, int backlog) {}
+    private record Load(LocalActor<?> actor, int backlog) {}
 
     static Overview of(ViewContext context, RequestParameters query) {
         return new Overview(

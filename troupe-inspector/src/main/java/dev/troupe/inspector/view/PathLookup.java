@@ -2,9 +2,9 @@ package dev.troupe.inspector.view;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.troupe.core.cell.Cell;
-import dev.troupe.core.cell.Family;
-import dev.troupe.core.cell.SystemRuntime;
+import dev.troupe.core.spi.SystemRuntime;
+import dev.troupe.core.spi.mail.ActorGroup;
+import dev.troupe.core.spi.mail.LocalActor;
 import dev.troupe.inspector.watch.Walk;
 import java.net.URLDecoder;
 import java.util.ArrayList;
@@ -19,17 +19,17 @@ import org.jspecify.annotations.Nullable;
  * @param below the children of that actor, or the entities or top-level actors at the path
  */
 record PathLookup(
-        List<Cell<?>> line,
-        @Nullable Cell<?> actor,
-        @Nullable Family below) {
+        List<LocalActor<?>> line,
+        @Nullable LocalActor<?> actor,
+        @Nullable ActorGroup below) {
 
     static PathLookup of(SystemRuntime systemRuntime, String path) {
-        Family family = null;
-        for (Family top : systemRuntime.families()) { // "/user" comes first
+        ActorGroup family = null;
+        for (ActorGroup top : systemRuntime.families()) { // "/user" comes first
             family = (path + "/").startsWith(top.path() + "/") ? top : family;
         }
-        var line = new ArrayList<Cell<?>>();
-        Cell<?> actor = null;
+        var line = new ArrayList<LocalActor<?>>();
+        LocalActor<?> actor = null;
         if (family != null && !path.equals(family.path())) {
             for (String segment : path.substring(family.path().length() + 1).split("/", -1)) {
                 actor = family == null ? null : member(family, name(segment));
@@ -51,12 +51,12 @@ record PathLookup(
         }
     }
 
-    private static @Nullable Cell<?> member(Family family, String name) {
-        Cell<?> named = family.find(name);
+    private static @Nullable LocalActor<?> member(ActorGroup family, String name) {
+        LocalActor<?> named = family.find(name);
         if (named != null || !name.startsWith("$")) {
             return named;
         }
-        var found = new ArrayList<Cell<?>>(); // generated names are in no index
+        var found = new ArrayList<LocalActor<?>>(); // generated names are in no index
         Walk.members(family, (_, cell) -> !(cell.name().equals(name) && found.add(cell)));
         return found.isEmpty() ? null : found.getFirst();
     }

@@ -1,9 +1,8 @@
 package dev.troupe.inspector.view;
 
 import dev.troupe.DeadLetter;
-import dev.troupe.core.cell.Cell;
-import dev.troupe.core.mail.Mailbox;
-import dev.troupe.core.mail.Wait;
+import dev.troupe.core.spi.mail.LocalActor;
+import dev.troupe.core.spi.mail.Wait;
 import dev.troupe.inspector.watch.CrashLog;
 import org.jspecify.annotations.Nullable;
 
@@ -27,23 +26,23 @@ final class Rows {
             int backlog,
             int capacity,
             @Nullable String waitsFor) {
-        static Actor of(Mailbox<?> actor) {
+        static Actor of(LocalActor<?> actor) {
             Wait wait = actor.waitingOn();
             return new Actor(
                     DisplayText.clip(actor.path()),
                     DisplayText.type(actor.typeKey()),
                     stateOf(actor),
                     Math.max(0, actor.backlog()),
-                    actor.settings().capacity(),
+                    actor.capacity(),
                     wait == null ? null : DisplayText.clip(wait.describe()));
         }
 
-        private static State stateOf(Mailbox<?> actor) {
+        private static State stateOf(LocalActor<?> actor) {
             if (actor.isClosed()) {
                 return actor.isRetired() ? State.STOPPED : State.STOPPING;
             } else if (actor.waitingOn() != null) {
                 return State.WAITING;
-            } else if (actor instanceof Cell<?> cell && cell.isSuspended()) {
+            } else if (actor.isSuspended()) {
                 return State.BACKING_OFF;
             }
             return actor.isIdle() ? State.IDLE : State.RUNNING;

@@ -1,9 +1,9 @@
 package dev.troupe.inspector.view;
 
-import dev.troupe.core.cell.Cell;
-import dev.troupe.core.cell.Family;
-import dev.troupe.core.cell.SystemRuntime;
-import dev.troupe.core.mail.Trace;
+import dev.troupe.core.spi.SystemRuntime;
+import dev.troupe.core.spi.mail.ActorGroup;
+import dev.troupe.core.spi.mail.LocalActor;
+import dev.troupe.core.spi.trace.Trace;
 import dev.troupe.inspector.watch.Sample;
 import dev.troupe.inspector.watch.Walk;
 import java.util.Comparator;
@@ -38,7 +38,7 @@ record SearchView(
         String text = query.get("q").strip();
         Trace trace = trace(text);
         String id = trace == null ? null : trace.id();
-        Set<Cell<?>> found = actors(context.systemRuntime, text);
+        Set<LocalActor<?>> found = actors(context.systemRuntime, text);
         return new SearchView(
                 id,
                 found.stream().limit(ACTORS).map(Rows.Actor::of).toList(),
@@ -67,18 +67,18 @@ record SearchView(
     }
 
     /** Returns up to one more than are shown, exact matches first. It makes no path for an actor whose name differs. */
-    private static Set<Cell<?>> actors(SystemRuntime systemRuntime, String text) {
+    private static Set<LocalActor<?>> actors(SystemRuntime systemRuntime, String text) {
         int slash = text.lastIndexOf('/');
         String parent = text.substring(0, Math.max(0, slash));
         String name = PathLookup.name(text.substring(slash + 1));
-        var found = new LinkedHashSet<Cell<?>>();
+        var found = new LinkedHashSet<LocalActor<?>>();
         Stream.concat(
                         Stream.of(text, "/user/" + text),
                         systemRuntime.families().stream().map(top -> top.path() + "/" + text))
                 .flatMap(path ->
                         Stream.ofNullable(PathLookup.of(systemRuntime, path).actor()))
                 .forEach(found::add);
-        BiPredicate<Family, Cell<?>> collect = (family, cell) -> {
+        BiPredicate<ActorGroup, LocalActor<?>> collect = (family, cell) -> {
             if (isNamedLike(cell, text)
                     || (slash >= 0
                             && startsWith(cell.name(), 0, name)
@@ -87,7 +87,7 @@ record SearchView(
             }
             return found.size() <= ACTORS;
         };
-        Family known = PathLookup.of(systemRuntime, parent).below();
+        ActorGroup known = PathLookup.of(systemRuntime, parent).below();
         if (systemRuntime.root().equals(known)) { // the paths of entities continue "/user" too
             systemRuntime.families().stream()
                     .filter(type -> startsWith(type.path(), 0, text))
@@ -101,7 +101,7 @@ record SearchView(
         return found;
     }
 
-    private static boolean isNamedLike(Cell<?> cell, String part) {
+    private static boolean isNamedLike(LocalActor<?> cell, String part) {
         return contains(cell.name(), part) || (cell.typeKey() instanceof String type && contains(type, part));
     }
 

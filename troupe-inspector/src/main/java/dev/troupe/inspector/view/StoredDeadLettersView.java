@@ -1,7 +1,7 @@
 package dev.troupe.inspector.view;
 
-import dev.troupe.core.cell.SystemRuntime;
-import dev.troupe.core.mail.Paths;
+import dev.troupe.core.spi.SystemRuntime;
+import dev.troupe.core.spi.log.Paths;
 import dev.troupe.durable.StoredDeadLetter;
 import dev.troupe.durable.entity.DurableRuntime;
 import java.util.Comparator;
@@ -21,7 +21,7 @@ record StoredDeadLettersView(List<Letter> letters, long restMillis) {
     }
 
     private static Stream<DurableRuntime> nodes(SystemRuntime systemRuntime) {
-        return systemRuntime.attachments().stream()
+        return systemRuntime.extensions().stream()
                 .filter(DurableRuntime.class::isInstance)
                 .map(DurableRuntime.class::cast);
     }

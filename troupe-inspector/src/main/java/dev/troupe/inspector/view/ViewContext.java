@@ -1,9 +1,9 @@
 package dev.troupe.inspector.view;
 
 import dev.troupe.DeadLetter;
-import dev.troupe.core.cell.SystemRuntime;
-import dev.troupe.core.mail.Mailbox;
-import dev.troupe.core.mail.Trace;
+import dev.troupe.core.spi.SystemRuntime;
+import dev.troupe.core.spi.mail.LocalActor;
+import dev.troupe.core.spi.trace.Trace;
 import dev.troupe.inspector.watch.CrashLog;
 import dev.troupe.inspector.watch.Recording;
 import dev.troupe.inspector.watch.Sample;
@@ -38,12 +38,12 @@ final class ViewContext {
     }
 
     /** Returns the actors that are in a turn. */
-    Stream<Mailbox<?>> inTurns() {
+    Stream<LocalActor<?>> inTurns() {
         return running.stream().map(each -> each.turn().actor());
     }
 
     /** Returns the actors that wait for something that the runtime knows of. */
-    Stream<Mailbox<?>> waiting() {
+    Stream<LocalActor<?>> waiting() {
         return Stream.concat(inTurns(), recording.census().endingParents().stream())
                 .filter(actor -> actor.waitingOn() != null)
                 .distinct();

@@ -1,7 +1,7 @@
 package dev.troupe.inspector.view;
 
-import dev.troupe.core.cell.SystemRuntime;
-import dev.troupe.core.mail.MailContext;
+import dev.troupe.core.spi.SystemRuntime;
+import dev.troupe.core.spi.mail.MailContext;
 import dev.troupe.inspector.watch.ActorCensus;
 import dev.troupe.inspector.watch.SystemWatcher;
 import java.util.HashMap;

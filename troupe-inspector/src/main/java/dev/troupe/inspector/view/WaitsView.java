@@ -3,9 +3,9 @@ package dev.troupe.inspector.view;
 import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingLong;
 
-import dev.troupe.core.cell.Family;
-import dev.troupe.core.mail.Mailbox;
-import dev.troupe.core.mail.Wait;
+import dev.troupe.core.spi.mail.ActorGroup;
+import dev.troupe.core.spi.mail.LocalActor;
+import dev.troupe.core.spi.mail.Wait;
 import dev.troupe.inspector.watch.Recording;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -58,7 +58,7 @@ record WaitsView(List<WaitNode> blockers, List<LongTurn> longTurns) {
 
     /** A node is an actor, or the description of a wait that no actor here can end. */
     private static final class Graph {
-        private record Edge(Mailbox<?> waiter, Wait pending) {}
+        private record Edge(LocalActor<?> waiter, Wait pending) {}
 
         private final Map<Object, List<Edge>> waitersOf = new HashMap<>();
         private final Set<Object> waiting = new HashSet<>();
@@ -68,7 +68,8 @@ record WaitsView(List<WaitNode> blockers, List<LongTurn> longTurns) {
             context.waiting().forEach(actor -> {
                 Wait wait = actor.waitingOn();
                 if (wait != null) {
-                    List<?> blockers = wait instanceof Family children ? children.members(WAITERS) : wait.blockers();
+                    List<?> blockers =
+                            wait instanceof ActorGroup children ? children.members(WAITERS) : wait.blockers();
                     for (Object blocker : blockers.isEmpty() ? List.of(wait.describe()) : blockers) {
                         waitersOf
                                 .computeIfAbsent(blocker, _ -> new ArrayList<>())
@@ -101,7 +102,7 @@ record WaitsView(List<WaitNode> blockers, List<LongTurn> longTurns) {
                     .map(edge -> waitNode(edge.waiter(), "waits for " + awaited(edge.pending(), node)))
                     .toList();
             return new WaitNode(
-                    node instanceof Mailbox<?> actor ? Rows.Actor.of(actor) : null,
+                    node instanceof LocalActor<?> actor ? Rows.Actor.of(actor) : null,
                     label,
                     waiters,
                     edges.size() - waiters.size());
@@ -109,7 +110,7 @@ record WaitsView(List<WaitNode> blockers, List<LongTurn> longTurns) {
 
         /** Leaves out the name of the actor that the arrow points at. */
         private static String awaited(Wait wait, Object blocker) {
-            String path = blocker instanceof Mailbox<?> actor ? actor.path() : "";
+            String path = blocker instanceof LocalActor<?> actor ? actor.path() : "";
             return DisplayText.clip(wait.describe().replaceFirst(" (from|of) " + Pattern.quote(path) + "$", ""));
         }
     }

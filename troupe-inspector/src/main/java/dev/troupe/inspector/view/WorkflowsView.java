@@ -1,6 +1,6 @@
 package dev.troupe.inspector.view;
 
-import dev.troupe.core.cell.SystemRuntime;
+import dev.troupe.core.spi.SystemRuntime;
 import dev.troupe.inspector.watch.Walk;
 import dev.troupe.workflow.RunState;
 import dev.troupe.workflow.RunStatus;

@@ -1,6 +1,6 @@
 package dev.troupe.inspector.watch;
 
-import dev.troupe.core.mail.Mailbox;
+import dev.troupe.core.spi.mail.LocalActor;
 import java.util.IdentityHashMap;
 import java.util.List;
 
@@ -10,7 +10,7 @@ import java.util.List;
  * @param rate messages a second
  * @param busy the share of the time that it spent in turns
  */
-public record Activity(Mailbox<?> actor, double rate, double busy) {
+public record Activity(LocalActor<?> actor, double rate, double busy) {
     // Among a million equally busy actors some are sampled twice by chance, and would seem thousands of times as busy.
     private static final int SAMPLES_TO_TRUST = 10;
 
@@ -26,7 +26,7 @@ public record Activity(Mailbox<?> actor, double rate, double busy) {
 
     /** Returns the activity between two times, for each actor that has enough samples for an estimate. */
     static List<Activity> of(List<Sample> ended, List<Sample> running, long fromNanos, long toNanos) {
-        var sums = new IdentityHashMap<Mailbox<?>, Sum>();
+        var sums = new IdentityHashMap<LocalActor<?>, Sum>();
         for (Sample turn : running) {
             sums.computeIfAbsent(turn.actor(), _ -> new Sum()).addTime(turn, fromNanos);
         }

@@ -1,9 +1,9 @@
 package dev.troupe.inspector.watch;
 
-import dev.troupe.core.cell.Cell;
-import dev.troupe.core.cell.SystemRuntime;
-import dev.troupe.core.mail.ActorType;
-import dev.troupe.core.mail.Meter;
+import dev.troupe.core.spi.SystemRuntime;
+import dev.troupe.core.spi.mail.LocalActor;
+import dev.troupe.core.spi.metrics.ActorType;
+import dev.troupe.core.spi.metrics.Meter;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -20,17 +20,19 @@ import java.util.PriorityQueue;
  * @param endingParents some of the actors that wait for their children to stop
  */
 public record ActorCensus(
-        Map<ActorType, LongSummaryStatistics> backlogs, List<Cell<?>> fullest, List<Cell<?>> endingParents) {
+        Map<ActorType, LongSummaryStatistics> backlogs,
+        List<LocalActor<?>> fullest,
+        List<LocalActor<?>> endingParents) {
     private static final int FULLEST = 50;
     private static final int ENDING_PARENTS = 1000;
 
-    private record Load(Cell<?> actor, int backlog) {}
+    private record Load(LocalActor<?> actor, int backlog) {}
 
     static ActorCensus take(SystemRuntime systemRuntime) {
-        Meter meter = systemRuntime.mailContext().meter();
+        Meter meter = Meter.of(systemRuntime.mailContext());
         var backlogs = new HashMap<ActorType, LongSummaryStatistics>();
         var fullest = new PriorityQueue<Load>(Comparator.comparingInt(Load::backlog));
-        var endingParents = new ArrayList<Cell<?>>();
+        var endingParents = new ArrayList<LocalActor<?>>();
         Walk.everyActor(systemRuntime, (_, cell) -> {
             int backlog = Math.max(0, cell.backlog());
             backlogs.computeIfAbsent(meter.typeOf(cell), _ -> new LongSummaryStatistics())
@@ -47,7 +49,7 @@ public record ActorCensus(
             return true;
         });
         return new ActorCensus(
-                backlogs, fullest.stream().<Cell<?>>map(Load::actor).toList(), endingParents);
+                backlogs, fullest.stream().<LocalActor<?>>map(Load::actor).toList(), endingParents);
     }
 
     /** Returns how many actors there were. */

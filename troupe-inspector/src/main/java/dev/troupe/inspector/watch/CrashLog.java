@@ -1,8 +1,8 @@
 package dev.troupe.inspector.watch;
 
-import dev.troupe.core.mail.Mailbox;
-import dev.troupe.core.mail.Observer;
-import dev.troupe.core.mail.Trace;
+import dev.troupe.core.spi.mail.LocalActor;
+import dev.troupe.core.spi.mail.Observer;
+import dev.troupe.core.spi.trace.Trace;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Comparator;
@@ -33,7 +33,7 @@ public final class CrashLog implements Observer {
     private long lastId;
 
     @Override
-    public void crashed(Mailbox<?> actor, Throwable cause, Trace trace) {
+    public void crashed(LocalActor<?> actor, Throwable cause, Trace trace) {
         var key = new Key(actor.typeKey(), cause.getClass());
         String path = actor.path();
         Instant now = actor.mailContext().scheduler().clock().now();

@@ -1,11 +1,11 @@
 package dev.troupe.inspector.watch;
 
-import dev.troupe.core.cell.SystemRuntime;
-import dev.troupe.core.mail.ActorType;
-import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.MailContext;
-import dev.troupe.core.mail.Meter;
-import dev.troupe.core.mail.ThreadContext;
+import dev.troupe.core.spi.SystemRuntime;
+import dev.troupe.core.spi.mail.Envelope;
+import dev.troupe.core.spi.mail.MailContext;
+import dev.troupe.core.spi.mail.ThreadContext;
+import dev.troupe.core.spi.metrics.ActorType;
+import dev.troupe.core.spi.metrics.Meter;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -57,7 +57,7 @@ public final class Recording implements Meter.Listener, AutoCloseable {
         census = ActorCensus.take(systemRuntime);
         last = count();
         noteRunningTurns();
-        mailContext.meter().add(this);
+        Meter.of(mailContext).add(this);
     }
 
     @Override
@@ -102,7 +102,7 @@ public final class Recording implements Meter.Listener, AutoCloseable {
 
     private Counts count() {
         var byType = new HashMap<ActorType, Long>();
-        mailContext.meter().types().forEach(type -> byType.put(type, type.handled()));
+        Meter.of(mailContext).types().forEach(type -> byType.put(type, type.handled()));
         return new Counts(
                 System.nanoTime(),
                 mailContext.handled(),
@@ -171,6 +171,6 @@ public final class Recording implements Meter.Listener, AutoCloseable {
 
     @Override
     public void close() {
-        mailContext.meter().remove(this);
+        Meter.of(mailContext).remove(this);
     }
 }

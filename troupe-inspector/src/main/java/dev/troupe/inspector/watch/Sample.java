@@ -1,8 +1,8 @@
 package dev.troupe.inspector.watch;
 
-import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.Mailbox;
-import dev.troupe.core.mail.Trace;
+import dev.troupe.core.spi.mail.Envelope;
+import dev.troupe.core.spi.mail.LocalActor;
+import dev.troupe.core.spi.trace.Trace;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param weight how many messages it stands for
  */
 public record Sample(
-        Mailbox<?> actor,
+        LocalActor<?> actor,
         int envelopeId,
         @Nullable Class<?> messageType,
         @Nullable Object message,
@@ -27,7 +27,7 @@ public record Sample(
     static Sample of(Envelope envelope, @Nullable Trace trace, long nanos, int weight, boolean contents) {
         Object message = envelope.hasMessage() ? envelope.payload() : null;
         return new Sample(
-                envelope.mailbox(),
+                envelope.receiver(),
                 System.identityHashCode(envelope),
                 message == null ? null : message.getClass(),
                 contents ? message : null,

@@ -1,6 +1,6 @@
 package dev.troupe.inspector.watch;
 
-import dev.troupe.core.cell.SystemRuntime;
+import dev.troupe.core.spi.SystemRuntime;
 import dev.troupe.core.spi.thread.RuntimeLoop;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;

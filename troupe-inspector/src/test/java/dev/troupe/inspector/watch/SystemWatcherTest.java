@@ -5,9 +5,8 @@ import static org.awaitility.Awaitility.await;
 
 import dev.troupe.ActorSystem;
 import dev.troupe.Pid;
-import dev.troupe.core.cell.Cell;
-import dev.troupe.core.cell.SystemRuntime;
-import dev.troupe.core.mail.Mailbox;
+import dev.troupe.core.spi.SystemRuntime;
+import dev.troupe.core.spi.mail.LocalActor;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -31,7 +30,7 @@ class SystemWatcherTest {
     }
 
     private static Sample sample(Pid<?> actor, long nanos, int weight) {
-        return new Sample((Mailbox<?>) actor, 0, String.class, null, null, 1_000_000_000, nanos, weight);
+        return new Sample((LocalActor<?>) actor, 0, String.class, null, null, 1_000_000_000, nanos, weight);
     }
 
     @Test
@@ -50,7 +49,7 @@ class SystemWatcherTest {
     @Test
     void aWalkKeepsItsPlaceWhenTheActorsThatItStandsOnStop() {
         IntStream.range(0, 10_000).forEach(_ -> spawn());
-        var seen = new ArrayList<Cell<?>>();
+        var seen = new ArrayList<LocalActor<?>>();
 
         Walk.everyActor(systemRuntime, (_, cell) -> {
             seen.add(cell);
@@ -96,6 +95,6 @@ class SystemWatcherTest {
                 .toList();
 
         assertThat(Activity.of(turns, List.of(), 0, 1_000_000_000))
-                .containsExactly(new Activity((Mailbox<?>) hot, 100_000, 0.25));
+                .containsExactly(new Activity((LocalActor<?>) hot, 100_000, 0.25));
     }
 }

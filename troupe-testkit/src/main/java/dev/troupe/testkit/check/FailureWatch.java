@@ -1,15 +1,15 @@
 package dev.troupe.testkit.check;
 
 import dev.troupe.DeadLetter;
-import dev.troupe.core.cell.Attachment;
-import dev.troupe.core.cell.SystemRuntime;
-import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.MailContext;
-import dev.troupe.core.mail.Mailbox;
-import dev.troupe.core.mail.Observer;
-import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.ThreadContext;
-import dev.troupe.core.mail.Trace;
+import dev.troupe.core.spi.SystemExtension;
+import dev.troupe.core.spi.SystemRuntime;
+import dev.troupe.core.spi.mail.Envelope;
+import dev.troupe.core.spi.mail.LocalActor;
+import dev.troupe.core.spi.mail.MailContext;
+import dev.troupe.core.spi.mail.Observer;
+import dev.troupe.core.spi.mail.Target;
+import dev.troupe.core.spi.mail.ThreadContext;
+import dev.troupe.core.spi.trace.Trace;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -103,7 +103,7 @@ public final class FailureWatch {
         }
     }
 
-    private final class Watch implements Observer, Attachment {
+    private final class Watch implements Observer, SystemExtension {
         private final Set<Throwable> causes =
                 Collections.synchronizedSet(Collections.newSetFromMap(new IdentityHashMap<>()));
         private volatile boolean stopping;
@@ -114,17 +114,17 @@ public final class FailureWatch {
         }
 
         @Override
-        public void answering(Mailbox<?> actor, Object value) {
+        public void answering(LocalActor<?> actor, Object value) {
             mutations.see(value, "as an answer by", actor);
         }
 
         @Override
         public void turnStarting(Envelope envelope, ThreadContext context) {
-            mutations.see(envelope.payload(), "to", envelope.mailbox());
+            mutations.see(envelope.payload(), "to", envelope.receiver());
         }
 
         @Override
-        public void crashed(Mailbox<?> actor, Throwable cause, Trace trace) {
+        public void crashed(LocalActor<?> actor, Throwable cause, Trace trace) {
             causes.add(cause);
             crashes.add(new Crash(actor.path(), cause));
         }

@@ -1,6 +1,6 @@
 package dev.troupe.testkit.check;
 
-import dev.troupe.core.mail.Target;
+import dev.troupe.core.spi.mail.Target;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.IdentityHashMap;

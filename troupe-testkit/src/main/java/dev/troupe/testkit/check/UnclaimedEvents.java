@@ -1,6 +1,6 @@
 package dev.troupe.testkit.check;
 
-import dev.troupe.core.mail.MailContext;
+import dev.troupe.core.spi.mail.MailContext;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

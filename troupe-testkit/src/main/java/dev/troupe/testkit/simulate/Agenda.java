@@ -1,7 +1,7 @@
 package dev.troupe.testkit.simulate;
 
-import dev.troupe.core.mail.Target;
 import dev.troupe.core.schedule.TaskRunner;
+import dev.troupe.core.spi.mail.Target;
 import dev.troupe.testkit.time.Timetable;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -1,6 +1,7 @@
 package dev.troupe.testkit.simulate;
 
-import dev.troupe.core.schedule.Clock;
+import dev.troupe.core.schedule.Threads;
+import dev.troupe.core.spi.thread.Clock;
 import dev.troupe.testkit.time.Timetable;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -258,14 +259,24 @@ public final class Baton {
                 enter();
                 end(e);
             }
-            letGo(self, () -> {
-                strands.remove(self.thread);
-                agenda.progress();
-                return true;
-            });
+            retire(self);
         });
         strands.put(strand.thread, strand);
         return strand;
+    }
+
+    private void retire(Strand self) {
+        letGo(self, () -> {
+            strands.remove(self.thread);
+            agenda.progress();
+            return true;
+        });
+    }
+
+    /** Ends the caller's strand without unwinding it. It never returns. */
+    void abandon() {
+        retire(Objects.requireNonNull(strand()));
+        Threads.parkForGood();
     }
 
     private Callable<?> work(Strand self) {

@@ -1,8 +1,8 @@
 package dev.troupe.testkit.simulate;
 
-import dev.troupe.core.mail.Envelope;
 import dev.troupe.core.schedule.Task;
 import dev.troupe.core.schedule.TaskRunner;
+import dev.troupe.core.spi.mail.Envelope;
 
 /** Ends every activation after one turn, so that the seed chooses again. */
 final class OneTurnRunner extends TaskRunner {
@@ -16,7 +16,7 @@ final class OneTurnRunner extends TaskRunner {
     }
 
     static Agenda.Job job(Machine machine, Task task) {
-        return new Agenda.Job(machine, task instanceof Envelope envelope ? envelope.mailbox() : task, task::run);
+        return new Agenda.Job(machine, task instanceof Envelope envelope ? envelope.receiver() : task, task::run);
     }
 
     @Override

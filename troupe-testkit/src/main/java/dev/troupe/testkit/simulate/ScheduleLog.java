@@ -1,13 +1,13 @@
 package dev.troupe.testkit.simulate;
 
 import dev.troupe.DeadLetter;
-import dev.troupe.core.mail.Envelope;
-import dev.troupe.core.mail.Mailbox;
-import dev.troupe.core.mail.Observer;
-import dev.troupe.core.mail.Target;
-import dev.troupe.core.mail.ThreadContext;
-import dev.troupe.core.mail.Trace;
-import dev.troupe.core.schedule.Clock;
+import dev.troupe.core.spi.mail.Envelope;
+import dev.troupe.core.spi.mail.LocalActor;
+import dev.troupe.core.spi.mail.Observer;
+import dev.troupe.core.spi.mail.Target;
+import dev.troupe.core.spi.mail.ThreadContext;
+import dev.troupe.core.spi.thread.Clock;
+import dev.troupe.core.spi.trace.Trace;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.IdentityHashMap;
@@ -39,7 +39,7 @@ public final class ScheduleLog implements Observer {
 
     @Override
     public synchronized void sending(Target<?> target, Envelope envelope, ThreadContext context) {
-        Mailbox<?> actor = context.actor();
+        LocalActor<?> actor = context.actor();
         senders.put(envelope, actor != null ? actor : context.thread().getName());
     }
 
@@ -47,12 +47,12 @@ public final class ScheduleLog implements Observer {
     public synchronized void turnStarting(Envelope envelope, ThreadContext context) {
         Object sender = senders.remove(envelope);
         Object message = envelope.payload();
-        Mailbox<?> actor = envelope.mailbox();
+        LocalActor<?> actor = envelope.receiver();
         note(() -> actor + " gets " + show(message) + (sender == null ? "" : " from " + sender));
     }
 
     @Override
-    public void crashed(Mailbox<?> actor, Throwable cause, Trace trace) {
+    public void crashed(LocalActor<?> actor, Throwable cause, Trace trace) {
         note(() -> actor + " crashes with " + show(cause));
     }
 

@@ -1,11 +1,11 @@
 package dev.troupe.testkit.simulate;
 
 import dev.troupe.AskException;
-import dev.troupe.core.schedule.Clock;
-import dev.troupe.core.schedule.Scheduler;
 import dev.troupe.core.schedule.Sleeper;
 import dev.troupe.core.schedule.Task;
 import dev.troupe.core.schedule.TaskExecutor;
+import dev.troupe.core.schedule.TaskScheduler;
+import dev.troupe.core.spi.thread.Clock;
 import dev.troupe.core.spi.thread.Liveness;
 import java.time.Instant;
 import java.util.Collections;
@@ -18,7 +18,7 @@ import java.util.function.BooleanSupplier;
 import java.util.random.RandomGenerator;
 
 /** One system's threads, waits, time and chance, all from the {@link Baton}. */
-public final class SimulatedScheduler implements Scheduler, Clock {
+public final class SimulatedScheduler implements TaskScheduler, Clock {
     private static final long CLOSE_PAUSE_NANOS = 1_000_000;
 
     private final Liveness liveness = new Liveness();
@@ -43,6 +43,16 @@ public final class SimulatedScheduler implements Scheduler, Clock {
     @Override
     public Clock timeouts() {
         return this;
+    }
+
+    @Override
+    public boolean remind(long delayNanos, Runnable report) {
+        return false;
+    }
+
+    @Override
+    public long checkPeriod(long usualNanos, long quietNanos) {
+        return Math.max(usualNanos, quietNanos);
     }
 
     @Override
@@ -117,6 +127,18 @@ public final class SimulatedScheduler implements Scheduler, Clock {
         return machine.dead
                 ? baton.fork(baton.home(), "a callback", Executors.callable(work))
                 : forkPlatform("piped work", work);
+    }
+
+    @Override
+    public Thread forkAbandonable(Runnable work) {
+        return fork(work);
+    }
+
+    @Override
+    public void abandonCurrentThread() {
+        baton.enter();
+        forks.remove(Thread.currentThread());
+        baton.abandon();
     }
 
     @Override

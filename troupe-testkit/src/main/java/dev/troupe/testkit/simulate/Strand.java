@@ -1,7 +1,7 @@
 package dev.troupe.testkit.simulate;
 
-import dev.troupe.core.schedule.Clock;
-import java.util.concurrent.Executors;
+import dev.troupe.core.schedule.Threads;
+import dev.troupe.core.spi.thread.Clock;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -37,13 +37,8 @@ final class Strand implements Agenda.Candidate {
 
     Strand(Machine machine, String name, Consumer<Strand> life) {
         this.machine = machine;
-        // The JDK keeps a plain virtual thread reachable until it ends, but one that an executor made only for as long
-        // as that executor. So a thread that is left waiting for the baton goes with the rest of its simulation.
-        var made = new Thread[1];
-        var container = Executors.newThreadPerTaskExecutor(
-                work -> made[0] = Thread.ofVirtual().name(name).unstarted(work));
-        container.execute(() -> life.accept(this));
-        thread = made[0];
+        // A thread that is left waiting for the baton must go with the rest of its simulation.
+        thread = Threads.startCollectable(Thread.ofVirtual().name(name).factory(), () -> life.accept(this));
     }
 
     @Override

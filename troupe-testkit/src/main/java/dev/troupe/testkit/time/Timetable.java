@@ -1,7 +1,7 @@
 package dev.troupe.testkit.time;
 
-import dev.troupe.core.mail.Target;
-import dev.troupe.core.schedule.Clock;
+import dev.troupe.core.spi.mail.Target;
+import dev.troupe.core.spi.thread.Clock;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.TreeSet;

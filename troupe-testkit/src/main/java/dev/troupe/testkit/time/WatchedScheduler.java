@@ -1,17 +1,20 @@
 package dev.troupe.testkit.time;
 
-import dev.troupe.core.cell.SystemRuntime;
-import dev.troupe.core.mail.Wait;
-import dev.troupe.core.schedule.Clock;
-import dev.troupe.core.schedule.Scheduler;
 import dev.troupe.core.schedule.Sleeper;
 import dev.troupe.core.schedule.Task;
 import dev.troupe.core.schedule.TaskExecutor;
+import dev.troupe.core.schedule.TaskScheduler;
+import dev.troupe.core.spi.SystemRuntime;
+import dev.troupe.core.spi.mail.Wait;
+import dev.troupe.core.spi.thread.Clock;
 import dev.troupe.core.spi.thread.Liveness;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
@@ -20,15 +23,16 @@ import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /** The real scheduler, which also knows when its system has come to rest, and may have a clock that is moved by hand. */
-public final class WatchedScheduler implements Scheduler {
-    private final Scheduler real;
+public final class WatchedScheduler implements TaskScheduler {
+    private final TaskScheduler real;
     private final Clock clock;
     private final Set<Thread> forks = ConcurrentHashMap.newKeySet();
     private final Set<Thread> woken = ConcurrentHashMap.newKeySet(); // a platform thread's state shows that only later
+    private final Map<Thread, Boolean> abandoned = Collections.synchronizedMap(new WeakHashMap<>());
     private final AtomicLong events = new AtomicLong(); // forks that ended or were woken
 
     /** Puts a scheduler on a manual clock, or with none, leaves it on its own. */
-    public WatchedScheduler(Scheduler real, @Nullable Timetable manual) {
+    public WatchedScheduler(TaskScheduler real, @Nullable Timetable manual) {
         this.real = real;
         clock = manual == null ? real.clock() : new ManualClock(manual);
     }
@@ -43,6 +47,11 @@ public final class WatchedScheduler implements Scheduler {
         @Override
         public Instant now() {
             return time.now();
+        }
+
+        @Override
+        public long checkPeriod(long usualNanos, long quietNanos) {
+            return Math.max(usualNanos, quietNanos);
         }
 
         @Override
@@ -78,12 +87,12 @@ public final class WatchedScheduler implements Scheduler {
     }
 
     private List<Wait> look(SystemRuntime systemRuntime, List<String> busy) {
-        forks.removeIf(thread -> !thread.isAlive());
+        forks.removeIf(thread -> !thread.isAlive() || abandoned.containsKey(thread));
         woken.retainAll(forks);
         forks.stream()
                 .filter(thread -> woken.contains(thread) || thread.getState() == Thread.State.RUNNABLE)
                 .forEach(thread -> busy.add(thread.isVirtual() ? "piped work" : thread.getName()));
-        systemRuntime.attachments().stream()
+        systemRuntime.extensions().stream()
                 .filter(other -> !other.isAtRest())
                 .forEach(other -> busy.add(other.toString()));
         var waits = new ArrayList<Wait>();
@@ -102,6 +111,19 @@ public final class WatchedScheduler implements Scheduler {
     @Override
     public Thread fork(Runnable work) {
         return watch(real::fork, work);
+    }
+
+    @Override
+    public Thread forkAbandonable(Runnable work) {
+        return watch(real::forkAbandonable, work);
+    }
+
+    @Override
+    public void abandonCurrentThread() {
+        abandoned.put(Thread.currentThread(), true);
+        forks.remove(Thread.currentThread());
+        events.incrementAndGet();
+        real.abandonCurrentThread();
     }
 
     @Override

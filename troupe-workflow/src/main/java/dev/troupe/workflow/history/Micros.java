@@ -1,6 +1,6 @@
 package dev.troupe.workflow.history;
 
-import dev.troupe.core.mail.Target;
+import dev.troupe.core.spi.mail.Target;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

@@ -1,10 +1,10 @@
 package dev.troupe.workflow.run;
 
 import dev.troupe.Backoff;
-import dev.troupe.core.mail.BackgroundWork;
-import dev.troupe.core.mail.Target;
-import dev.troupe.core.schedule.Clock;
-import dev.troupe.core.schedule.Scheduler;
+import dev.troupe.core.spi.mail.BackgroundWork;
+import dev.troupe.core.spi.mail.Target;
+import dev.troupe.core.spi.thread.Clock;
+import dev.troupe.core.spi.thread.Scheduler;
 import dev.troupe.durable.DurablePid;
 import dev.troupe.durable.StoreException;
 import dev.troupe.durable.entity.TurnExtension;

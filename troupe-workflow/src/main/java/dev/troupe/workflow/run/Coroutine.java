@@ -1,7 +1,7 @@
 package dev.troupe.workflow.run;
 
-import dev.troupe.core.mail.MailContext;
-import dev.troupe.core.schedule.Clock;
+import dev.troupe.core.spi.mail.MailContext;
+import dev.troupe.core.spi.thread.Clock;
 import dev.troupe.durable.commit.Completion;
 import java.util.Objects;
 import java.util.Set;

@@ -1,8 +1,8 @@
 package dev.troupe.workflow.run;
 
-import dev.troupe.core.mail.Ask;
-import dev.troupe.core.mail.Outputs;
-import dev.troupe.core.mail.Target;
+import dev.troupe.core.spi.mail.Ask;
+import dev.troupe.core.spi.mail.Outputs;
+import dev.troupe.core.spi.mail.Target;
 import org.jspecify.annotations.Nullable;
 
 /** Refuses what a workflow's method sends outside its steps, since each replay would send it again (W3). */

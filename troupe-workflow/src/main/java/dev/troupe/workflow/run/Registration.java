@@ -3,10 +3,10 @@ package dev.troupe.workflow.run;
 import static java.util.Objects.requireNonNull;
 
 import dev.troupe.Backoff;
-import dev.troupe.core.mail.LogLimit;
-import dev.troupe.core.mail.MailContext;
-import dev.troupe.core.mail.Paths;
-import dev.troupe.core.mail.ThreadContext;
+import dev.troupe.core.spi.log.LogLimit;
+import dev.troupe.core.spi.log.Paths;
+import dev.troupe.core.spi.mail.MailContext;
+import dev.troupe.core.spi.mail.ThreadContext;
 import dev.troupe.durable.Durable;
 import dev.troupe.durable.DurableEntities;
 import dev.troupe.durable.EntityType;

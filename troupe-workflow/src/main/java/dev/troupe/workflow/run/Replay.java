@@ -2,8 +2,8 @@ package dev.troupe.workflow.run;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.troupe.core.mail.Outputs;
-import dev.troupe.core.mail.ThreadContext;
+import dev.troupe.core.spi.mail.Outputs;
+import dev.troupe.core.spi.mail.ThreadContext;
 import dev.troupe.durable.store.Address;
 import dev.troupe.workflow.Fork;
 import dev.troupe.workflow.Step;

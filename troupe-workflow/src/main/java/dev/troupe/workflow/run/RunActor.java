@@ -3,10 +3,10 @@ package dev.troupe.workflow.run;
 import static java.util.Objects.requireNonNull;
 
 import dev.troupe.Reply;
-import dev.troupe.core.cell.Cell;
-import dev.troupe.core.mail.MeterEvent;
-import dev.troupe.core.mail.ThreadContext;
-import dev.troupe.core.mail.Trace;
+import dev.troupe.core.spi.mail.ThreadContext;
+import dev.troupe.core.spi.metrics.Meter;
+import dev.troupe.core.spi.metrics.MeterEvent;
+import dev.troupe.core.spi.trace.Trace;
 import dev.troupe.durable.DurableActor;
 import dev.troupe.durable.DurableContext;
 import dev.troupe.durable.DurablePid;
@@ -254,9 +254,10 @@ final class RunActor implements DurableActor<RunMessage, RunEvent, Boolean> {
             Outcome outcome = requireNonNull(history.outcome());
             waiting.forEach(reply -> reply.send(Optional.of(outcome)));
             DurablePid<RunMessage> parent = history.parent();
-            if ((parent != null || !waiting.isEmpty())
-                    && ThreadContext.current().actor() instanceof Cell<?> cell) {
-                turn.afterCommit(cell::passivate); // its outcome has gone where it was wanted
+            if (parent != null || !waiting.isEmpty()) {
+                turn.afterCommit(
+                        requireNonNull(ThreadContext.current().actor())
+                                ::passivate); // its outcome has gone where it was wanted
             }
             waiting.clear();
             if (parent != null) {
@@ -271,7 +272,7 @@ final class RunActor implements DurableActor<RunMessage, RunEvent, Boolean> {
 
     private void count(DurableContext<RunMessage, RunEvent, Boolean> ctx, RunState state) {
         var report = new MeterEvent.RunOutcome(workflow.name(), state.name().toLowerCase(Locale.ROOT));
-        ((TurnExtension) ctx).afterCommit(() -> workflow.mailContext().meter().report(report));
+        ((TurnExtension) ctx).afterCommit(() -> Meter.of(workflow.mailContext()).report(report));
     }
 
     private boolean needsWatching() {

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.troupe.AskException;
 import dev.troupe.Reply;
-import dev.troupe.core.mail.Paths;
-import dev.troupe.core.mail.ThreadContext;
-import dev.troupe.core.mail.Trace;
+import dev.troupe.core.spi.log.Paths;
+import dev.troupe.core.spi.mail.ThreadContext;
+import dev.troupe.core.spi.trace.Trace;
 import dev.troupe.durable.DurablePid;
 import dev.troupe.durable.Recorded;
 import dev.troupe.durable.StoreException;

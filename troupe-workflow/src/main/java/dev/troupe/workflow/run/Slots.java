@@ -1,6 +1,6 @@
 package dev.troupe.workflow.run;
 
-import dev.troupe.core.mail.MailContext;
+import dev.troupe.core.spi.mail.MailContext;
 import java.util.LinkedHashSet;
 import java.util.SequencedSet;
 

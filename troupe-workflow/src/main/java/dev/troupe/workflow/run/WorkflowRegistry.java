@@ -1,14 +1,14 @@
 package dev.troupe.workflow.run;
 
 import dev.troupe.ActorSystem;
-import dev.troupe.core.cell.Attachment;
-import dev.troupe.core.cell.SystemRuntime;
+import dev.troupe.core.spi.SystemExtension;
+import dev.troupe.core.spi.SystemRuntime;
 import dev.troupe.workflow.Workflows;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** Finds a system's workflows. Each is attached to the system, so that no static table outlives it. */
-public record WorkflowRegistry(Registration<?, ?> workflow) implements Attachment {
+public record WorkflowRegistry(Registration<?, ?> workflow) implements SystemExtension {
     /** Returns the workflows whose store is open. */
     public static List<Workflows<?, ?>> workflows(ActorSystem system) {
         return entries(SystemRuntime.of(system))
@@ -29,7 +29,7 @@ public record WorkflowRegistry(Registration<?, ?> workflow) implements Attachmen
     }
 
     private static Stream<WorkflowRegistry> entries(SystemRuntime systemRuntime) {
-        return systemRuntime.attachments().stream()
+        return systemRuntime.extensions().stream()
                 .filter(WorkflowRegistry.class::isInstance)
                 .map(WorkflowRegistry.class::cast);
     }

@@ -1,7 +1,6 @@
 package dev.troupe.core.spi.thread;
 
 import dev.troupe.Backoff;
-import dev.troupe.core.schedule.Scheduler;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;

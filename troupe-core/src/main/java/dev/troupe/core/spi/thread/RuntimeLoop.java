@@ -1,6 +1,5 @@
 package dev.troupe.core.spi.thread;
 
-import dev.troupe.core.schedule.Scheduler;
 import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

@@ -1,0 +1,389 @@
+package dev.troupe.core.mailbox;
+
+import dev.troupe.DeadLetter;
+import dev.troupe.Overflow;
+import dev.troupe.core.schedule.BlockingProfile;
+import dev.troupe.core.schedule.Handles;
+import dev.troupe.core.schedule.TaskExecutor;
+import dev.troupe.core.schedule.TaskRunner;
+import dev.troupe.core.spi.mail.Ask;
+import dev.troupe.core.spi.mail.DeferredEnvelope;
+import dev.troupe.core.spi.mail.Envelope;
+import dev.troupe.core.spi.mail.LocalActor;
+import dev.troupe.core.spi.mail.MailContext;
+import dev.troupe.core.spi.mail.Measurements;
+import dev.troupe.core.spi.mail.ThreadContext;
+import dev.troupe.core.spi.mail.Wait;
+import dev.troupe.core.spi.thread.Clock;
+import dev.troupe.core.spi.trace.Trace;
+import java.lang.invoke.VarHandle;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A bounded queue with many senders and one owner, which also decides who runs the actor.
+ *
+ * <p>It is a linked list of which only the tail is stored. An empty tail means idle, so one compare-and-set queues a
+ * message, checks the bound and tells the sender whether to start an activation. The head travels with that activation.
+ * The first envelope after idleness goes straight to the actor's hand, and the capacity counts those behind it.
+ *
+ * <p>The actor's cell extends this class, so that an idle actor is one object.
+ *
+ * @param <T> the messages
+ */
+public abstract class Mailbox<T> extends LocalActor<T> {
+    // I1: whoever moves the tail away from null has made the one activation that owns the mailbox, until it rests.
+    // I2: envelopes are numbered from 0 in each such busy period; tail.sequence - taken of them wait.
+    // I3: `taken` is 0 while the tail is null. The owner resets it while the tail is RESTING, which senders wait out.
+    // I4: an End tail is final.
+    // I5: a sender's stack may overflow at any call. The catch blocks after a compare-and-set therefore finish its job,
+    //     or leave it to MailContext.payDebts, without calling anything.
+    private static final VarHandle TAIL = Handles.field(Mailbox.class, "tail", Envelope.class);
+    private static final VarHandle TAKEN = Handles.field(Mailbox.class, "taken", int.class);
+    private static final VarHandle ROOM = Handles.field(Mailbox.class, "room", WaitingSenders.class);
+    private static final int FIRST_GIVE_WAY_SPINS = 96; // four senders: 8M messages/s with 1, 25M with 16, 40M with 128
+    private static final Envelope RESTING = new Signal(null, null);
+
+    private final ActorSettings settings;
+    private volatile @Nullable Envelope tail;
+    private volatile int taken; // written by the owner
+    private volatile @Nullable MailboxCursor cursor; // written by the owner; while there is one, `taken` lags behind it
+    private volatile @Nullable WaitingSenders room;
+
+    /** Creates an idle mailbox. */
+    protected Mailbox(ActorSettings settings) {
+        this.settings = settings;
+    }
+
+    /** Returns how the actor runs. */
+    public final ActorSettings settings() {
+        return settings;
+    }
+
+    @Override
+    public final MailContext mailContext() {
+        return settings.mailContext();
+    }
+
+    @Override
+    public final int capacity() {
+        return settings.capacity();
+    }
+
+    @Override
+    public final <A> @Nullable A attachment(Class<A> type) {
+        return type.isInstance(settings.attachment()) ? type.cast(settings.attachment()) : null;
+    }
+
+    @Override
+    protected final BlockingProfile blockingProfile() {
+        return settings.blockingProfile();
+    }
+
+    // ---- Senders
+
+    /** Queues an envelope unless {@code limit} wait already. It never waits for room. */
+    @SuppressWarnings("ReferenceEquality")
+    public final Offer offer(Envelope envelope, int limit) {
+        envelope.receiver = this;
+        for (int spins = 0, collisions = 0; ; ) {
+            Envelope last = tail;
+            if (last == null) {
+                envelope.sequence = 0;
+                if (TAIL.compareAndSet(this, (Envelope) null, envelope)) {
+                    return Offer.FIRST;
+                }
+            } else if (last instanceof Signal.End end) {
+                return end.retired ? Offer.RETIRED : Offer.CLOSED;
+            } else if (last == RESTING) {
+                Envelope.backOff(spins++);
+            } else {
+                int sequence = last.sequence + 1;
+                if (sequence - taken <= limit || sequence - takenExactly() <= limit) {
+                    envelope.sequence = sequence;
+                    if (TAIL.compareAndSet(this, last, envelope)) {
+                        try {
+                            last.linkRelease(envelope);
+                        } catch (StackOverflowError e) {
+                            last.next = envelope;
+                        }
+                        return Offer.QUEUED;
+                    }
+                    giveWay(envelope, collisions++, sequence - taken);
+                } else if (tail == last) {
+                    return Offer.FULL;
+                }
+            }
+        }
+    }
+
+    /**
+     * Senders that take turns on the tail each pay for a cache miss, so one that keeps losing lets the other go on. It
+     * waits only as far as the actor has other mail to get on with. Asks and notices come singly, so they first retry.
+     */
+    private static void giveWay(Envelope envelope, int collisions, int backlog) {
+        int round = envelope instanceof Ask<?> || envelope instanceof DeferredEnvelope ? collisions - 1 : collisions;
+        for (int i = round < 0 ? 0 : Math.min(backlog, FIRST_GIVE_WAY_SPINS) << Math.min(round, 3); i > 0; i--) {
+            Thread.onSpinWait();
+        }
+    }
+
+    private int takenExactly() {
+        MailboxCursor open = cursor;
+        int published = taken;
+        return open == null ? published : published + Math.max(0, open.taken - published);
+    }
+
+    @Override
+    public final boolean deliver(Envelope envelope, long maxWaitNanos, ThreadContext context) {
+        Offer offer = put(envelope, maxWaitNanos, context);
+        return offer == Offer.QUEUED || refuse(envelope, offer);
+    }
+
+    @Override
+    public final Offer put(Envelope envelope, long maxWaitNanos, ThreadContext context) {
+        MailContext mailContext = mailContext();
+        Measurements measurements = mailContext.measurements();
+        if (measurements != null) {
+            measurements.queuing(envelope, context);
+        }
+        Offer offer = offer(envelope, maxWaitNanos == NEVER_FULL ? Integer.MAX_VALUE : settings.capacity());
+        if (offer == Offer.FULL && maxWaitNanos != 0 && settings.overflow() == Overflow.WAIT) {
+            offer = maxWaitNanos > 0 ? awaitRoom(envelope, maxWaitNanos, context) : offer(envelope, Integer.MAX_VALUE);
+        }
+        if (offer == Offer.FIRST) {
+            try {
+                activate(envelope, context);
+            } catch (VirtualMachineError e) {
+                synchronized (mailContext) {
+                    mailContext.debts = new Object[] {envelope, mailContext.debts};
+                }
+                throw e;
+            }
+            return Offer.QUEUED;
+        }
+        return offer;
+    }
+
+    @Override
+    public final boolean refuse(Envelope envelope, Offer offer) {
+        if (offer != Offer.FULL) {
+            envelope.discard(this, DeadLetter.Reason.STOPPED, trouble());
+        } else if (Thread.currentThread().isInterrupted() && settings.overflow() == Overflow.WAIT) {
+            envelope.discard(this, DeadLetter.Reason.INTERRUPTED, null);
+        } else {
+            envelope.discard(this, DeadLetter.Reason.MAILBOX_FULL, null);
+        }
+        return false;
+    }
+
+    private Offer awaitRoom(Envelope envelope, long maxWaitNanos, ThreadContext context) {
+        Clock clock = mailContext().scheduler().timeouts();
+        long start = clock.nanoTime();
+        ROOM.compareAndSet(this, (WaitingSenders) null, new WaitingSenders());
+        WaitingSenders line = Objects.requireNonNull(room);
+        WaitingSenders.Sender sender = line.join();
+        try {
+            while (true) {
+                var ticket = new WaitingSenders.Ticket(this);
+                if (context.await(mailContext(), ticket, start, maxWaitNanos) != Wait.Outcome.OVER) {
+                    return Offer.FULL;
+                }
+                Supplier<String> cycle = ticket.cycle();
+                Offer offer = offer(envelope, cycle == null ? settings.capacity() : settings.hardLimit());
+                if (offer != Offer.FULL || (cycle != null && envelope instanceof Ask<?>)) {
+                    return offer;
+                } else if (cycle != null) {
+                    var overflow = new IllegalStateException("The mailbox of " + path() + " is at its hard limit of "
+                            + settings.hardLimit() + ", and waiting for room would deadlock: " + cycle.get()
+                            + ". Send less in one turn, or raise the capacity.");
+                    envelope.discard(this, DeadLetter.Reason.MAILBOX_FULL, overflow);
+                    throw overflow;
+                } else if (Thread.currentThread().isInterrupted() || clock.nanoTime() - start >= maxWaitNanos) {
+                    return Offer.FULL; // others keep taking the room first
+                }
+            }
+        } finally {
+            line.leave(sender);
+        }
+    }
+
+    @Override
+    protected final void activate(Envelope first, ThreadContext context) {
+        TaskExecutor lane = settings.lane();
+        TaskRunner runner = context.runnerOf(settings.mailContext());
+        if (lane != null) {
+            lane.activate(first);
+        } else if (runner != null) {
+            runner.activate(first);
+        } else {
+            settings.mailContext().taskScheduler().activate(first);
+        }
+    }
+
+    /** Starts an activation with no message, if the mailbox is idle. */
+    protected final void wake(@Nullable Trace trace) {
+        if (tail == null) {
+            MailContext mailContext = mailContext();
+            Envelope signal = new Signal(this, trace);
+            if (TAIL.compareAndSet(this, (Envelope) null, signal)) {
+                try {
+                    activate(signal, ThreadContext.current());
+                } catch (VirtualMachineError e) {
+                    synchronized (mailContext) {
+                        mailContext.debts = new Object[] {signal, mailContext.debts};
+                    }
+                    throw e;
+                }
+            }
+        }
+    }
+
+    /** Refuses all later mail. The owner finds a {@link Signal.End} after the mail that was accepted. */
+    @SuppressWarnings("ReferenceEquality")
+    public final void close() {
+        MailContext mailContext = mailContext();
+        for (int spins = 0; ; ) {
+            Envelope last = tail;
+            if (last instanceof Signal.End) {
+                return;
+            } else if (last == RESTING) {
+                Envelope.backOff(spins++);
+                continue;
+            }
+            Envelope end = new Signal.End(this);
+            end.sequence = last == null ? 0 : last.sequence;
+            if (TAIL.compareAndSet(this, last, end)) {
+                if (last != null) {
+                    last.next = end;
+                } else {
+                    try {
+                        activate(end, ThreadContext.current());
+                    } catch (VirtualMachineError e) {
+                        synchronized (mailContext) {
+                            mailContext.debts = new Object[] {end, mailContext.debts};
+                        }
+                        throw e;
+                    }
+                }
+                wakeSenders();
+                return;
+            }
+        }
+    }
+
+    @Override
+    public boolean isClosed() {
+        return tail instanceof Signal.End;
+    }
+
+    @Override
+    public final boolean isRetired() {
+        return tail instanceof Signal.End end && end.retired;
+    }
+
+    @Override
+    public final boolean isIdle() {
+        return tail == null;
+    }
+
+    @Override
+    @SuppressWarnings("ReferenceEquality")
+    public final int backlog() {
+        while (true) {
+            Envelope last = tail;
+            if (last == null || last == RESTING) {
+                return 0;
+            }
+            int waiting = last.sequence - takenExactly();
+            if (tail == last) {
+                return waiting;
+            }
+        }
+    }
+
+    @Override
+    public final boolean isFull() {
+        return freeRoom() <= 0 && settings.overflow() == Overflow.WAIT;
+    }
+
+    /** Returns how many more senders need not wait. All need not, once the mailbox is closed. */
+    final int freeRoom() {
+        return isClosed() ? Integer.MAX_VALUE : settings.capacity() - backlog() + (isIdle() ? 1 : 0);
+    }
+
+    // ---- The owner
+
+    /** Moves from one envelope to its successor, which leaves room for one more. */
+    public final void take(Envelope position, Envelope successor) {
+        position.unlink();
+        TAKEN.setRelease(this, successor.sequence); // partner: the volatile reads of `taken`; see also wakeSenders
+    }
+
+    /** Begins a stretch in which the owner takes envelopes through the cursor, and touches nothing here. */
+    public final MailboxCursor openCursor() {
+        var opened = new MailboxCursor(taken);
+        cursor = opened;
+        return opened;
+    }
+
+    /** Ends that stretch. */
+    public final void closeCursor(MailboxCursor open) {
+        TAKEN.setRelease(this, open.taken); // published by the write of `cursor`
+        cursor = null;
+    }
+
+    /** Ends the stretch, if there is one, after its running turn. Any thread, after it has changed the actor's fields. */
+    public final void breakStride() {
+        MailboxCursor open = cursor;
+        if (open != null) {
+            open.stale = true;
+        }
+    }
+
+    /** Gives up the mailbox if nothing is behind this position. Otherwise {@link Envelope#awaitNext} will return. */
+    public final boolean tryRest(Envelope position) {
+        if (position.sequence == 0) {
+            return TAIL.compareAndSet(this, position, (Envelope) null);
+        }
+        if (!TAIL.compareAndSet(this, position, RESTING)) {
+            return false;
+        }
+        TAKEN.setRelease(this, 0); // published by the write of `tail`
+        tail = null;
+        return true;
+    }
+
+    /** Closes and retires the mailbox if nothing is behind this position. */
+    public final boolean tryRetire(Envelope position) {
+        var end = new Signal.End(this);
+        end.sequence = position.sequence;
+        end.retired = true;
+        return TAIL.compareAndSet(this, position, (Envelope) end);
+    }
+
+    /** Notes that the actor behind this closed mailbox is gone. */
+    protected final void retire() {
+        if (tail instanceof Signal.End end) {
+            end.retired = true;
+        }
+    }
+
+    /** Returns whether a sender seems to wait for room. */
+    protected final boolean hasWaitingSenders() {
+        WaitingSenders line = room;
+        return line != null && line.isOccupied();
+    }
+
+    /** Wakes as many waiting senders as there is room for. */
+    protected final void wakeSenders() {
+        WaitingSenders line = room;
+        if (line != null) {
+            VarHandle.fullFence(); // orders take() before the look at the line
+            if (line.isOccupied()) {
+                line.wake(freeRoom(), mailContext());
+            }
+        }
+    }
+}

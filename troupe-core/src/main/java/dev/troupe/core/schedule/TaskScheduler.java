@@ -1,0 +1,22 @@
+package dev.troupe.core.schedule;
+
+import dev.troupe.core.spi.thread.Scheduler;
+import java.util.function.BooleanSupplier;
+
+/** A {@link Scheduler} as the core itself sees it: it also runs actors' tasks, and closes with its system. */
+public interface TaskScheduler extends Scheduler, TaskExecutor {
+    /** Returns an executor whose tasks all run on one new platform thread. */
+    TaskExecutor dedicate(String name);
+
+    /**
+     * Parks until {@code over} holds after an {@link #unpark}, or for a few milliseconds, or until an interrupt. It is
+     * much cheaper than a timed park, so every wait starts with it.
+     */
+    void doze(Sleeper self, BooleanSupplier over);
+
+    /** Ends the scheduler's threads. It interrupts those that are still at work, and waits for them this long. */
+    void close(long graceNanos);
+
+    @Override
+    default void release() {}
+}
