@@ -6,7 +6,6 @@ import org.jspecify.annotations.NullMarked;
 module dev.troupe.durable {
     requires transitive dev.troupe;
     requires transitive java.sql;
-    requires com.zaxxer.hikari;
     requires java.management;
     requires org.slf4j;
     // The drivers are services of java.sql, so either may be left out. This only has build tools put SQLite's on the

@@ -37,7 +37,7 @@ class NodeTableTest {
     }
 
     private static long join(Database database, long former) {
-        return ((NodeTable.Joined) NodeTable.join(database, "test", true, 60_000, former)).node();
+        return ((NodeTable.Joined) NodeTable.join(database, "test", true, 60_000, former, 0)).node();
     }
 
     private static UncleanExits exits(Database database) {

@@ -7,13 +7,11 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import com.zaxxer.hikari.HikariDataSource;
 import dev.troupe.ActorSystem;
 import dev.troupe.durable.Diary.Read;
 import dev.troupe.durable.Diary.Write;
 import dev.troupe.durable.entity.DurableRuntime;
 import dev.troupe.fixtures.TcpProxy;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -141,31 +139,6 @@ class OutageTest extends WithDiaries {
         eventually(() ->
                 assertThat(DurableRuntime.of(durable).committer().isJoined()).isTrue());
         assertThat(call("a", "second")).isEqualTo(2);
-    }
-
-    @Test
-    void aBorrowedPoolGetsSyncedCommitsAndIsLeftAsItWas() throws SQLException {
-        durable.close();
-        store.sql("ALTER TABLE troupe_receipt ADD sync text DEFAULT current_setting('synchronous_commit')");
-        try (var pool = new HikariDataSource()) {
-            pool.setJdbcUrl(store.url() + "&options=-c%20synchronous_commit=off");
-            pool.setAutoCommit(false);
-            pool.setMaximumPoolSize(1);
-            try (var borrowing = Durable.open(system, Store.postgres(pool))) {
-                assertThat(call(borrowing.entities(type).get("a"), "second")).isEqualTo(2);
-            }
-
-            assertThat(store.sql("SELECT count(*) FROM troupe_receipt WHERE sync = 'on'"))
-                    .isEqualTo(2);
-            try (var connection = pool.getConnection();
-                    var settings = connection
-                            .createStatement()
-                            .executeQuery(
-                                    "SELECT current_setting('synchronous_commit') || current_setting('enable_seqscan')")) {
-                settings.next();
-                assertThat(settings.getString(1)).isEqualTo("offon");
-            }
-        }
     }
 
     @Test

@@ -1,14 +1,19 @@
 package dev.troupe.durable.commit;
 
-import dev.troupe.core.spi.mail.MailContext;
-import dev.troupe.core.spi.mail.Target;
-import dev.troupe.core.spi.mail.Wait;
-import dev.troupe.core.spi.thread.Scheduler;
+import dev.troupe.Backoff;
+import dev.troupe.core.mail.MailContext;
+import dev.troupe.core.mail.Target;
+import dev.troupe.core.mail.Wait;
+import dev.troupe.core.schedule.Scheduler;
+import dev.troupe.core.spi.thread.Retry;
+import dev.troupe.core.spi.thread.RuntimeLoop;
 import dev.troupe.durable.StoreException;
 import dev.troupe.durable.sql.Database;
+import dev.troupe.durable.sql.Purpose;
 import dev.troupe.durable.sql.TransientStoreException;
 import dev.troupe.durable.store.Journal;
 import dev.troupe.durable.store.NodeTable;
+import java.time.Duration;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.Queue;
@@ -19,14 +24,23 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A node's one writer. It puts whatever has queued up during the last commit into the next. */
+/**
+ * A node's one writer. It puts the units that have queued up during one commit into the next.
+ *
+ * <ol>
+ *   <li>Units end in the order in which they were submitted, and one batch is in flight at a time.
+ *   <li>A batch whose outcome is unknown is sent again unchanged, and its receipt makes it land once.
+ *   <li>When a batch is lost, the generation rises before any unit hears of it. So no later turn that was computed on top
+ *       of that batch is stored, and every entity loads again.
+ *   <li>If the writer itself throws, the node drops what it holds in memory and joins again (G11).
+ * </ol>
+ */
 public final class Committer {
-    // I1: units end in the order in which they were submitted, and one batch is in flight at a time.
-    // I2: a batch whose outcome is unknown is sent again unchanged, and its receipt makes it land once.
-    // I3: when a batch is lost, the generation rises before any unit hears of it. So no later turn that was computed on
-    //     top of it is stored, and every entity loads again.
+    /** The pauses between attempts to reach the store. */
+    static final Backoff BACKOFF = Backoff.exponential(Duration.ofMillis(2), Duration.ofMillis(500));
+
     private static final Logger log = LoggerFactory.getLogger(Committer.class);
-    private static final long BATCH_BYTES = 4 << 20;
+    static final long BATCH_BYTES = 4 << 20;
     private static final long QUEUE_BYTES = 16 << 20;
     private static final int RECEIPTS_KEPT = 16;
 
@@ -53,13 +67,15 @@ public final class Committer {
     private final MailContext mailContext;
     private final Scheduler scheduler;
     private final Database database;
+    private final Database writerConnection;
     private final Lease lease;
     private final List<Listener> listeners = new CopyOnWriteArrayList<>();
     private final Queue<CommitUnit> queue = new ConcurrentLinkedQueue<>();
     private final AtomicLong openBytes = new AtomicLong(); // queued or in flight
     private final AtomicLong horizon = new AtomicLong();
     private final Completion finished = new Completion();
-    private final Retries retries;
+    private final Retry retry;
+    private final BatchingDelay delay;
     private volatile @Nullable Thread thread;
     private volatile boolean sleeping;
     private volatile boolean doubted; // the lease has found the node's row gone
@@ -70,6 +86,7 @@ public final class Committer {
     private volatile int generation;
     private volatile long lastCommit;
 
+    private @Nullable Batch unfinished; // the writer only; set between rounds only if the last round threw
     private Position pruned = new Position(0, 0); // the pruning thread only
 
     /** Creates a writer that has not started. */
@@ -77,8 +94,10 @@ public final class Committer {
         this.mailContext = mailContext;
         this.scheduler = mailContext.scheduler();
         this.database = database;
+        writerConnection = database.reservedFor(Purpose.WRITER);
         this.lease = lease;
-        retries = new Retries(scheduler, "Writes", () -> ending);
+        retry = new Retry(scheduler, BACKOFF, log, "store commits");
+        delay = new BatchingDelay(scheduler, openBytes::get);
     }
 
     /** Adds a listener. */
@@ -137,8 +156,7 @@ public final class Committer {
     public Wait.Outcome awaitRoom(long maxWaitNanos) {
         return maxWaitNanos == Target.NEVER_FULL || openBytes.get() < QUEUE_BYTES
                 ? Wait.Outcome.OVER
-                : Completion.poll(
-                        mailContext, "the store to catch up", maxWaitNanos, () -> openBytes.get() < QUEUE_BYTES);
+                : mailContext.await("the store to catch up", maxWaitNanos, () -> openBytes.get() < QUEUE_BYTES);
     }
 
     /** Queues a unit. It never blocks. */
@@ -181,53 +199,61 @@ public final class Committer {
     }
 
     private void run() {
-        while (!ending) {
-            Position at = position;
-            if (at == null) {
-                rejoin();
-            } else if (doubted || !queue.isEmpty() || scheduler.spin(() -> !queue.isEmpty())) {
-                doubted = false;
-                commitNext(at);
-            } else {
-                sleeping = true;
-                if (queue.isEmpty() && !ending && !doubted) {
-                    scheduler.park(Long.MAX_VALUE);
-                }
-                sleeping = false;
-            }
-        }
-        failQueued(closed());
-        lease.leave();
+        RuntimeLoop.run(scheduler, "the writer", () -> !ending, this::round);
+        RuntimeLoop.runOnce("closing the writer", () -> {
+            recover();
+            failQueued(closed());
+            lease.leave();
+        });
         finished.complete(mailContext);
         failQueued(closed());
     }
 
-    private void commitNext(Position at) {
-        var batch = new Batch();
-        try {
-            for (CommitUnit unit; batch.bytes < BATCH_BYTES && (unit = queue.poll()) != null; ) {
-                take(unit, batch);
-            }
-            batch.appends().addTo(batch.changes(), scheduler.clock().now().toEpochMilli());
+    private void round() {
+        recover();
+        Position at = position;
+        if (at == null) {
+            unfinished = new Batch();
+            rejoin();
+        } else if (doubted || !queue.isEmpty() || scheduler.spin(() -> !queue.isEmpty())) {
+            doubted = false;
+            delay.await();
+            var batch = new Batch();
+            unfinished = batch;
+            fill(batch);
             store(batch, at);
-        } catch (RuntimeException
-                | Error e) { // such as running out of memory; the node must not go on without a writer
-            log.error("The writer failed, so this node starts afresh", e);
-            fence(batch, new StoreException("The writer failed: " + e, e), true);
+        } else {
+            sleeping = true;
+            if (queue.isEmpty() && !ending && !doubted) {
+                scheduler.park(Long.MAX_VALUE);
+            }
+            sleeping = false;
+        }
+        unfinished = null;
+    }
+
+    /** After a round that threw, nobody knows what is stored, or which listeners have heard of it. */
+    private void recover() {
+        if (unfinished != null) {
+            fence(unfinished, new StoreException("The writer failed, as the log shows, so this node starts afresh"), true);
+            unfinished = null;
         }
     }
 
-    private void take(CommitUnit unit, Batch batch) {
-        if (unit.generation != generation && unit.generation != CommitUnit.ANY_GENERATION) {
-            fail(unit, new StoreException("Earlier work that this depends on could not be stored"), false);
-            return;
+    private void fill(Batch batch) {
+        for (CommitUnit unit; batch.bytes < BATCH_BYTES && (unit = queue.peek()) != null; ) {
+            batch.units.add(unit); // first, so that the unit is not lost if there is no memory for this
+            queue.remove();
+            if (unit.generation != generation && unit.generation != CommitUnit.ANY_GENERATION) {
+                fail(unit, new StoreException("Earlier work that this depends on could not be stored"), false);
+                batch.units.removeLast();
+            } else if (unit.addTo(batch)) {
+                batch.bytes += unit.bytes();
+            } else {
+                end(batch.units.removeLast());
+            }
         }
-        batch.units.add(unit);
-        if (unit.addTo(batch)) {
-            batch.bytes += unit.bytes();
-        } else {
-            end(batch.units.removeLast());
-        }
+        batch.appends().addTo(batch.changes(), scheduler.clock().now().toEpochMilli());
     }
 
     private void store(Batch batch, Position at) {
@@ -236,8 +262,8 @@ public final class Committer {
         for (boolean mayBeStored = false; ; ) {
             try {
                 OptionalLong commit =
-                        writes ? write(batch, at, mayBeStored) : NodeTable.standing(database, at.node(), at.n());
-                retries.succeeded();
+                        writes ? write(batch, at, mayBeStored) : NodeTable.standing(writerConnection, at.node(), at.n());
+                retry.succeeded();
                 if (commit.isPresent()) {
                     position = writes ? new Position(at.node(), at.n() + 1) : at;
                     succeed(batch, commit.getAsLong(), scheduler.timeouts().nanoTime() - start);
@@ -264,23 +290,24 @@ public final class Committer {
                     } else {
                         rollBack(batch, e, false);
                     }
-                    retries.pauseAfter(e);
+                    retry.pauseAfter(e, () -> ending);
                     return;
                 }
-                retries.pauseAfter(e);
+                retry.pauseAfter(e, () -> ending);
             }
         }
     }
 
-    /** A receipt vouches only for a batch that was sent before. Any other finds that of one which was thought lost. */
+    /** An existing receipt counts only if this batch was sent before. Otherwise it belongs to one that was thought lost. */
     private OptionalLong write(Batch batch, Position at, boolean sentBefore) {
         OptionalLong commit = database.commit(at.node(), at.n() + 1, batch.changes());
-        return commit.isPresent() || !sentBefore ? commit : NodeTable.receipt(database, at.node(), at.n() + 1);
+        return commit.isPresent() || !sentBefore ? commit : NodeTable.confirm(writerConnection, at.node(), at.n() + 1);
     }
 
     private void succeed(Batch batch, long commit, long nanos) {
         lastCommit = commit;
         heardOf(commit);
+        delay.committed(nanos);
         for (CommitUnit unit : batch.units) {
             unit.committed(commit);
             end(unit);
@@ -307,13 +334,13 @@ public final class Committer {
     private void rejoin() {
         try {
             join();
-            retries.succeeded();
+            retry.succeeded();
             listeners.forEach(Listener::rolledBack);
         } catch (StoreException e) {
             if (!(e instanceof TransientStoreException)) {
                 failQueued(e);
             }
-            retries.pauseAfter(e);
+            retry.pauseAfter(e, () -> ending);
         }
     }
 
@@ -321,7 +348,7 @@ public final class Committer {
     private void join() {
         lease.join();
         long node = lease.node();
-        lastCommit = NodeTable.receipt(database, node, 0).orElse(lastCommit);
+        lastCommit = NodeTable.receipt(writerConnection, node, 0).orElse(lastCommit);
         heardOf(lastCommit);
         generation++; // another node may have written since an entity was loaded
         position = new Position(node, 0);
@@ -335,8 +362,11 @@ public final class Committer {
     }
 
     private void fail(CommitUnit unit, StoreException cause, boolean mayBeStored) {
-        unit.failed(cause, mayBeStored);
-        end(unit);
+        try {
+            unit.failed(cause, mayBeStored);
+        } finally {
+            end(unit);
+        }
     }
 
     private void end(CommitUnit unit) {

@@ -1,8 +1,10 @@
 package dev.troupe.durable.commit;
 
-import dev.troupe.core.spi.thread.Scheduler;
+import dev.troupe.core.schedule.Scheduler;
+import dev.troupe.core.spi.thread.RuntimeLoop;
 import dev.troupe.durable.StoreException;
 import dev.troupe.durable.sql.Database;
+import dev.troupe.durable.sql.Purpose;
 import dev.troupe.durable.store.NodeTable;
 import java.time.Duration;
 import java.util.OptionalLong;
@@ -26,11 +28,14 @@ public final class Lease {
     private volatile long storeOffsetMillis; // the database's clock, less the monotonic clock
     private volatile boolean ended;
     private volatile @Nullable Thread heart;
-    private NodeTable.@Nullable Held rival; // the joining thread only
+
+    // The joining thread only. The first node that was in the way, and when it was seen.
+    private NodeTable.@Nullable Held rival;
+    private long rivalSeenNanos;
 
     /** Creates a lease that has not joined. A solo node shares the store with nobody. */
     public Lease(Database database, Scheduler scheduler, String holder, boolean solo, Duration length) {
-        this.database = database;
+        this.database = database.reservedFor(Purpose.LEASE);
         this.scheduler = scheduler;
         this.holder = holder;
         this.solo = solo;
@@ -70,7 +75,8 @@ public final class Lease {
     void join() {
         while (!ended) {
             long start = scheduler.timeouts().nanoTime();
-            switch (NodeTable.join(database, holder, solo, length.toMillis(), node)) {
+            long silentMillis = rival == null ? 0 : (start - rivalSeenNanos) / 1_000_000;
+            switch (NodeTable.join(database, holder, solo, length.toMillis(), node, silentMillis)) {
                 case NodeTable.Joined(long joined, long storeMillis) -> {
                     storeOffsetMillis = storeMillis - monotonicMillis();
                     node = joined;
@@ -81,7 +87,10 @@ public final class Lease {
                 case NodeTable.Held held -> {
                     if (rival == null) {
                         rival = held;
-                    } else if (!rival.equals(held)) {
+                        rivalSeenNanos = scheduler.timeouts().nanoTime();
+                    } else if (held.hasBeatenSince(rival)) {
+                        rival = held;
+                        rivalSeenNanos = scheduler.timeouts().nanoTime();
                         throw new StoreException("The store is in use by " + held.holder() + ". Close that one first."
                                 + " To share a store, start every process with Cluster.join.");
                     }
@@ -98,11 +107,14 @@ public final class Lease {
     /** Keeps renewing the lease, and runs the action whenever it finds the node declared dead. */
     void keep(Runnable lost) {
         if (database.isShared()) {
-            heart = scheduler.forkPlatform("lease", () -> {
-                for (scheduler.park(beatNanos()); !ended; scheduler.park(beatNanos())) {
-                    beat(lost);
-                }
-            });
+            heart = scheduler.forkPlatform(
+                    "lease",
+                    () -> RuntimeLoop.run(scheduler, "the heartbeat", () -> !ended, () -> {
+                        scheduler.park(beatNanos());
+                        if (!ended) {
+                            beat(lost);
+                        }
+                    }));
         }
     }
 

@@ -20,6 +20,7 @@ public final class ApplicationTransaction {
     private final Connection connection;
     private final Connection guarded;
     private final boolean postgres;
+    private final Session session;
     private volatile boolean ended;
 
     ApplicationTransaction(Connection connection) throws SQLException {
@@ -30,6 +31,7 @@ public final class ApplicationTransaction {
             throw new IllegalArgumentException(
                     "The data source must lead to PostgreSQL or SQLite, but leads to " + product);
         }
+        session = Session.on(connection, postgres ? Dialect.POSTGRES : Dialect.SQLITE);
         guarded = (Connection) Proxy.newProxyInstance(
                 Connection.class.getClassLoader(), new Class<?>[] {Connection.class}, this::forward);
     }
@@ -44,19 +46,12 @@ public final class ApplicationTransaction {
 
     /** Runs a statement with {@code ?} parameters, and returns how many rows it changed. */
     public int update(String sql, @Nullable Object... values) throws SQLException {
-        try (var statement = connection.prepareStatement(sql)) {
-            Session.bind(statement, values);
-            statement.execute();
-            return statement.getUpdateCount();
-        }
+        return session.update(sql, values);
     }
 
     /** Runs a statement that returns rows. */
     public <R> List<R> select(String sql, Row.Mapper<R> mapper, @Nullable Object... values) throws SQLException {
-        try (var statement = connection.prepareStatement(sql)) {
-            Session.bind(statement, values);
-            return Session.rows(statement, mapper, Long.MAX_VALUE);
-        }
+        return session.select(sql, mapper, values);
     }
 
     /**

@@ -23,6 +23,11 @@ public interface Database extends AutoCloseable {
     /** Returns whether other processes can use it at the same time, so that only a lease can tell who is alive. */
     boolean isShared();
 
+    /** Returns this database through the connections of one purpose. Without this, the purpose is {@code OTHER}. */
+    default Database reservedFor(Purpose purpose) {
+        return this;
+    }
+
     /**
      * Stores the changes together with the receipt {@code (node, n)}, synced, or nothing. It is the fence: it writes only
      * if the node's row and receipt {@code n - 1} exist and receipt {@code n} does not, so trying again is safe.
@@ -34,6 +39,15 @@ public interface Database extends AutoCloseable {
 
     /** Runs a query for each key, in one round trip, and returns the rows of each. */
     <R> List<List<R>> read(Query<R> query, List<Object[]> keys);
+
+    /**
+     * Like {@link #read}, but it stops at about a size.
+     *
+     * @return all rows of the first keys, and at least those of the very first
+     */
+    default <R> List<List<R>> readSome(Query<R> query, List<Object[]> keys, long maxBytes) {
+        return read(query, keys);
+    }
 
     /** Runs statements that only read. */
     <R extends @Nullable Object> R reading(Work<R> work);

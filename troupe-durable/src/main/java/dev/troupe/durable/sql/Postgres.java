@@ -1,97 +1,48 @@
 package dev.troupe.durable.sql;
 
-import com.zaxxer.hikari.HikariConfig;
-import com.zaxxer.hikari.HikariDataSource;
-import com.zaxxer.hikari.pool.HikariPool.PoolInitializationException;
 import dev.troupe.durable.StoreException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.Properties;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
-/**
- * PostgreSQL. A commit is one statement in autocommit, so it takes one round trip, and a client that freezes holds no
- * lock. No setting outlives its transaction, so a borrowed or a PgBouncer connection is left as it was.
- */
+/** PostgreSQL, through the connections of one {@link Purpose}. A commit is one statement, and takes one round trip. */
 public final class Postgres implements Database {
-    private static final int SILENCE_MILLIS = 10_000;
-    private static final Map<String, String> DIALECT = Map.of(
-            "{text}",
-            "text COLLATE \"C\"",
-            "{bytes}",
-            "bytea",
-            "{serial}",
-            "bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY",
-            "{clustered}",
-            "",
-            "{inline}",
-            "WITH (toast_tuple_target = 8160)",
-            "{tables}",
-            "(SELECT tablename AS name FROM pg_tables WHERE schemaname = current_schema()) tables",
-            "{started}",
-            "(extract(epoch FROM pg_postmaster_start_time()) * 1000)::bigint",
-            "{now}",
-            "(extract(epoch FROM clock_timestamp()) * 1000)::bigint");
-
-    // Plans are made once and kept, perhaps while a table is still empty, so they must not depend on its size.
-    private static final String BY_INDEX = "SELECT set_config('plan_cache_mode', 'force_generic_plan', true)"
-            + Stream.of("enable_seqscan", "enable_bitmapscan", "enable_hashjoin", "enable_mergejoin", "jit")
-                    .map(setting -> ", set_config('" + setting + "', 'off', true)")
-                    .reduce("", String::concat);
-    private static final String SYNCED =
-            ", CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END";
-
-    // A commit is sent until it lands, so a time limit that it cannot meet would hold up the node for ever.
-    private static final String UNTIMED =
-            ", CASE WHEN current_setting('statement_timeout') <> '0' THEN set_config('statement_timeout', '0', true) END";
-
     // The server's own default, pglz, takes most of the time of a commit of large values.
     private static final String LZ4 = ", set_config('default_toast_compression', 'lz4', true)";
     private static final String HAS_LZ4 =
             "SELECT count(*) FROM pg_settings WHERE name = 'default_toast_compression' AND 'lz4' = ANY (enumvals)";
 
-    // The locks make whoever deletes the node wait for this commit, and keep a stalled first attempt from landing after
-    // its retry's receipt has been pruned.
-    private static final String FENCE = """
-            WITH fence AS (
-              INSERT INTO troupe_receipt (node, n)
-              SELECT me.id, previous.n + 1 FROM troupe_node me JOIN troupe_receipt previous ON previous.node = me.id
-              WHERE me.id = ? AND previous.n = ? FOR KEY SHARE
-              ON CONFLICT DO NOTHING RETURNING number AS commit_number)""";
+    /**
+     * What all purposes share.
+     *
+     * @param checked the writer's connection on which the sequences were last checked
+     */
+    private record Shared(
+            ConnectionPool pool,
+            String commitSettings,
+            Map<List<Sql>, String> commits,
+            Map<Sql, String> reads,
+            Map<Sql, String> boundedReads,
+            AtomicReference<@Nullable Connection> checked) {}
 
-    // By SQLSTATE: connection, rollback, shutdown, too many connections, memory, lock, read-only after a failover,
-    // timeout.
-    private static final List<String> PASSING = List.of("08", "40", "57", "53300", "53200", "55P03", "25006", "25P03");
+    private final Shared shared;
+    private final Purpose purpose;
 
-    private final DataSource source;
-    private final Runnable closer;
-    private final String commitSettings;
-    private final Map<List<Sql>, String> commits = new ConcurrentHashMap<>();
-    private final Map<Sql, String> queries = new ConcurrentHashMap<>();
-
-    private Postgres(DataSource source, Runnable closer) {
-        this.source = source;
-        this.closer = closer;
-        try {
-            commitSettings = session(session -> {
-                check(session);
-                boolean lz4 = session.select(HAS_LZ4, Row::number).getFirst() > 0;
-                return BY_INDEX + SYNCED + UNTIMED + (lz4 ? LZ4 : "");
-            });
-        } catch (RuntimeException e) {
-            closer.run();
-            throw e;
-        }
+    private Postgres(Shared shared, Purpose purpose) {
+        this.shared = shared;
+        this.purpose = purpose;
     }
 
     /** Returns the URL without its settings, which may hold a password. */
@@ -103,30 +54,43 @@ public final class Postgres implements Database {
         return jdbcUrl.replaceFirst("\\?.*", "");
     }
 
-    /** Connects through a pool of its own. */
-    public static Postgres pooled(String jdbcUrl) {
-        var config = new HikariConfig();
-        config.setPoolName("troupe");
-        config.setJdbcUrl(jdbcUrl);
-        config.setMaximumPoolSize(6);
-        config.setMinimumIdle(0);
-        config.setConnectionTimeout(3_000);
-        config.setValidationTimeout(1_000);
-        config.addDataSourceProperty("ApplicationName", "troupe");
-        config.addDataSourceProperty("tcpKeepAlive", "true");
-        config.addDataSourceProperty("socketTimeout", Integer.toString(SILENCE_MILLIS / 1000));
-        config.addDataSourceProperty("logServerErrorDetail", "false"); // it would quote users' data
-        try {
-            var pool = new HikariDataSource(config);
-            return new Postgres(pool, pool::close);
-        } catch (PoolInitializationException e) {
-            throw new StoreException("Cannot connect to " + nameOf(jdbcUrl) + ": " + e.getMessage(), e.getCause());
-        }
+    /**
+     * Connects through a pool of its own.
+     *
+     * @param writes whether it needs the primary
+     */
+    public static Postgres pooled(String jdbcUrl, Properties settings, boolean writes) {
+        return open(new ConnectionSource.Own(jdbcUrl, settings, writes));
     }
 
     /** Connects through the application's pool. */
     public static Postgres borrowing(DataSource source) {
-        return new Postgres(source, () -> {});
+        return open(new ConnectionSource.Borrowed(source));
+    }
+
+    private static Postgres open(ConnectionSource source) {
+        var pool = new ConnectionPool(source);
+        try {
+            // This also takes the connection that loads keep, before the application can exhaust its pool.
+            boolean lz4 = pool.use(Purpose.LOADS, session -> {
+                check(session);
+                return session.select(HAS_LZ4, Row::number).getFirst() > 0;
+            });
+            // A commit is sent until it lands, so a time limit that it cannot meet would hold up the node for ever.
+            String settings = PostgresSession.UNTIMED + (lz4 ? LZ4 : "");
+            return new Postgres(
+                    new Shared(
+                            pool,
+                            settings,
+                            new ConcurrentHashMap<>(),
+                            new ConcurrentHashMap<>(),
+                            new ConcurrentHashMap<>(),
+                            new AtomicReference<>()),
+                    Purpose.OTHER);
+        } catch (RuntimeException e) {
+            pool.close();
+            throw e;
+        }
     }
 
     private static void check(Session session) throws SQLException {
@@ -146,44 +110,103 @@ public final class Postgres implements Database {
     }
 
     @Override
+    public Database reservedFor(Purpose other) {
+        return new Postgres(shared, other);
+    }
+
+    @Override
     public OptionalLong commit(long node, long n, Changes changes) {
         var writes = changes.byStatement();
-        String sql = commits.computeIfAbsent(List.copyOf(writes.keySet()), this::commitOf);
-        return session(session -> {
-            try (var statement = session.connection().prepareStatement(sql)) {
-                statement.setLong(1, node);
-                statement.setLong(2, n - 1);
-                int index = 2;
-                for (var write : writes.entrySet()) {
-                    index = bindColumns(statement, index, write.getKey(), write.getValue());
-                }
-                try (var result = secondResult(statement)) {
+        String sql = shared.commits().computeIfAbsent(List.copyOf(writes.keySet()), PostgresStatements::commit);
+        Session.Binder binder = statement -> {
+            statement.setLong(1, node);
+            statement.setLong(2, n - 1);
+            int index = 2;
+            for (var write : writes.entrySet()) {
+                index = PostgresStatements.bind(statement, index, write.getKey(), write.getValue());
+            }
+        };
+        return shared.pool().use(Purpose.WRITER, session -> {
+            checkSequences(session);
+            return session.execute(shared.commitSettings(), sql, binder, statement -> {
+                try (ResultSet result = statement.getResultSet()) {
                     return result.next() ? OptionalLong.of(result.getLong(1)) : OptionalLong.empty();
                 }
-            }
+            });
         });
+    }
+
+    /** A new connection may lead to a logical replica that has taken over. */
+    @SuppressWarnings("ReferenceEquality") // a pool's proxy need not implement equals
+    private void checkSequences(PostgresSession session) throws SQLException {
+        if (shared.checked().get() != session.connection()) {
+            if (Sequences.areBehind(session)) {
+                session.exclusively(locked -> {
+                    locked.repairSequences();
+                    return true;
+                });
+            }
+            shared.checked().set(session.connection());
+        }
     }
 
     @Override
     public <R> List<List<R>> read(Query<R> query, List<Object[]> keys) {
-        String sql = queries.computeIfAbsent(
-                query.sql(),
-                select -> BY_INDEX + "; SELECT r.ordinal, found.* FROM " + unnest(select) + ", LATERAL ("
-                        + render(select, "") + " OFFSET 0) found");
-        return session(session -> {
-            try (var statement = session.connection().prepareStatement(sql)) {
-                bindColumns(statement, 0, query.sql(), new ArrayList<@Nullable Object[]>(keys));
-                List<List<R>> found = Stream.<List<R>>generate(ArrayList::new)
-                        .limit(keys.size())
-                        .toList();
-                try (var result = secondResult(statement)) {
-                    for (var row = new Row(result); row.next(); ) {
-                        found.get((int) row.number() - 1).add(query.mapper().map(row));
+        return shared.pool()
+                .use(
+                        purpose,
+                        session -> session.execute(
+                                shared.reads().computeIfAbsent(query.sql(), PostgresStatements::read),
+                                statement -> PostgresStatements.bind(statement, 0, query.sql(), new ArrayList<@Nullable Object[]>(keys)),
+                                statement -> rowsByKey(statement, query, keys.size(), Long.MAX_VALUE)));
+    }
+
+    @Override
+    public <R> List<List<R>> readSome(Query<R> query, List<Object[]> keys, long maxBytes) {
+        if (keys.size() == 1) {
+            return read(query, keys);
+        }
+        return shared.pool()
+                .use(
+                        purpose,
+                        session -> session.execute(
+                                boundedRead(session, query.sql()),
+                                statement -> statement.setLong(
+                                        PostgresStatements.bind(statement, 0, query.sql(), new ArrayList<@Nullable Object[]>(keys)) + 1, maxBytes),
+                                statement -> rowsByKey(statement, query, keys.size(), maxBytes)));
+    }
+
+    /** The statement depends on the types of the columns, which one run with no keys shows. */
+    private String boundedRead(Session session, Sql select) throws SQLException {
+        String sql = shared.boundedReads().get(select);
+        if (sql == null) {
+            sql = session.execute(
+                    PostgresStatements.read(select),
+                    statement -> PostgresStatements.bind(statement, 0, select, List.of()),
+                    statement -> PostgresStatements.boundedRead(
+                            select, statement.getResultSet().getMetaData()));
+            shared.boundedReads().put(select, sql);
+        }
+        return sql;
+    }
+
+    private static <R> List<List<R>> rowsByKey(PreparedStatement statement, Query<R> query, int keys, long maxBytes)
+            throws SQLException {
+        List<List<R>> found = Stream.<List<R>>generate(ArrayList::new).limit(keys).toList();
+        try (ResultSet result = statement.getResultSet()) {
+            int totalColumn = result.getMetaData().getColumnCount();
+            for (var row = new Row(result); row.next(); ) {
+                int key = (int) row.number();
+                if (maxBytes != Long.MAX_VALUE && result.getLong(totalColumn) >= maxBytes) {
+                    if (key > 1) {
+                        return found.subList(0, key - 1); // this key's rows may have been cut
                     }
+                    found = found.subList(0, 1);
                 }
-                return found;
+                found.get(key - 1).add(query.mapper().map(row));
             }
-        });
+        }
+        return found;
     }
 
     @Override
@@ -193,121 +216,16 @@ public final class Postgres implements Database {
 
     @Override
     public <R extends @Nullable Object> R session(Work<R> work) {
-        boolean connected = false;
-        try (Connection connection = source.getConnection()) {
-            connected = true;
-            connection.setAutoCommit(true);
-            connection.setNetworkTimeout(Runnable::run, SILENCE_MILLIS);
-            return work.run(new Session(connection, DIALECT));
-        } catch (SQLException e) {
-            throw !connected || mayPass(e)
-                    ? new TransientStoreException("PostgreSQL is out of reach: " + e.getMessage(), e)
-                    : new StoreException("PostgreSQL refused: " + e.getMessage(), e);
-        }
+        return shared.pool().use(purpose, work::run);
     }
 
     @Override
     public <R extends @Nullable Object> R exclusively(Work<R> work) {
-        return session(session -> {
-            Connection connection = session.connection();
-            connection.setAutoCommit(false);
-            try {
-                session.update("SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
-                session.update("SELECT set_config('idle_in_transaction_session_timeout', '5s', true)" + SYNCED);
-                session.update("SELECT pg_advisory_xact_lock(hashtext('troupe'), hashtext(current_schema()))");
-                R result = work.run(session);
-                connection.commit();
-                return result;
-            } finally {
-                if (!connection.isClosed()) {
-                    connection.rollback();
-                    connection.setAutoCommit(true);
-                }
-            }
-        });
+        return shared.pool().use(purpose, session -> session.exclusively(work));
     }
 
     @Override
     public void close() {
-        closer.run();
-    }
-
-    /** A server that panics in mid-commit gives its reason first, and the lost connection comes later in the chain. */
-    private static boolean mayPass(SQLException failure) {
-        for (SQLException e = failure; e != null; e = e.getNextException()) {
-            String state = e.getSQLState();
-            if (state == null || PASSING.stream().anyMatch(state::startsWith)) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    private String commitOf(List<Sql> writes) {
-        var sql = new StringBuilder(commitSettings + "; " + FENCE);
-        for (Sql write : writes) {
-            String rows = (write.isDelete() ? "USING" : "FROM") + " fence, " + unnest(write);
-            sql.append(",\nw")
-                    .append(write.rank())
-                    .append(" AS (")
-                    .append(render(write, rows))
-                    .append(')');
-        }
-        return sql + "\nSELECT commit_number FROM fence";
-    }
-
-    /** In a select list the arrays are read as they are. In a FROM clause, each would first be copied to a tuple store. */
-    private static String unnest(Sql sql) {
-        var rows = new StringBuilder("(SELECT ");
-        for (int i = 0; i < sql.types().size(); i++) {
-            rows.append("unnest(?::")
-                    .append(sql.types().get(i))
-                    .append("[]) p")
-                    .append(i + 1)
-                    .append(", ");
-        }
-        return rows + "generate_series(1, ?) ordinal) r";
-    }
-
-    private static String render(Sql sql, String rows) {
-        int declared = sql.types().size();
-        return sql.render(rows, i -> i <= declared ? "r.p" + i : i == declared + 1 ? "commit_number" : "r.ordinal");
-    }
-
-    private static int bindColumns(PreparedStatement statement, int index, Sql sql, List<@Nullable Object[]> rows)
-            throws SQLException {
-        for (int c = 0; c < sql.types().size(); c++) {
-            int column = c;
-            Object array = switch (sql.types().get(c)) {
-                case BIGINT -> {
-                    long[] numbers = new long[rows.size()];
-                    Arrays.setAll(numbers, i -> (Long) Objects.requireNonNull(rows.get(i)[column]));
-                    yield numbers;
-                }
-                case TEXT -> {
-                    @Nullable String[] texts = new String[rows.size()];
-                    for (int i = 0; i < texts.length; i++) {
-                        texts[i] = rows.get(i)[column] instanceof String text ? TextEscapes.escape(text) : null;
-                    }
-                    yield texts;
-                }
-                case BYTEA -> {
-                    byte[] @Nullable [] blobs = new byte[rows.size()][];
-                    for (int i = 0; i < blobs.length; i++) {
-                        blobs[i] = (byte[]) rows.get(i)[column];
-                    }
-                    yield blobs;
-                }
-            };
-            statement.setObject(++index, array);
-        }
-        statement.setInt(++index, rows.size());
-        return index;
-    }
-
-    private static ResultSet secondResult(PreparedStatement statement) throws SQLException {
-        statement.execute();
-        statement.getMoreResults();
-        return statement.getResultSet();
+        shared.pool().close();
     }
 }

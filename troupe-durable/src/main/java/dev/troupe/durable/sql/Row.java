@@ -2,6 +2,8 @@ package dev.troupe.durable.sql;
 
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +15,9 @@ public final class Row {
         /** Reads the columns from left to right. */
         R map(Row row) throws SQLException;
     }
+
+    /** What a row counts as in a bound on a read, beside its values of bytes. */
+    static final int OVERHEAD_BYTES = 64;
 
     private final ResultSet result;
     private int column;
@@ -55,7 +60,16 @@ public final class Row {
         return bytes;
     }
 
-    /** Returns the size of the bytes that were read from this row and those before it. */
+    /** Maps the remaining rows, up to the one whose values of bytes pass a size. */
+    <R> List<R> readAll(Mapper<R> mapper, long maxBytes) throws SQLException {
+        var rows = new ArrayList<R>();
+        while (bytesRead < maxBytes && next()) {
+            rows.add(mapper.map(this));
+        }
+        return rows;
+    }
+
+    /** Returns the size of the values of bytes that have been read. */
     long bytesRead() {
         return bytesRead;
     }

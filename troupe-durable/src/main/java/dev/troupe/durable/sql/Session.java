@@ -2,74 +2,77 @@ package dev.troupe.durable.sql;
 
 import java.sql.Connection;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Plain statements with {@code ?} parameters. These words in braces stand for what the two databases spell differently:
- * the column types {@code {text}}, {@code {bytes}} and {@code {serial}} (a primary key that is never used twice); {@code
- * {clustered}} after a table of small rows that is read by ranges of its key, or {@code {inline}} after one whose values of a few kilobytes are
- * not worth compressing; and {@code {now}}, the database's clock in milliseconds.
- */
-public final class Session {
-    private final Connection connection;
-    private final Map<String, String> dialect;
+/** Runs plain statements on one connection. They have {@code ?} parameters, and may use the words of {@link Dialect}. */
+public sealed class Session permits PostgresSession {
+    /** Sets a statement's parameters. */
+    interface Binder {
+        void bind(PreparedStatement statement) throws SQLException;
+    }
 
-    Session(Connection connection, Map<String, String> dialect) {
+    /** Reads the result of a statement that has run. */
+    interface ResultReader<R> {
+        R read(PreparedStatement statement) throws SQLException;
+    }
+
+    private final Connection connection;
+    private final UnaryOperator<String> spelling;
+
+    Session(Connection connection, UnaryOperator<String> spelling) {
         this.connection = connection;
-        this.dialect = dialect;
+        this.spelling = spelling;
+    }
+
+    /** Returns a session on an application's connection. Its statements join whatever transaction is open there. */
+    public static Session on(Connection connection, Dialect dialect) {
+        return new Session(connection, dialect::spell);
     }
 
     /** Runs a statement, and returns how many rows it changed. */
-    public int update(String sql, @Nullable Object... values) throws SQLException {
-        try (var statement = prepare(sql)) {
-            bind(statement, values);
-            statement.execute();
-            return statement.getUpdateCount();
-        }
+    public final int update(String sql, @Nullable Object... values) throws SQLException {
+        return execute(spelling.apply(sql), statement -> bind(statement, values), PreparedStatement::getUpdateCount);
     }
 
     /** Runs a statement that returns rows. */
-    public <R> List<R> select(String sql, Row.Mapper<R> mapper, @Nullable Object... values) throws SQLException {
-        try (var statement = prepare(sql)) {
-            bind(statement, values);
-            return rows(statement, mapper, Long.MAX_VALUE);
-        }
-    }
-
-    /** Returns whether a table exists. */
-    public boolean hasTable(String name) throws SQLException {
-        return !select("SELECT 1 FROM {tables} WHERE name = ?", Row::number, name)
-                .isEmpty();
-    }
-
-    Connection connection() {
-        return connection;
-    }
-
-    static <R> List<R> rows(PreparedStatement statement, Row.Mapper<R> mapper, long bytes) throws SQLException {
-        try (var result = statement.executeQuery()) {
-            var rows = new ArrayList<R>();
-            for (var row = new Row(result); row.bytesRead() < bytes && row.next(); ) {
-                rows.add(mapper.map(row));
+    public final <R> List<R> select(String sql, Row.Mapper<R> mapper, @Nullable Object... values) throws SQLException {
+        return execute(spelling.apply(sql), statement -> bind(statement, values), statement -> {
+            try (ResultSet result = statement.getResultSet()) {
+                return new Row(result).readAll(mapper, Long.MAX_VALUE);
             }
-            return rows;
+        });
+    }
+
+    /** Returns whether statements find a table of this name. */
+    public boolean hasTable(String name) throws SQLException {
+        return !select("SELECT 1 FROM sqlite_schema WHERE name = ?", Row::number, name).isEmpty();
+    }
+
+    /** Prepares the open transaction for DDL, which may take long and must create tables beside the existing ones. */
+    public void beginMigration() throws SQLException {}
+
+    /** Moves forward any sequence that would hand out a number for the second time. Call it in an exclusive transaction. */
+    public void repairSequences() throws SQLException {}
+
+    <R> R execute(String sql, Binder binder, ResultReader<R> reader) throws SQLException {
+        try (var statement = connection.prepareStatement(sql)) {
+            binder.bind(statement);
+            statement.execute();
+            return reader.read(statement);
         }
+    }
+
+    final Connection connection() {
+        return connection;
     }
 
     static void bind(PreparedStatement statement, @Nullable Object[] values) throws SQLException {
         for (int i = 0; i < values.length; i++) {
             statement.setObject(i + 1, values[i] instanceof String text ? TextEscapes.escape(text) : values[i]);
         }
-    }
-
-    private PreparedStatement prepare(String sql) throws SQLException {
-        for (var word : dialect.entrySet()) {
-            sql = sql.replace(word.getKey(), word.getValue());
-        }
-        return connection.prepareStatement(sql);
     }
 }

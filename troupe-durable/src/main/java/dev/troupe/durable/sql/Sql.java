@@ -12,6 +12,9 @@ import java.util.regex.Pattern;
  *
  * <p>{@code :name} is a parameter. A write puts {@code {rows}} where a {@code FROM} or {@code USING} clause would go, and
  * may use {@code :commit}, the commit's number, and {@code :id}, which is unique to the row and ordered like the commits.
+ *
+ * <p>Write an update or a delete as {@code ... {rows} WHERE condition}, with a condition that only one index can serve.
+ * PostgreSQL skips a row that another transaction updates at the same moment, so change only rows that the node owns.
  */
 public final class Sql {
     /** The types of parameters: {@code Long} (never null), {@code String} and {@code byte[]}. */
@@ -52,15 +55,10 @@ public final class Sql {
         return types;
     }
 
-    boolean isDelete() {
-        return text.startsWith("DELETE");
-    }
-
-    /** Fills in the rows and the parameters, which count from 1 and end with the commit and the ordinal. */
-    String render(String rows, IntFunction<String> parameter) {
+    /** Fills in the parameters, which count from 1 and end with the commit and the ordinal. */
+    String render(IntFunction<String> parameter) {
         return PARAMETER
                 .matcher(text)
-                .replaceAll(match -> parameter.apply(names.indexOf(match.group(1)) + 1))
-                .replace("{rows}", rows);
+                .replaceAll(match -> parameter.apply(names.indexOf(match.group(1)) + 1));
     }
 }

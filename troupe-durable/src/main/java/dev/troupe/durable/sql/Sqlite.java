@@ -6,7 +6,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayDeque;
@@ -20,46 +19,37 @@ import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Properties;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.LongSupplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** SQLite in WAL mode, with one connection that writes and one that reads beside it. */
+/** SQLite in WAL mode, with one connection that writes, one that loads entities, and one for other reads. */
 public final class Sqlite implements Database {
     private static final Logger LOG = LoggerFactory.getLogger(Sqlite.class);
     private static final int[] OLDEST = {3, 51, 3}; // earlier ones can lose a commit in a race with a checkpoint
     private static final int BUSY = 5;
     private static final String FAILED_SYNC = "[SQLITE_IOERR_FSYNC]"; // JDBC gives only the family of a code
-    private static final Map<String, String> DIALECT = Map.of(
-            "{text}",
-            "text",
-            "{bytes}",
-            "blob",
-            "{serial}",
-            "integer PRIMARY KEY AUTOINCREMENT",
-            "{clustered}",
-            "WITHOUT ROWID",
-            "{inline}",
-            "",
-            "{tables}",
-            "sqlite_schema",
-            "{started}",
-            "0",
-            "{now}",
-            "CAST(unixepoch('subsec') * 1000 AS integer)");
     private static final Sql FENCE = new Sql("node bigint, previous bigint", """
             INSERT INTO troupe_receipt (node, n)
             SELECT me.id, previous.n + 1 FROM troupe_node me JOIN troupe_receipt previous ON previous.node = me.id
             WHERE me.id = :node AND previous.n = :previous ON CONFLICT DO NOTHING RETURNING number""");
 
     private final String name;
-    private final Deque<AutoCloseable> opened = new ArrayDeque<>(); // guarded by this; the last is first
+    private final boolean shared;
+    private final UnaryOperator<String> spelling;
+    private final Deque<AutoCloseable> opened; // guarded by itself; the last is first
     private final Link writer;
-    private final Link reader;
+    private final Link loads;
+    private final Link reader; // for this object's purpose
 
     /** Opens the file. With a holder it takes the lock, and makes the file if need be. */
     public Sqlite(Path file, @Nullable String holder) {
         name = file.toString();
+        shared = false;
+        spelling = Dialect.SQLITE::spell;
+        opened = new ArrayDeque<>();
         try {
             if (holder != null && Files.notExists(file)) {
                 Files.createDirectories(
@@ -71,40 +61,89 @@ public final class Sqlite implements Database {
                 opened.push(new LockFile(real, holder));
             }
             writer = new Link(real.toUri().toString());
+            loads = new Link(real.toUri().toString());
             reader = new Link(real.toUri().toString());
         } catch (IOException | SQLException e) {
             close();
-            throw new StoreException("Cannot open the store " + file + ": " + e, e);
+            throw new StoreException("Cannot open the store " + file + ": " + describe(e), e);
         } catch (RuntimeException e) {
             close();
             throw e;
         }
     }
 
-    private Sqlite() throws SQLException {
+    private Sqlite(boolean shared, UnaryOperator<String> spelling) {
         name = "a database in memory";
-        writer = new Link(":memory:");
+        this.shared = shared;
+        this.spelling = spelling;
+        opened = new ArrayDeque<>();
+        try {
+            writer = new Link(":memory:");
+        } catch (SQLException e) {
+            throw new StoreException("Cannot open a store in memory: " + describe(e), e);
+        }
+        loads = writer;
         reader = writer;
+    }
+
+    private Sqlite(Sqlite whole, Link reader) {
+        name = whole.name;
+        shared = whole.shared;
+        spelling = whole.spelling;
+        opened = whole.opened;
+        writer = whole.writer;
+        loads = whole.loads;
+        this.reader = reader;
     }
 
     /** Opens a database that lasts only until it is closed, for simulations. */
     public static Sqlite inMemory() {
-        try {
-            return new Sqlite();
-        } catch (SQLException e) {
-            throw new StoreException("Cannot open a store in memory: " + e, e);
+        return new Sqlite(false, Dialect.SQLITE::spell);
+    }
+
+    /**
+     * Like {@link #inMemory}, but it stands in for a server that several nodes share.
+     *
+     * @param nowMillis the server's clock
+     * @param startedMillis when the server last started, which renews every lease
+     */
+    public static Sqlite sharedInMemory(LongSupplier nowMillis, LongSupplier startedMillis) {
+        return new Sqlite(
+                true,
+                sql -> Dialect.SQLITE.spell(sql.replace("{shared}", "true")
+                        .replace("{now}", Long.toString(nowMillis.getAsLong()))
+                        .replace("{started}", Long.toString(startedMillis.getAsLong()))));
+    }
+
+    /** The driver unpacks its native library into a directory, and says only "Error opening connection" if it cannot. */
+    private static String describe(Exception e) {
+        if (!(e instanceof SQLException) || e.getCause() == null) {
+            return e.toString();
         }
+        return "SQLite's native library could not be loaded from "
+                + System.getProperty("org.sqlite.tmpdir", System.getProperty("java.io.tmpdir"))
+                + ". Set the system property org.sqlite.tmpdir to a directory that exists, is writable and allows"
+                + " programs to run. The cause: " + e.getCause();
     }
 
     @Override
     public boolean isShared() {
-        return false;
+        return shared;
+    }
+
+    @Override
+    public Database reservedFor(Purpose purpose) {
+        return switch (purpose) {
+            case WRITER, LEASE -> new Sqlite(this, writer);
+            case LOADS -> new Sqlite(this, loads);
+            case MEMBERSHIP, OTHER -> this;
+        };
     }
 
     @Override
     public OptionalLong commit(long node, long n, Changes changes) {
         return exclusively(_ -> {
-            List<Long> number = writer.select(FENCE, new Object[] {node, n - 1}, Row::number, Long.MAX_VALUE);
+            List<Long> number = writer.select(FENCE, new Object[] {node, n - 1}, row -> row.readAll(Row::number, 1));
             if (number.isEmpty()) {
                 return OptionalLong.empty();
             }
@@ -131,16 +170,23 @@ public final class Sqlite implements Database {
 
     @Override
     public <R> List<List<R>> read(Query<R> query, List<Object[]> keys) {
+        return readSome(query, keys, Long.MAX_VALUE);
+    }
+
+    @Override
+    public <R> List<List<R>> readSome(Query<R> query, List<Object[]> keys, long maxBytes) {
+        // Left to cut a page itself, SQLite would first copy every row that might be on it.
+        Sql uncut = query.uncut();
         return reader.transaction("BEGIN", _ -> {
             var found = new ArrayList<List<R>>();
-            for (Object[] key : keys) {
-                // Left to cut a page itself, SQLite would first copy every row that might be on it.
-                int last = key.length - 1;
-                found.add(
-                        query.uncut() == null
-                                ? reader.select(query.sql(), key, query.mapper(), Long.MAX_VALUE)
-                                : reader.select(
-                                        query.uncut(), Arrays.copyOf(key, last), query.mapper(), (Long) key[last]));
+            for (long bytes = 0; found.size() < keys.size() && bytes < maxBytes; ) {
+                Object[] key = keys.get(found.size());
+                Object[] values = uncut == null ? key : Arrays.copyOf(key, key.length - 1);
+                long pageBytes = uncut == null ? Long.MAX_VALUE : (Long) key[key.length - 1];
+                bytes += reader.select(uncut == null ? query.sql() : uncut, values, row -> {
+                    found.add(row.readAll(query.mapper(), pageBytes));
+                    return row.bytesRead() + (long) Row.OVERHEAD_BYTES * found.getLast().size();
+                });
             }
             return found;
         });
@@ -162,12 +208,14 @@ public final class Sqlite implements Database {
     }
 
     @Override
-    public synchronized void close() {
-        while (!opened.isEmpty()) {
-            try {
-                opened.pop().close();
-            } catch (Exception e) {
-                LOG.warn("Could not close {} cleanly. The next open recovers it.", name, e);
+    public void close() {
+        synchronized (opened) {
+            while (!opened.isEmpty()) {
+                try {
+                    opened.pop().close();
+                } catch (Exception e) {
+                    LOG.warn("Could not close {} cleanly. The next open recovers it.", name, e);
+                }
             }
         }
     }
@@ -183,9 +231,9 @@ public final class Sqlite implements Database {
             var settings = new Properties();
             settings.setProperty("jdbc.get_generated_keys", "false");
             settings.setProperty("foreign_keys", "true");
-            connection = DriverManager.getConnection("jdbc:sqlite:" + location, settings);
+            connection = Drivers.load("org.sqlite.JDBC", "org.xerial:sqlite-jdbc").connect("jdbc:sqlite:" + location, settings);
             opened.push(this);
-            session = new Session(connection, DIALECT);
+            session = new Session(connection, spelling);
             String version = connection.getMetaData().getDatabaseProductVersion();
             int[] numbers = Arrays.stream(version.split("\\."))
                     .mapToInt(Integer::parseInt)
@@ -256,16 +304,19 @@ public final class Sqlite implements Database {
         PreparedStatement prepared(Sql sql) throws SQLException {
             PreparedStatement statement = statements.get(sql);
             if (statement == null) {
-                statement = connection.prepareStatement(sql.render("", i -> "?" + i));
+                statement = connection.prepareStatement(sql.render(i -> "?" + i).replace("{rows}", ""));
                 statements.put(sql, statement);
             }
             return statement;
         }
 
-        <R> List<R> select(Sql sql, Object[] values, Row.Mapper<R> mapper, long bytes) throws SQLException {
+        /** Runs a query, and gives the reader its result, which stands before the first row. */
+        <R> R select(Sql sql, Object[] values, Row.Mapper<R> resultReader) throws SQLException {
             PreparedStatement statement = prepared(sql);
             Session.bind(statement, values);
-            return Session.rows(statement, mapper, bytes);
+            try (var result = statement.executeQuery()) {
+                return resultReader.map(new Row(result));
+            }
         }
 
         @Override

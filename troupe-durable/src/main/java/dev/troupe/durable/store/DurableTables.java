@@ -41,7 +41,12 @@ final class DurableTables {
               data {bytes} NOT NULL, PRIMARY KEY (type, id));
             CREATE INDEX troupe_dead_letter_entity ON troupe_dead_letter (entity, id)""";
 
+    // A node of 0.1.0 checks the format only when it opens the store, and not when it joins or joins again. It gives no
+    // value for the new column, so the constraint refuses it. For the same reason this step fails while such a node is alive.
     private static final String SECOND = """
+            DELETE FROM troupe_node WHERE NOT {shared} OR (beat_at + lease_ms < {now} AND {started} + lease_ms < {now});
+            ALTER TABLE troupe_node ADD COLUMN format bigint NOT NULL DEFAULT 1
+              CONSTRAINT troupe_0_1_cannot_share_this_store CHECK (format > 1);
             CREATE TABLE troupe_unclean_exit (in_a_row bigint NOT NULL, last_commit bigint NOT NULL);
             INSERT INTO troupe_unclean_exit VALUES (0, 0);
             ALTER TABLE troupe_message_id ADD COLUMN scope {text} DEFAULT 'format-1';

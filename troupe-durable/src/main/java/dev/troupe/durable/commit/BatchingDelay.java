@@ -1,0 +1,47 @@
+package dev.troupe.durable.commit;
+
+import dev.troupe.core.schedule.Scheduler;
+import java.util.function.LongSupplier;
+
+/**
+ * Holds a commit back for a moment, so that the callers whom the last commit released can join it. The writer only.
+ *
+ * <p>Without it, busy callers split into two groups that take turns, and every call waits for two round trips. The wait
+ * ends when about as much is queued as was open at the last commit, so a single caller never waits. It also ends when
+ * nothing more arrives. It is skipped where commits are so fast that the writer's idle time would cost more.
+ */
+final class BatchingDelay {
+    private static final long FAR_NANOS = 2_000_000; // a commit to a local disk takes 0.1 to 1 ms
+    private static final int LOOKS_PER_ROUND_TRIP = 32;
+    private static final int QUIET_LOOKS = 3;
+
+    private final Scheduler scheduler;
+    private final LongSupplier openBytes;
+    private long roundTripNanos; // falls at once, and rises slowly, so that it is about the time of an empty commit
+    private long expectedBytes;
+    private long endNanos;
+
+    BatchingDelay(Scheduler scheduler, LongSupplier openBytes) {
+        this.scheduler = scheduler;
+        this.openBytes = openBytes;
+    }
+
+    /** Notes a commit, before its units end. */
+    void committed(long nanos) {
+        roundTripNanos = roundTripNanos == 0 ? nanos : Math.min(nanos, roundTripNanos + roundTripNanos / 256);
+        long open = openBytes.getAsLong();
+        expectedBytes = roundTripNanos < FAR_NANOS ? 0 : Math.min(open - open / 16, Committer.BATCH_BYTES);
+        endNanos = scheduler.timeouts().nanoTime() + roundTripNanos / 2;
+    }
+
+    void await() {
+        long seen = openBytes.getAsLong();
+        int quiet = 0;
+        while (seen < expectedBytes && quiet < QUIET_LOOKS && endNanos - scheduler.timeouts().nanoTime() > 0) {
+            scheduler.park(roundTripNanos / LOOKS_PER_ROUND_TRIP);
+            long now = openBytes.getAsLong();
+            quiet = now == seen ? quiet + 1 : 0;
+            seen = now;
+        }
+    }
+}
