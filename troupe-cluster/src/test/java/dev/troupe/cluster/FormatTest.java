@@ -4,15 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.troupe.ActorSystem;
-import dev.troupe.Pid;
 import dev.troupe.Props;
 import dev.troupe.cluster.testing.Nodes;
 import dev.troupe.cluster.testing.Worker;
 import dev.troupe.cluster.testing.Worker.Job;
 import dev.troupe.durable.Store;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.sql.SQLException;
 import org.junit.jupiter.api.Test;
 
@@ -34,23 +31,17 @@ class FormatTest {
 
     /** C2, C3. */
     @Test
-    void aNodeReadsTheRowsOfFormat1AndTakesOverFromTheirOwner() throws IOException, SQLException {
+    void aNodeMigratesFormat1AndTakesOverFromItsDeadOwner() throws IOException, SQLException {
         try (var nodes = new Nodes();
-                var silent = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
                 var dump = getClass().getResourceAsStream("/format-1/postgres.sql")) {
             nodes.execute(new String(dump.readAllBytes(), UTF_8));
-            nodes.execute("UPDATE troupe_node SET lease_ms = 1e15"); // whatever this machine's date is
-            nodes.execute("UPDATE troupe_member SET address = regexp_replace(address, '[0-9]+$', '%d')"
-                    .formatted(silent.getLocalPort()));
+            nodes.execute("UPDATE troupe_node SET beat_at = 0, lease_ms = 0"); // whatever this machine's date is
             ActorSystem system = nodes.system();
             var cluster = Cluster.join(system, Store.postgres(nodes.url()), Nodes.ANY_PORT);
 
-            assertThat(cluster.nodes()).extracting(NodeInfo::name).containsExactlyInAnyOrder("old", system.name());
-            assertThat(cluster.shards("room")).containsEntry(3, 1L);
-            assertThat(cluster.lookup("lobby", Job.class).map(Pid::path).orElseThrow())
-                    .endsWith("/user/lobby");
+            assertThat(cluster.nodes()).extracting(NodeInfo::name).containsExactly(system.name());
+            assertThat(cluster.lookup("lobby", Job.class)).isEmpty();
 
-            nodes.execute("DELETE FROM troupe_node WHERE id = 1");
             var desk = new Worker.Desk();
             cluster.entities("room", Job.class, _ -> Props.of(desk::worker));
 

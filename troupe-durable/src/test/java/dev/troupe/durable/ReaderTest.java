@@ -3,8 +3,8 @@ package dev.troupe.durable;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.troupe.core.cell.SystemRuntime;
-import dev.troupe.core.mail.Target;
+import dev.troupe.core.spi.SystemRuntime;
+import dev.troupe.core.spi.mail.Target;
 import dev.troupe.durable.commit.Reader;
 import dev.troupe.durable.sql.Database;
 import dev.troupe.durable.sql.Query;

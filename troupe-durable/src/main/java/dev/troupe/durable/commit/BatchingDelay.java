@@ -1,6 +1,6 @@
 package dev.troupe.durable.commit;
 
-import dev.troupe.core.schedule.Scheduler;
+import dev.troupe.core.spi.thread.Scheduler;
 import java.util.function.LongSupplier;
 
 /**
