@@ -155,7 +155,8 @@ class MembershipTest {
     @Test
     void afterAnOutageANodeGivesTheOthersAWholeLeaseToRenew() throws Exception {
         Node node = nodes.join();
-        String lapsed = "INSERT INTO troupe_node (holder, solo, beat_at, lease_ms, format) VALUES ('late', 0, 0, 1, 2);";
+        String lapsed =
+                "INSERT INTO troupe_node (holder, solo, beat_at, lease_ms, format) VALUES ('late', 0, 0, 1, 2);";
         Callable<Boolean> isMember = () -> nodes.execute("UPDATE troupe_node SET solo = 0 WHERE holder = 'late'") > 0;
         nodes.execute(lapsed);
         eventually().until(() -> !isMember.call());

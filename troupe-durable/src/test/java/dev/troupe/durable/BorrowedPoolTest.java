@@ -61,10 +61,12 @@ class BorrowedPoolTest extends WithDiaries {
                 long beat = store.sql("SELECT beat_at FROM troupe_node");
                 assertThat(diaries.get("a").withId("1").tell(new Write("told"))).isTrue();
                 assertThat(read("a")).containsExactly("told");
-                eventually(() -> assertThat(store.sql("SELECT beat_at FROM troupe_node")).isGreaterThan(beat));
+                eventually(() ->
+                        assertThat(store.sql("SELECT beat_at FROM troupe_node")).isGreaterThan(beat));
             }
             durable.close();
-            eventually(() -> assertThat(pool.getHikariPoolMXBean().getActiveConnections()).isZero());
+            eventually(() -> assertThat(pool.getHikariPoolMXBean().getActiveConnections())
+                    .isZero());
         }
     }
 
@@ -80,10 +82,11 @@ class BorrowedPoolTest extends WithDiaries {
             return onClose(real, () -> {
                 try (real;
                         var settings = real.createStatement()
-                                .executeQuery("SELECT current_setting('synchronous_commit'), current_setting('enable_seqscan')")) {
+                                .executeQuery(
+                                        "SELECT current_setting('synchronous_commit'), current_setting('enable_seqscan')")) {
                     settings.next();
-                    returned.add(real.getAutoCommit() + " " + real.getNetworkTimeout() + " " + settings.getString(1) + " "
-                            + settings.getString(2));
+                    returned.add(real.getAutoCommit() + " " + real.getNetworkTimeout() + " " + settings.getString(1)
+                            + " " + settings.getString(2));
                 }
             });
         });
@@ -130,7 +133,8 @@ class BorrowedPoolTest extends WithDiaries {
 
             assertThat(callAsync(diaries.get("a"), "first").join()).isOne();
             long beat = store.sql("SELECT beat_at FROM troupe_node");
-            eventually(() -> assertThat(store.sql("SELECT beat_at FROM troupe_node")).isGreaterThan(beat));
+            eventually(() ->
+                    assertThat(store.sql("SELECT beat_at FROM troupe_node")).isGreaterThan(beat));
             durable.close();
         }
     }

@@ -22,11 +22,13 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** The migration from format 1 never runs under a node of 0.1.0, and is all or nothing. */
 class MigrationTest extends WithDiaries {
     private static final String NOW = "(extract(epoch FROM clock_timestamp()) * 1000)::bigint";
-    private static final String JOIN_OF_0_1 = "INSERT INTO troupe_node (holder, solo, beat_at, lease_ms) VALUES (?, 0, %s, ?)";
+    private static final String JOIN_OF_0_1 =
+            "INSERT INTO troupe_node (holder, solo, beat_at, lease_ms) VALUES (?, 0, %s, ?)";
 
     private void restoreFormat1(TestStore.Kind kind) throws IOException, SQLException {
         store = kind.create(directory);
-        try (var dump = getClass().getResourceAsStream("/format-1/" + kind.name().toLowerCase(Locale.ROOT) + ".sql");
+        try (var dump = getClass()
+                        .getResourceAsStream("/format-1/" + kind.name().toLowerCase(Locale.ROOT) + ".sql");
                 var connection = DriverManager.getConnection(store.url());
                 var statement = connection.createStatement()) {
             statement.executeUpdate(new String(dump.readAllBytes(), UTF_8));

@@ -34,7 +34,8 @@ class PostgresTest extends WithDiaries {
     }
 
     private long backends(String condition) {
-        return store.sql("SELECT count(*) FROM pg_stat_activity WHERE application_name = ? AND " + condition, application);
+        return store.sql(
+                "SELECT count(*) FROM pg_stat_activity WHERE application_name = ? AND " + condition, application);
     }
 
     @ParameterizedTest
@@ -56,10 +57,13 @@ class PostgresTest extends WithDiaries {
 
         numbers(20).forEach(n -> diaries.get(n).withId(n).tell(new Write(n)));
         numbers(20).forEach(n -> assertThat(read(n)).containsExactly(n));
-        assertThat(durable.projectOnDisk("copy", type, Written.class, _ -> {}).awaitCaughtUp(LONG)).isTrue();
+        assertThat(durable.projectOnDisk("copy", type, Written.class, _ -> {}).awaitCaughtUp(LONG))
+                .isTrue();
 
-        eventually(() -> assertThat(store.sql("SELECT count(DISTINCT name) FROM seen")).isEqualTo(4));
-        assertThat(store.sql("SELECT count(*) FROM seen WHERE settings <> 'on read committed'")).isZero();
+        eventually(() ->
+                assertThat(store.sql("SELECT count(DISTINCT name) FROM seen")).isEqualTo(4));
+        assertThat(store.sql("SELECT count(*) FROM seen WHERE settings <> 'on read committed'"))
+                .isZero();
         assertThat(DriverManager.getLoginTimeout()).isEqualTo(loginTimeout);
     }
 
@@ -99,7 +103,8 @@ class PostgresTest extends WithDiaries {
             call("b", "on the replica");
 
             assertThat(history("a")).containsExactly("first");
-            assertThat(store.sql("SELECT number FROM troupe_receipt ORDER BY n DESC")).isEqualTo(lastCommit + 1);
+            assertThat(store.sql("SELECT number FROM troupe_receipt ORDER BY n DESC"))
+                    .isEqualTo(lastCommit + 1);
             durable.close();
         }
     }
@@ -116,7 +121,8 @@ class PostgresTest extends WithDiaries {
 
             long beat = store.sql("SELECT beat_at FROM troupe_node");
             assertThat(call("b", "first")).isOne();
-            eventually(() -> assertThat(store.sql("SELECT beat_at FROM troupe_node")).isGreaterThan(beat));
+            eventually(() ->
+                    assertThat(store.sql("SELECT beat_at FROM troupe_node")).isGreaterThan(beat));
         }
     }
 

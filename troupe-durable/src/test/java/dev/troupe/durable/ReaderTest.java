@@ -48,8 +48,12 @@ class ReaderTest extends WithDiaries {
         store = TestStore.Kind.POSTGRES.create(directory);
         openReader(store.url() + "&options=-c%20statement_timeout=300");
 
-        var sleeps = LongStream.range(0, 20).mapToObj(i -> reader.begin(SLEEP, i == 10 ? 600L : 0L)).toList();
-        var divisions = LongStream.range(0, 20).mapToObj(i -> reader.begin(DIVIDE, i == 10 ? 0L : 2L)).toList();
+        var sleeps = LongStream.range(0, 20)
+                .mapToObj(i -> reader.begin(SLEEP, i == 10 ? 600L : 0L))
+                .toList();
+        var divisions = LongStream.range(0, 20)
+                .mapToObj(i -> reader.begin(DIVIDE, i == 10 ? 0L : 2L))
+                .toList();
 
         for (int i = 0; i < 20; i++) {
             if (i != 10) {
@@ -74,7 +78,8 @@ class ReaderTest extends WithDiaries {
             var blocked = numbers(5).stream()
                     .map(_ -> {
                         var read = reader.begin(query, 1L);
-                        assertThat(reader.begin(DIVIDE, 3L).rows(5_000_000_000L)).containsExactly(2L);
+                        assertThat(reader.begin(DIVIDE, 3L).rows(5_000_000_000L))
+                                .containsExactly(2L);
                         return read;
                     })
                     .toList();
@@ -112,7 +117,8 @@ class ReaderTest extends WithDiaries {
             store.sql("INSERT INTO blobs VALUES (?, ?)", row / 2, new byte[1 << 20]);
         }
         var query = new Query<>("key bigint", "SELECT data FROM blobs WHERE owner = :key", row -> row.bytes().length);
-        List<Object[]> keys = LongStream.range(0, 6).mapToObj(key -> new Object[] {key}).toList();
+        List<Object[]> keys =
+                LongStream.range(0, 6).mapToObj(key -> new Object[] {key}).toList();
 
         assertThat(database.readSome(query, keys, 1)).containsExactly(List.of(1 << 20, 1 << 20));
         assertThat(database.readSome(query, keys, 5 << 20)).hasSizeBetween(2, 3).allMatch(rows -> rows.size() == 2);

@@ -29,10 +29,12 @@ class ReplicationTest extends WithDiaries {
             long waiting = awaitWaitingCommit(0);
             cutsLeaveOneBackend(proxy, waiting);
 
-            store.sql("SELECT pg_cancel_backend(?::int)::int", waiting); // the commit is now visible, on the primary only
+            store.sql(
+                    "SELECT pg_cancel_backend(?::int)::int", waiting); // the commit is now visible, on the primary only
             waiting = awaitWaitingCommit(waiting);
             long confirmation = store.sql("SELECT backend_xid::text::bigint " + WAITING_COMMITS);
-            store.sql("SELECT pg_cancel_backend(?::int)::int", waiting); // this time its client sees the server's warning
+            store.sql(
+                    "SELECT pg_cancel_backend(?::int)::int", waiting); // this time its client sees the server's warning
             eventually(() -> assertThat(store.sql("SELECT max(backend_xid::text::bigint) " + WAITING_COMMITS))
                     .isGreaterThan(confirmation));
             assertThat(second).isNotDone();
@@ -70,7 +72,8 @@ class ReplicationTest extends WithDiaries {
                                     + " AND extract(epoch FROM backend_start) * 1e6 > ?",
                             since))
                     .isPositive());
-            assertThat(store.sql("SELECT count(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock'")).isZero();
+            assertThat(store.sql("SELECT count(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock'"))
+                    .isZero();
             assertThat(awaitWaitingCommit(0)).isEqualTo(waiting);
         }
     }

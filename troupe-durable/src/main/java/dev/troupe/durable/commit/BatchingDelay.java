@@ -37,7 +37,9 @@ final class BatchingDelay {
     void await() {
         long seen = openBytes.getAsLong();
         int quiet = 0;
-        while (seen < expectedBytes && quiet < QUIET_LOOKS && endNanos - scheduler.timeouts().nanoTime() > 0) {
+        while (seen < expectedBytes
+                && quiet < QUIET_LOOKS
+                && endNanos - scheduler.timeouts().nanoTime() > 0) {
             scheduler.park(roundTripNanos / LOOKS_PER_ROUND_TRIP);
             long now = openBytes.getAsLong();
             quiet = now == seen ? quiet + 1 : 0;

@@ -4,9 +4,9 @@ import dev.troupe.Backoff;
 import dev.troupe.core.spi.mail.MailContext;
 import dev.troupe.core.spi.mail.Target;
 import dev.troupe.core.spi.mail.Wait;
-import dev.troupe.core.spi.thread.Scheduler;
 import dev.troupe.core.spi.thread.Retry;
 import dev.troupe.core.spi.thread.RuntimeLoop;
+import dev.troupe.core.spi.thread.Scheduler;
 import dev.troupe.durable.StoreException;
 import dev.troupe.durable.sql.Database;
 import dev.troupe.durable.sql.Purpose;
@@ -235,7 +235,10 @@ public final class Committer {
     /** After a round that threw, nobody knows what is stored, or which listeners have heard of it. */
     private void recover() {
         if (unfinished != null) {
-            fence(unfinished, new StoreException("The writer failed, as the log shows, so this node starts afresh"), true);
+            fence(
+                    unfinished,
+                    new StoreException("The writer failed, as the log shows, so this node starts afresh"),
+                    true);
             unfinished = null;
         }
     }
@@ -261,8 +264,9 @@ public final class Committer {
         boolean writes = !batch.changes().isEmpty();
         for (boolean mayBeStored = false; ; ) {
             try {
-                OptionalLong commit =
-                        writes ? write(batch, at, mayBeStored) : NodeTable.standing(writerConnection, at.node(), at.n());
+                OptionalLong commit = writes
+                        ? write(batch, at, mayBeStored)
+                        : NodeTable.standing(writerConnection, at.node(), at.n());
                 retry.succeeded();
                 if (commit.isPresent()) {
                     position = writes ? new Position(at.node(), at.n() + 1) : at;

@@ -1,7 +1,7 @@
 package dev.troupe.durable.commit;
 
-import dev.troupe.core.spi.thread.Scheduler;
 import dev.troupe.core.spi.thread.RuntimeLoop;
+import dev.troupe.core.spi.thread.Scheduler;
 import dev.troupe.durable.StoreException;
 import dev.troupe.durable.sql.Database;
 import dev.troupe.durable.sql.Purpose;

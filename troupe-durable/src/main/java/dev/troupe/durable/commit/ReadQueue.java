@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.SequencedMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -57,7 +58,7 @@ final class ReadQueue {
         }
         for (Query<?> query : List.copyOf(byQuery.keySet())) {
             if (!lastThread || running.stream().noneMatch(group -> group.query().equals(query))) {
-                Group group = takeOf(query, byQuery.remove(query));
+                Group group = takeOf(query);
                 if (group != null) {
                     return group;
                 }
@@ -66,7 +67,8 @@ final class ReadQueue {
         return null;
     }
 
-    private @Nullable Group takeOf(Query<?> query, Deque<Read<?>> waiting) {
+    private @Nullable Group takeOf(Query<?> query) {
+        Deque<Read<?>> waiting = Objects.requireNonNull(byQuery.remove(query));
         var reads = new ArrayList<Read<?>>(Math.min(waiting.size(), BATCH_READS));
         while (reads.size() < BATCH_READS && !waiting.isEmpty()) {
             Read<?> read = waiting.remove();

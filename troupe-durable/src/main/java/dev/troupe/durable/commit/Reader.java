@@ -3,9 +3,9 @@ package dev.troupe.durable.commit;
 import dev.troupe.core.spi.mail.MailContext;
 import dev.troupe.core.spi.mail.Target;
 import dev.troupe.core.spi.mail.Wait;
-import dev.troupe.core.spi.thread.Scheduler;
 import dev.troupe.core.spi.thread.Retry;
 import dev.troupe.core.spi.thread.RuntimeLoop;
+import dev.troupe.core.spi.thread.Scheduler;
 import dev.troupe.durable.StoreException;
 import dev.troupe.durable.commit.ReadQueue.Group;
 import dev.troupe.durable.sql.Database;
@@ -229,8 +229,8 @@ public final class Reader implements Reads {
         private <R> void serve(Query<R> query, Group group) {
             List<Read<?>> reads = group.reads();
             try {
-                List<List<R>> found =
-                        database.readSome(query, reads.stream().map(read -> read.key).toList(), BATCH_BYTES);
+                List<List<R>> found = database.readSome(
+                        query, reads.stream().map(read -> read.key).toList(), BATCH_BYTES);
                 for (int i = 0; i < found.size(); i++) {
                     ((Read<R>) reads.get(i)).end(found.get(i), null);
                 }

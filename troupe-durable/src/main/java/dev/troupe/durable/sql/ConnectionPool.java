@@ -15,6 +15,7 @@ import java.util.UUID;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -114,7 +115,8 @@ final class ConnectionPool {
     private Slot claim(Slots own) {
         try {
             if (!acquire(own.free())) {
-                throw new TransientStoreException("PostgreSQL is slow: earlier statements still hold the connections", null);
+                throw new TransientStoreException(
+                        "PostgreSQL is slow: earlier statements still hold the connections", null);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -126,7 +128,7 @@ final class ConnectionPool {
                     return slot;
                 }
             }
-            Thread.yield();
+            LockSupport.parkNanos(10_000);
         }
     }
 
@@ -168,7 +170,9 @@ final class ConnectionPool {
                 throw new StoreException("The store is closed");
             }
             boolean doubted = seenLosses != losses.get() || System.nanoTime() - usedNanos > trustedNanos;
-            if (opened != null && (seenFailovers != failovers.get() || (doubted && !opened.connection().isValid(2)))) {
+            if (opened != null
+                    && (seenFailovers != failovers.get()
+                            || (doubted && !opened.connection().isValid(2)))) {
                 abandon();
             }
             seenLosses = losses.get();

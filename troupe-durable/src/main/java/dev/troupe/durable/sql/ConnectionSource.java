@@ -43,7 +43,8 @@ sealed interface ConnectionSource {
                 Connection connection = driver.connect(url, settings);
                 return new Opened(connection, connection);
             } catch (SQLException e) {
-                throw new TransientStoreException("Cannot connect to " + Postgres.nameOf(url) + ": " + e.getMessage(), e);
+                throw new TransientStoreException(
+                        "Cannot connect to " + Postgres.nameOf(url) + ": " + e.getMessage(), e);
             }
         }
     }
@@ -58,7 +59,8 @@ sealed interface ConnectionSource {
         public Opened open() {
             var thread = Thread.ofPlatform().daemon().name("troupe-borrower").inheritInheritableThreadLocals(false);
             try {
-                return CompletableFuture.supplyAsync(this::borrow, thread::start).join();
+                return CompletableFuture.supplyAsync(this::borrow, thread::start)
+                        .join();
             } catch (CompletionException e) {
                 Throwable cause = e.getCause();
                 throw new TransientStoreException(

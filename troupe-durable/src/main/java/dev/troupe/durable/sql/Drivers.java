@@ -12,9 +12,13 @@ final class Drivers {
 
     static Driver load(String className, String artifact) {
         try {
-            return Class.forName(className).asSubclass(Driver.class).getConstructor().newInstance();
+            return Class.forName(className)
+                    .asSubclass(Driver.class)
+                    .getConstructor()
+                    .newInstance();
         } catch (ReflectiveOperationException e) {
-            throw new StoreException("This store needs the JDBC driver " + artifact + ", which cannot be loaded: " + e, e);
+            throw new StoreException(
+                    "This store needs the JDBC driver " + artifact + ", which cannot be loaded: " + e, e);
         }
     }
 }

@@ -157,7 +157,8 @@ public final class Postgres implements Database {
                         purpose,
                         session -> session.execute(
                                 shared.reads().computeIfAbsent(query.sql(), PostgresStatements::read),
-                                statement -> PostgresStatements.bind(statement, 0, query.sql(), new ArrayList<@Nullable Object[]>(keys)),
+                                statement -> PostgresStatements.bind(
+                                        statement, 0, query.sql(), new ArrayList<@Nullable Object[]>(keys)),
                                 statement -> rowsByKey(statement, query, keys.size(), Long.MAX_VALUE)));
     }
 
@@ -172,7 +173,13 @@ public final class Postgres implements Database {
                         session -> session.execute(
                                 boundedRead(session, query.sql()),
                                 statement -> statement.setLong(
-                                        PostgresStatements.bind(statement, 0, query.sql(), new ArrayList<@Nullable Object[]>(keys)) + 1, maxBytes),
+                                        PostgresStatements.bind(
+                                                        statement,
+                                                        0,
+                                                        query.sql(),
+                                                        new ArrayList<@Nullable Object[]>(keys))
+                                                + 1,
+                                        maxBytes),
                                 statement -> rowsByKey(statement, query, keys.size(), maxBytes)));
     }
 
@@ -192,7 +199,8 @@ public final class Postgres implements Database {
 
     private static <R> List<List<R>> rowsByKey(PreparedStatement statement, Query<R> query, int keys, long maxBytes)
             throws SQLException {
-        List<List<R>> found = Stream.<List<R>>generate(ArrayList::new).limit(keys).toList();
+        List<List<R>> found =
+                Stream.<List<R>>generate(ArrayList::new).limit(keys).toList();
         try (ResultSet result = statement.getResultSet()) {
             int totalColumn = result.getMetaData().getColumnCount();
             for (var row = new Row(result); row.next(); ) {

@@ -125,6 +125,11 @@ final class PostgresSession extends Session {
         Sequences.repair(this);
     }
 
+    @Override
+    public void awaitWriters(String table) throws SQLException {
+        update("LOCK TABLE " + table + " IN SHARE MODE");
+    }
+
     private void rollBack(Throwable failure) {
         try (var statement = connection().createStatement()) {
             statement.execute("ROLLBACK");
@@ -146,7 +151,8 @@ final class PostgresSession extends Session {
     /** The server translates its messages, but not the name of the C function that sent one. The driver is optional. */
     private static @Nullable Object routineOf(SQLWarning warning) {
         try {
-            Object message = warning.getClass().getMethod("getServerErrorMessage").invoke(warning);
+            Object message =
+                    warning.getClass().getMethod("getServerErrorMessage").invoke(warning);
             return message.getClass().getMethod("getRoutine").invoke(message);
         } catch (ReflectiveOperationException notFromTheServer) {
             return null;

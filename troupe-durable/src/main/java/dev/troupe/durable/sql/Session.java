@@ -49,7 +49,8 @@ public sealed class Session permits PostgresSession {
 
     /** Returns whether statements find a table of this name. */
     public boolean hasTable(String name) throws SQLException {
-        return !select("SELECT 1 FROM sqlite_schema WHERE name = ?", Row::number, name).isEmpty();
+        return !select("SELECT 1 FROM sqlite_schema WHERE name = ?", Row::number, name)
+                .isEmpty();
     }
 
     /** Prepares the open transaction for DDL, which may take long and must create tables beside the existing ones. */
@@ -57,6 +58,9 @@ public sealed class Session permits PostgresSession {
 
     /** Moves forward any sequence that would hand out a number for the second time. Call it in an exclusive transaction. */
     public void repairSequences() throws SQLException {}
+
+    /** Waits for the open transactions that have written a table, and holds off new ones until this transaction ends. */
+    public void awaitWriters(String table) throws SQLException {}
 
     <R> R execute(String sql, Binder binder, ResultReader<R> reader) throws SQLException {
         try (var statement = connection.prepareStatement(sql)) {

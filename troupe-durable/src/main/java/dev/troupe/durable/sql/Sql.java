@@ -57,8 +57,6 @@ public final class Sql {
 
     /** Fills in the parameters, which count from 1 and end with the commit and the ordinal. */
     String render(IntFunction<String> parameter) {
-        return PARAMETER
-                .matcher(text)
-                .replaceAll(match -> parameter.apply(names.indexOf(match.group(1)) + 1));
+        return PARAMETER.matcher(text).replaceAll(match -> parameter.apply(names.indexOf(match.group(1)) + 1));
     }
 }

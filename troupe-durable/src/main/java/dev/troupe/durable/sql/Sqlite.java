@@ -185,7 +185,8 @@ public final class Sqlite implements Database {
                 long pageBytes = uncut == null ? Long.MAX_VALUE : (Long) key[key.length - 1];
                 bytes += reader.select(uncut == null ? query.sql() : uncut, values, row -> {
                     found.add(row.readAll(query.mapper(), pageBytes));
-                    return row.bytesRead() + (long) Row.OVERHEAD_BYTES * found.getLast().size();
+                    return row.bytesRead()
+                            + (long) Row.OVERHEAD_BYTES * found.getLast().size();
                 });
             }
             return found;
@@ -231,7 +232,8 @@ public final class Sqlite implements Database {
             var settings = new Properties();
             settings.setProperty("jdbc.get_generated_keys", "false");
             settings.setProperty("foreign_keys", "true");
-            connection = Drivers.load("org.sqlite.JDBC", "org.xerial:sqlite-jdbc").connect("jdbc:sqlite:" + location, settings);
+            connection = Drivers.load("org.sqlite.JDBC", "org.xerial:sqlite-jdbc")
+                    .connect("jdbc:sqlite:" + location, settings);
             opened.push(this);
             session = new Session(connection, spelling);
             String version = connection.getMetaData().getDatabaseProductVersion();

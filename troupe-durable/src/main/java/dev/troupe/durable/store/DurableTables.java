@@ -42,7 +42,8 @@ final class DurableTables {
             CREATE INDEX troupe_dead_letter_entity ON troupe_dead_letter (entity, id)""";
 
     // A node of 0.1.0 checks the format only when it opens the store, and not when it joins or joins again. It gives no
-    // value for the new column, so the constraint refuses it. For the same reason this step fails while such a node is alive.
+    // value for the new column, so the constraint refuses it. For the same reason this step fails while such a node is
+    // alive.
     private static final String SECOND = """
             DELETE FROM troupe_node WHERE NOT {shared} OR (beat_at + lease_ms < {now} AND {started} + lease_ms < {now});
             ALTER TABLE troupe_node ADD COLUMN format bigint NOT NULL DEFAULT 1

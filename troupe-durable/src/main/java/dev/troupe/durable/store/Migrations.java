@@ -30,8 +30,9 @@ public final class Migrations {
         NodeTable.Held first = migrateUnlessHeld(database);
         for (NodeTable.Held held = first; held != null; held = migrateUnlessHeld(database)) {
             if (held.hasBeatenSince(Objects.requireNonNull(first))) {
-                throw new StoreException("The store must be migrated, but an older Troupe is using it: node " + held.node()
-                        + ", " + held.holder() + ". Stop every node of the older release first. Nothing has been changed.");
+                throw new StoreException("The store must be migrated, but an older Troupe is using it: node "
+                        + held.node() + ", " + held.holder()
+                        + ". Stop every node of the older release first. Nothing has been changed.");
             } else if (Thread.currentThread().isInterrupted()) {
                 throw new StoreException("Interrupted while waiting for the lease of " + held.holder());
             }
@@ -43,7 +44,8 @@ public final class Migrations {
     private static NodeTable.@Nullable Held migrateUnlessHeld(Database database) {
         return database.<NodeTable.@Nullable Held>exclusively(session -> {
             int version = version(session, MODULE, DurableTables.STEPS);
-            NodeTable.Held held = version > 0 && version < DurableTables.STEPS.size() ? NodeTable.anyLive(session) : null;
+            NodeTable.Held held =
+                    version > 0 && version < DurableTables.STEPS.size() ? NodeTable.anyLive(session) : null;
             if (held == null) {
                 run(session, MODULE, DurableTables.STEPS);
             }
@@ -77,7 +79,8 @@ public final class Migrations {
             if (NOT_PERMITTED.equals(e.getSQLState())) {
                 throw new StoreException(
                         "The store's " + module + " tables need format version " + version + ", and this role may not"
-                                + " create or alter them (" + e.getMessage() + "). Grant that, or have their owner run the SQL"
+                                + " create or alter them (" + e.getMessage()
+                                + "). Grant that, or have their owner run the SQL"
                                 + " that StoreSchema prints.",
                         e);
             }
@@ -89,7 +92,8 @@ public final class Migrations {
     public static List<String> statements(String module, List<String> steps, int version) {
         var statements = new ArrayList<String>();
         if (version == 1) {
-            statements.add("CREATE TABLE IF NOT EXISTS troupe_format (module {text} PRIMARY KEY, version bigint NOT NULL)");
+            statements.add(
+                    "CREATE TABLE IF NOT EXISTS troupe_format (module {text} PRIMARY KEY, version bigint NOT NULL)");
         }
         Stream.of(steps.get(version - 1).split(";", -1)).map(String::strip).forEach(statements::add);
         statements.add("INSERT INTO troupe_format VALUES ('" + module + "', " + version
@@ -99,8 +103,7 @@ public final class Migrations {
 
     /** Throws unless this module's tables exist, in a format that it knows. It changes nothing. */
     public static void check(Database database) {
-        if (database.reading(
-                session -> version(session, MODULE, DurableTables.STEPS) == 0)) {
+        if (database.reading(session -> version(session, MODULE, DurableTables.STEPS) == 0)) {
             throw new StoreException("The store has no tables of Troupe's. Is it the right one?");
         }
     }

@@ -47,7 +47,8 @@ public final class NodeTable {
             row -> new UncleanExits(row.number(), row.number()));
 
     // A restart of the server renews every lease. An SQLite file has one user, who holds its lock file.
-    private static final String LAPSED = "NOT {shared} OR (beat_at + lease_ms < {now} AND {started} + lease_ms < {now})";
+    private static final String LAPSED =
+            "NOT {shared} OR (beat_at + lease_ms < {now} AND {started} + lease_ms < {now})";
 
     private static final Query<Long> RECEIPT = new Query<>(
             "node bigint, n bigint", "SELECT number FROM troupe_receipt WHERE node = :node AND n = :n", Row::number);
@@ -64,7 +65,8 @@ public final class NodeTable {
      * @param silentMillis for how long the caller has seen no heartbeat. After an outage or a failover every lease looks
      *     lapsed, so a cluster's member is declared dead here only if this is as long as its lease.
      */
-    public static Outcome join(Database database, String holder, boolean solo, long leaseMillis, long former, long silentMillis) {
+    public static Outcome join(
+            Database database, String holder, boolean solo, long leaseMillis, long former, long silentMillis) {
         return database.exclusively(session -> {
             session.update("DELETE FROM troupe_node WHERE id = ?", former);
             expire(session, "solo = 1 OR lease_ms <= " + silentMillis);
@@ -73,7 +75,8 @@ public final class NodeTable {
                 return rival;
             }
             session.repairSequences();
-            long lastNode = session.select("SELECT max(node) FROM troupe_receipt", Row::number).getFirst();
+            long lastNode = session.select("SELECT max(node) FROM troupe_receipt", Row::number)
+                    .getFirst();
             long lastCommit = lastCommit(session);
             session.update("DELETE FROM troupe_receipt WHERE node NOT IN (SELECT id FROM troupe_node)");
             Joined joined = session.select(
@@ -84,12 +87,15 @@ public final class NodeTable {
                             leaseMillis)
                     .getFirst();
             long commit = session.select(
-                            "INSERT INTO troupe_receipt (node, n) VALUES (?, 0) RETURNING number", Row::number, joined.node())
+                            "INSERT INTO troupe_receipt (node, n) VALUES (?, 0) RETURNING number",
+                            Row::number,
+                            joined.node())
                     .getFirst();
             if (joined.node() <= lastNode || commit <= lastCommit) {
-                throw new StoreException("The store's sequences are behind its data, as after logical replication, and this"
-                        + " role may not move them. Have their owner run: SELECT setval('troupe_node_id_seq', max(node)),"
-                        + " setval('troupe_receipt_number_seq', max(number)) FROM troupe_receipt");
+                throw new StoreException(
+                        "The store's sequences are behind its data, as after logical replication, and this"
+                                + " role may not move them. Have their owner run: SELECT setval('troupe_node_id_seq', max(node)),"
+                                + " setval('troupe_receipt_number_seq', max(number)) FROM troupe_receipt");
             }
             return joined;
         });
