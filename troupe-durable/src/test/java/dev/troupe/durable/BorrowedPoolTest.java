@@ -22,6 +22,8 @@ import org.junit.jupiter.api.Test;
 
 /** A store on the application's own data source. */
 class BorrowedPoolTest extends WithDiaries {
+    private static final ThreadLocal<Connection> TRANSACTION = new InheritableThreadLocal<>();
+
     @BeforeEach
     void createStore() {
         store = TestStore.Kind.POSTGRES.create(directory);
@@ -99,19 +101,18 @@ class BorrowedPoolTest extends WithDiaries {
     @Test
     void aSourceThatJoinsTheCallersTransactionNeverHasItCommitted() throws SQLException {
         store.sql("CREATE TABLE orders (id int)");
-        var transaction = new InheritableThreadLocal<Connection>();
-        open(() -> transaction.get() == null
+        open(() -> TRANSACTION.get() == null
                 ? DriverManager.getConnection(store.url())
-                : onClose(transaction.get(), () -> {}));
+                : onClose(TRANSACTION.get(), () -> {}));
 
         try (var connection = DriverManager.getConnection(store.url())) {
             connection.setAutoCommit(false);
             connection.createStatement().execute("INSERT INTO orders VALUES (1)");
-            transaction.set(connection);
+            TRANSACTION.set(connection);
             try (Projection copy = durable.projectOnDisk("copy", type, Written.class, _ -> {})) {
                 assertThat(copy.status()).isNotNull();
             }
-            transaction.remove();
+            TRANSACTION.remove();
             connection.rollback();
         }
 
