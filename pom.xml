@@ -43,6 +43,7 @@
     <micrometer.version>1.18.0</micrometer.version>
     <opentelemetry.version>1.68.0</opentelemetry.version>
     <errorprone.args>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone.args>
+    <maven.javadoc.skip>false</maven.javadoc.skip>
     <argLine/>
   </properties>
 
@@ -259,12 +260,39 @@
               </execution>
             </executions>
           </plugin>
+          <!-- The guarantees are the Javadoc's first page, with an anchor for each number and no links to other pages. -->
+          <plugin>
+            <artifactId>maven-antrun-plugin</artifactId>
+            <version>3.1.0</version>
+            <executions>
+              <execution>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>run</goal>
+                </goals>
+                <configuration>
+                  <skip>${maven.javadoc.skip}</skip>
+                  <target>
+                    <copy file="${maven.multiModuleProjectDirectory}/docs/guarantees.md" todir="${project.build.directory}/javadoc-overview" encoding="UTF-8">
+                      <filterchain>
+                        <replaceregex pattern="^\| ([A-Z]\d+) \|" replace="| &lt;span id=&quot;\1&quot;&gt;\1&lt;/span&gt; |"/>
+                        <replaceregex pattern="\[([^\]]*)\]\([^)]*\)" replace="\1" flags="g"/>
+                      </filterchain>
+                    </copy>
+                  </target>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
           <plugin>
             <artifactId>maven-javadoc-plugin</artifactId>
             <version>3.12.0</version>
             <configuration>
               <doclint>all,-missing</doclint>
               <quiet>true</quiet>
+              <!-- The API of each module is dev.troupe or one level below it. -->
+              <excludePackageNames>dev.troupe.*.*:dev.troupe.*.*.*</excludePackageNames>
+              <overview>${project.build.directory}/javadoc-overview/guarantees.md</overview>
               <detectOfflineLinks>false</detectOfflineLinks>
               <additionalJOptions>
                 <option>-J-XX:TieredStopAtLevel=1</option>

@@ -10,7 +10,7 @@ import org.commonmark.node.Node;
 import org.commonmark.parser.IncludeSourceSpans;
 import org.commonmark.parser.Parser;
 
-/** A Java block of a Markdown page, and what the comment before it declares as given. */
+/** A Java block of a Markdown page or a Javadoc snippet, and what the comment before it declares as given. */
 record Block(Text code, Text given) {
     private static final Pattern GIVEN = Pattern.compile("\\s*<!--\\s*given:(.*)-->\\s*", Pattern.DOTALL);
     private static final Pattern MAIN = Pattern.compile("\\bvoid\\s+main\\s*\\(");
@@ -35,6 +35,11 @@ record Block(Text code, Text given) {
         return blocks;
     }
 
+    /** Returns the declarations of a "given" comment, whose last semicolon may be left out. */
+    static Text given(String declarations, int line) {
+        return new Text(declarations.replaceFirst("(?<=[^;}\\s])\\s*\\z", ";"), line);
+    }
+
     boolean isProgram() {
         return MAIN.matcher(code.source()).find();
     }
@@ -43,7 +48,7 @@ record Block(Text code, Text given) {
         if (block.getPrevious() instanceof HtmlBlock comment) {
             var given = GIVEN.matcher(comment.getLiteral());
             if (given.matches()) {
-                return new Text(given.group(1).replaceFirst("(?<=[^;}\\s])\\s*\\z", ";"), lineOf(comment));
+                return given(given.group(1), lineOf(comment));
             }
         }
         return new Text("", lineOf(block));

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -16,7 +17,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Compiles every {@code java} block of {@code README.md} and the pages under {@code docs/} against the published modules,
- * and reports errors by page and line.
+ * and reports errors by page and line. It does the same for every inline snippet in Javadoc, with a source file as the
+ * page.
  *
  * <p>A block with a {@code main} method is a complete program. It is compiled alone, exactly as it stands, and those of
  * the README are also run. Any other block is a fragment:
@@ -60,6 +62,43 @@ class DocsTest {
                     })
                     .toList();
         }
+    }
+
+    @TestFactory
+    List<DynamicTest> everySnippetCompiles() throws IOException {
+        var tests = new ArrayList<DynamicTest>();
+        for (Path file : Project.publishedSources()) {
+            List<Block> snippets = Snippets.allIn(Files.readString(file));
+            String page = Project.ROOT.relativize(file).toString();
+            if (!snippets.isEmpty()) {
+                tests.add(dynamicTest(
+                        page,
+                        () -> assertThat(String.join("\n", COMPILER.errorsIn(page, snippets)))
+                                .isEmpty()));
+            }
+        }
+        return tests;
+    }
+
+    @Test
+    void anErrorInASnippetNamesItsLine() throws IOException {
+        assertThat(COMPILER.errorsIn("Shop.java", Snippets.allIn("""
+                /**
+                 * <!-- given: Pid<String> shop -->
+                 * {@snippet :
+                 * if (shop.tell("tea")) {
+                 *     shop.tell(1);
+                 * }
+                 * }
+                 *
+                 * {@snippet lang = properties :
+                 * not java
+                 * }
+                 */
+                """)))
+                .singleElement()
+                .asString()
+                .startsWith("Shop.java:5:");
     }
 
     @Test

@@ -24,9 +24,14 @@ final class PageCompiler implements AutoCloseable {
 
     /** Returns the errors, each as {@code page:line: message}. */
     List<String> errorsIn(String page, String markdown) throws IOException {
+        return errorsIn(page, Block.allIn(markdown));
+    }
+
+    /** Does the same for blocks that share a scope. */
+    List<String> errorsIn(String page, List<Block> blocks) throws IOException {
         var errors = new ArrayList<String>();
         var fragments = new PageSource(shell.sourceCodeAnalysis());
-        for (Block block : Block.allIn(markdown)) {
+        for (Block block : blocks) {
             if (block.isProgram()) {
                 errors.addAll(compile(page, List.of(block.code())));
             } else {

@@ -11,6 +11,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
+import java.util.regex.Pattern;
 
 /** The repository, and the published modules as this module's class path has them. */
 final class Project {
@@ -25,10 +27,44 @@ final class Project {
             .toList();
 
     /** The packages that are exported to everyone. */
-    static final List<String> API_PACKAGES =
-            MODULES.stream().flatMap(module -> apiOf(module).stream()).toList();
+    static final List<String> API_PACKAGES = apiPackages();
 
     private Project() {}
+
+    /** Returns the directories of the published modules that have code. */
+    static List<Path> publishedModules() throws IOException {
+        try (Stream<Path> entries = Files.list(ROOT)) {
+            return entries.filter(entry -> entry.getFileName().toString().startsWith("troupe-"))
+                    .filter(module -> Files.isDirectory(module.resolve("src/main/java")))
+                    .sorted()
+                    .toList();
+        }
+    }
+
+    static List<Path> publishedSources() throws IOException {
+        var sources = new ArrayList<Path>();
+        for (Path module : publishedModules()) {
+            try (Stream<Path> files = Files.walk(module.resolve("src/main/java"))) {
+                files.filter(file -> file.toString().endsWith(".java")).sorted().forEach(sources::add);
+            }
+        }
+        return sources;
+    }
+
+    private static List<String> apiPackages() {
+        try {
+            var packages = new ArrayList<String>();
+            for (Path module : publishedModules()) {
+                Pattern.compile("exports ([\\w.]+);")
+                        .matcher(Files.readString(module.resolve("src/main/java/module-info.java")))
+                        .results()
+                        .forEach(export -> packages.add(export.group(1)));
+            }
+            return packages;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
 
     static List<String> apiOf(ModuleDescriptor module) {
         return module.exports().stream()
