@@ -290,8 +290,13 @@
             <configuration>
               <doclint>all,-missing</doclint>
               <quiet>true</quiet>
-              <!-- The API of each module is dev.troupe or one level below it. -->
-              <excludePackageNames>dev.troupe.*.*:dev.troupe.*.*.*</excludePackageNames>
+              <!-- Only the packages that are exported to everyone. -->
+              <sourceFileIncludes>
+                <include>module-info.java</include>
+                <include>dev/troupe/*.java</include>
+                <include>dev/troupe/*/*.java</include>
+                <include>dev/troupe/durable/records/*.java</include>
+              </sourceFileIncludes>
               <overview>${project.build.directory}/javadoc-overview/guarantees.md</overview>
               <detectOfflineLinks>false</detectOfflineLinks>
               <additionalJOptions>

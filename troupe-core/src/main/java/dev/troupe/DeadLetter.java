@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A message that was not handled (G3).
  *
- * @param message the message itself
+ * @param message the message itself, or in {@link DeadLetters#recent}, perhaps an {@link Omitted}
  * @param target the path that it was sent to
  * @param reason why it was not handled
  * @param traceId its trace
@@ -37,4 +37,11 @@ public record DeadLetter(
         /** The actor's node or store could not be reached, or could not read the message. */
         UNREACHABLE
     }
+
+    /**
+     * Stands in for a large message in {@link DeadLetters#recent}, once the garbage collector has freed it.
+     *
+     * @param type the message's class
+     */
+    public record Omitted(Class<?> type) {}
 }

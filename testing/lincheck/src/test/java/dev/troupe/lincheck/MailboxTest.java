@@ -248,6 +248,11 @@ public class MailboxTest {
         }
 
         @Override
+        protected void resume(Envelope position, TaskRunner runner) {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
         protected void run(Envelope first, TaskRunner runner) {
             throw new UnsupportedOperationException();
         }

@@ -1,12 +1,12 @@
 package dev.troupe.core.cell;
 
 import dev.troupe.Actor;
-import dev.troupe.DeadLetter;
 import dev.troupe.core.mailbox.ActorSettings;
 import dev.troupe.core.mailbox.MailboxCursor;
 import dev.troupe.core.mailbox.Signal;
 import dev.troupe.core.schedule.Handles;
 import dev.troupe.core.schedule.Headroom;
+import dev.troupe.core.schedule.MemoryReserve;
 import dev.troupe.core.schedule.TaskRunner;
 import dev.troupe.core.spi.mail.AskHolder;
 import dev.troupe.core.spi.mail.Envelope;
@@ -32,6 +32,9 @@ public final class Cell<T> extends TreeNode<T> {
     //     sender. A raiser sets its bit and then looks for an idle mailbox; the owner rests and then looks for bits.
     // I3: the owner reads `signals` before every turn, so control goes ahead of mail (G8).
     // I4: a suspended actor keeps its mailbox but has no activation. Whoever clears SUSPENDED makes one.
+    // I5: if the runtime fails in an activation, it notes the last envelope taken, and resume() goes on from there
+    //     (G11). Nothing between taking an envelope and its turn, or after giving up the mailbox, fails for lack of
+    // memory.
     private static final VarHandle SIGNALS = Handles.field(Cell.class, "signals", int.class);
     private static final VarHandle EXTRAS = Handles.field(Cell.class, "extras", Extras.class);
     private static final int START = 1;
@@ -76,55 +79,85 @@ public final class Cell<T> extends TreeNode<T> {
             }
             carryOn(signal.position(), 0, context, runner);
         } else if (signals != 0) {
-            extras().stash().putBehindUnstashed(first);
-            raise(ATTEND);
+            putAside(first);
             carryOn(first, 0, context, runner);
         } else {
-            handle(first, context);
-            if (signals != 0 || first.nextAcquire() != null || !rest(first, context, runner)) {
-                carryOn(first, 1, context, runner);
+            try {
+                handle(first, context);
+                if (signals == 0 && first.nextAcquire() == null && rest(first, context, runner)) {
+                    return;
+                }
+            } catch (Throwable e) {
+                runner.failedAt(first);
+                throw e;
             }
+            carryOn(first, 1, context, runner);
         }
     }
 
-    /** Takes turns from behind a position until the actor rests, is suspended, ends, or has to make way. */
+    /** Keeps the message that woke the actor until the signals that go ahead of it have been handled. */
+    private void putAside(Envelope first) {
+        while (true) {
+            try {
+                extras().stash().putBehindUnstashed(first);
+                break;
+            } catch (OutOfMemoryError _) {
+                MemoryReserve.awaitMemory();
+            }
+        }
+        raise(ATTEND);
+    }
+
+    @Override
+    protected void resume(Envelope position, TaskRunner runner) {
+        closeOpenCursor();
+        var _ = (int) SIGNALS.getAndBitwiseOr(this, ATTEND);
+        carryOn(position, 0, ThreadContext.of(runner, mailContext()), runner);
+    }
+
+    /** Takes turns from behind a position until the actor is idle, suspended or stopped, or has used up its time. */
     private void carryOn(Envelope start, int turnsTaken, ThreadContext context, TaskRunner runner) {
         Envelope position = start;
         int turns = turnsTaken;
-        for (int streak = turns; turns == 0 || !runner.isSpent(turns); turns++, streak++) {
-            if (signals != 0) {
-                if (!attend(position, context, runner)) {
-                    return;
-                }
-                continue;
-            }
-            Envelope successor = position.nextAcquire();
-            if (successor == null) {
-                if (streak >= TURNS_THAT_MAKE_A_STREAM && !hasWaitingSenders() && runner.linger()) {
-                    streak = 0;
+        try {
+            for (int streak = turns; turns == 0 || !runner.isSpent(turns); turns++, streak++) {
+                if (signals != 0) {
+                    if (!attend(position, context, runner)) {
+                        return;
+                    }
                     continue;
-                } else if (rest(position, context, runner)) {
-                    return;
                 }
-                successor = position.awaitNext();
+                Envelope successor = position.nextAcquire();
+                if (successor == null) {
+                    if (streak >= TURNS_THAT_MAKE_A_STREAM && !hasWaitingSenders() && runner.linger()) {
+                        streak = 0;
+                        continue;
+                    } else if (rest(position, context, runner)) {
+                        return;
+                    }
+                    successor = position.awaitNext();
+                }
+                take(position, successor);
+                position = successor;
+                if (turns == 0) {
+                    wakeSenders();
+                }
+                runner.flush();
+                handle(successor, context);
+                if (streak >= TURNS_BEFORE_A_STRIDE && position.nextAcquire() != null) {
+                    Envelope from = position;
+                    position = stride(position, turns, context, runner);
+                    turns += position.distanceFrom(from);
+                    streak += position.distanceFrom(from);
+                }
             }
-            take(position, successor);
-            position = successor;
-            if (turns == 0) {
+            if (signals != 0 || position.nextAcquire() != null || !rest(position, context, runner)) {
                 wakeSenders();
+                runner.requeue(new Signal.Bookmark(position));
             }
-            runner.flush();
-            handle(successor, context);
-            if (streak >= TURNS_BEFORE_A_STRIDE && position.nextAcquire() != null) {
-                Envelope from = position;
-                position = stride(position, turns, context, runner);
-                turns += position.distanceFrom(from);
-                streak += position.distanceFrom(from);
-            }
-        }
-        if (signals != 0 || position.nextAcquire() != null || !rest(position, context, runner)) {
-            wakeSenders();
-            runner.requeue(new Signal.Bookmark(position));
+        } catch (Throwable e) {
+            runner.failedAt(position);
+            throw e;
         }
     }
 
@@ -136,17 +169,22 @@ public final class Cell<T> extends TreeNode<T> {
         Extras<T> more = extras;
         Envelope position = start;
         int limit = signals == 0 ? TURNS_PER_STRIDE : 0;
-        for (int turns = 0; turns < limit && !cursor.isStale() && !runner.isSpent(turnsTaken + turns); turns++) {
-            Envelope successor = position.nextAcquire();
-            if (successor == null) {
-                break;
+        try {
+            for (int turns = 0; turns < limit && !cursor.isStale() && !runner.isSpent(turnsTaken + turns); turns++) {
+                Envelope successor = position.nextAcquire();
+                if (successor == null) {
+                    break;
+                }
+                cursor.take(position, successor);
+                position = successor;
+                runner.flush();
+                if (receive(successor, receiver, more, mailContext, context)) {
+                    settle(successor, cursor.isStale() ? extras : more, context);
+                }
             }
-            cursor.take(position, successor);
-            position = successor;
-            runner.flush();
-            if (receive(successor, receiver, more, mailContext, context)) {
-                settle(successor, cursor.isStale() ? extras : more, context);
-            }
+        } catch (Throwable e) {
+            runner.failedAt(position);
+            throw e;
         }
         closeCursor(cursor);
         return position;
@@ -175,7 +213,7 @@ public final class Cell<T> extends TreeNode<T> {
 
     private boolean rest(Envelope position, ThreadContext context, TaskRunner runner) {
         context.countRest();
-        runner.aboutToEnd();
+        runner.aboutToEnd(this);
         if (!tryRest(position)) {
             runner.flush();
             return false;
@@ -244,17 +282,21 @@ public final class Cell<T> extends TreeNode<T> {
         }
         context.holdOutputs(null);
         context.end();
-        if (crash instanceof VirtualMachineError) {
-            mailContext().payDebts();
-        }
-        extras().forget(envelope);
-        lifecycle().crashed(crash, envelope.trace(mailContext()), false);
-        envelope.discard(this, DeadLetter.Reason.CRASHED, crash);
+        Hooks.crashed(this, envelope, crash, false);
     }
 
     /** Does a few steps of whatever the signals ask for. Returns false if this activation is over. */
     private boolean attend(Envelope position, ThreadContext context, TaskRunner runner) {
         int raised = (int) SIGNALS.getAndSet(this, 0);
+        try {
+            return attendTo(raised, position, context, runner);
+        } catch (Throwable e) {
+            var _ = (int) SIGNALS.getAndBitwiseOr(this, raised & STOP); // for resume
+            throw e;
+        }
+    }
+
+    private boolean attendTo(int raised, Envelope position, ThreadContext context, TaskRunner runner) {
         runner.flush();
         if ((raised & START) != 0) {
             Hooks.start(this, position.traceIfAny(), context);

@@ -1,9 +1,12 @@
 package dev.troupe.core.cell;
 
 import dev.troupe.Actor;
+import dev.troupe.DeadLetter;
 import dev.troupe.Decision;
 import dev.troupe.Failure;
 import dev.troupe.core.mailbox.Signal;
+import dev.troupe.core.schedule.MemoryReserve;
+import dev.troupe.core.spi.mail.Envelope;
 import dev.troupe.core.spi.mail.ThreadContext;
 import dev.troupe.core.spi.trace.Trace;
 import java.util.Objects;
@@ -18,10 +21,10 @@ final class Hooks {
 
     /** Makes an instance and runs its {@code started}. */
     static <T> void start(Cell<T> cell, @Nullable Trace trace, ThreadContext context) {
-        var hook = new Signal(cell, trace);
+        var hook = Signal.of(cell, trace);
         boolean hopeless = false;
-        context.beginHook(hook);
         try {
+            context.beginHook(hook);
             Actor<T> made = Objects.requireNonNull(cell.factory.get(), "The factory returned null");
             Extras<T> extras = cell.extrasIfAny();
             FactoryProfile kind = cell.family.tree.kind(cell.factory);
@@ -38,7 +41,7 @@ final class Hooks {
             }
         } catch (Throwable e) {
             context.holdOutputs(null);
-            cell.lifecycle().crashed(e, hook.trace(cell.mailContext()), true);
+            crashed(cell, hook, e, true);
             if (hopeless) {
                 cell.requestStop(true); // the supervisor hears of it, but cannot restart an actor that is closed
             }
@@ -49,7 +52,7 @@ final class Hooks {
 
     /** Runs an instance's {@code stopped}, and leaves the cell without one. */
     static <T> void stop(Cell<T> cell, Actor<T> instance, @Nullable Trace trace, ThreadContext context) {
-        var hook = new Signal(cell, trace);
+        var hook = Signal.of(cell, trace);
         context.beginHook(hook);
         try {
             instance.stopped(new ActorContext<>(cell, null));
@@ -57,18 +60,40 @@ final class Hooks {
             context.holdOutputs(null);
             cell.family.tree.crashed(cell, e, hook.trace(cell.mailContext()));
         } finally {
+            cell.instance = null;
+            cell.behavior = null;
             context.end();
         }
         cell.family.tree.kind(cell.factory).forget(instance);
-        cell.instance = null;
-        cell.behavior = null;
+    }
+
+    /** Hands a crash to the supervisor and makes a dead letter of its message, waiting for memory if need be (G11). */
+    static void crashed(Cell<?> cell, Envelope envelope, Throwable cause, boolean atStart) {
+        for (boolean noted = false; ; ) {
+            try {
+                if (!noted) {
+                    cell.extras().forget(envelope);
+                    cell.lifecycle().crashed(cause, envelope.trace(cell.mailContext()), atStart);
+                    noted = true;
+                }
+                if (cause instanceof VirtualMachineError) {
+                    cell.mailContext().payDebts();
+                }
+                envelope.discard(cell, DeadLetter.Reason.CRASHED, cause);
+                return;
+            } catch (OutOfMemoryError _) {
+                MemoryReserve.awaitMemory();
+            }
+        }
     }
 
     /** Returns the supervisor's decision, which is to stop if it fails to make one. */
     static Decision decide(Cell<?> cell, Failure failure, Trace trace, ThreadContext context) {
-        context.beginHook(new Signal(cell, trace));
+        context.beginHook(Signal.of(cell, trace));
         try {
             return Objects.requireNonNull(cell.settings().supervisor().decide(failure), "The supervisor returned null");
+        } catch (OutOfMemoryError e) {
+            throw e; // it is no fault of the supervisor's, which is asked again
         } catch (Throwable e) {
             cell.family.tree.logFailure("The supervisor of " + cell.path() + " failed, so the actor stops", e);
             return Decision.stop();

@@ -35,6 +35,7 @@ final class Lifecycle<T> {
 
     private enum Phase {
         RUNNING,
+        RELEASING, // the start of ENDING, which is repeated if the heap runs out in it
         ENDING,
         BETWEEN,
         DEAD
@@ -64,6 +65,8 @@ final class Lifecycle<T> {
     private volatile @Nullable Class<?> lastClass; // of the last instance that has stopped
     private @Nullable IdleTimer idleness; // while an instance runs that may be passivated
     private @Nullable Pause pause; // between instances, if the supervisor asked for one
+    private @Nullable Envelope drainedTo; // the last envelope that a stop has discarded
+    private boolean removed; // from its family
     private long delayNanos; // of the restart that is under way
 
     Lifecycle(Cell<T> cell) {
@@ -127,14 +130,18 @@ final class Lifecycle<T> {
 
     /** Moves on as far as it can without waiting. The position is the last envelope that the cell has taken. */
     Step advance(boolean stopRequested, Envelope position, ThreadContext context) {
-        if (stopRequested && (phase == Phase.RUNNING || ending != Ending.STOP)) {
+        if (stopRequested && phase != Phase.DEAD && (phase == Phase.RUNNING || ending != Ending.STOP)) {
             end(Ending.STOP, position);
         }
         return switch (phase) {
             case RUNNING -> whileRunning(position, context);
+            case RELEASING -> {
+                release(position);
+                yield Step.AGAIN;
+            }
             case ENDING -> finishEnding(position, context);
             case BETWEEN -> startAgain(position, context);
-            case DEAD -> Step.DONE;
+            case DEAD -> die();
         };
     }
 
@@ -221,19 +228,25 @@ final class Lifecycle<T> {
 
     /** Fails what can no longer be answered, first, and then tells the children to stop. */
     private void end(Ending why, Envelope position) {
-        phase = Phase.ENDING;
+        phase = Phase.RELEASING;
         ending = why;
         quitting = false;
+        release(position);
+    }
+
+    private void release(Envelope position) {
+        Ending why = ending;
         cancelAlarms();
         Extras<T> extras = cell.extras();
         if (why == Ending.STOP) {
             cell.close();
             extras.discardStash(true, trouble);
-            for (Envelope at = position; !(at instanceof Signal.End); ) {
+            for (Envelope at = drainedTo == null ? position : drainedTo; !(at instanceof Signal.End); ) {
                 Envelope successor = at.awaitNext();
-                cell.take(at, successor);
                 successor.discard(cell, DeadLetter.Reason.STOPPED, trouble);
+                cell.take(at, successor);
                 at = successor;
+                drainedTo = at;
             }
         } else if (why == Ending.QUIT) {
             extras.discardStash(false, trouble);
@@ -248,6 +261,7 @@ final class Lifecycle<T> {
             cell.waitOn(children);
             children.close(cell.mailContext().isClosing() && why == Ending.STOP);
         }
+        phase = Phase.ENDING;
     }
 
     private Step finishEnding(Envelope position, ThreadContext context) {
@@ -334,7 +348,10 @@ final class Lifecycle<T> {
             cell.family.owner.order(new ControlRequest.Escalate(crash.cause(), crash.trace()));
         }
         cell.extras().watchers().takeAll().forEach(watcher -> watcher.stopped(trouble));
-        cell.family.remove(cell, trouble);
+        if (!removed) {
+            removed = true;
+            cell.family.remove(cell, trouble);
+        }
         TaskExecutor lane = cell.settings().lane();
         if (lane != null) {
             lane.release();

@@ -142,8 +142,8 @@ final class TimersAndPipes<T> {
         }
 
         void run(Callable<R> work, Trace trace) {
-            ThreadContext.current().runBackgroundWork(this, trace);
             try (var _ = mailContext.watch(() -> "The pipe " + Paths.quote(key) + " of " + owner.path())) {
+                ThreadContext.current().runBackgroundWork(this, trace);
                 result = work.call();
             } catch (Throwable e) {
                 error = e;

@@ -1,6 +1,7 @@
 package dev.troupe.core.cell;
 
 import dev.troupe.ActorSystem;
+import dev.troupe.core.schedule.MemoryReserve;
 import dev.troupe.core.spi.log.LogLimit;
 import dev.troupe.core.spi.mail.Envelope;
 import dev.troupe.core.spi.mail.LocalActor;
@@ -9,6 +10,7 @@ import dev.troupe.core.spi.mail.Target;
 import dev.troupe.core.spi.mail.ThreadContext;
 import dev.troupe.core.spi.mail.Wait;
 import dev.troupe.core.spi.thread.Clock;
+import dev.troupe.core.spi.thread.RuntimeLoop;
 import dev.troupe.core.spi.thread.WatchedCall;
 import java.time.Duration;
 import java.util.HashMap;
@@ -43,7 +45,12 @@ final class Watchdog implements Runnable {
 
     @Override
     public void run() {
+        RuntimeLoop.runOnce("the watchdog", this::look);
         start();
+    }
+
+    private void look() {
+        MemoryReserve.restore();
         mailContext.payDebts();
         long now = clock.nanoTime();
         var seen = new HashMap<Envelope, Sighting>();

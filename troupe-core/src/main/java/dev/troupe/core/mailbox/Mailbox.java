@@ -4,6 +4,7 @@ import dev.troupe.DeadLetter;
 import dev.troupe.Overflow;
 import dev.troupe.core.schedule.BlockingProfile;
 import dev.troupe.core.schedule.Handles;
+import dev.troupe.core.schedule.Task;
 import dev.troupe.core.schedule.TaskExecutor;
 import dev.troupe.core.schedule.TaskRunner;
 import dev.troupe.core.spi.mail.Ask;
@@ -32,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> the messages
  */
-public abstract class Mailbox<T> extends LocalActor<T> {
+public abstract class Mailbox<T> extends LocalActor<T> implements Task.Owner {
     // I1: whoever moves the tail away from null has made the one activation that owns the mailbox, until it rests.
     // I2: envelopes are numbered from 0 in each such busy period; tail.sequence - taken of them wait.
     // I3: `taken` is 0 while the tail is null. The owner resets it while the tail is RESTING, which senders wait out.
@@ -216,7 +217,7 @@ public abstract class Mailbox<T> extends LocalActor<T> {
         if (lane != null) {
             lane.activate(first);
         } else if (runner != null) {
-            runner.activate(first);
+            runner.activate(first, (Mailbox<?>) context.actor());
         } else {
             settings.mailContext().taskScheduler().activate(first);
         }
@@ -226,7 +227,7 @@ public abstract class Mailbox<T> extends LocalActor<T> {
     protected final void wake(@Nullable Trace trace) {
         if (tail == null) {
             MailContext mailContext = mailContext();
-            Envelope signal = new Signal(this, trace);
+            Envelope signal = Signal.of(this, trace);
             if (TAIL.compareAndSet(this, (Envelope) null, signal)) {
                 try {
                     activate(signal, ThreadContext.current());
@@ -334,6 +335,14 @@ public abstract class Mailbox<T> extends LocalActor<T> {
         cursor = null;
     }
 
+    /** Ends the batch that a failure has left open, if there is one. */
+    protected final void closeOpenCursor() {
+        MailboxCursor open = cursor;
+        if (open != null) {
+            closeCursor(open);
+        }
+    }
+
     /** Ends the stretch, if there is one, after its running turn. Any thread, after it has changed the actor's fields. */
     public final void breakStride() {
         MailboxCursor open = cursor;
@@ -382,7 +391,11 @@ public abstract class Mailbox<T> extends LocalActor<T> {
         if (line != null) {
             VarHandle.fullFence(); // orders take() before the look at the line
             if (line.isOccupied()) {
-                line.wake(freeRoom(), mailContext());
+                try {
+                    line.wake(freeRoom(), mailContext());
+                } catch (OutOfMemoryError _) {
+                    // Each sender also looks for room by itself now and then.
+                }
             }
         }
     }

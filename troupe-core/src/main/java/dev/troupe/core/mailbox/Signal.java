@@ -1,5 +1,6 @@
 package dev.troupe.core.mailbox;
 
+import dev.troupe.core.schedule.MemoryReserve;
 import dev.troupe.core.spi.mail.Envelope;
 import dev.troupe.core.spi.mail.LocalActor;
 import dev.troupe.core.spi.trace.Trace;
@@ -11,6 +12,17 @@ public sealed class Signal extends Envelope {
     public Signal(@Nullable LocalActor<?> receiver, @Nullable Trace trace) {
         super(null, trace);
         this.receiver = receiver;
+    }
+
+    /** Creates a signal that an actor cannot do without, waiting for memory if need be. */
+    public static Signal of(LocalActor<?> receiver, @Nullable Trace trace) {
+        while (true) {
+            try {
+                return new Signal(receiver, trace);
+            } catch (OutOfMemoryError _) {
+                MemoryReserve.awaitMemory();
+            }
+        }
     }
 
     /** Returns the envelope after which an activation that starts from this signal reads on. */

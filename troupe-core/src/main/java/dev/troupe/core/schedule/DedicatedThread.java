@@ -46,7 +46,7 @@ final class DedicatedThread implements TaskExecutor {
         private void runNext() {
             Task task = tasks.poll();
             if (task != null) {
-                runGuarded(task);
+                runGuarded(task, others);
             } else if (!Thread.interrupted()) {
                 LockSupport.park(this);
             }

@@ -29,6 +29,7 @@ final class SystemClock implements Clock {
 
     // The clock's thread only.
     private final PriorityQueue<Entry> sorted = new PriorityQueue<>();
+    private @Nullable Entry unsorted; // taken from the intake; it outlasts a round that runs out of memory
     private int purgeAt = FIRST_PURGE;
 
     private static final class Entry implements Alarm, Comparable<Entry> {
@@ -108,14 +109,14 @@ final class SystemClock implements Clock {
 
     /** Sorts in the new alarms that are still wanted, and returns whether there were any new ones. */
     private boolean takeIn() {
-        Entry top = intake.getAndSet(null);
-        for (Entry entry = top; entry != null; ) {
-            Entry below = entry.below;
-            entry.below = null;
+        Entry top = unsorted != null ? unsorted : intake.getAndSet(null);
+        unsorted = top;
+        for (Entry entry = top; entry != null; entry = unsorted) {
             if (entry.action != null) {
                 sorted.add(entry);
             }
-            entry = below;
+            unsorted = entry.below;
+            entry.below = null;
         }
         if (sorted.size() >= purgeAt) {
             sorted.removeIf(entry -> entry.action == null);
@@ -126,12 +127,23 @@ final class SystemClock implements Clock {
 
     private void ringDue() {
         for (long now = nanoTime(); nextDue() <= now; ) {
-            Entry entry = sorted.remove();
+            Entry entry = sorted.element();
             Runnable action = entry.action;
-            entry.action = null;
             if (action != null) {
-                RuntimeLoop.runOnce("an alarm", action);
+                ring(action);
             }
+            entry.action = null;
+            sorted.remove();
+        }
+    }
+
+    private static void ring(Runnable action) {
+        try {
+            action.run();
+        } catch (OutOfMemoryError e) {
+            throw e; // the alarm stays first in line, and rings again in the next round
+        } catch (Throwable e) {
+            RuntimeLoop.report("an alarm", e);
         }
     }
 

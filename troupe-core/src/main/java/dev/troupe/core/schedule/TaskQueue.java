@@ -35,7 +35,7 @@ final class TaskQueue {
 
     @SuppressWarnings("ReferenceEquality")
     void add(Task task) {
-        var node = new Node(task);
+        Node node = newNode(task);
         for (Node last = ends[TAIL]; ; ) {
             Node next = last.next;
             node.number = last.number + 1;
@@ -44,6 +44,17 @@ final class TaskQueue {
             } else if (Node.NEXT.compareAndSet(last, (Node) null, node)) {
                 ends[TAIL] = node;
                 return;
+            }
+        }
+    }
+
+    /** A task that is dropped would leave its actor without a thread for good. */
+    private static Node newNode(Task task) {
+        while (true) {
+            try {
+                return new Node(task);
+            } catch (OutOfMemoryError _) {
+                MemoryReserve.awaitMemory();
             }
         }
     }

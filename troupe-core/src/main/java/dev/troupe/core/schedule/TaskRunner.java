@@ -1,6 +1,9 @@
 package dev.troupe.core.schedule;
 
 import dev.troupe.core.spi.thread.RuntimeLoop;
+import dev.troupe.core.spi.thread.Scheduler;
+import java.util.Objects;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The thread that runs a task, as the task sees it. Only that thread calls its methods. */
@@ -24,6 +27,13 @@ public abstract class TaskRunner {
     /** How many turns the running task may take. */
     protected int budget = Integer.MAX_VALUE;
 
+    // These are made beforehand, since they are needed when there is no memory.
+    private final BooleanSupplier hasUnfinished = this::hasUnfinished;
+    private final Runnable resumeUnfinished = this::resume;
+    private static final String NAME = "the runtime's work between two turns";
+
+    private @Nullable Task unfinished;
+
     /** Creates a runner. */
     protected TaskRunner() {}
 
@@ -35,6 +45,11 @@ public abstract class TaskRunner {
     /** Has another task run soon, perhaps next on this thread. */
     public abstract void activate(Task task);
 
+    /** Like {@link #activate(Task)}, from a turn of the given sender. */
+    public void activate(Task task, Task.@Nullable Owner sender) {
+        activate(task);
+    }
+
     /** Has the rest of the running task, which is about to return, run after others have had their chance. */
     public abstract void requeue(Task rest);
 
@@ -42,9 +57,10 @@ public abstract class TaskRunner {
     public void flush() {}
 
     /**
-     * The running task is about to try the compare-and-set that ends it. If that fails, it calls {@link #flush}.
+     * The running task is about to try the compare-and-set that makes its owner idle. If that fails, it calls {@link
+     * #flush}.
      */
-    public void aboutToEnd() {}
+    public void aboutToEnd(Task.Owner owner) {}
 
     /** This thread is about to wait. */
     public void stepAside() {}
@@ -57,13 +73,33 @@ public abstract class TaskRunner {
         return false;
     }
 
-    /** Runs a task, and survives a fault in the runtime itself. */
-    protected final void runGuarded(Task task) {
+    /** Notes where the running task, which is about to throw, can be resumed. The first such note counts. */
+    public final void failedAt(Task position) {
+        if (unfinished == null) {
+            unfinished = position;
+        }
+    }
+
+    /** Runs a task. If the runtime itself fails in it, as when the heap is full, it resumes the task until it is through. */
+    protected final void runGuarded(Task task, Scheduler scheduler) {
         try {
             task.run(this);
         } catch (Throwable e) {
-            RuntimeLoop.report("the runtime while it ran an actor", e);
+            MemoryReserve.awaitMemory();
+            RuntimeLoop.report(NAME, e);
+            RuntimeLoop.run(scheduler, NAME, hasUnfinished, resumeUnfinished);
         }
+    }
+
+    private boolean hasUnfinished() {
+        return unfinished != null;
+    }
+
+    private void resume() {
+        stepAside();
+        Task task = Objects.requireNonNull(unfinished);
+        unfinished = null;
+        task.resume(this);
     }
 
     /** Tells the occupant that this runner has ended. */

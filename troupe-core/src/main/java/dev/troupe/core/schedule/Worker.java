@@ -108,7 +108,7 @@ final class Worker extends TaskRunner {
         budget = TURNS_PER_BLOCKING_TASK;
         for (Task task = poll(); task != null; task = poll()) {
             timeUp = false;
-            runGuarded(task);
+            runGuarded(task, scheduler);
             flush();
         }
     }
@@ -166,7 +166,7 @@ final class Worker extends TaskRunner {
             budget = TURNS_PER_TASK;
         }
         eager = blockingProfile.lingers;
-        runGuarded(task);
+        runGuarded(task, scheduler);
         if (sampledAt != 0) {
             boolean lingers = System.nanoTime() - sampledAt > LINGERING_NANOS;
             if (blockingProfile.lingers != lingers) {
@@ -180,7 +180,7 @@ final class Worker extends TaskRunner {
         budget = blockingProfile.blocksForLong ? TURNS_PER_LONG_BLOCKING_TASK : TURNS_PER_BLOCKING_TASK;
         stepAside();
         long start = System.nanoTime();
-        runGuarded(task);
+        runGuarded(task, scheduler);
         long nanos = System.nanoTime() - start;
         if (blockingProfile.blocksForLong != (nanos > LONG_BLOCKING_NANOS)) {
             blockingProfile.blocksForLong = nanos > LONG_BLOCKING_NANOS;
@@ -303,6 +303,7 @@ final class Worker extends TaskRunner {
     }
 
     private void leave() {
+        slot.fill(null, null); // it is empty, but would keep the last sender from being collected
         thief.forget();
         burst = 0;
         if (place != null) {
@@ -318,6 +319,11 @@ final class Worker extends TaskRunner {
 
     @Override
     public void activate(Task task) {
+        activate(task, null);
+    }
+
+    @Override
+    public void activate(Task task, Task.@Nullable Owner sender) {
         if (place == null) {
             scheduler.activate(task);
             return;
@@ -330,16 +336,24 @@ final class Worker extends TaskRunner {
         } else {
             flush();
             if ((activations & NEW_SLOT_MASK) == 0) {
-                slot = new RunNextSlot();
+                renewSlot();
             }
-            slot.fill(task);
+            slot.fill(task, sender);
+        }
+    }
+
+    private void renewSlot() {
+        try {
+            slot = new RunNextSlot();
+        } catch (OutOfMemoryError _) {
+            // The old one serves as well, only slower.
         }
     }
 
     @Override
     public void requeue(Task rest) {
         flush();
-        slot.fill(rest);
+        slot.fill(rest, null);
         slotRuns = SLOT_RUNS_IN_A_ROW;
     }
 
@@ -357,8 +371,8 @@ final class Worker extends TaskRunner {
     }
 
     @Override
-    public void aboutToEnd() {
-        slot.claim();
+    public void aboutToEnd(Task.Owner owner) {
+        slot.claim(owner);
     }
 
     @Override

@@ -52,6 +52,7 @@ public final class WorkerScheduler implements TaskScheduler {
         for (int i = 0; i < places.length; i++) {
             places[i] = new Place();
         }
+        MemoryReserve.restore();
         threads = new Threads(system);
         clock = new SystemClock(this);
         monitor = new Monitor(this, addCarriers);
@@ -92,10 +93,11 @@ public final class WorkerScheduler implements TaskScheduler {
                 worker.callTo(seat(worker));
                 monitor.wake();
                 return;
-            } else if (worker != null) {
-                addSpare(worker);
             }
             searching.decrementAndGet();
+            if (worker != null) {
+                addSpare(worker);
+            }
         }
     }
 
@@ -189,7 +191,11 @@ public final class WorkerScheduler implements TaskScheduler {
 
     void signalIfWork() {
         if (searching.get() == 0 && freePlaces.get() > 0 && hasWork()) {
-            signal();
+            try {
+                signal();
+            } catch (OutOfMemoryError _) {
+                monitor.wake(); // it tries again at each tick
+            }
         }
     }
 

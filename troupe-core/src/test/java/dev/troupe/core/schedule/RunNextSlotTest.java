@@ -14,9 +14,13 @@ class RunNextSlotTest {
 
     private final RunNextSlot slot = new RunNextSlot();
     private final AtomicInteger tail = new AtomicInteger();
+    private final Task.Owner sender = () -> tail.get() == 0;
     private final Task task = new Task() {
         @Override
         public void run(TaskRunner runner) {}
+
+        @Override
+        public void resume(TaskRunner runner) {}
 
         @Override
         public BlockingProfile blockingProfile() {
@@ -26,17 +30,24 @@ class RunNextSlotTest {
 
     @Test
     void theMonitorKeepsOffOnlyWhileTheWorkerHasAClaim() {
-        slot.fill(task);
-        slot.claim();
+        slot.fill(task, sender);
+        slot.claim(sender);
         assertThat(slot.steal()).isNull();
         assertThat(slot.takeClaimed()).isSameAs(task);
 
-        slot.fill(task);
+        slot.fill(task, sender);
         assertThat(slot.steal()).isSameAs(task);
-        slot.claim();
+        slot.claim(sender);
         assertThat(slot.take()).isNull();
 
-        slot.fill(task);
+        slot.fill(task, sender);
+        assertThat(slot.steal()).isSameAs(task);
+    }
+
+    @Test
+    void onlyTheEndOfTheSendersTaskMakesAClaim() {
+        slot.fill(task, sender);
+        slot.claim(() -> true);
         assertThat(slot.steal()).isSameAs(task);
     }
 
@@ -52,8 +63,8 @@ class RunNextSlotTest {
         });
         int taken = 0;
         for (int i = 0; i < TASKS; i++) {
-            slot.fill(task);
-            slot.claim();
+            slot.fill(task, sender);
+            slot.claim(sender);
             tail.compareAndSet(i, i + 1);
             taken += slot.takeClaimed() == null ? 0 : 1;
         }

@@ -42,6 +42,9 @@ class WorkStealerTest {
             public void run(TaskRunner runner) {}
 
             @Override
+            public void resume(TaskRunner runner) {}
+
+            @Override
             public BlockingProfile blockingProfile() {
                 return new BlockingProfile();
             }

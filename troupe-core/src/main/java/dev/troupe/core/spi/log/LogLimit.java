@@ -1,6 +1,7 @@
 package dev.troupe.core.spi.log;
 
 import dev.troupe.core.spi.thread.Clock;
+import dev.troupe.core.spi.thread.RuntimeLoop;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
@@ -36,17 +37,36 @@ public final class LogLimit {
         return line < LINES;
     }
 
-    /** Logs a failure, if the limit allows. That calls the exception's methods, which are user code and may throw. */
+    /** Logs a failure, if the limit allows. It never throws, even if the logger or the exception's methods do. */
     public void error(Supplier<String> what, Throwable cause) {
-        if (allows()) {
-            try {
-                log.error("{}", what.get(), cause);
-            } catch (Throwable unprintable) {
-                log.error(
-                        "{}, with a {} that cannot be printed",
-                        what.get(),
-                        cause.getClass().getName());
+        try {
+            if (allows()) {
+                print(what.get(), cause);
             }
+        } catch (Throwable _) {
+            // The logger itself fails, or the heap is full. The caller's work must go on (G11).
+        }
+    }
+
+    private void print(String what, Throwable cause) {
+        try {
+            log.error("{}", what, cause);
+        } catch (Throwable unprintable) {
+            log.error(
+                    "{}, with a {} that cannot be printed",
+                    what,
+                    cause.getClass().getName());
+        }
+    }
+
+    /** Logs a warning, if the limit allows. It never throws. */
+    public void warn(Supplier<String> text) {
+        try {
+            if (allows()) {
+                log.warn("{}", text.get());
+            }
+        } catch (Throwable _) {
+            // As in error().
         }
     }
 
@@ -55,7 +75,7 @@ public final class LogLimit {
         asked.set(0);
         long count = leftOut.sumThenReset();
         if (count > 0) {
-            log.warn("{} more {} were not logged", count, what);
+            RuntimeLoop.runOnce("logging", () -> log.warn("{} more {} were not logged", count, what));
         }
     }
 }

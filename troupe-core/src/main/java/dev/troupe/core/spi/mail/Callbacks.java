@@ -1,5 +1,6 @@
 package dev.troupe.core.spi.mail;
 
+import dev.troupe.core.schedule.MemoryReserve;
 import dev.troupe.core.spi.thread.RuntimeLoop;
 import dev.troupe.core.spi.thread.WatchedCall;
 import java.util.Queue;
@@ -39,8 +40,13 @@ final class Callbacks implements Runnable {
     @Override
     public void run() {
         onItsWay.set(false);
-        try (WatchedCall call = mailContext.watch(() -> "A future's callback")) {
-            drain(call);
+        while (true) {
+            try (WatchedCall call = mailContext.watch(() -> "A future's callback")) {
+                drain(call);
+                return;
+            } catch (OutOfMemoryError _) {
+                MemoryReserve.awaitMemory();
+            }
         }
     }
 
@@ -53,9 +59,24 @@ final class Callbacks implements Runnable {
             } catch (VirtualMachineError noThread) {
                 // This thread takes the rest itself, and tries again at the next.
             }
-            RuntimeLoop.runOnce("the completion of a future", action);
+            complete(action);
             call.next();
             Thread.interrupted();
+        }
+    }
+
+    /** A future keeps what its callbacks throw, so a failure here is the runtime's, and completing again is harmless. */
+    private static void complete(Runnable action) {
+        while (true) {
+            try {
+                action.run();
+                return;
+            } catch (OutOfMemoryError _) {
+                MemoryReserve.awaitMemory();
+            } catch (Throwable e) {
+                RuntimeLoop.report("the completion of a future", e);
+                return;
+            }
         }
     }
 }

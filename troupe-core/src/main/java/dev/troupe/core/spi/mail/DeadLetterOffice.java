@@ -4,12 +4,15 @@ import dev.troupe.DeadLetter;
 import dev.troupe.DeadLetters;
 import dev.troupe.core.spi.log.LogLimit;
 import dev.troupe.core.spi.trace.Trace;
+import java.lang.ref.SoftReference;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -19,6 +22,7 @@ final class DeadLetterOffice implements DeadLetters {
     private static final Logger log = LoggerFactory.getLogger(DeadLetters.class);
     private static final ScopedValue<Boolean> IN_LISTENER = ScopedValue.newInstance();
     private static final int LISTENER_BACKLOG = 100_000;
+    private static final int LISTENER_BYTES = 16 << 20;
 
     private final MailContext mailContext;
     private final LogLimit logLimit;
@@ -32,40 +36,32 @@ final class DeadLetterOffice implements DeadLetters {
     }
 
     void record(Object message, Target<?> target, DeadLetter.Reason reason, Trace trace, @Nullable Throwable cause) {
-        var entry = new RecentLetters.Entry(
-                message,
-                target.path(),
-                reason,
-                trace,
-                cause,
-                mailContext.scheduler().clock().now());
+        String path = target.path();
+        Instant at = mailContext.scheduler().clock().now();
+        var entry = new RecentLetters.Entry(message, path, reason, trace, cause, at);
         Observer observer = mailContext.observer();
-        if (observer != null) {
-            DeadLetter letter = entry.letter();
-            Measurements measurements = mailContext.measurements();
-            if (measurements != null) {
-                measurements.undelivered(target, letter);
-            }
-            observer.deadLetter(letter);
-        }
         // A listener that forwards letters to a stopped actor would otherwise feed itself for ever.
-        if (listeners.isEmpty() || message instanceof DeadLetter || IN_LISTENER.isBound()) {
+        boolean forListeners = !listeners.isEmpty() && !(message instanceof DeadLetter) && !IN_LISTENER.isBound();
+        if (observer == null && !forListeners) {
             recent.add(entry);
         } else {
-            DeadLetter letter = entry.letter();
+            var letter = new DeadLetter(message, path, reason, trace.id(), cause, at);
+            if (observer != null) {
+                Measurements measurements = mailContext.measurements();
+                if (measurements != null) {
+                    measurements.undelivered(target, letter);
+                }
+                observer.deadLetter(letter);
+            }
             synchronized (this) {
                 recent.add(entry);
-                listeners.forEach(listener -> listener.add(letter));
+                if (forListeners) {
+                    listeners.forEach(listener -> listener.add(letter, entry.bytes));
+                }
             }
         }
-        if (logLimit.allows()) {
-            log.warn(
-                    "Dead letter ({}): {} to {}, trace {}",
-                    reason,
-                    message.getClass().getName(),
-                    entry.target,
-                    trace.id());
-        }
+        logLimit.warn(() -> "Dead letter (" + reason + "): "
+                + message.getClass().getName() + " to " + path + ", trace " + trace.id());
     }
 
     /** Logs how many letters went unlogged. */
@@ -90,26 +86,32 @@ final class DeadLetterOffice implements DeadLetters {
         return subscription;
     }
 
-    /** It has a thread exactly while {@code draining}. Its fields are guarded by the office. */
+    /** A letter that waits for a listener. Beyond the listener's bytes, the collector takes it when memory runs short. */
+    private record Pending(Supplier<@Nullable DeadLetter> letter, long keptBytes) {}
+
+    /** A subscription. It has a thread exactly while {@code draining}. Its fields are guarded by the office. */
     private final class Listener implements Subscription {
         private final Consumer<? super DeadLetter> consumer;
-        private final Deque<DeadLetter> backlog = new ArrayDeque<>();
+        private final Deque<Pending> backlog = new ArrayDeque<>();
         private boolean draining;
+        private long keptBytes;
         private long missed;
 
         Listener(Consumer<? super DeadLetter> consumer) {
             this.consumer = consumer;
         }
 
-        void add(DeadLetter letter) {
+        void add(DeadLetter letter, long bytes) {
             if (backlog.size() == LISTENER_BACKLOG) {
                 missed++;
                 return;
             }
-            backlog.addLast(letter);
+            boolean fits = keptBytes + bytes <= LISTENER_BYTES;
+            backlog.addLast(fits ? new Pending(() -> letter, bytes) : new Pending(new SoftReference<>(letter)::get, 0));
+            keptBytes += fits ? bytes : 0;
             if (!draining) {
-                draining = true;
                 mailContext.fork(() -> ScopedValue.where(IN_LISTENER, true).run(this::drain));
+                draining = true;
             }
         }
 
@@ -125,8 +127,16 @@ final class DeadLetterOffice implements DeadLetters {
 
         private @Nullable DeadLetter next() {
             synchronized (DeadLetterOffice.this) {
-                draining = !backlog.isEmpty();
-                return backlog.pollFirst();
+                for (Pending next = backlog.pollFirst(); next != null; next = backlog.pollFirst()) {
+                    keptBytes -= next.keptBytes();
+                    DeadLetter letter = next.letter().get();
+                    if (letter != null) {
+                        return letter;
+                    }
+                    missed++;
+                }
+                draining = false;
+                return null;
             }
         }
 

@@ -161,6 +161,12 @@ public class Envelope extends Task {
 
     @Override
     @Internal
+    public final void resume(TaskRunner runner) {
+        receiver().resume(this, runner);
+    }
+
+    @Override
+    @Internal
     public final BlockingProfile blockingProfile() {
         return receiver().blockingProfile();
     }

@@ -105,6 +105,10 @@ public abstract class LocalActor<T> extends Target<T> {
     @Internal
     protected abstract void run(Envelope first, TaskRunner runner);
 
+    /** Goes on with an activation in which the runtime failed. The position is the last envelope that it took. */
+    @Internal
+    protected abstract void resume(Envelope position, TaskRunner runner);
+
     /** Starts the activation that owns the mailbox. If it throws, it has not. */
     @Internal
     protected abstract void activate(Envelope first, ThreadContext context);

@@ -1,10 +1,15 @@
 package dev.troupe.core.spi.mail;
 
 import dev.troupe.DeadLetter;
+import dev.troupe.core.spi.log.Redacted;
 import dev.troupe.core.spi.trace.Trace;
+import java.lang.ref.Reference;
+import java.lang.ref.SoftReference;
+import java.lang.ref.WeakReference;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -22,19 +27,29 @@ final class RecentLetters {
 
     private final AtomicReference<@Nullable Entry> newest = new AtomicReference<>();
 
-    /** A letter without the text of its trace, which is costly and seldom read. */
+    /**
+     * A letter without the text of its trace, which is costly and seldom read. It keeps a message or a cause alive only if
+     * that is small. A large one lasts until the next collection, and one of unknown size until memory runs short.
+     */
     static final class Entry {
-        final String target;
-        private final Object message;
+        private static final int LONGEST_TARGET = 2048;
+
+        /** The size of the message and the cause together, or over {@link Footprint#SMALL_BYTES} if either is not kept. */
+        final long bytes;
+
+        private final String target;
+        private final Object message; // or a Loose one
         private final DeadLetter.Reason reason;
         private final Trace trace;
-        private final @Nullable Throwable cause;
+        private final @Nullable Object cause; // or a Loose one
         private final Instant at;
 
         // Set before it is added. After that the links are only cleared.
         private long number;
         private @Nullable Entry older;
         private @Nullable Entry olderMark;
+
+        private record Loose(Reference<Object> original, Object substitute) {}
 
         Entry(
                 Object message,
@@ -43,16 +58,35 @@ final class RecentLetters {
                 Trace trace,
                 @Nullable Throwable cause,
                 Instant at) {
-            this.message = message;
-            this.target = target;
+            int messageBytes = Footprint.of(message);
+            int causeBytes = cause == null ? 0 : Footprint.of(cause);
+            bytes = (long) messageBytes + causeBytes;
+            this.message = messageBytes <= Footprint.SMALL_BYTES
+                    ? message
+                    : loose(message, messageBytes, new DeadLetter.Omitted(message.getClass()));
+            this.cause = cause == null || causeBytes <= Footprint.SMALL_BYTES
+                    ? cause
+                    : loose(cause, causeBytes, Redacted.clipped(cause));
+            this.target = target.length() <= LONGEST_TARGET ? target : target.substring(0, LONGEST_TARGET) + "...";
             this.reason = reason;
             this.trace = trace;
-            this.cause = cause;
             this.at = at;
         }
 
+        private static Loose loose(Object value, int bytes, Object substitute) {
+            return new Loose(
+                    bytes == Footprint.LARGE ? new WeakReference<>(value) : new SoftReference<>(value), substitute);
+        }
+
+        private static Object open(Object kept) {
+            return kept instanceof Loose loose
+                    ? Objects.requireNonNullElse(loose.original().get(), loose.substitute())
+                    : kept;
+        }
+
         DeadLetter letter() {
-            return new DeadLetter(message, target, reason, trace.id(), cause, at);
+            return new DeadLetter(
+                    open(message), target, reason, trace.id(), cause == null ? null : (Throwable) open(cause), at);
         }
     }
 

@@ -2,11 +2,13 @@ package dev.troupe.core.spi.mail;
 
 import dev.troupe.core.annotation.Internal;
 import dev.troupe.core.schedule.BlockingProfile;
+import dev.troupe.core.schedule.MemoryReserve;
 import dev.troupe.core.schedule.Padded;
 import dev.troupe.core.schedule.Sleeper;
 import dev.troupe.core.schedule.TaskRunner;
 import dev.troupe.core.schedule.TaskScheduler;
 import dev.troupe.core.spi.thread.Clock;
+import dev.troupe.core.spi.thread.RuntimeLoop;
 import dev.troupe.core.spi.thread.Scheduler;
 import dev.troupe.core.spi.trace.Trace;
 import java.util.ArrayList;
@@ -76,12 +78,18 @@ public final class ThreadContext extends Padded implements TaskRunner.Occupant {
         if (runner.occupant instanceof ThreadContext context) {
             return context;
         }
-        ThreadContext context = current();
-        context.runner = runner;
-        context.mailContext = mailContext;
-        runner.occupant = context;
-        mailContext.enrol(context);
-        return context;
+        while (true) {
+            try {
+                ThreadContext context = current();
+                mailContext.enrol(context);
+                context.runner = runner;
+                context.mailContext = mailContext;
+                runner.occupant = context;
+                return context;
+            } catch (OutOfMemoryError _) {
+                MemoryReserve.awaitMemory();
+            }
+        }
     }
 
     /** Runs an action in a trace. */
@@ -177,12 +185,17 @@ public final class ThreadContext extends Padded implements TaskRunner.Occupant {
     @Internal
     public void end() {
         if (deferred != null) {
-            List<Runnable> actions = deferred;
-            deferred = null;
-            actions.forEach(Runnable::run);
+            runDeferred(deferred);
         }
         frame.envelope = null;
         Thread.interrupted();
+    }
+
+    private void runDeferred(List<Runnable> actions) {
+        deferred = null;
+        for (int i = 0; i < actions.size(); i++) {
+            RuntimeLoop.runOnce("the end of a turn", actions.get(i));
+        }
     }
 
     void answering(@Nullable Object value) {

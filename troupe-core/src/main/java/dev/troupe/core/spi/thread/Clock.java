@@ -10,7 +10,10 @@ public interface Clock {
     /** Returns the date. */
     Instant now();
 
-    /** Runs an action after a delay, on a shared thread: it must not block or run user code. */
+    /**
+     * Runs an action after a delay, on a shared thread: it must not block or run user code. If it runs out
+     * of memory, it is run again.
+     */
     Alarm schedule(long delayNanos, Runnable action);
 
     /** An action on which somebody's wait depends, so that it cannot just be dropped when the system closes. */

@@ -1,0 +1,43 @@
+package dev.troupe.core.schedule;
+
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lets the runtime finish one of its own steps when the heap is full (G11). A step that cannot be abandoned half-way
+ * catches the {@link OutOfMemoryError}, calls {@link #awaitMemory} and tries again.
+ *
+ * <p>Waiting alone would not do when the heap is full of one actor's state, since only that actor's restart frees it. So
+ * the JVM holds one block in reserve, which the first such step releases.
+ */
+public final class MemoryReserve {
+    private static final long PAUSE_NANOS = 10_000_000;
+
+    /** G1 allocates only from wholly free regions, and a region is 1/2048 of the heap, from 1 to 32 MiB. */
+    private static final int BYTES = Math.clamp(Runtime.getRuntime().maxMemory() / 2048, 1 << 20, 32 << 20) - 1024;
+
+    private static volatile byte @Nullable [] reserve;
+
+    private MemoryReserve() {}
+
+    /** Sets the reserve aside, unless it is there already or the heap has no room to spare. */
+    public static void restore() {
+        Runtime jvm = Runtime.getRuntime();
+        if (reserve == null && jvm.maxMemory() - jvm.totalMemory() + jvm.freeMemory() > 4L * BYTES) {
+            reserve = new byte[BYTES];
+        }
+    }
+
+    /** Releases the reserve, or if that is gone, pauses. It never throws. */
+    public static void awaitMemory() {
+        if (reserve != null) {
+            reserve = null;
+            return;
+        }
+        try {
+            LockSupport.parkNanos(PAUSE_NANOS);
+        } catch (OutOfMemoryError _) {
+            // A virtual thread needs memory to park. The collection that failed was pause enough.
+        }
+    }
+}
