@@ -25,7 +25,11 @@ module dev.troupe.durable {
             dev.troupe.inspector,
             dev.troupe.testkit,
             dev.troupe.workflow;
-    exports dev.troupe.durable.entity to
+    exports dev.troupe.durable.memory to
+            dev.troupe.cluster,
+            dev.troupe.inspector,
+            dev.troupe.workflow;
+    exports dev.troupe.durable.spi to
             dev.troupe.cluster,
             dev.troupe.inspector,
             dev.troupe.testkit,

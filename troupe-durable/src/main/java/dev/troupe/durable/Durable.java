@@ -1,32 +1,32 @@
 package dev.troupe.durable;
 
 import dev.troupe.ActorSystem;
-import dev.troupe.durable.codec.Codec;
-import dev.troupe.durable.entity.DurableRuntime;
-import dev.troupe.durable.entity.EntityDefinition;
-import dev.troupe.durable.entity.Verifier;
-import dev.troupe.durable.projection.ProjectionContext;
-import dev.troupe.durable.projection.Projections;
+import dev.troupe.durable.recovery.Verifier;
+import dev.troupe.durable.runtime.DurableRuntime;
+import dev.troupe.durable.runtime.RecoveryDeferral;
+import dev.troupe.durable.spi.DurableExtension;
 import java.time.Duration;
 import java.util.List;
 
 /** Runs durable actors on a store. It closes with its system. Any thread may call it. */
-public final class Durable implements AutoCloseable {
-    private final DurableRuntime node; // sibling modules reach it through Node.of
-    private final Projections projections;
+public abstract class Durable implements AutoCloseable {
+    /** Holds back background work until it is closed. See {@link #deferRecovery}. */
+    public interface Deferral extends AutoCloseable {
+        /** Lets the work start, unless another deferral is open. A second call has no effect. */
+        @Override
+        void close();
+    }
 
-    private Durable(DurableRuntime node) {
-        this.node = node;
-        projections = new Projections(new ProjectionContext(
-                node.systemRuntime(),
-                node.database(),
-                node.lease(),
-                node.committer(),
-                node.references(),
-                () -> true,
-                node::isClosing,
-                node::isClosed));
-        node.projections().put("projections-" + System.identityHashCode(this), projections::stopAll);
+    /** For Troupe's own use. Applications call {@link #open(ActorSystem, Store)}. */
+    protected Durable() {}
+
+    /**
+     * Keeps the stores that are opened on a system from now on, also by a cluster, from starting work by themselves. Until
+     * the result is closed, no stored mail, timer, resumed run or projection starts. Asks still work, and the mail that was
+     * stored ahead of an ask is handled first. Close it when the application has registered everything.
+     */
+    public static Deferral deferRecovery(ActorSystem system) {
+        return RecoveryDeferral.begin(system);
     }
 
     /**
@@ -36,7 +36,7 @@ public final class Durable implements AutoCloseable {
      * @throws StoreException if the store is in use, out of reach, or of a newer format
      */
     public static Durable open(ActorSystem system, Store store) {
-        return open(system, store, DurableRuntime.LEASE);
+        return open(system, store, DurableExtension.DEFAULT_LEASE);
     }
 
     /**
@@ -46,7 +46,7 @@ public final class Durable implements AutoCloseable {
      * @throws IllegalArgumentException unless the lease is from 100 ms to an hour
      */
     public static Durable open(ActorSystem system, Store store, Duration lease) {
-        return new Durable(DurableRuntime.solo(system, store, lease));
+        return DurableRuntime.openAlone(system, store, lease);
     }
 
     /**
@@ -67,17 +67,13 @@ public final class Durable implements AutoCloseable {
      * @throws IllegalArgumentException if its messages, events or state cannot be stored (D8), or its name is taken
      * @throws IllegalStateException if this is closed
      */
-    public <T> DurableEntities<T> entities(EntityType<T> type) {
-        return node.entities(type, true);
-    }
+    public abstract <T> DurableEntities<T> entities(EntityType<T> type);
 
     /**
      * Returns a type's entities without running them in this process. It is for a cluster's nodes that only send, and for
      * tools that only read. What is told to them stays in the store until a process registers the type.
      */
-    public <T> DurableEntities<T> client(EntityType<T> type) {
-        return node.entities(type, false);
-    }
+    public abstract <T> DurableEntities<T> client(EntityType<T> type);
 
     /**
      * Starts a projection whose effects outlive the process: in a table, a file, another entity or another service. It
@@ -88,9 +84,8 @@ public final class Durable implements AutoCloseable {
      * @param events the type's event class
      * @throws IllegalArgumentException if the name is registered here already, or is stored for another type
      */
-    public <E> Projection projectOnDisk(String name, EntityType<?> type, Class<E> events, Projector<E> projector) {
-        return projections.start(name, type.name(), eventsOf(type, events), projector, false);
-    }
+    public abstract <E> Projection projectOnDisk(
+            String name, EntityType<?> type, Class<E> events, Projector<E> projector);
 
     /**
      * Starts a projection for a read model that is held in memory. It begins at the first event each time, runs on every
@@ -100,9 +95,8 @@ public final class Durable implements AutoCloseable {
      * @param events the type's event class
      * @throws IllegalArgumentException if the name is registered here already
      */
-    public <E> Projection projectInMemory(String name, EntityType<?> type, Class<E> events, Projector<E> projector) {
-        return projections.start(name, type.name(), eventsOf(type, events), projector, true);
-    }
+    public abstract <E> Projection projectInMemory(
+            String name, EntityType<?> type, Class<E> events, Projector<E> projector);
 
     /**
      * Deletes the position of a projection that is no longer wanted, and with it the events of deleted entities that were
@@ -111,30 +105,26 @@ public final class Durable implements AutoCloseable {
      * @return false if no position has this name
      * @throws IllegalStateException if the projection is running
      */
-    public boolean forgetProjection(String name) {
-        return projections.forget(name);
-    }
+    public abstract boolean forgetProjection(String name);
 
-    private static Codec<Object> eventsOf(EntityType<?> type, Class<?> events) {
-        EntityDefinition definition = EntityDefinition.of(type);
-        definition.checkEvents(events);
-        return definition.codecs().events();
-    }
+    /**
+     * Sets how much heap this node may use for entities, runs, stored mail and projections' reads (D9). The default is a
+     * quarter of the maximum heap. Past it, idle entities leave memory and callers wait.
+     *
+     * @throws IllegalArgumentException if it is less than 1 MiB
+     */
+    public abstract void memoryBudget(long bytes);
 
     /**
      * Returns whether this is open and holds the store, which on PostgreSQL has answered within the last lease. It does
      * no I/O, and so suits a readiness probe.
      */
-    public boolean isReady() {
-        return !node.isClosing() && node.committer().isJoined() && node.lease().isFresh();
-    }
+    public abstract boolean isReady();
 
     /**
      * Refuses new mail, lets queued asks finish within the system's close timeout, and frees the store. Stored mail and
      * timers stay for the next open. It blocks until that is done, except in an actor, where it only begins.
      */
     @Override
-    public void close() {
-        node.close();
-    }
+    public abstract void close();
 }

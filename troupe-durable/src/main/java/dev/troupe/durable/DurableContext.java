@@ -1,6 +1,7 @@
 package dev.troupe.durable;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.concurrent.Callable;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,9 @@ public interface DurableContext<T, E, S> {
     /** Returns the state, with all events so far applied. */
     S state();
 
+    /** Returns the time by the system's clock, which a test can control. */
+    Instant now();
+
     /** Applies an event at once, and stores it with the turn. */
     void emit(E event);
 
@@ -40,6 +44,9 @@ public interface DurableContext<T, E, S> {
 
     /** Stores a timer, in place of whatever had the key. It wakes the entity, at once if it fell due during downtime. */
     void after(String key, Duration delay, T message);
+
+    /** Like {@link #after}, for a point in time. If that has passed, the timer fires at once. */
+    void at(String key, Instant when, T message);
 
     /**
      * Stores a timer that fires after each period, of at least a millisecond, until it is cancelled. Ticks that were

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.troupe.durable.Diary.Write;
 import dev.troupe.durable.Diary.Written;
-import dev.troupe.durable.entity.DurableRuntime;
+import dev.troupe.durable.spi.DurableExtension;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -43,7 +43,7 @@ class DiskTest extends OnBothStores {
     }
 
     private void limitPages(long pages) {
-        DurableRuntime.of(durable).database().session(session -> session.update("PRAGMA max_page_count = " + pages));
+        DurableExtension.of(durable).database().session(session -> session.update("PRAGMA max_page_count = " + pages));
     }
 
     @Test

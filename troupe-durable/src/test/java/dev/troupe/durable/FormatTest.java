@@ -98,7 +98,9 @@ class FormatTest extends WithDiaries {
         assertThat(read("mail")).containsExactly("m " + TRACE);
         diary.applied.set(0);
         assertThat(read("é\0")).isEqualTo(numbers(4));
-        assertThat(diary.applied).as("events after the snapshot").hasValue(1);
+        assertThat(diary.applied)
+                .as("all events, as format 1 did not record what its snapshots were made of")
+                .hasValue(4);
         assertThat(call(diaries.get("é\0").withId("1"), "1"))
                 .as("the first reply")
                 .isEqualTo(2);

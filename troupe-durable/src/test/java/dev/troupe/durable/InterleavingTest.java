@@ -15,7 +15,8 @@ import dev.troupe.durable.Diary.Call;
 import dev.troupe.durable.Diary.Msg;
 import dev.troupe.durable.Diary.Write;
 import dev.troupe.durable.Diary.Written;
-import dev.troupe.durable.entity.DurableRuntime;
+import dev.troupe.durable.runtime.DurableRuntime;
+import dev.troupe.durable.spi.DurableExtension;
 import dev.troupe.durable.sql.Database;
 import dev.troupe.durable.sql.Query;
 import dev.troupe.durable.sql.StoreLocation;
@@ -210,7 +211,7 @@ class InterleavingTest extends WithDiaries {
         call("worker", "work");
         diary.on("give up", (ctx, _) -> ctx.delete());
         store.sql("UPDATE troupe_timer SET due = 1");
-        var host = DurableRuntime.of(durable).host("diary");
+        var host = DurableExtension.of(durable).hosts().getFirst();
         host.acquire(_ -> true); // lists the timers again
         diaries.get("worker").tell(new Write("set"));
 
@@ -254,7 +255,8 @@ class InterleavingTest extends WithDiaries {
             return position;
         });
 
-        assertThat(DurableRuntime.of(durable).reader().read(page, 100L, 250L)).isEqualTo(List.of(1L, 2L, 3L));
+        assertThat(DurableRuntime.of(durable).node().reader().read(page, 100L, 250L))
+                .isEqualTo(List.of(1L, 2L, 3L));
     }
 
     private static void pipeForEver(DurableContext<Msg, ?, ?> ctx) {

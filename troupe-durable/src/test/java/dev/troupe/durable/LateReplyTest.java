@@ -14,7 +14,7 @@ import dev.troupe.durable.Diary.Write;
 import dev.troupe.durable.Diary.Written;
 import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.codec.References;
-import dev.troupe.durable.entity.DurableRuntime;
+import dev.troupe.durable.spi.DurableExtension;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -171,7 +171,7 @@ class LateReplyTest extends OnBothStores {
     @Test
     void d4_storedMailStillLeadsToAnAskThatTimedOut() {
         timeOutTheFirstAsk("pass on");
-        References references = DurableRuntime.of(durable).references();
+        References references = DurableExtension.of(durable).references();
         Codec<Msg> codec = Codec.forMessages(Msg.class);
         byte[] stored = codec.encode(new Call("later", passed.join()), references);
         for (int i = 0; i < 1100; i++) { // enough to have the references pruned

@@ -12,7 +12,7 @@ import dev.troupe.durable.Diary.Write;
 import dev.troupe.durable.Diary.Written;
 import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.codec.References;
-import dev.troupe.durable.entity.DurableRuntime;
+import dev.troupe.durable.spi.DurableExtension;
 import java.io.IOException;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
@@ -256,10 +256,11 @@ class MailTest extends OnBothStores {
         read("a");
         Codec<Gather> codec = Codec.forMessages(Gather.class);
         byte[] stored = codec.encode(
-                new Gather(Set.copyOf(replies)), DurableRuntime.of(durable).references());
+                new Gather(Set.copyOf(replies)), DurableExtension.of(durable).references());
         reopen();
 
-        assertThat(codec.decode(stored, DurableRuntime.of(durable).references()).replies())
+        assertThat(codec.decode(stored, DurableExtension.of(durable).references())
+                        .replies())
                 .hasSize(2);
     }
 
@@ -296,7 +297,7 @@ class MailTest extends OnBothStores {
         guests.add(system.<String>entities("guest", id -> Props.of(() -> (_, _) -> greeted.complete(id)))
                 .get("é"));
         var kept = new WeakReference<>(guests.element());
-        References references = DurableRuntime.of(durable).references();
+        References references = DurableExtension.of(durable).references();
         byte[] stored = Codec.forMessages(Greet.class).encode(new Greet(guests.remove()), references);
         eventually(() -> {
             System.gc();

@@ -10,7 +10,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.troupe.ActorSystem;
 import dev.troupe.durable.Diary.Read;
 import dev.troupe.durable.Diary.Write;
-import dev.troupe.durable.entity.DurableRuntime;
+import dev.troupe.durable.runtime.DurableRuntime;
 import dev.troupe.fixtures.TcpProxy;
 import java.time.Duration;
 import java.util.List;
@@ -123,8 +123,9 @@ class OutageTest extends WithDiaries {
             assertThat(diaries.get("a").tell(new Write("stale"))).isFalse();
         }
 
-        eventually(() ->
-                assertThat(DurableRuntime.of(durable).committer().isJoined()).isTrue());
+        eventually(
+                () -> assertThat(DurableRuntime.of(durable).node().committer().isJoined())
+                        .isTrue());
         assertThat(read("a")).containsExactly("first", "second");
     }
 
@@ -136,8 +137,9 @@ class OutageTest extends WithDiaries {
 
         failure(UNREACHABLE, () -> call("a", "on top of what was lost"));
 
-        eventually(() ->
-                assertThat(DurableRuntime.of(durable).committer().isJoined()).isTrue());
+        eventually(
+                () -> assertThat(DurableRuntime.of(durable).node().committer().isJoined())
+                        .isTrue());
         assertThat(call("a", "second")).isEqualTo(2);
     }
 

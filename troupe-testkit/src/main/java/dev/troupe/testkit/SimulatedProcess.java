@@ -4,7 +4,7 @@ import dev.troupe.ActorSystem;
 import dev.troupe.core.spi.mail.Target;
 import dev.troupe.durable.Durable;
 import dev.troupe.durable.Store;
-import dev.troupe.durable.entity.DurableRuntime;
+import dev.troupe.durable.spi.DurableExtension;
 import dev.troupe.durable.sql.Sqlite;
 import dev.troupe.durable.sql.StoreLocation;
 import dev.troupe.testkit.simulate.Machine;
@@ -88,7 +88,7 @@ public final class SimulatedProcess<A> {
             ActorSystem system = simulation.startProcess(next.machine);
             next.system = system;
             Durable durable = Durable.open(system, store);
-            DurableRuntime.of(durable).afterEachHandler(actor -> simulation.maybeCrash(actor.getClass()));
+            DurableExtension.of(durable).afterEachHandler(actor -> simulation.maybeCrash(actor.getClass()));
             next.app = Objects.requireNonNull(main.start(system, durable), "The main function returned null");
             waiting.forEach(simulation.baton::unpark);
             return true;

@@ -10,7 +10,7 @@ import dev.troupe.durable.DurableContext;
 import dev.troupe.durable.DurablePid;
 import dev.troupe.durable.EntityType;
 import dev.troupe.durable.codec.Codec;
-import dev.troupe.durable.entity.DurableRuntime;
+import dev.troupe.durable.spi.DurableExtension;
 import dev.troupe.workflow.history.RunEvent;
 import dev.troupe.workflow.history.RunMessage;
 import java.io.IOException;
@@ -96,7 +96,7 @@ class FormatTest extends WorkflowTestBase {
                 .map(words -> new Line(words[0], words[1], words[2], words[3]))
                 .toList();
         for (String statement : text("table.sql").strip().split(";\\s*", 0)) {
-            DurableRuntime.of(durable).database().session(session -> session.update(statement));
+            DurableExtension.of(durable).database().session(session -> session.update(statement));
         }
         for (String workflow : List.of("order", "parcel")) {
             var runs = durable.entities(type(workflow));
@@ -152,7 +152,7 @@ class FormatTest extends WorkflowTestBase {
     private <T> T decode(Codec<T> codec, Line line) {
         return codec.decode(
                 cbor(JsonMapper.shared().readTree(line.json())),
-                DurableRuntime.of(durable).references());
+                DurableExtension.of(durable).references());
     }
 
     private static byte[] cbor(JsonNode json) {

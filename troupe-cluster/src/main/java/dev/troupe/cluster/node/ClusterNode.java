@@ -28,7 +28,7 @@ import dev.troupe.core.spi.thread.Scheduler;
 import dev.troupe.durable.Durable;
 import dev.troupe.durable.Store;
 import dev.troupe.durable.codec.Codec;
-import dev.troupe.durable.entity.DurableRuntime;
+import dev.troupe.durable.spi.DurableExtension;
 import dev.troupe.durable.store.Address;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -61,7 +61,7 @@ public final class ClusterNode implements SystemExtension, ClusterStatus.Source 
     private final Exchange exchange;
     private final Transport transport;
     private final SocketAddress address;
-    private final DurableRuntime durables;
+    private final DurableExtension durables;
     private final Durable durable;
     private final NameRegistry registry;
     private final NodeStatus status;
@@ -86,7 +86,7 @@ public final class ClusterNode implements SystemExtension, ClusterStatus.Source 
                 Transport.open(systemRuntime.name(), settings.listen(), scheduler, views, exchange.sessions()::open);
         try {
             address = Addresses.advertised(settings.advertise(), transport.address());
-            durables = DurableRuntime.open(systemRuntime.system(), store, settings.lease(), false, runtime -> {
+            durables = DurableExtension.openShared(systemRuntime.system(), store, settings.lease(), runtime -> {
                 MemberTables.migrate(runtime.database());
                 return new ClusterPlacement(runtime, exchange, lease, hosted, this::host, this::leaveAndFinish);
             });

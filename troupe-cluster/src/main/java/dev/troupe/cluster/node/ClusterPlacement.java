@@ -16,9 +16,9 @@ import dev.troupe.core.spi.mail.FutureAsk;
 import dev.troupe.core.spi.mail.ThreadContext;
 import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.codec.References;
-import dev.troupe.durable.entity.DurableRuntime;
-import dev.troupe.durable.entity.EntityHost;
-import dev.troupe.durable.entity.Placement;
+import dev.troupe.durable.spi.DurableExtension;
+import dev.troupe.durable.spi.HostedType;
+import dev.troupe.durable.spi.Placement;
 import dev.troupe.durable.store.Address;
 import java.util.BitSet;
 import java.util.function.Consumer;
@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * incarnation is fenced, which the lock of this object sees to.
  */
 final class ClusterPlacement implements Placement {
-    private final DurableRuntime runtime;
+    private final DurableExtension runtime;
     private final Exchange exchange;
     private final LocalLease lease;
     private final HostedTypes hosted;
@@ -42,7 +42,7 @@ final class ClusterPlacement implements Placement {
     private final References references;
 
     ClusterPlacement(
-            DurableRuntime runtime,
+            DurableExtension runtime,
             Exchange exchange,
             LocalLease lease,
             HostedTypes hosted,
@@ -59,13 +59,13 @@ final class ClusterPlacement implements Placement {
     }
 
     @Override
-    public void registered(EntityHost entities) {
+    public void registered(HostedType entities) {
         register.accept(new DurableHost(entities, exchange, (shards, view) -> acquire(entities, shards, view)));
     }
 
     /** The wake-ups that earlier owners took are gone, so all mail stored by now goes ahead of any ask (G2). */
-    private synchronized void acquire(EntityHost entities, BitSet shards, View view) {
-        runtime.committer().heardOf(view.lastCommit());
+    private synchronized void acquire(HostedType entities, BitSet shards, View view) {
+        runtime.heardOf(view.lastCommit());
         if (!lease.isFenced(view.self())) {
             entities.acquire(shards::get);
         }
@@ -87,6 +87,7 @@ final class ClusterPlacement implements Placement {
         return route(entity).awaitAsksBeforeTell(context);
     }
 
+    @Override
     public boolean handBack(Address entity, Envelope ask) {
         return hosted.find(entity.type())
                 .map(shards -> shards.handBack(new Route(entity, shards.host().format()), ask))

@@ -8,8 +8,8 @@ import dev.troupe.cluster.shard.Hosting;
 import dev.troupe.core.spi.mail.Envelope;
 import dev.troupe.core.spi.mail.Target;
 import dev.troupe.core.spi.mail.ThreadContext;
-import dev.troupe.durable.entity.EntityHost;
-import dev.troupe.durable.entity.Placement;
+import dev.troupe.durable.spi.HostedType;
+import dev.troupe.durable.spi.Placement;
 import java.util.BitSet;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
@@ -17,21 +17,21 @@ import java.util.function.IntConsumer;
 
 /** This node's durable entities of one type. */
 final class DurableHost implements Hosting {
-    private final EntityHost entities;
+    private final HostedType entities;
     private final Exchange exchange;
     private final BiConsumer<BitSet, View> acquire;
     private final Format format;
 
-    DurableHost(EntityHost entities, Exchange exchange, BiConsumer<BitSet, View> acquire) {
+    DurableHost(HostedType entities, Exchange exchange, BiConsumer<BitSet, View> acquire) {
         this.entities = entities;
         this.exchange = exchange;
         this.acquire = acquire;
-        this.format = new DurableFormat(entities.definition().codecs()::messages);
+        this.format = new DurableFormat(entities::messages);
     }
 
     @Override
     public String type() {
-        return entities.definition().name();
+        return entities.name();
     }
 
     @Override

@@ -5,10 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.troupe.Pid;
 import dev.troupe.cluster.member.View;
 import dev.troupe.core.spi.mail.Target;
+import dev.troupe.durable.DurablePid;
 import dev.troupe.durable.codec.CodecException;
 import dev.troupe.durable.codec.PidType;
-import dev.troupe.durable.entity.DurableRuntime;
-import dev.troupe.durable.entity.EntityPid;
+import dev.troupe.durable.spi.DurableExtension;
 import dev.troupe.durable.store.Address;
 import java.nio.ByteBuffer;
 import java.util.Map;
@@ -30,7 +30,7 @@ public final class Pids {
     private final Exchange exchange;
     private final Exports exports;
     private final Map<PidType, Format> formats = new ConcurrentHashMap<>();
-    private volatile @Nullable DurableRuntime durables;
+    private volatile @Nullable DurableExtension durables;
 
     Pids(Exchange exchange, Exports exports) {
         this.exchange = exchange;
@@ -38,7 +38,7 @@ public final class Pids {
     }
 
     /** Sets the runtime that durable entities' addresses belong to. */
-    public void resolveDurablesBy(DurableRuntime runtime) {
+    public void resolveDurablesBy(DurableExtension runtime) {
         durables = runtime;
     }
 
@@ -52,11 +52,11 @@ public final class Pids {
             case RemotePid<?> remote -> write(ACTOR, remote.node(), remote.key(), remote.path());
             case ShardedPid<?> entity ->
                 write(ENTITY, 0, entity.address().type(), entity.address().id());
-            case EntityPid<?> durable ->
+            case DurablePid<?> durable ->
                 write(
                         DURABLE,
                         0,
-                        durable.type() + "," + Objects.requireNonNullElse(durable.messageId(), ""),
+                        durable.type() + "," + Objects.requireNonNullElse(DurableExtension.messageIdOf(durable), ""),
                         durable.id());
             default -> write(ACTOR, exchange.incarnations().self(), exports.add(Target.of(pid), format), pid.path());
         };

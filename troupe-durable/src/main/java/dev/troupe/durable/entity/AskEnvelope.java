@@ -5,48 +5,105 @@ import dev.troupe.DeadLetter;
 import dev.troupe.Reply;
 import dev.troupe.core.spi.mail.Ask;
 import dev.troupe.core.spi.mail.AskHolder;
+import dev.troupe.core.spi.mail.Envelope;
 import dev.troupe.core.spi.mail.Target;
 import dev.troupe.durable.StoreException;
+import dev.troupe.durable.dedup.IdLookup;
+import dev.troupe.durable.delivery.EntityEnvelope;
+import dev.troupe.durable.delivery.FailureText;
+import dev.troupe.durable.delivery.Recipient;
+import dev.troupe.durable.recovery.CorruptRecordException;
+import dev.troupe.durable.recovery.LoadedState;
+import dev.troupe.durable.spi.ControlMessage;
+import dev.troupe.durable.spi.Placement;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** An ask. It is never stored. */
-final class AskEnvelope extends EntityEnvelope {
+/** An ask, which is never stored. Its message is for the handler, or is a {@link ControlMessage}. */
+public final class AskEnvelope extends EntityEnvelope {
     private final AskHolder request;
+    private final Predicate<Envelope> handBack;
+    private boolean seen;
 
-    AskEnvelope(AskHolder request, long horizon) {
+    /**
+     * Wraps an ask that has reached its entity's node.
+     *
+     * @param handBack see {@link Placement#handBack}
+     */
+    public AskEnvelope(AskHolder request, @Nullable IdLookup id, long horizon, Predicate<Envelope> handBack) {
         super(request.payload(), request.traceIfAny(), horizon);
         this.request = request;
+        this.id = id;
+        this.handBack = handBack;
         asks = request;
     }
 
     @Override
-    @Nullable
-    Object arrive(Entity entity) {
-        if (!see()) {
-            return null;
-        } else if (message() instanceof Placement.Erase(var reply)) {
-            erase(entity, reply);
+    public boolean isAwaited() {
+        return true;
+    }
+
+    @Override
+    public boolean isAbandoned() {
+        Ask.Failed failure = request instanceof Ask<?> ask ? ask.failure() : null;
+        return failure != null && !failure.mayHaveRun();
+    }
+
+    @Override
+    public boolean startsEmptyEntity() {
+        return !(message() instanceof ControlMessage);
+    }
+
+    @Override
+    public boolean enter(Recipient entity) {
+        return !isAbandoned() || markSeen(); // which then makes the dead letter
+    }
+
+    @Override
+    public @Nullable Object arrive(Recipient recipient) {
+        if (!markSeen()) {
             return null;
         }
-        return key != null && entity.claims().isRepeat(this, key) ? null : message();
+        if (!(message() instanceof ControlMessage control)) {
+            return message();
+        }
+        Entity entity = Entity.of(receiver());
+        switch (control) {
+            case ControlMessage.Erase(var reply) -> erase(entity, reply);
+            case ControlMessage.Settle(String record, String messageId, var reply) ->
+                entity.runTurn(
+                        DurableTurn.of(entity, this),
+                        turn -> reply.send(
+                                entity.deduplicator().settle(record, messageId, entity.generation(), turn.effects)));
+        }
+        return null;
     }
 
     private void erase(Entity entity, Reply<@Nullable Void> reply) {
-        entity.runTurn(this, turn -> {
+        LoadedState state = entity.loaded();
+        entity.runTurn(DurableTurn.of(entity, this), turn -> {
+            if (state != null) {
+                state.behavior().beforeDelete(turn, turn);
+            }
             turn.delete();
             reply.send(null);
         });
     }
 
-    private boolean see() {
+    /** Returns false if the asker has been told that no handler will see the request. */
+    private boolean markSeen() {
+        seen = true;
         receiver().adopt(request);
         return request.open() != null;
     }
 
     @Override
-    void refuse(Entity entity, Throwable cause) {
-        if (message() instanceof Placement.Erase(var reply) && Deletion.isPossible(entity)) {
-            if (see()) {
+    public void refuse(Recipient recipient, Throwable cause) {
+        Entity entity = Entity.of(receiver());
+        if (isHandedBack()) {
+            return;
+        } else if (message() instanceof ControlMessage.Erase(var reply) && Deletion.isPossible(entity)) {
+            if (markSeen()) {
                 erase(entity, reply);
             }
             return;
@@ -56,15 +113,21 @@ final class AskEnvelope extends EntityEnvelope {
             boolean storeFailed = cause instanceof StoreException && !(cause instanceof CorruptRecordException);
             ask.abort(
                     storeFailed ? AskException.Reason.UNREACHABLE : AskException.Reason.STOPPED,
-                    entity.address.path() + " cannot be loaded: " + Entity.describe(cause),
+                    entity.address().path() + " cannot be loaded: " + FailureText.of(cause),
                     cause);
         }
         super.refuse(entity, cause);
     }
 
     @Override
-    void dropped(Target<?> target, DeadLetter.Reason reason, @Nullable Throwable cause) {
+    protected void dropped(Target<?> target, DeadLetter.Reason reason, @Nullable Throwable cause) {
         request.setTrace(trace(target.mailContext()));
-        request.discard(target, reason, cause);
+        if (reason != DeadLetter.Reason.STOPPED || !isHandedBack()) {
+            request.discard(target, reason, cause);
+        }
+    }
+
+    private boolean isHandedBack() {
+        return !seen && request instanceof Ask<?> ask && !ask.isDone() && handBack.test(request);
     }
 }

@@ -1,59 +1,54 @@
 package dev.troupe.durable.entity;
 
-import dev.troupe.AskException;
-import dev.troupe.durable.sql.Changes.Change;
+import dev.troupe.durable.delivery.EntityEnvelope;
+import dev.troupe.durable.delivery.MailEnvelope;
+import dev.troupe.durable.recovery.LoadedState;
+import dev.troupe.durable.store.Address;
 import dev.troupe.durable.store.DeadLetterTable;
 import dev.troupe.durable.store.Journal;
 import dev.troupe.durable.store.Mail;
 import dev.troupe.durable.store.MessageIds;
 import dev.troupe.durable.store.Timers;
-import java.util.List;
+import dev.troupe.durable.turn.Effects;
 import org.jspecify.annotations.Nullable;
 
-/** Deletes an entity with all of its data. Turn owner only. */
+/** Turns the effects of a turn into the deletion of its entity, with all of its rows. Turn owner only. */
 final class Deletion {
     private Deletion() {}
 
     /** Returns whether an entity that could not be loaded can be deleted all the same. */
     static boolean isPossible(Entity entity) {
-        return entity.host.serves(entity.shard)
+        return entity.delivery().shards().serves(entity.shard())
                 && entity.generation() == entity.node.committer().generation()
                 && !Thread.currentThread().isInterrupted();
     }
 
     /**
-     * Ends a turn that deletes its entity, and blocks until that is stored. The changes of a commit do not see each
-     * other, so this shares its commit with no other turn of the entity.
+     * Blocks until the entity's earlier turns are stored, since the changes of one commit do not see each other.
      *
-     * @param memory null if the entity could not be loaded, in which case its earlier mail goes too
+     * @param state null if the entity is not loaded, in which case the mail ahead of the envelope goes too
      */
-    static void finish(Entity entity, @Nullable LoadedState memory, @Nullable EntityEnvelope visit, Effects effects) {
+    static void prepare(
+            Entity entity, @Nullable LoadedState state, @Nullable EntityEnvelope envelope, Effects effects) {
+        Address address = entity.address();
         entity.awaitStored();
-        if (memory != null) {
-            memory.record(effects);
+        long number = state == null ? entity.readStart().head().entity() : state.number();
+        effects.discardOwnRows(address);
+        if (envelope instanceof MailEnvelope) {
+            envelope.finish(entity, effects);
+        } else if (state == null && envelope != null) {
+            effects.add(Mail.erase(address, envelope.horizon()));
+            entity.inbox().erased(envelope.horizon());
         }
-        List<Change> lastEvents = effects.lastEvents(entity.address);
-        effects.keepOnlyOutputs();
-        lastEvents.forEach(effects::add);
-        if (visit instanceof Inbox.Delivery) {
-            visit.finish(entity, effects);
-        } else if (memory == null && visit != null) {
-            effects.add(Mail.erase(entity.address, visit.horizon));
-            entity.inbox.erased(visit.horizon);
+        if (state != null) {
+            effects.add(Journal.keepForProjections(address, number));
         }
-        if (memory != null) {
-            effects.add(Journal.keepForProjections(entity.address, memory.number()));
-        }
-        Journal.erase(memory == null ? entity.head().entity() : memory.number()).forEach(effects::add);
-        effects.add(Timers.erase(entity.address));
-        effects.add(MessageIds.erase(entity.address));
-        effects.add(DeadLetterTable.erase(entity.address));
-        effects.output(entity.host.sweep.feed::deleted);
+        Journal.erase(number).forEach(effects::add);
+        effects.add(Timers.erase(address));
+        effects.add(MessageIds.erase(address));
+        effects.add(DeadLetterTable.erase(address));
+        entity.type.extension().erase(address.id()).forEach(effects::addLasting);
+        effects.output(entity.context.feed()::deleted);
         entity.pipes.cancelAll();
-        entity.submit(effects);
-        entity.awaitStored();
-        entity.claims().reset();
-        entity.alarms().leaveStored();
-        entity.unload(AskException.Reason.STOPPED, "was deleted", null);
     }
 }

@@ -15,82 +15,90 @@ import dev.troupe.core.spi.trace.Trace;
 import dev.troupe.durable.DurableContext;
 import dev.troupe.durable.DurablePid;
 import dev.troupe.durable.EntityType;
-import dev.troupe.durable.sql.Changes.Change;
+import dev.troupe.durable.delivery.DueTimers;
+import dev.troupe.durable.delivery.EntityEnvelope;
+import dev.troupe.durable.delivery.StoredEnvelope;
+import dev.troupe.durable.spi.TurnExtension;
+import dev.troupe.durable.sql.Changes;
 import dev.troupe.durable.store.Address;
 import dev.troupe.durable.store.StoredMessage;
 import dev.troupe.durable.store.Timers;
+import dev.troupe.durable.turn.DurableTarget;
+import dev.troupe.durable.turn.Effects;
+import dev.troupe.durable.turn.HeldOutput;
+import dev.troupe.durable.turn.HeldReply;
+import dev.troupe.durable.turn.HeldTell;
+import dev.troupe.durable.turn.OutgoingMessage;
+import dev.troupe.durable.type.EntityDefinition;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
-/** One turn as its handler sees it. It gathers all that the handler does, and encodes each value as it comes. */
-final class DurableTurn implements DurableContext<Object, Object, Object>, Outputs, TurnExtension {
+/**
+ * One turn as its handler sees it. It gathers all that the handler does into {@link Effects}, and encodes each value as
+ * it comes, so that a bad value fails this turn and not a commit that others share.
+ */
+final class DurableTurn implements DurableContext<Object, Object, Object>, TurnExtension, Outputs {
     private static final int MOST_BYTES = 64 << 20;
 
     final Effects effects;
+    final @Nullable EntityEnvelope envelope; // null in recovered()
 
     private final Entity entity;
-    private final ThreadContext turn;
-    private final @Nullable EntityEnvelope visit; // null in recovered()
-    private final @Nullable DedupRecord claim;
-    private final List<ReplyGate> gates;
+    private final ThreadContext thread = ThreadContext.current();
+    private final TurnReplies replies;
+    private final boolean timersDue; // in recovered()
     private @Nullable List<Runnable> ifCompleted;
     private @Nullable String messageId;
-    private @Nullable RuntimeException spoiled; // what apply threw, which may have left the state half changed
+    private @Nullable RuntimeException failedApply; // it may have left the state half changed
+    private boolean hasEffect; // apart from refusing its own ask
     private boolean deleting;
-    private boolean answered;
 
-    DurableTurn(Entity entity, @Nullable EntityEnvelope visit, ThreadContext turn) {
+    private DurableTurn(Entity entity, @Nullable EntityEnvelope envelope, boolean timersDue) {
         this.entity = entity;
-        this.visit = visit;
-        this.turn = turn;
+        this.envelope = envelope;
+        this.timersDue = timersDue;
         effects = entity.newEffects();
-        claim = visit == null || visit.key == null ? null : new DedupRecord(entity, visit, visit.key);
-        if (visit != null) {
-            visit.finish(entity, effects);
+        if (envelope != null) {
+            envelope.finish(entity, effects);
         }
-        gates = visit == null || visit.asks == null ? List.of() : shutGates(visit.asks.asks(), claim);
+        replies = new TurnReplies(entity, envelope, effects);
     }
 
-    private static List<ReplyGate> shutGates(List<Ask<?>> asks, @Nullable DedupRecord claim) {
-        return asks.size() == 1
-                ? List.of(ReplyGate.shut(asks.getFirst(), claim))
-                : asks.stream().map(ask -> ReplyGate.shut(ask, claim)).toList();
+    static DurableTurn of(Entity entity, EntityEnvelope envelope) {
+        return new DurableTurn(entity, envelope, false);
+    }
+
+    static DurableTurn ofRecovery(Entity entity, boolean timersDue) {
+        return new DurableTurn(entity, null, timersDue);
     }
 
     /** The handler has returned. Returns whether the entity is to be deleted. */
     boolean complete() {
-        if (spoiled != null) {
-            throw spoiled;
+        if (failedApply != null) {
+            throw failedApply;
         }
         if (ifCompleted != null) {
             ifCompleted.forEach(Runnable::run);
         }
-        if (claim != null && !deleting) {
-            claim.markUnanswered(effects);
-            entity.claims().add(claim);
-        } else if (claim != null) {
-            claim.orphan(true);
-            gates.forEach(ReplyGate::unclaim);
-        }
-        if (visit != null && !answered) {
-            entity.keepAsks(visit);
-            gates.forEach(effects::output);
-        }
-
+        replies.complete(hasEffect, deleting);
         return deleting;
     }
 
-    /** The handler has thrown. The asks that it had answered or passed on fail, but for those of a stored message. */
+    /** The handler has thrown. The asks that it had answered or passed on fail, apart from those of a stored message. */
     void crashed(Throwable cause) {
-        String text = entity.address.path() + " crashed on the request";
-        if (visit instanceof StoredEnvelope stored) {
-            gates.forEach(ReplyGate::withdraw);
+        String text = entity.address().path() + " crashed on the request";
+        if (envelope instanceof StoredEnvelope stored) {
+            replies.withdraw();
             stored.takeAsks();
-            effects.dropAllButAnswers(AskException.Reason.CRASHED, text, cause);
+            effects.dropAllButReplies(AskException.Reason.CRASHED, text, cause);
         } else {
             effects.drop(AskException.Reason.CRASHED, text, cause);
         }
@@ -103,44 +111,57 @@ final class DurableTurn implements DurableContext<Object, Object, Object>, Outpu
         ifCompleted.add(step);
     }
 
-    private void inTurn(String method) {
-        if (!turn.thread().equals(Thread.currentThread()) || !equals(turn.outputs())) {
-            throw new IllegalStateException("DurableContext." + method + " of " + entity.address.path()
-                    + " was called outside its turn. From another thread or a later turn, send it a message instead.");
+    private void checkInTurn(String method) {
+        if (!thread.thread().equals(Thread.currentThread()) || !equals(thread.outputs())) {
+            throw new IllegalStateException(
+                    "DurableContext." + method + " of " + entity.address().path()
+                            + " was called outside its turn. From another thread or a later turn, send it a message instead.");
         }
     }
 
-    private void hasRoom(String method) {
-        inTurn(method);
-        if (effects.size() > MOST_BYTES) {
-            throw new IllegalArgumentException("One turn of " + entity.address.path() + " may store and send about "
+    /** Every method that adds to the effects begins here. */
+    private void beginEffect(String method) {
+        checkInTurn(method);
+        if (effects.bytes() > MOST_BYTES) {
+            throw new IllegalArgumentException("One turn of " + entity.address().path() + " may store and send about "
                     + (MOST_BYTES >> 20) + " MiB. Spread the work over several turns, with tells to itself.");
         }
+        hasEffect = true;
     }
+
+    private Trace trace() {
+        return thread.trace(entity.node.mailContext());
+    }
+
+    // ---- DurableContext
 
     @Override
     public String id() {
-        return entity.address.id();
+        return entity.address().id();
     }
 
     @Override
     public Object state() {
-        inTurn("state");
-        return entity.memory().state();
+        checkInTurn("state");
+        return requireNonNull(entity.loaded()).state();
+    }
+
+    @Override
+    public Instant now() {
+        return entity.node.mailContext().scheduler().clock().now();
     }
 
     @Override
     public void emit(Object event) {
-        hasRoom("emit");
-        byte[] encoded = entity.host
-                .definition()
+        beginEffect("emit");
+        byte[] encoded = entity.type
                 .codecs()
                 .events()
                 .encode(requireNonNull(event, "The event is null"), entity.node.references());
         try {
-            entity.memory().apply(event);
+            requireNonNull(entity.loaded()).apply(event);
         } catch (RuntimeException e) {
-            spoiled = e;
+            failedApply = e;
             throw e;
         }
         effects.emit(encoded);
@@ -148,11 +169,11 @@ final class DurableTurn implements DurableContext<Object, Object, Object>, Outpu
 
     @Override
     public String messageId() {
-        inTurn("messageId");
+        checkInTurn("messageId");
         if (messageId == null) {
-            String given = visit == null ? null : visit.messageId();
+            String given = envelope == null ? null : envelope.messageId();
             messageId = given != null
-                    ? UndoIds.unmarked(given)
+                    ? given
                     : Trace.random(entity.node.mailContext().scheduler().random())
                             .id();
         }
@@ -161,12 +182,8 @@ final class DurableTurn implements DurableContext<Object, Object, Object>, Outpu
 
     @Override
     public String traceId() {
-        inTurn("traceId");
+        checkInTurn("traceId");
         return trace().id();
-    }
-
-    private Trace trace() {
-        return turn.trace(entity.node.mailContext());
     }
 
     @Override
@@ -175,13 +192,24 @@ final class DurableTurn implements DurableContext<Object, Object, Object>, Outpu
     }
 
     @Override
+    @SuppressWarnings("unchecked") // the type's messages are U
     public <U> DurablePid<U> entity(EntityType<U> type, String id) {
-        return entity.node.pid(EntityDefinition.of(type), id);
+        return (DurablePid<U>) entity.context.services().pid(EntityDefinition.of(type), id);
     }
 
     @Override
     public void after(String key, Duration delay, Object message) {
-        setTimer("after", key, Target.nanos(delay, "delay"), 0, message);
+        setTimer("after", key, TimeUnit.NANOSECONDS.convert(requireNonNull(delay, "The delay is null")), 0, message);
+    }
+
+    @Override
+    public void at(String key, Instant when, Object message) {
+        setTimer(
+                "at",
+                key,
+                TimeUnit.NANOSECONDS.convert(Duration.between(now(), requireNonNull(when, "The time is null"))),
+                0,
+                message);
     }
 
     @Override
@@ -194,23 +222,27 @@ final class DurableTurn implements DurableContext<Object, Object, Object>, Outpu
     }
 
     private void setTimer(String method, String key, long delayNanos, long periodMillis, Object message) {
-        hasRoom(method);
+        beginEffect(method);
         Address.check(key, "key");
-        byte[] encoded = entity.self()
-                .codec()
+        byte[] encoded = entity.type
+                .codecs()
+                .messages()
                 .encode(requireNonNull(message, "The timer's message is null"), entity.node.references());
-        long due = entity.node
-                .mailContext()
-                .scheduler()
-                .clock()
-                .now()
-                .plusNanos(delayNanos)
-                .plusNanos(999_999)
-                .toEpochMilli();
-        effects.addTimer(
-                Timers.set(entity.address, key, due, periodMillis, new StoredMessage(trace(), null, encoded).data()),
+        // Rounded up, so that it never fires early. A time that has passed is now.
+        long due = Math.max(
+                1,
+                delayNanos <= 0
+                        ? entity.node.nowMillis()
+                        : now().plusNanos(delayNanos).plusNanos(999_999).toEpochMilli());
+        var timer = new DueTimers.Setting(
+                Timers.set(entity.address(), key, due, periodMillis, new StoredMessage(trace(), null, encoded).data()),
                 due);
-        ifCompleted(() -> entity.freeKey(key));
+        if (timersDue && !freedKeys().contains(key) && entity.timers().postponeIfDue(key, timer)) {
+            ifCompleted(() -> entity.pipes.cancel(key));
+        } else {
+            effects.addTimer(timer.change(), due);
+            ifCompleted(() -> entity.freeKey(key));
+        }
     }
 
     @Override
@@ -219,17 +251,7 @@ final class DurableTurn implements DurableContext<Object, Object, Object>, Outpu
         requireNonNull(work, "The work is null");
         requireNonNull(toMessage, "The function is null");
         freeKey("pipe", key);
-        pipeBesideTimers(key, work, toMessage);
-    }
-
-    @Override
-    public <R extends @Nullable Object> BackgroundWork pipeBesideTimers(
-            String key, Callable<R> work, BiFunction<@Nullable R, @Nullable Throwable, Object> toMessage) {
-        hasRoom("pipe");
-        var pipe = new Pipe<R>(entity, key, trace(), work, toMessage);
-        effects.output(pipe);
-        ifCompleted(() -> entity.pipes.begin(pipe));
-        return pipe;
+        var _ = pipeBesideTimers(key, envelope == null ? Pipe.resumed(entity, key, work) : work, toMessage);
     }
 
     @Override
@@ -238,44 +260,84 @@ final class DurableTurn implements DurableContext<Object, Object, Object>, Outpu
     }
 
     private void freeKey(String method, String key) {
-        hasRoom(method);
-        effects.add(Timers.cancel(entity.address, Address.check(key, "key")));
+        beginEffect(method);
+        effects.add(Timers.cancel(entity.address(), Address.check(key, "key")));
+        if (timersDue) {
+            freedKeys().add(key);
+        }
         ifCompleted(() -> entity.freeKey(key));
+    }
+
+    private @Nullable Set<String> freedKeys; // in recovered(), whose stored timers this turn has cancelled
+
+    private Set<String> freedKeys() {
+        if (freedKeys == null) {
+            freedKeys = new HashSet<>();
+        }
+        return freedKeys;
     }
 
     @Override
     public void delete() {
-        inTurn("delete");
+        checkInTurn("delete");
+        hasEffect = true;
         deleting = true;
     }
 
+    // ---- TurnExtension
+
     @Override
-    public void write(Change change) {
-        hasRoom("write");
-        effects.addRider(change);
+    public <R extends @Nullable Object> BackgroundWork pipeBesideTimers(
+            String key, Callable<R> work, BiFunction<@Nullable R, @Nullable Throwable, Object> toMessage) {
+        beginEffect("pipe");
+        var pipe = new Pipe<R>(entity, key, trace(), work, toMessage);
+        effects.output(pipe);
+        ifCompleted(() -> entity.pipes.begin(pipe));
+        return pipe;
+    }
+
+    @Override
+    public void write(Changes.Change change) {
+        beginEffect("write");
+        effects.addLasting(change);
     }
 
     @Override
     public void afterCommit(Runnable action) {
-        hasRoom("afterCommit");
+        beginEffect("afterCommit");
         effects.output(action::run);
     }
 
     @Override
+    public void passivate() {
+        afterCommit(entity.actor()::passivate);
+    }
+
+    @Override
+    public void deadLetter(String reason) {
+        checkInTurn("deadLetter");
+        if (envelope instanceof StoredEnvelope stored) {
+            effects.add(stored.asDeadLetter(entity, reason));
+        }
+    }
+
+    // ---- Outputs: what the handler sends through pids and replies
+
+    @Override
     public <T> boolean holdTell(Target<T> target, T message, long maxWaitNanos) {
-        hasRoom("tell");
-        Envelope envelope = Envelope.of(message, trace(), null);
+        beginEffect("tell");
+        Envelope sent = Envelope.of(message, trace(), null);
         Observer observer = entity.node.mailContext().observer();
         if (observer != null) {
-            observer.sending(target, envelope, turn);
+            observer.sending(target, sent, thread);
         }
-        if (!(target instanceof EntityPid<T> durable) || !durable.node.equals(entity.node)) {
-            effects.output(new Outbox.HeldTell(target, envelope, maxWaitNanos));
+        if (!(target instanceof DurableTarget durable) || !durable.isStoredBy(entity.node)) {
+            effects.output(new HeldTell(target, sent, maxWaitNanos));
             return true;
         }
-        AskHolder asks = OutgoingMessage.asksOf(durable, envelope);
+        AskHolder asks = OutgoingMessage.holdAsks(sent, entity.node.mailContext());
         if (asks != null) {
-            effects.output(new Effects.Output() {
+            effects.output(new HeldOutput() {
                 @Override
                 public void release() {}
 
@@ -285,46 +347,23 @@ final class DurableTurn implements DurableContext<Object, Object, Object>, Outpu
                 }
             });
         }
-        effects.send(OutgoingMessage.of(durable, envelope));
+        effects.send(durable.encode(sent));
         return true;
     }
 
     @Override
     public <R extends @Nullable Object> void holdAnswer(Ask<R> ask, R value) {
-        hold(new Effects.Answer<>(ask, value, null));
+        replies.hold(new HeldReply<>(ask, value, null));
     }
 
     @Override
     public void holdRefusal(Ask<?> ask, Throwable cause) {
-        hold(Effects.Answer.refusing(ask, cause));
-    }
-
-    private void hold(Effects.Answer<?> answer) {
-        Ask<?> ask = answer.ask();
-        DedupRecord own = claim != null && claim.awaits(ask) ? claim : null;
-        if (own != null) {
-            record(own, answer);
-        }
-        DedupRecord earlier = ReplyGate.claimOf(ask);
-        if (earlier != null && !earlier.equals(own)) {
-            record(earlier, answer);
-        }
-        effects.output(answer);
-        answered |= visit != null && ask.equals(visit.asks) && ask.asks().size() == 1;
-    }
-
-    private void record(DedupRecord of, Effects.Answer<?> answer) {
-        byte[] encoded = of.encode(answer);
-        ifCompleted(() -> {
-            if (!deleting) {
-                of.markAnswered(effects, answer, encoded);
-            }
-        });
+        replies.hold(HeldReply.refusing(ask, cause));
     }
 
     @Override
     public void beforeAsk(Target<?> target) {
-        throw new IllegalStateException(entity.address.path() + " cannot ask " + target.path() + " in a durable turn,"
+        throw new IllegalStateException(entity.address().path() + " cannot ask " + target.path() + " in a durable turn,"
                 + " which may be thrown away and run again (D2). Tell it and handle its answer as a message, or ask"
                 + " inside ctx.pipe.");
     }

@@ -1,396 +1,574 @@
 package dev.troupe.durable.entity;
 
-import dev.troupe.Actor;
+import static java.util.Objects.requireNonNull;
+
 import dev.troupe.AskException;
-import dev.troupe.Context;
-import dev.troupe.Decision;
-import dev.troupe.Failure;
-import dev.troupe.Supervisor;
+import dev.troupe.DeadLetter;
+import dev.troupe.Props;
+import dev.troupe.core.spi.mail.Ask;
+import dev.troupe.core.spi.mail.AskHolder;
 import dev.troupe.core.spi.mail.Envelope;
 import dev.troupe.core.spi.mail.HeldAsks;
 import dev.troupe.core.spi.mail.LocalActor;
 import dev.troupe.core.spi.mail.Target;
 import dev.troupe.core.spi.mail.ThreadContext;
+import dev.troupe.core.spi.mail.Wait;
+import dev.troupe.core.spi.thread.RuntimeLoop;
+import dev.troupe.durable.DurablePid;
 import dev.troupe.durable.StoreException;
+import dev.troupe.durable.dedup.Deduplicator;
+import dev.troupe.durable.dedup.IdLookup;
+import dev.troupe.durable.delivery.DeliveryContext;
+import dev.troupe.durable.delivery.DueTimers;
+import dev.troupe.durable.delivery.EntityEnvelope;
+import dev.troupe.durable.delivery.FailureText;
+import dev.troupe.durable.delivery.Inbox;
+import dev.troupe.durable.delivery.InternalTask;
+import dev.troupe.durable.delivery.Recipient;
+import dev.troupe.durable.delivery.StoredEnvelope;
+import dev.troupe.durable.memory.MemoryAccount;
+import dev.troupe.durable.memory.MemoryBudget;
+import dev.troupe.durable.recovery.CorruptRecordException;
+import dev.troupe.durable.recovery.LoadedState;
+import dev.troupe.durable.recovery.SuspectTracker;
+import dev.troupe.durable.spi.CrashGuard;
 import dev.troupe.durable.store.Address;
-import dev.troupe.durable.store.Journal;
-import java.time.Duration;
+import dev.troupe.durable.store.Recovery;
+import dev.troupe.durable.turn.Effects;
+import dev.troupe.durable.turn.HeldOutput;
+import dev.troupe.durable.turn.HeldReply;
+import dev.troupe.durable.turn.NodeContext;
+import dev.troupe.durable.turn.Outbox;
+import dev.troupe.durable.type.EntityDefinition;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One durable actor, for as long as it has a cell. It is that cell's supervisor, which is the one part of a cell that
- * outlives a restart. Turn owner only, except where it says otherwise.
+ * One durable actor, from the first envelope until it leaves memory. It outlives the restarts of its {@link EntityActor}.
+ * Turn owner only, except where a member says otherwise.
  */
-final class Entity implements Supervisor {
-    // I1: `memory` is the stored state plus the turns that have been submitted, or null. A crash drops it.
-    // I2: the entity reads the store, and its cell retires, only when its submitted turns have ended.
+public final class Entity implements Recipient {
+    // I1: `state` is the stored state plus the turns that have been submitted, or null. A crash drops it.
+    // I2: the entity reads the store, and leaves memory, only when its submitted turns have ended.
+    // I3: once a turn is submitted, nothing throws out of it, since a crash would have its message handled again.
+
     private static final Logger log = LoggerFactory.getLogger(Entity.class);
-    private static final long LONGEST_REST_MILLIS = 60_000;
+    private static final long LONGEST_LOAD_BACKOFF_MILLIS = 60_000;
+    private static final int LARGEST_RESERVATION =
+            4; // as a fraction of the heap; a long journal may give a small state
 
     /** A turn's work. */
     interface Handler<X extends Exception> {
         void run(DurableTurn turn) throws X;
     }
 
-    final EntityHost host;
-    final DurableRuntime node;
-    final Address address;
-    final int shard;
-    final Inbox inbox = new Inbox(this);
-    final Outbox outbox;
+    final EntityContext context;
+    final NodeContext node;
+    final EntityDefinition type;
     final Pipes pipes = new Pipes();
 
-    /** When a snapshot is due. The sweeper reads it. */
-    volatile long snapshotDue = Long.MAX_VALUE;
+    private final Address address;
+    private final int shard;
+    private final Inbox inbox;
+    private final Outbox outbox;
+    private final MemoryAccount memory;
 
-    /** The host's {@link EntityHost#era} at the last visit. An evicting thread reads it, and accepts a stale value. */
-    int lastEra;
-
-    private volatile @Nullable LocalActor<?> cell;
+    private volatile long snapshotDue = Long.MAX_VALUE; // the sweeper reads it
+    private volatile @Nullable LocalActor<?> actor;
     private volatile boolean reloadQueued;
-    private @Nullable LoadedState memory;
+    private volatile boolean deleted; // and no message has come since
+    private int lastEra; // an evicting thread reads it, and accepts a stale value
+    private @Nullable LoadedState state;
     private @Nullable Effects last;
+    private CrashGuard.Permit permit = SuspectTracker.FREE; // of the stored message in hand
     private int generation = -1;
-    private long restartDelayNanos;
     private int failedLoads;
-    private long restUntil;
+    private long nextLoadAt;
 
     // Made on first use.
-    private @Nullable Deduplicator claims;
-    private @Nullable DueTimers alarms;
+    private @Nullable Deduplicator deduplicator;
+    private @Nullable DueTimers timers;
+    private @Nullable HeldAsks heldAsks;
 
-    private @Nullable HeldAsks asks;
-
-    Entity(EntityHost host, String id) {
-        this.host = host;
-        node = host.node;
-        address = new Address(host.definition().name(), id);
+    /** Creates an entity that is not loaded. */
+    public Entity(EntityContext context, String id) {
+        this.context = context;
+        node = context.delivery().node();
+        type = context.delivery().type();
+        address = new Address(type.name(), id);
         shard = address.shard();
+        inbox = new Inbox(this, context.delivery());
         outbox = new Outbox(node);
-        lastEra = host.era();
+        memory = new MemoryAccount(context.memory());
+        lastEra = context.services().era();
     }
 
-    static Entity of(LocalActor<?> cell) {
-        return Objects.requireNonNull(cell.attachment(Entity.class));
+    /** Returns the entity behind a live actor. */
+    public static Entity of(LocalActor<?> actor) {
+        return requireNonNull(actor.attachment(Entity.class));
     }
 
-    static String describe(Throwable cause) {
-        try {
-            return String.valueOf(cause instanceof StoreException ? cause.getMessage() : cause.toString());
-        } catch (RuntimeException unprintable) {
-            return cause.getClass().getName();
-        }
+    /** Returns how the core runs this entity. */
+    public Props<Object> props() {
+        var supervisor = new EntityActor.Restart(this);
+        return Props.<Object>of(() -> new EntityActor(this, supervisor))
+                .supervisor(supervisor)
+                .passivateAfter(type.settings().idle);
     }
 
-    /** Any thread, once the entity has started. */
-    LocalActor<?> cell() {
-        return Objects.requireNonNull(cell);
-    }
+    // ---- Opening an envelope
 
-    /** Any thread. */
-    EntityPid<Object> self() {
-        return host.pid(address);
-    }
-
-    LoadedState memory() {
-        return Objects.requireNonNull(memory);
-    }
-
-    int generation() {
-        return generation;
-    }
-
-    Deduplicator claims() {
-        if (claims == null) {
-            claims = new Deduplicator(this);
-        }
-        return claims;
-    }
-
-    DueTimers alarms() {
-        if (alarms == null) {
-            alarms = new DueTimers(this);
-        }
-        return alarms;
-    }
-
-    boolean isHandingOver() {
-        return !host.owns(shard);
-    }
-
-    /** Returns whether the entity should leave what is stored for its next owner. */
-    boolean isWindingUp() {
-        return node.isClosing() || isHandingOver();
-    }
-
-    /** Returns whether it could not be loaded just now. Only an ask tries again before the rest is over. */
-    boolean isResting() {
-        return failedLoads > 0 && node.nowMillis() < restUntil;
-    }
-
-    // ---- Visits and turns
-
-    /** Returns the message for the handler, or null if the visit is settled or put off. */
-    @Nullable
-    Object open(EntityEnvelope visit) {
-        lastEra = host.era();
-        if (!visit.enter(this)) {
+    @Override
+    public @Nullable Object open(EntityEnvelope envelope) {
+        lastEra = context.services().era();
+        if (!envelope.enter(this)) {
             return null;
         }
         outbox.awaitRoom();
         node.committer().awaitRoom(Target.FOREVER);
         try {
-            if (memory == null || generation != node.committer().generation()) {
-                load(visit);
+            if ((state == null || generation != node.committer().generation()) && !load(envelope)) {
+                return null;
             }
         } catch (Throwable cause) {
-            cannotGoOn(visit, cause);
+            cannotGoOn(envelope, cause);
             return null;
         }
         try {
-            return inbox.goesFirst(visit) ? null : visit.arrive(this);
+            Object message = inbox.goesFirst(envelope) ? null : envelope.arrive(this);
+            return message == null || state == null || isDuplicate(envelope, message) || isSetAside(envelope)
+                    ? null
+                    : message;
         } catch (StoreException cause) {
-            cannotGoOn(visit, cause);
+            cannotGoOn(envelope, cause);
             return null;
         }
     }
 
-    private void load(EntityEnvelope visit) throws Exception {
+    /** Returns whether the message's id has been used, in which case the envelope is settled here (D4). */
+    private boolean isDuplicate(EntityEnvelope envelope, Object message) {
+        IdLookup id = envelope.id();
+        Ask<?> ask = envelope.ask();
+        Deduplicator.Verdict verdict = id == null ? null : deduplicator().check(id, message, ask, generation);
+        if (verdict == null || verdict instanceof Deduplicator.Handle) {
+            return false;
+        } else if (verdict instanceof Deduplicator.Conflict conflict && envelope instanceof StoredEnvelope stored) {
+            stored.giveUp(this, conflict.error());
+            return true;
+        }
+        Effects effects = newEffects();
+        envelope.finish(this, effects);
+        if (verdict instanceof Deduplicator.Conflict conflict && ask != null) {
+            effects.output(HeldReply.refusing(ask, conflict.error()));
+        } else if (verdict instanceof Deduplicator.Repeat repeat && repeat.reply() != null) {
+            effects.output(repeat.reply());
+        }
+        keepAsks(envelope);
+        submit(effects);
+        return true;
+    }
+
+    /** Returns whether the message keeps killing the process, in which case it is a stored dead letter now (D5). */
+    private boolean isSetAside(EntityEnvelope envelope) {
+        if (!(envelope instanceof StoredEnvelope stored) || context.suspects().isHealthy()) {
+            return false;
+        }
+        permit = context.suspects().enterTurn(address, stored.rowName(), stored.storedBy());
+        if (!permit.isSetAside()) {
+            return false;
+        }
+        stored.giveUp(this, new IllegalStateException(CrashGuard.REASON));
+        closePermit();
+        return true;
+    }
+
+    void closePermit() {
+        permit.close();
+        permit = SuspectTracker.FREE;
+    }
+
+    // ---- Loading
+
+    /** Reads the entity, and makes an instance if it exists or the envelope starts it. Returns false if that is settled. */
+    private boolean load(EntityEnvelope envelope) throws Exception {
         awaitStored();
         unload(AskException.Reason.UNREACHABLE, "lost its uncommitted turns", null);
         int current = node.committer().generation();
-        if (!host.serves(shard)) {
+        if (!context.delivery().shards().serves(shard)) {
             throw new StoreException("This node does not own " + address.path());
         }
         boolean first = generation < 0;
         boolean fresh = current != generation;
         if (fresh) {
             inbox.reset();
-            leaveStored();
-            if (claims != null) {
-                claims.reset();
-            }
+            forgetReads();
         }
-        Journal.Head head = head();
+        Recovery.Start start = readStart();
         if (fresh) {
-            inbox.loaded(head.lastMail(), visit);
+            inbox.loaded(start.lastMail(), envelope);
             generation = current;
         }
-        LoadedState loaded = new LoadedState(this, head);
-        memory = loaded;
-        runTurn(null, loaded.actor::recovered);
-        if (memory == null) { // it has deleted itself
-            memory = new LoadedState(this, head());
-        }
-        if (first && memory().isSnapshotDue()) {
-            snapshot(); // not on later loads, which a snapshot that cannot be stored would cause without end
+        if (!start.isEmpty() || envelope.startsEmptyEntity()) {
+            long bytes = (start.snapshotBytes() + start.journalBytes()) * MemoryBudget.HEAP_PER_ENCODED_BYTE;
+            if (!memory.awaitRoomForState(
+                    Math.min(bytes, Runtime.getRuntime().maxMemory() / LARGEST_RESERVATION), envelope::isAbandoned)) {
+                if (envelope.isAbandoned()) {
+                    envelope.discard(actor(), DeadLetter.Reason.ABANDONED, null);
+                    return false;
+                }
+                throw new StoreException("Interrupted while waiting for memory");
+            }
+            recover(start, envelope.isAwaited());
+            if (first && state != null && state.eventsSinceSnapshot() >= type.settings().snapshotEvents) {
+                snapshot(); // not on later loads, which a snapshot that cannot be stored would cause without end
+            }
         }
         failedLoads = 0;
+        return true;
     }
 
-    Journal.Head head() {
+    private void recover(Recovery.Start start, boolean asked) throws Exception {
+        // A load that is set aside keeps its record, so the entity stays stopped until a node has shut down cleanly.
+        CrashGuard.Permit loading =
+                asked ? SuspectTracker.FREE : context.suspects().enterTurn(address, "load", 0);
+        if (loading.isSetAside()) {
+            throw new CorruptRecordException(CrashGuard.REASON, null);
+        }
+        try (loading) {
+            deleted = false;
+            var loaded = new LoadedState(node, type, address, start);
+            state = loaded;
+            boolean timersDue = start.firstTimer() != 0 && start.firstTimer() <= node.nowMillis();
+            runTurn(
+                    DurableTurn.ofRecovery(this, timersDue),
+                    turn -> loaded.behavior().recovered(turn, turn));
+            if (state == null) { // it has deleted itself
+                state = new LoadedState(node, type, address, readStart());
+            }
+            stateChanged(state);
+        }
+    }
+
+    Recovery.Start readStart() {
         return node.reader()
-                .read(Journal.HEAD, address.type(), address.id(), host.snapshotVersion())
+                .read(
+                        Recovery.START,
+                        address.type(),
+                        address.id(),
+                        type.codecs().snapshotVersion())
                 .getFirst();
     }
 
-    private void cannotGoOn(EntityEnvelope visit, Throwable cause) {
+    private void cannotGoOn(EntityEnvelope envelope, Throwable cause) {
         unload(AskException.Reason.STOPPED, "stopped", cause);
         leaveStored();
-        restUntil = node.nowMillis() + Math.min(LONGEST_REST_MILLIS, 100L << Math.min(failedLoads++, 10));
+        nextLoadAt = node.nowMillis() + Math.min(LONGEST_LOAD_BACKOFF_MILLIS, 100L << Math.min(failedLoads++, 10));
         if (!isWindingUp() && node.logLimit().allows()) {
-            log.error("{} is stopped, and its stored mail waits: {}", address.path(), describe(cause), cause);
+            log.error("{} is stopped, and its stored mail waits: {}", address.path(), FailureText.of(cause), cause);
         }
-        visit.refuse(this, cause);
+        envelope.refuse(this, cause);
     }
 
-    /** Runs a turn with its outputs held, and submits it. */
-    <X extends Exception> void runTurn(@Nullable EntityEnvelope visit, Handler<X> handler) throws X {
-        ThreadContext thread = ThreadContext.current();
-        DurableTurn turn = visit == null ? new DurableTurn(this, null, thread) : visit.turn(this, thread);
-        boolean deleting;
-        thread.holdOutputs(turn);
-        try {
-            handler.run(turn);
-            deleting = turn.complete();
-        } catch (Throwable crash) {
-            memory = null;
-            turn.crashed(crash);
-            throw crash;
-        } finally {
-            thread.holdOutputs(null);
+    /** Forgets the mail, timers and ids that were read from the store. */
+    private void forgetReads() {
+        leaveStored();
+        if (deduplicator != null) {
+            deduplicator.reset();
         }
-        if (deleting) {
-            Deletion.finish(this, memory, visit, turn.effects);
-            failedLoads = 0;
-        } else {
-            boolean emitted = turn.effects.eventCount() > 0;
-            memory().record(turn.effects);
-            submit(turn.effects);
-            if (emitted && memory().isSnapshotDue()) {
-                snapshot(); // after the turn, whose reply need not wait for a large state
-            }
-        }
-    }
-
-    /** Puts visits ahead of the mailbox, in this order. */
-    void pushFront(List<Envelope> visits) {
-        visits.forEach(cell()::adopt);
-        cell().pushFront(visits);
-    }
-
-    Effects newEffects() {
-        return new Effects(node, this, generation);
-    }
-
-    void submit(Effects effects) {
-        if (!effects.isEmpty()) {
-            last = effects;
-            node.committer().submit(effects);
-        }
-    }
-
-    /** Blocks until the submitted turns have ended. */
-    void awaitStored() {
-        if (last != null) {
-            last.await(node.mailContext());
-        }
-    }
-
-    /** Leaves the mail and the timers that have been read in the store, for the sweeper to find. */
-    void leaveStored() {
-        inbox.leaveStored();
-        if (alarms != null) {
-            alarms.leaveStored();
-        }
-    }
-
-    /** Has a lost state loaded with no prompt, which fails what waits on it, and restarts piped work. Any thread. */
-    void reload() {
-        if (!reloadQueued) {
-            reloadQueued = true;
-            var reload = new InternalTask(EntityEnvelope.NO_HORIZON, _ -> reloadQueued = false, _ -> {}, () -> {});
-            cell().deliver(reload, Target.NEVER_FULL, ThreadContext.current());
-        }
-    }
-
-    /** Takes a snapshot, if there are events since the last. */
-    void snapshot() {
-        Effects effects = newEffects();
-        memory().snapshot(effects);
-        submit(effects);
-    }
-
-    // ---- What belongs to an instance
-
-    /** Holds the visit's asks, which are not answered yet (G4). */
-    void keepAsks(EntityEnvelope visit) {
-        if (visit.asks != null) {
-            if (asks == null) {
-                asks = new HeldAsks();
-            }
-            visit.asks.keepIn(asks);
-        }
-    }
-
-    /** Ends whatever has this key. */
-    void freeKey(String key) {
-        pipes.cancel(key);
-        if (alarms != null) {
-            alarms.silence(key);
-        }
-    }
-
-    /** Returns how long to wait after a crash, in nanoseconds. */
-    long backoff(int attempt) {
-        double chance = node.mailContext().scheduler().random().nextDouble();
-        return Target.nanos(host.definition().tuning().backoff.delay(attempt, chance), "backoff");
     }
 
     /** Ends the instance. */
     void unload(AskException.Reason reason, String what, @Nullable Throwable cause) {
-        memory = null;
+        state = null;
         snapshotDue = Long.MAX_VALUE;
+        memory.setState(0);
         pipes.cancelAll();
-        if (claims != null) {
-            claims.orphan();
+        if (timers != null) {
+            timers.dropPostponed();
         }
-        if (asks != null) {
-            HeldAsks held = asks;
-            asks = null;
+        if (deduplicator != null) {
+            deduplicator.orphan();
+        }
+        if (heldAsks != null) {
+            HeldAsks held = heldAsks;
+            heldAsks = null;
             String text = address.path() + " " + what + " before it answered";
-            Effects.Output giveUp = () -> held.release(reason, text, cause);
+            HeldOutput giveUp = () -> held.release(reason, text, cause);
             if (!outbox.takes(List.of(giveUp), false)) { // behind the replies that are stored and have yet to leave
                 giveUp.release();
             }
         }
     }
 
+    // ---- Turns
+
+    /** Runs a turn with its outputs held, and submits it. If this throws, nothing of the turn is stored. */
+    <X extends Exception> void runTurn(DurableTurn turn, Handler<X> handler) throws X {
+        ThreadContext thread = ThreadContext.current();
+        boolean deleting;
+        thread.holdOutputs(turn);
+        try {
+            handler.run(turn);
+            Thread.interrupted(); // a handler that restores the flag must not end the runtime's own waits
+            deleting = turn.complete();
+            if (state != null) {
+                state.record(turn.effects, context.services()::newEntityNumber);
+            }
+            if (deleting) {
+                Deletion.prepare(this, state, turn.envelope, turn.effects);
+            }
+        } catch (Throwable crash) {
+            state = null;
+            turn.crashed(crash);
+            throw crash;
+        } finally {
+            thread.holdOutputs(null);
+        }
+        boolean emitted = turn.effects.eventCount() > 0;
+        submit(turn.effects);
+        try {
+            afterSubmit(deleting, emitted);
+        } catch (RuntimeException | Error e) {
+            RuntimeLoop.report(address.path(), e);
+            generation = -1; // load afresh
+        }
+    }
+
+    private void afterSubmit(boolean deleting, boolean emitted) {
+        if (deleting) {
+            deleted = true;
+            failedLoads = 0;
+            awaitStoredQuietly();
+            deduplicator().reset();
+            timers().leaveStored();
+            unload(AskException.Reason.STOPPED, "was deleted", null);
+        } else if (emitted && state != null) {
+            stateChanged(state);
+            if (state.eventsSinceSnapshot() >= type.settings().snapshotEvents) {
+                snapshot(); // after the turn, whose reply need not wait for a large state
+            }
+        }
+    }
+
+    private void stateChanged(LoadedState loaded) {
+        memory.setState(loaded.heapBytes());
+        if (loaded.eventsSinceSnapshot() == 0) {
+            snapshotDue = Long.MAX_VALUE;
+        } else if (snapshotDue == Long.MAX_VALUE) {
+            snapshotDue = node.nowMillis() + Target.nanos(type.settings().snapshotPeriod, "period") / 1_000_000;
+        }
+    }
+
+    @Override
+    public void snapshot() {
+        if (state != null) {
+            Effects effects = newEffects();
+            state.snapshot(effects);
+            stateChanged(state);
+            submit(effects);
+        }
+    }
+
+    @Override
+    public Effects newEffects() {
+        return new Effects(node, this, generation);
+    }
+
+    @Override
+    public void submit(Effects effects) {
+        if (!effects.isEmpty()) {
+            last = effects;
+            node.committer().submit(effects);
+        }
+    }
+
+    @Override
+    public void awaitStored() {
+        if (last != null) {
+            last.await(node.mailContext());
+        }
+    }
+
+    /** Like {@link #awaitStored}, but an interrupt ends the wait only during a shutdown, and is not thrown. */
+    void awaitStoredQuietly() {
+        while (last != null
+                && last.await(node.mailContext(), Target.FOREVER) != Wait.Outcome.OVER
+                && !context.services().isClosing()) {
+            Thread.interrupted();
+        }
+    }
+
+    /** Holds the envelope's asks, which are not answered yet (G4). */
+    void keepAsks(EntityEnvelope envelope) {
+        AskHolder asks = envelope.asks();
+        if (asks != null) {
+            if (heldAsks == null) {
+                heldAsks = new HeldAsks();
+            }
+            asks.keepIn(heldAsks);
+        }
+    }
+
+    /** Ends the pipe or silences the timer that has this key. */
+    void freeKey(String key) {
+        pipes.cancel(key);
+        if (timers != null) {
+            timers.silence(key);
+        }
+    }
+
+    @Override
+    public void pushFront(List<Envelope> envelopes) {
+        envelopes.forEach(actor()::adopt);
+        actor().pushFront(envelopes);
+    }
+
+    @Override
+    public void leaveStored() {
+        inbox.leaveStored();
+        if (timers != null) {
+            timers.leaveStored();
+        }
+    }
+
+    // ---- From any thread
+
+    /** Has the state loaded again unprompted, which fails what waits on the lost one and restarts piped work. */
+    @Override
+    public void turnLost() {
+        if (!reloadQueued) {
+            reloadQueued = true;
+            actor().deliver(
+                            new InternalTask(EntityEnvelope.NO_HORIZON, _ -> reloadQueued = false, _ -> {}, () -> {}) {
+                                @Override
+                                public boolean startsEmptyEntity() {
+                                    return !deleted;
+                                }
+                            },
+                            Target.NEVER_FULL,
+                            ThreadContext.current());
+        }
+    }
+
+    @Override
+    public void timerStored(long dueMillis) {
+        context.delivery().pending().timerDue(dueMillis);
+    }
+
     /** Returns whether anything keeps the entity in memory. From another thread it is only a hint. */
-    boolean isBusy() {
+    public boolean isBusy() {
         Effects submitted = last;
-        HeldAsks open = asks;
+        HeldAsks open = heldAsks;
         return (submitted != null && !submitted.getAsBoolean())
                 || !pipes.isEmpty()
                 || (open != null && open.hasAskers())
                 || !outbox.isEmpty();
     }
 
+    /** Returns the runtime's era at the last envelope. */
+    public int lastEra() {
+        return lastEra;
+    }
+
+    /** Returns when the events so far should have a snapshot. */
+    public long snapshotDue() {
+        return snapshotDue;
+    }
+
+    /** Returns the entity's shard. */
+    public int shard() {
+        return shard;
+    }
+
     @Override
-    public Decision decide(Failure failure) {
-        awaitQuietly();
-        if (!pipes.isEmpty()) {
-            reload();
-        }
-        unload(AskException.Reason.CRASHED, "restarted", failure.cause());
-        Duration delay = Duration.ofNanos(restartDelayNanos);
-        restartDelayNanos = 0;
-        return Decision.restart(delay);
+    public Address address() {
+        return address;
     }
 
-    private void awaitQuietly() {
-        if (last != null) {
-            last.await(node.mailContext(), Target.FOREVER); // only a shutdown interrupts it
-        }
+    @Override
+    public Outbox outbox() {
+        return outbox;
     }
 
-    /** The entity as the core sees it. */
-    final class Shell implements Actor<Object>, LocalActor.Busy {
-        @Override
-        public void started(Context<Object> ctx) {
-            cell = ThreadContext.current().actor();
-        }
+    @Override
+    public DeliveryContext delivery() {
+        return context.delivery();
+    }
 
-        @Override
-        public void receive(Context<Object> ctx, Object message) throws Exception {
-            var visit = (EntityEnvelope)
-                    Objects.requireNonNull(ThreadContext.current().envelope());
-            try {
-                runTurn(visit, turn -> {
-                    memory().actor.receive(turn, message);
-                    node.afterHandler.accept(memory().actor);
-                });
-            } catch (Throwable crash) {
-                restartDelayNanos = visit.crashed(Entity.this, crash);
-                throw crash;
-            }
-        }
+    @Override
+    public MemoryAccount memory() {
+        return memory;
+    }
 
-        @Override
-        public void stopped(Context<Object> ctx) {
-            awaitQuietly();
-            if (cell().isClosed()) {
-                unload(AskException.Reason.STOPPED, "stopped", null);
-            }
-        }
+    LocalActor<?> actor() {
+        return requireNonNull(actor);
+    }
 
-        @Override
-        public boolean isBusy() {
-            return Entity.this.isBusy();
+    DurablePid<Object> self() {
+        return context.services().pid(type, address.id());
+    }
+
+    // ---- Its parts and its condition
+
+    void started(LocalActor<?> live) {
+        actor = live;
+    }
+
+    /** Returns null unless there is an instance. */
+    @Nullable
+    LoadedState loaded() {
+        return state;
+    }
+
+    int generation() {
+        return generation;
+    }
+
+    Deduplicator deduplicator() {
+        if (deduplicator == null) {
+            deduplicator = new Deduplicator(node, address, type);
         }
+        return deduplicator;
+    }
+
+    @Override
+    public Inbox inbox() {
+        return inbox;
+    }
+
+    @Override
+    public DueTimers timers() {
+        if (timers == null) {
+            timers = new DueTimers(this, context.delivery());
+        }
+        return timers;
+    }
+
+    @Override
+    public boolean isHandingOver() {
+        return !context.delivery().shards().owns(shard);
+    }
+
+    @Override
+    public boolean isWindingUp() {
+        return context.services().isClosing() || isHandingOver();
+    }
+
+    @Override
+    public boolean isPaused() {
+        return isWindingUp() || !context.services().isStarted();
+    }
+
+    @Override
+    public boolean isBackingOff() {
+        return failedLoads > 0 && node.nowMillis() < nextLoadAt;
+    }
+
+    @Override
+    public long backoff(int attempt) {
+        double chance = node.mailContext().scheduler().random().nextDouble();
+        return Target.nanos(type.settings().backoff.delay(attempt, chance), "backoff");
     }
 }

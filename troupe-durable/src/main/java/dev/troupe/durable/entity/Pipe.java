@@ -7,6 +7,10 @@ import dev.troupe.core.spi.mail.MailContext;
 import dev.troupe.core.spi.mail.Target;
 import dev.troupe.core.spi.mail.ThreadContext;
 import dev.troupe.core.spi.trace.Trace;
+import dev.troupe.durable.delivery.EntityEnvelope;
+import dev.troupe.durable.delivery.Recipient;
+import dev.troupe.durable.spi.CrashGuard;
+import dev.troupe.durable.turn.HeldOutput;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -17,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Piped work, and then its outcome. It starts when its turn is stored. The outcome takes its horizon when the work ends,
  * so what the work told its actor goes first (G2).
  */
-final class Pipe<R extends @Nullable Object> extends EntityEnvelope implements BackgroundWork, Effects.Output {
+final class Pipe<R extends @Nullable Object> extends EntityEnvelope implements BackgroundWork, HeldOutput {
     final String name;
 
     private final Entity entity;
@@ -44,6 +48,18 @@ final class Pipe<R extends @Nullable Object> extends EntityEnvelope implements B
         this.name = name;
         this.work = work;
         this.toMessage = toMessage;
+    }
+
+    /** Wraps work that {@code recovered} starts again, so that it fails if it keeps killing the process. */
+    static <R extends @Nullable Object> Callable<R> resumed(Entity entity, String key, Callable<R> work) {
+        return () -> {
+            try (CrashGuard.Permit permit = entity.context.suspects().enter(entity.address(), "pipe " + key)) {
+                if (permit.isSetAside()) {
+                    throw new IllegalStateException(CrashGuard.REASON);
+                }
+                return work.call();
+            }
+        };
     }
 
     @Override
@@ -78,7 +94,7 @@ final class Pipe<R extends @Nullable Object> extends EntityEnvelope implements B
 
     private void report(ThreadContext turn) {
         horizon = entity.node.committer().horizon();
-        entity.cell().deliver(this, Target.NEVER_FULL, turn);
+        entity.actor().deliver(this, Target.NEVER_FULL, turn);
     }
 
     void cancel() {
@@ -90,19 +106,19 @@ final class Pipe<R extends @Nullable Object> extends EntityEnvelope implements B
     }
 
     @Override
-    boolean enter(Entity owner) {
+    public boolean enter(Recipient owner) {
         return !cancelled;
     }
 
     @Override
-    @Nullable
-    Object arrive(Entity owner) {
+    public @Nullable Object arrive(Recipient owner) {
         // A failure may be the shutdown's own doing, and must not be stored as the work's.
-        if (!owner.pipes.end(this) || (error != null && owner.node.isClosing())) {
+        if (!entity.pipes.end(this)
+                || (error != null && entity.context.services().isClosing())) {
             return null;
         }
         ThreadContext current = ThreadContext.current();
-        var turn = new DurableTurn(owner, this, current);
+        var turn = DurableTurn.of(entity, this);
         current.holdOutputs(turn); // the function is the first part of the turn (D2)
         try {
             setMessage(Objects.requireNonNull(toMessage.apply(result, error), "A pipe's function returned null"));
@@ -117,8 +133,8 @@ final class Pipe<R extends @Nullable Object> extends EntityEnvelope implements B
         return message();
     }
 
-    @Override
-    DurableTurn turn(Entity owner, ThreadContext current) {
+    /** Returns the turn that began with the function that made the message. */
+    DurableTurn takeTurn() {
         DurableTurn turn = Objects.requireNonNull(begun);
         begun = null;
         return turn;
@@ -126,12 +142,12 @@ final class Pipe<R extends @Nullable Object> extends EntityEnvelope implements B
 
     /** The other pipes start again after the crash, and so may this one, to crash again. */
     @Override
-    long crashed(Entity owner, Throwable cause) {
-        return owner.pipes.isEmpty() ? 0 : owner.backoff(owner.host.definition().tuning().attempts);
+    public long crashed(Recipient owner, Throwable cause) {
+        return entity.pipes.isEmpty() ? 0 : entity.backoff(entity.type.settings().attempts);
     }
 
     @Override
-    void dropped(Target<?> target, DeadLetter.Reason reason, @Nullable Throwable cause) {
+    protected void dropped(Target<?> target, DeadLetter.Reason reason, @Nullable Throwable cause) {
         if (arrived) {
             MailContext mailContext = target.mailContext();
             new Envelope(message(), trace(mailContext)).discard(target, reason, cause);
@@ -140,7 +156,7 @@ final class Pipe<R extends @Nullable Object> extends EntityEnvelope implements B
 
     @Override
     public Target<?> owner() {
-        return entity.self();
+        return Target.of(entity.self());
     }
 
     @Override

@@ -1,4 +1,4 @@
-/** Runs durable actors as ordinary entities of the core. */
+/** One live entity: how it is loaded, how a turn runs and is submitted, and how it is deleted. Start at {@code Entity}. */
 @NullMarked
 package dev.troupe.durable.entity;
 

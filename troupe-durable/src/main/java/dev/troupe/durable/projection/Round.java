@@ -4,7 +4,7 @@ import dev.troupe.durable.Projected;
 import dev.troupe.durable.Projector;
 import dev.troupe.durable.Recorded;
 import dev.troupe.durable.StoreException;
-import dev.troupe.durable.entity.JournalReader;
+import dev.troupe.durable.recovery.JournalReader;
 import dev.troupe.durable.store.Address;
 import dev.troupe.durable.store.Journal;
 import java.util.ArrayList;

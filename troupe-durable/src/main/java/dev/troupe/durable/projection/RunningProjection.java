@@ -8,7 +8,7 @@ import dev.troupe.durable.Projector;
 import dev.troupe.durable.StoreException;
 import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.commit.Reads;
-import dev.troupe.durable.entity.JournalReader;
+import dev.troupe.durable.recovery.JournalReader;
 import dev.troupe.durable.store.Address;
 import dev.troupe.durable.store.DeletedEvents;
 import java.time.Duration;

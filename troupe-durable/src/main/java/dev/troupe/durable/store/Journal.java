@@ -11,7 +11,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -28,20 +27,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Journal {
     /**
-     * What recovery starts from.
+     * How far an entity's records reach.
      *
-     * @param entity 0 if it has no events
-     * @param lastMail the id of its newest stored message, or 0
+     * @param entity its number, or 0 if it has no events
      * @param snapshotSeq the last event in its snapshot, whether or not that is usable, or 0
-     * @param snapshot null unless it has the version that was asked for
      */
-    @SuppressWarnings("ArrayRecordComponent") // never compared
-    public record Head(long entity, long lastSeq, long lastMail, long snapshotSeq, byte @Nullable [] snapshot) {
-        /** Returns the snapshot's encoded state, or throws {@link IllegalArgumentException} if it is damaged. */
-        public byte[] state() {
-            return Checksum.rest(Checksum.open(Objects.requireNonNull(snapshot), salt(entity, snapshotSeq)));
-        }
-    }
+    public record Head(long entity, long lastSeq, long snapshotSeq) {}
 
     /** A journal row. */
     @SuppressWarnings("ArrayRecordComponent") // never compared
@@ -98,18 +89,13 @@ public final class Journal {
             SELECT :entity AS number, (SELECT e.entity FROM troupe_entity e WHERE e.number = :entity) AS id,
               (SELECT max(last_seq) FROM troupe_journal j WHERE j.entity = :entity) AS last_seq""", row -> new End(row.number(), row.textOrNull(), row.number()));
 
-    /** Takes the type, the id and the version that a snapshot must have. Gives one row. */
-    public static final Query<Head> HEAD = new Query<>(
-            "type text, entity text, version bigint",
-            """
-            SELECT e.number,
-              (SELECT max(last_seq) FROM troupe_journal j WHERE j.entity = e.number),
-              (SELECT max(m.id) FROM troupe_mail m WHERE m.type = :type AND m.entity = :entity),
-              s.seq, CASE WHEN s.version = :version THEN s.data END
+    /** Takes the type and the id. Gives one row. */
+    public static final Query<Head> HEAD =
+            new Query<>("type text, entity text", """
+            SELECT e.number, (SELECT max(last_seq) FROM troupe_journal j WHERE j.entity = e.number), s.seq
             FROM (SELECT 1) one
             LEFT JOIN troupe_entity e ON e.type = :type AND e.entity = :entity
-            LEFT JOIN troupe_snapshot s ON s.entity = e.number""",
-            row -> new Head(row.number(), row.number(), row.number(), row.number(), row.bytesOrNull()));
+            LEFT JOIN troupe_snapshot s ON s.entity = e.number""", row -> new Head(row.number(), row.number(), row.number()));
 
     /** Takes an entity's number, the event to read after, the most rows to read, and a size in bytes. */
     public static final Query<Entry> PAGE =
@@ -161,6 +147,11 @@ public final class Journal {
     public static Change snapshot(long entity, long seq, long version, byte[] state) {
         byte[] data = Checksum.seal(Checksum.allocate(state.length).put(state), salt(entity, seq));
         return Change.keyed(List.of(SNAPSHOT, entity), SNAPSHOT, entity, seq, version, data);
+    }
+
+    /** Returns a snapshot's encoded state, or throws {@link IllegalArgumentException} if it is damaged. */
+    public static byte[] openSnapshot(Head head, byte[] data) {
+        return Checksum.rest(Checksum.open(data, salt(head.entity(), head.snapshotSeq())));
     }
 
     /** Copies the rows of an entity that is being erased to {@link DeletedEvents}, if its type has a projection. */

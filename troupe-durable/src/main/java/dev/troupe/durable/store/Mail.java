@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class Mail {
     /** A stored message; {@link StoredMessage#of} reads its data. */
     @SuppressWarnings("ArrayRecordComponent") // never compared
-    public record Stored(long id, byte[] data) {}
+    public record Stored(long id, long size, byte[] data) implements SizedRow {}
 
     /** An entity that has mail, and the id of its newest. */
     public record Waiting(String entity, long lastId) {}
@@ -21,13 +21,13 @@ public final class Mail {
     /** The most rows that {@link #PAGE} gives. */
     public static final int PAGE_ROWS = 1024;
 
-    /** Takes the type, the entity, the id to read after, the last id to read, and a size in bytes. */
+    /** Takes the type, the entity, the id to read after, the last id to read, what {@link SizedRow} adds, and a size in bytes. */
     public static final Query<Stored> PAGE = Query.page(
-            "type text, entity text, after bigint, last bigint",
+            "type text, entity text, after bigint, last bigint" + SizedRow.PARAMETERS,
             """
-            SELECT id AS position, data FROM troupe_mail
-            WHERE type = :type AND entity = :entity AND id > :after AND id <= :last ORDER BY id LIMIT\s""" + PAGE_ROWS,
-            row -> new Stored(row.number(), row.bytes()));
+            SELECT id AS position, %s FROM troupe_mail
+            WHERE type = :type AND entity = :entity AND id > :after AND id <= :last ORDER BY id LIMIT %d""".formatted(SizedRow.COLUMNS, PAGE_ROWS),
+            row -> new Stored(row.number(), row.number(), row.bytes()));
 
     /** Takes the type, the entity to list after, and a {@code 1} or {@code 0} for each shard: whether to list it. */
     public static final Query<Waiting> WAITING =

@@ -15,7 +15,7 @@ public final class Timers {
      * @param period 0 if it fires once
      */
     @SuppressWarnings("ArrayRecordComponent") // never compared
-    public record Stored(long due, long id, String name, long period, byte[] data) {}
+    public record Stored(long due, long id, String name, long period, long size, byte[] data) implements SizedRow {}
 
     /** An entity that has a timer at this time. */
     public record Due(long due, String entity) {}
@@ -23,13 +23,19 @@ public final class Timers {
     /** The most rows that {@link #PAGE} and {@link #DUE} give. */
     public static final int PAGE_ROWS = 1024;
 
-    /** Takes the type, the entity, the time, and a size in bytes. Gives the entity's earliest timers that are due. */
+    /** Takes the type, the entity, the time, what {@link SizedRow} adds, and a size in bytes. Gives due timers. */
     public static final Query<Stored> PAGE = Query.page(
-            "type text, entity text, now bigint",
+            "type text, entity text, now bigint" + SizedRow.PARAMETERS,
             """
-            SELECT due AS position, id, name, period, data FROM troupe_timer
-            WHERE type || '/' || entity = :type || '/' || :entity AND due <= :now ORDER BY due, id LIMIT\s""" + PAGE_ROWS,
-            row -> new Stored(row.number(), row.number(), row.text(), row.number(), row.bytes()));
+            SELECT due AS position, id, name, period, %s FROM troupe_timer
+            WHERE type || '/' || entity = :type || '/' || :entity AND due <= :now ORDER BY due, id LIMIT %d""".formatted(SizedRow.COLUMNS, PAGE_ROWS),
+            row -> new Stored(row.number(), row.number(), row.text(), row.number(), row.number(), row.bytes()));
+
+    /** Takes the type, the entity and a timer's name. Gives when that timer is due, if it exists. */
+    public static final Query<Long> DUE_AT = new Query<>(
+            "type text, entity text, name text",
+            "SELECT due FROM troupe_timer WHERE type = :type AND entity = :entity AND name = :name",
+            Row::number);
 
     /** Takes the type, the time and entity to list after, the time, and the shards as {@link Mail#WAITING} does. */
     public static final Query<Due> DUE = new Query<>(

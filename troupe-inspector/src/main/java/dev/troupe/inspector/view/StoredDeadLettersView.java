@@ -3,7 +3,7 @@ package dev.troupe.inspector.view;
 import dev.troupe.core.spi.SystemRuntime;
 import dev.troupe.core.spi.log.Paths;
 import dev.troupe.durable.StoredDeadLetter;
-import dev.troupe.durable.entity.DurableRuntime;
+import dev.troupe.durable.spi.DurableExtension;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
@@ -20,10 +20,8 @@ record StoredDeadLettersView(List<Letter> letters, long restMillis) {
         return nodes(systemRuntime).findAny().isPresent();
     }
 
-    private static Stream<DurableRuntime> nodes(SystemRuntime systemRuntime) {
-        return systemRuntime.extensions().stream()
-                .filter(DurableRuntime.class::isInstance)
-                .map(DurableRuntime.class::cast);
+    private static Stream<DurableExtension> nodes(SystemRuntime systemRuntime) {
+        return DurableExtension.openOn(systemRuntime.system()).stream();
     }
 
     static StoredDeadLettersView of(ViewContext context) {
@@ -35,10 +33,10 @@ record StoredDeadLettersView(List<Letter> letters, long restMillis) {
                 REST_MILLIS);
     }
 
-    private static Stream<Letter> letters(DurableRuntime node, ContentPolicy contents) {
+    private static Stream<Letter> letters(DurableExtension node, ContentPolicy contents) {
         return node.hosts().stream()
-                .flatMap(host -> node.entities(host).deadLetters(0, PER_TYPE).stream()
-                        .map(letter -> row(host.definition().name(), letter, contents)));
+                .flatMap(host -> host.entities().deadLetters(0, PER_TYPE).stream()
+                        .map(letter -> row(host.name(), letter, contents)));
     }
 
     private static Letter row(String type, StoredDeadLetter<?> letter, ContentPolicy contents) {

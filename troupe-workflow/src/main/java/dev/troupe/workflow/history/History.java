@@ -1,7 +1,7 @@
 package dev.troupe.workflow.history;
 
 import dev.troupe.durable.DurablePid;
-import dev.troupe.durable.entity.UndoIds;
+import dev.troupe.durable.spi.StepKeys;
 import dev.troupe.workflow.RunState;
 import dev.troupe.workflow.RunStatus;
 import dev.troupe.workflow.StepStatus.Kind;
@@ -226,7 +226,7 @@ public final class History {
     public String key(int call) {
         String token = start().token();
         String number = Integer.toString(call);
-        return token + "-" + "0".repeat(UndoIds.KEY_LENGTH - token.length() - 1 - number.length()) + number;
+        return token + "-" + "0".repeat(StepKeys.LENGTH - token.length() - 1 - number.length()) + number;
     }
 
     /** Returns the call with this key, or null if it belongs to an earlier run that had the same id. */

@@ -7,8 +7,7 @@ import dev.troupe.core.spi.thread.Clock;
 import dev.troupe.core.spi.thread.Scheduler;
 import dev.troupe.durable.DurablePid;
 import dev.troupe.durable.StoreException;
-import dev.troupe.durable.entity.TurnExtension;
-import dev.troupe.durable.entity.UndoIds;
+import dev.troupe.durable.spi.TurnExtension;
 import dev.troupe.workflow.history.Entry;
 import dev.troupe.workflow.history.Fault;
 import dev.troupe.workflow.history.History;
@@ -98,9 +97,9 @@ final class Attempt<R extends @Nullable Object> implements Callable<Report> {
         boolean performed = false;
         try {
             if (undo) {
-                workflow.undoIds().undo(key, () -> plan.takeBack(key, result, workflow.references()));
+                plan.takeBack(key, result, workflow.references());
             } else {
-                R returned = UndoIds.<R>step(() -> plan.perform(key));
+                R returned = plan.perform(key);
                 performed = true;
                 value = plan.results().encodeResult(returned, workflow.references());
             }

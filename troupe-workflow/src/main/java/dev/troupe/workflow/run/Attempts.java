@@ -1,6 +1,6 @@
 package dev.troupe.workflow.run;
 
-import dev.troupe.durable.entity.TurnExtension;
+import dev.troupe.durable.spi.TurnExtension;
 import dev.troupe.workflow.history.Entry;
 import dev.troupe.workflow.history.History;
 import dev.troupe.workflow.history.Outcome;

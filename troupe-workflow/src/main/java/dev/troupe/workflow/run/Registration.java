@@ -12,9 +12,7 @@ import dev.troupe.durable.DurableEntities;
 import dev.troupe.durable.EntityType;
 import dev.troupe.durable.codec.References;
 import dev.troupe.durable.commit.Reads;
-import dev.troupe.durable.entity.DurableRuntime;
-import dev.troupe.durable.entity.EntityDefinition;
-import dev.troupe.durable.entity.UndoIds;
+import dev.troupe.durable.spi.DurableExtension;
 import dev.troupe.workflow.Run;
 import dev.troupe.workflow.RunState;
 import dev.troupe.workflow.RunSummary;
@@ -49,7 +47,7 @@ public final class Registration<I extends @Nullable Object, O extends @Nullable 
     private static final Logger log = LoggerFactory.getLogger(Workflows.class);
     private static final int MOST_LIVE = 50_000;
 
-    private final DurableRuntime node;
+    private final DurableExtension node;
     private final Values<I> inputs;
     private final Values<O> results;
     private final @Nullable Workflow<I, O> method;
@@ -67,7 +65,7 @@ public final class Registration<I extends @Nullable Object, O extends @Nullable 
             Class<@NonNull O> result,
             @Nullable Workflow<I, O> method,
             WorkflowSettings settings) {
-        node = DurableRuntime.of(durable);
+        node = DurableExtension.of(durable);
         inputs = Values.<I>of(input);
         results = Values.<O>of(result);
         this.method = method;
@@ -83,7 +81,7 @@ public final class Registration<I extends @Nullable Object, O extends @Nullable 
                 .passivateAfter(IDLE)
                 .maxLive(MOST_LIVE)
                 .retry(Integer.MAX_VALUE, Backoff.exponential(Duration.ofMillis(100), Duration.ofSeconds(10)));
-        type = EntityDefinition.audited(plain, new RunAudit(this));
+        type = plain;
         runs = durable.client(type);
     }
 
@@ -101,8 +99,7 @@ public final class Registration<I extends @Nullable Object, O extends @Nullable 
             var _ = durable.entities(workflow.type);
             WorkflowRegistry.add(workflow.node.systemRuntime(), workflow);
             settings.retention()
-                    .map(kept ->
-                            new Retention(workflow, workflow.node.reader().impatient(), Micros.of(kept, "retention")))
+                    .map(kept -> new Retention(workflow, workflow.node.reads(), Micros.of(kept, "retention")))
                     .ifPresent(Retention::start);
         }
         return workflow;
@@ -150,7 +147,7 @@ public final class Registration<I extends @Nullable Object, O extends @Nullable 
             throw new IllegalStateException(
                     "A durable turn or a workflow's method cannot list runs. Do it in piped work or in a step.");
         }
-        return node.reader().impatient();
+        return node.reads();
     }
 
     /** Runs the method once, as far as it goes. */
@@ -237,10 +234,6 @@ public final class Registration<I extends @Nullable Object, O extends @Nullable 
 
     Slots slots() {
         return slots;
-    }
-
-    UndoIds undoIds() {
-        return node.undoIds();
     }
 
     /** Returns the time, as it is stored. */

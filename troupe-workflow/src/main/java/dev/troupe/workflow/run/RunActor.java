@@ -10,7 +10,7 @@ import dev.troupe.core.spi.trace.Trace;
 import dev.troupe.durable.DurableActor;
 import dev.troupe.durable.DurableContext;
 import dev.troupe.durable.DurablePid;
-import dev.troupe.durable.entity.TurnExtension;
+import dev.troupe.durable.spi.TurnExtension;
 import dev.troupe.workflow.RunState;
 import dev.troupe.workflow.history.Entry;
 import dev.troupe.workflow.history.Fault;

@@ -1,0 +1,186 @@
+package dev.troupe.durable.client;
+
+import dev.troupe.core.spi.mail.Envelope;
+import dev.troupe.core.spi.mail.Target;
+import dev.troupe.core.spi.mail.ThreadContext;
+import dev.troupe.durable.DurableEntities;
+import dev.troupe.durable.Recorded;
+import dev.troupe.durable.StoreException;
+import dev.troupe.durable.StoredDeadLetter;
+import dev.troupe.durable.codec.Codec;
+import dev.troupe.durable.commit.CommitUnit;
+import dev.troupe.durable.commit.Reads;
+import dev.troupe.durable.recovery.JournalReader;
+import dev.troupe.durable.spi.ControlMessage;
+import dev.troupe.durable.store.Address;
+import dev.troupe.durable.store.DeadLetterTable;
+import dev.troupe.durable.store.Journal;
+import dev.troupe.durable.store.Mail;
+import dev.troupe.durable.store.StoredMessage;
+import dev.troupe.durable.turn.NodeContext;
+import dev.troupe.durable.turn.OutgoingMessage;
+import dev.troupe.durable.type.EntityDefinition;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+
+/** The application's view of one type. */
+public final class StoredEntities<T> implements DurableEntities<T> {
+    private static final long PAGE_BYTES = 4 << 20;
+
+    private final NodeContext node;
+    private final Router router;
+    private final EntityDefinition type;
+
+    /** Creates the view. It does no I/O. */
+    public StoredEntities(NodeContext node, Router router, EntityDefinition type) {
+        this.node = node;
+        this.router = router;
+        this.type = type;
+    }
+
+    @Override
+    public EntityPid<T> get(String id) {
+        return EntityPid.of(node, router, type, id);
+    }
+
+    @Override
+    public void tellAll(Iterable<? extends Map.Entry<String, ? extends T>> messages) {
+        var _ = reads("tellAll");
+        ThreadContext context = ThreadContext.current();
+        if (router.isClosed() || (node.mailContext().isClosing() && !context.isInside(node.mailContext()))) {
+            throw new StoreException("No message is stored, as the store is closed");
+        }
+        var bulk = new BulkTell(node);
+        for (var source = messages.iterator(); ; ) {
+            OutgoingMessage next;
+            try {
+                if (!source.hasNext()) {
+                    break;
+                }
+                Map.Entry<String, ? extends T> entry = source.next();
+                Object message = Objects.requireNonNull(entry.getValue(), "The message is null");
+                next = get(entry.getKey()).encode(new Envelope(message, context.traceIfAny()));
+            } catch (RuntimeException e) {
+                bulk.flush();
+                throw new IllegalArgumentException(
+                        "The first " + bulk.count() + " messages are stored, and the next cannot be: " + e.getMessage(),
+                        e);
+            }
+            bulk.add(next);
+        }
+        bulk.flush();
+    }
+
+    @Override
+    public void delete(String id) {
+        EntityPid.untyped(get(id)).call(ControlMessage.Erase::new);
+    }
+
+    @Override
+    public List<String> ids(String after, int limit) {
+        Objects.requireNonNull(after, "The id to list after is null; use the empty string");
+        return List.copyOf(reads("ids").read(Journal.IDS, type.name(), after, positive(limit)));
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // the class is checked
+    public <E> List<Recorded<E>> history(String id, Class<E> events, long after, int limit) {
+        Codec<Object> codec = type.eventsAs(events);
+        if (after < 0) {
+            throw new IllegalArgumentException("Events count from 1, so none is after " + after);
+        }
+        var address = new Address(type.name(), Address.check(id, "id"));
+        Reads reads = reads("history");
+        Journal.Head head = reads.read(Journal.HEAD, type.name(), id).getFirst();
+        var replay = new JournalReader(reads, codec, node.references(), address);
+        replay.checkEnd(head);
+        var history = new ArrayList<Recorded<E>>();
+        long last = after + Math.min(head.lastSeq() - after, positive(limit));
+        replay.read(head.entity(), after, last, event -> history.add((Recorded<E>) event));
+        return List.copyOf(history);
+    }
+
+    @Override
+    public List<StoredDeadLetter<T>> deadLetters(long after, int limit) {
+        var letters = new ArrayList<StoredDeadLetter<T>>();
+        for (long left = positive(limit); left > 0; left = (long) limit - letters.size()) {
+            long from = letters.isEmpty() ? after : letters.getLast().id();
+            List<DeadLetterTable.Stored> page =
+                    reads("deadLetters").read(DeadLetterTable.PAGE, type.name(), from, left, PAGE_BYTES);
+            if (page.isEmpty()) {
+                break;
+            }
+            page.forEach(row -> letters.add(describe(row)));
+        }
+        return List.copyOf(letters);
+    }
+
+    @SuppressWarnings("unchecked") // the codec is that of T
+    private StoredDeadLetter<T> describe(DeadLetterTable.Stored row) {
+        String trace = "";
+        T message = null;
+        try {
+            StoredMessage letter = StoredMessage.of(row.data());
+            trace = letter.trace().id();
+            message = (T) type.codecs().messages().decode(letter.message(), node.references());
+        } catch (IllegalArgumentException _) {
+            // It is listed without its message.
+        }
+        return new StoredDeadLetter<>(
+                row.id(),
+                row.entity(),
+                Optional.ofNullable(message),
+                row.reason(),
+                trace,
+                Instant.ofEpochMilli(row.at()));
+    }
+
+    @Override
+    public boolean redeliver(long deadLetterId) {
+        return remove(deadLetterId, true);
+    }
+
+    @Override
+    public boolean discard(long deadLetterId) {
+        return remove(deadLetterId, false);
+    }
+
+    private boolean remove(long id, boolean redeliver) {
+        List<DeadLetterTable.Stored> found =
+                reads("redeliver or discard").read(DeadLetterTable.PAGE, type.name(), id - 1, 1L, 1L);
+        if (found.isEmpty() || found.getFirst().id() != id) {
+            return false;
+        }
+        var write = new AwaitedWrite(node, CommitUnit.ANY_GENERATION);
+        write.add(DeadLetterTable.remove(type.name(), id));
+        if (redeliver) {
+            byte[] data = found.getFirst().data();
+            var to = new Address(type.name(), found.getFirst().entity());
+            write.send(new OutgoingMessage(to, null, StoredMessage.of(data), null, Mail.send(to, null, data)));
+        }
+        node.committer().submit(write);
+        String problem = write.problem(Target.nanos(node.mailContext().limits().ask(), "timeout"));
+        if (problem != null) {
+            throw new StoreException("Dead letter " + id + " may still be there: " + problem, write.failure);
+        }
+        return true;
+    }
+
+    private Reads reads(String method) {
+        if (ThreadContext.current().outputs() != null) {
+            throw new IllegalStateException("A durable turn cannot call " + method + ". Call it inside ctx.pipe.");
+        }
+        return node.reader().impatient();
+    }
+
+    private static long positive(int limit) {
+        if (limit < 1) {
+            throw new IllegalArgumentException("The limit must be positive, but got " + limit);
+        }
+        return limit;
+    }
+}

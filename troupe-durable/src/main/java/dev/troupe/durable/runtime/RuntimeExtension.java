@@ -1,0 +1,119 @@
+package dev.troupe.durable.runtime;
+
+import dev.troupe.core.spi.SystemRuntime;
+import dev.troupe.core.spi.mail.MailContext;
+import dev.troupe.durable.Durable;
+import dev.troupe.durable.DurablePid;
+import dev.troupe.durable.codec.Codec;
+import dev.troupe.durable.codec.References;
+import dev.troupe.durable.commit.Lease;
+import dev.troupe.durable.commit.Reads;
+import dev.troupe.durable.memory.MemoryBudget;
+import dev.troupe.durable.spi.CrashGuard;
+import dev.troupe.durable.spi.DurableExtension;
+import dev.troupe.durable.spi.HostedType;
+import dev.troupe.durable.sql.Database;
+import dev.troupe.durable.store.Address;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The part of a {@link DurableRuntime} that sibling modules see. */
+final class RuntimeExtension implements DurableExtension {
+    private final DurableRuntime runtime;
+
+    RuntimeExtension(DurableRuntime runtime) {
+        this.runtime = runtime;
+    }
+
+    @Override
+    public Durable durable() {
+        return runtime;
+    }
+
+    @Override
+    public SystemRuntime systemRuntime() {
+        return runtime.systemRuntime;
+    }
+
+    @Override
+    public MailContext mailContext() {
+        return runtime.node.mailContext();
+    }
+
+    @Override
+    public Database database() {
+        return runtime.database;
+    }
+
+    @Override
+    public Reads reads() {
+        return runtime.node.reader().impatient();
+    }
+
+    @Override
+    public References references() {
+        return runtime.node.references();
+    }
+
+    @Override
+    public Lease lease() {
+        return runtime.node.lease();
+    }
+
+    @Override
+    public long horizon() {
+        return runtime.node.committer().horizon();
+    }
+
+    @Override
+    public void heardOf(long commit) {
+        runtime.node.committer().heardOf(commit);
+    }
+
+    @Override
+    public List<HostedType> hosts() {
+        return List.copyOf(runtime.types.hosts());
+    }
+
+    @Override
+    public DurablePid<Object> pid(Address address, @Nullable String messageId, Supplier<Codec<Object>> messages) {
+        return runtime.pid(address, messageId, messages);
+    }
+
+    @Override
+    public CrashGuard crashGuard() {
+        return runtime.suspects;
+    }
+
+    @Override
+    public MemoryBudget memoryBudget() {
+        return runtime.eviction.budget();
+    }
+
+    @Override
+    public void afterEachHandler(Consumer<Object> action) {
+        runtime.afterHandler = action;
+    }
+
+    @Override
+    public boolean isStarted() {
+        return runtime.isStarted();
+    }
+
+    @Override
+    public boolean isClosing() {
+        return runtime.isClosing();
+    }
+
+    @Override
+    public boolean isDrained() {
+        return runtime.closing.isDrained();
+    }
+
+    @Override
+    public void close() {
+        runtime.close();
+    }
+}

@@ -1,0 +1,26 @@
+package dev.troupe.durable.spi;
+
+import dev.troupe.core.spi.mail.BackgroundWork;
+import dev.troupe.durable.sql.Changes;
+import java.util.concurrent.Callable;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/** What a sibling module can add to a durable turn. It is valid only during that turn. */
+public interface TurnExtension {
+    /** Stores a change to the module's own tables with the turn, even if the turn deletes its entity. */
+    void write(Changes.Change change);
+
+    /** Pipes work under a key that no timer and no running pipe has, which spares the store a write. */
+    <R extends @Nullable Object> BackgroundWork pipeBesideTimers(
+            String key, Callable<R> work, BiFunction<@Nullable R, @Nullable Throwable, Object> toMessage);
+
+    /** Runs an action once the turn is stored. It must not block, throw or run user code. */
+    void afterCommit(Runnable action);
+
+    /** Has the entity leave memory once the turn is stored, unless it is busy by then. */
+    void passivate();
+
+    /** Keeps the stored message that this turn handles as a stored dead letter. It has no effect for an ask. */
+    void deadLetter(String reason);
+}

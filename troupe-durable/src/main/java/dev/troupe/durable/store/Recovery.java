@@ -1,0 +1,61 @@
+package dev.troupe.durable.store;
+
+import dev.troupe.durable.sql.Query;
+import dev.troupe.durable.sql.Row;
+import org.jspecify.annotations.Nullable;
+
+/** The reads with which an entity is loaded. */
+public final class Recovery {
+    /**
+     * What the store has of an entity, with sizes, so that memory can be reserved before anything large is read.
+     *
+     * @param lastMail the id of its newest stored message, or 0
+     * @param firstTimer when its earliest timer is due, or 0 if it has none
+     * @param journalBytes the size of the events after the usable snapshot
+     * @param snapshotBytes the size of the snapshot, or 0 unless it has the version that was asked for
+     * @param snapshot null unless it is usable and small; otherwise read {@link #SNAPSHOT}
+     */
+    @SuppressWarnings("ArrayRecordComponent") // never compared
+    public record Start(
+            Journal.Head head,
+            long lastMail,
+            long firstTimer,
+            long journalBytes,
+            long snapshotBytes,
+            byte @Nullable [] snapshot) {
+        /** Returns whether the entity has no events, no mail and no timer. */
+        public boolean isEmpty() {
+            return head.entity() == 0 && lastMail == 0 && firstTimer == 0;
+        }
+    }
+
+    /** Takes the type, the id and the version that a snapshot must have. Gives one row. */
+    public static final Query<Start> START = new Query<>(
+            "type text, entity text, version bigint",
+            """
+        SELECT e.number,
+          (SELECT max(last_seq) FROM troupe_journal j WHERE j.entity = e.number),
+          s.seq,
+          (SELECT max(m.id) FROM troupe_mail m WHERE m.type = :type AND m.entity = :entity),
+          (SELECT min(t.due) FROM troupe_timer t WHERE t.type || '/' || t.entity = :type || '/' || :entity),
+          (SELECT sum(length(j.data)) FROM troupe_journal j
+            WHERE j.entity = e.number AND j.last_seq > CASE WHEN s.version = :version THEN s.seq ELSE 0 END),
+          CASE WHEN s.version = :version THEN length(s.data) END,
+          CASE WHEN s.version = :version AND length(s.data) <= 4096 THEN s.data END
+        FROM (SELECT 1) one
+        LEFT JOIN troupe_entity e ON e.type = :type AND e.entity = :entity
+        LEFT JOIN troupe_snapshot s ON s.entity = e.number""",
+            row -> new Start(
+                    new Journal.Head(row.number(), row.number(), row.number()),
+                    row.number(),
+                    row.number(),
+                    row.number(),
+                    row.number(),
+                    row.bytesOrNull()));
+
+    /** Takes an entity's number. Gives its snapshot, which {@link Journal#openSnapshot} reads. */
+    public static final Query<byte[]> SNAPSHOT =
+            new Query<>("entity bigint", "SELECT data FROM troupe_snapshot WHERE entity = :entity", Row::bytes);
+
+    private Recovery() {}
+}
