@@ -16,6 +16,9 @@ module dev.troupe {
             dev.troupe.telemetry,
             dev.troupe.testkit,
             dev.troupe.workflow;
+    exports dev.troupe.core.spi.flow to
+            dev.troupe.durable,
+            dev.troupe.workflow;
     exports dev.troupe.core.spi.log to
             dev.troupe.cluster,
             dev.troupe.durable,

@@ -32,7 +32,7 @@ public record DeadLetter(
         ABANDONED,
         /** The sender was interrupted while it waited for room. */
         INTERRUPTED,
-        /** Piped work told it to its actor, and the work was cancelled. */
+        /** It came from piped work that was cancelled, or was waiting in a {@linkplain Flows stream} that was. */
         CANCELLED,
         /** The actor's node or store could not be reached, or could not read the message. */
         UNREACHABLE

@@ -10,6 +10,7 @@ import dev.troupe.core.spi.mail.ThreadContext;
 import dev.troupe.core.spi.mail.Wait;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -30,7 +31,7 @@ final class Shutdown {
 
     private final ActorTree tree;
     private final MailContext mailContext;
-    private final List<SystemExtension> extensions = new ArrayList<>(); // guarded by this
+    private final Set<SystemExtension> extensions = new LinkedHashSet<>(); // guarded by this
     private final AtomicReference<@Nullable Thread> closer = new AtomicReference<>();
     private volatile boolean done;
 
