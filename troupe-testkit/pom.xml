@@ -25,6 +25,12 @@
       <optional>true</optional>
     </dependency>
     <dependency>
+      <groupId>dev.troupe</groupId>
+      <artifactId>troupe-cluster</artifactId>
+      <version>${project.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter-api</artifactId>
       <scope>provided</scope>

@@ -4,6 +4,7 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module dev.troupe.testkit {
     requires transitive dev.troupe;
+    requires static dev.troupe.cluster;
     requires static dev.troupe.durable;
     requires static transitive org.junit.jupiter.api;
 

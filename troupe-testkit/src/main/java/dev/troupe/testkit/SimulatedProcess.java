@@ -4,14 +4,10 @@ import dev.troupe.ActorSystem;
 import dev.troupe.core.spi.mail.Target;
 import dev.troupe.durable.Durable;
 import dev.troupe.durable.Store;
-import dev.troupe.durable.spi.DurableExtension;
 import dev.troupe.durable.sql.Sqlite;
 import dev.troupe.durable.sql.StoreLocation;
-import dev.troupe.testkit.simulate.Machine;
 import dev.troupe.testkit.simulate.SimulatedDisk;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Objects;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
@@ -36,13 +32,11 @@ public final class SimulatedProcess<A> {
     }
 
     private final Simulation simulation;
-    private final Main<A> main;
-    private final Store store;
+    private final ProcessLifetimes<A> lifetimes;
     private final RandomGenerator random;
 
     // Only the thread that has the baton.
-    private final List<Thread> waiting = new ArrayList<>();
-    private Life<A> life;
+
     private Runnable spare = () -> {}; // calls off the next random kill
     private int kills;
 
@@ -54,26 +48,20 @@ public final class SimulatedProcess<A> {
         A start(ActorSystem system, Durable durable) throws Exception;
     }
 
-    /** From one start to the next kill. */
-    private static final class Life<A> {
-        final Machine machine = new Machine();
-
-        @Nullable
-        ActorSystem system;
-
-        @Nullable
-        A app;
-    }
-
     private SimulatedProcess(Simulation simulation, Main<A> main) {
         this.simulation = simulation;
-        this.main = Objects.requireNonNull(main, "The main function is null");
+        Objects.requireNonNull(main, "The main function is null");
         random = new SplittableRandom(simulation.random().nextLong());
         var disk = new SimulatedDisk(Sqlite.inMemory(), simulation.baton);
-        store = new StoreLocation("the simulated store", _ -> disk);
+        Store store = new StoreLocation("the simulated store", _ -> disk);
         simulation.afterwards(disk.memory()::close);
         simulation.beforeClose(this::shutDown);
-        life = boot(Duration.ZERO);
+        lifetimes = new ProcessLifetimes<>(simulation, "process", (system, _) -> {
+            Durable durable = Durable.open(system, store);
+            ProcessLifetimes.injectCrashes(simulation, durable);
+            return Objects.requireNonNull(main.start(system, durable), "The main function returned null");
+        });
+        lifetimes.start(Duration.ZERO);
     }
 
     /** Starts a process on an empty store. It closes with the simulation, whose checks cover its actors too. */
@@ -81,33 +69,9 @@ public final class SimulatedProcess<A> {
         return new SimulatedProcess<>(simulation, main);
     }
 
-    private Life<A> boot(Duration downtime) {
-        var next = new Life<A>();
-        simulation.baton.fork(next.machine, "the process's main thread", () -> {
-            simulation.sleep(downtime);
-            ActorSystem system = simulation.startProcess(next.machine);
-            next.system = system;
-            Durable durable = Durable.open(system, store);
-            DurableExtension.of(durable).afterEachHandler(actor -> simulation.maybeCrash(actor.getClass()));
-            next.app = Objects.requireNonNull(main.start(system, durable), "The main function returned null");
-            waiting.forEach(simulation.baton::unpark);
-            return true;
-        });
-        return next;
-    }
-
     /** Blocks until the process is up, and returns what its main function returned this time. */
     public A app() {
-        simulation.baton.enter();
-        waiting.add(Thread.currentThread());
-        try {
-            while (life.app == null) {
-                simulation.parkOrFail(Target.FOREVER);
-            }
-            return life.app;
-        } finally {
-            waiting.remove(Thread.currentThread());
-        }
+        return lifetimes.app();
     }
 
     /**
@@ -145,8 +109,8 @@ public final class SimulatedProcess<A> {
         simulation.baton.enter();
         kills++;
         simulation.note("the process is killed");
-        life.machine.kill();
-        life = boot(downtime);
+        lifetimes.kill();
+        lifetimes.start(downtime);
     }
 
     /**
@@ -180,6 +144,6 @@ public final class SimulatedProcess<A> {
     private void shutDown() {
         killAtRandom(0, 1);
         app();
-        Objects.requireNonNull(life.system).close();
+        Objects.requireNonNull(lifetimes.current().system).close();
     }
 }

@@ -14,12 +14,14 @@ import dev.troupe.testkit.simulate.ScheduleLog;
 import dev.troupe.testkit.simulate.SimulatedScheduler;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.SplittableRandom;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import java.util.random.RandomGenerator;
 import java.util.stream.LongStream;
 
@@ -44,6 +46,7 @@ public final class Simulation extends TestKit {
     private final RandomGenerator faults;
     private final Deque<Runnable> closeFirst = new ArrayDeque<>();
     private final List<Runnable> afterwards = new CopyOnWriteArrayList<>();
+    private final List<Thread> waitingForProcesses = new ArrayList<>(); // only the thread that has the baton
     private volatile double crashChance;
     private volatile boolean injected;
 
@@ -229,8 +232,8 @@ public final class Simulation extends TestKit {
     }
 
     /** Starts a further system, as a process that can be killed. */
-    ActorSystem startProcess(Machine machine) {
-        ActorSystem system = start("process", baton, machine);
+    ActorSystem startProcess(String name, Machine machine) {
+        ActorSystem system = start(name, baton, machine);
         MailContext mailContext = SystemRuntime.of(system).mailContext();
         machine.afterKill(audit.watch(SystemRuntime.of(system)));
         observe(mailContext);
@@ -239,6 +242,25 @@ public final class Simulation extends TestKit {
             mailContext.resumeCallbacks();
         });
         return system;
+    }
+
+    /** Blocks until a condition holds, which only a start or an end of a process can bring about. */
+    void await(BooleanSupplier condition) {
+        baton.enter();
+        waitingForProcesses.add(Thread.currentThread());
+        try {
+            while (!condition.getAsBoolean()) {
+                parkOrFail(Target.FOREVER);
+            }
+        } finally {
+            waitingForProcesses.remove(Thread.currentThread());
+        }
+    }
+
+    /** Has those who {@link #await} look again. */
+    void processesChanged() {
+        baton.enter();
+        waitingForProcesses.forEach(baton::unpark);
     }
 
     void beforeClose(Runnable action) {

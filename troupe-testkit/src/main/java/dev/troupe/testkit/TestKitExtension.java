@@ -16,14 +16,19 @@ public final class TestKitExtension implements ParameterResolver, AfterEachCallb
     private static final ExtensionContext.Namespace KITS = ExtensionContext.Namespace.create(TestKitExtension.class);
     private static final Set<Class<?>> TYPES = Set.of(TestKit.class, ActorSystem.class, Probe.class);
 
+    private static final String CLUSTER = "dev.troupe.cluster.Cluster"; // by name, since that module is optional
+
     /** JUnit calls this. */
     public TestKitExtension() {}
 
     static boolean supplies(Class<?> type) {
-        return TYPES.contains(type);
+        return TYPES.contains(type) || type.getName().equals(CLUSTER);
     }
 
     static Object argument(Class<?> type, TestKit kit) {
+        if (type.getName().equals(CLUSTER)) {
+            return TestCluster.alone(kit.system());
+        }
         return type == Probe.class ? kit.probe() : type == ActorSystem.class ? kit.system() : kit;
     }
 

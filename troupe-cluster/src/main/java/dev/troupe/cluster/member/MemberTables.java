@@ -2,6 +2,7 @@ package dev.troupe.cluster.member;
 
 import dev.troupe.cluster.net.Addresses;
 import dev.troupe.durable.sql.Database;
+import dev.troupe.durable.sql.Purpose;
 import dev.troupe.durable.store.Migrations;
 import dev.troupe.durable.store.NodeTable;
 import java.util.List;
@@ -34,7 +35,7 @@ public final class MemberTables {
 
     /** Uses tables that have been migrated. */
     public MemberTables(Database database) {
-        this.database = database;
+        this.database = database.reservedFor(Purpose.MEMBERSHIP);
     }
 
     /** Makes or migrates the tables. */
@@ -66,7 +67,7 @@ public final class MemberTables {
 
     /** Declares a node dead if its lease has lapsed, and returns whether it did. */
     public boolean expire(long node) {
-        return database.session(session -> NodeTable.expire(session).contains(node));
+        return database.session(session -> NodeTable.expire(session, node));
     }
 
     /** Declares this node's own incarnation dead, so that it joins again as a new one. */

@@ -4,6 +4,7 @@ import dev.troupe.cluster.net.Addresses;
 import dev.troupe.cluster.net.Peer;
 import dev.troupe.durable.StoreException;
 import dev.troupe.durable.sql.Database;
+import dev.troupe.durable.sql.Purpose;
 import dev.troupe.durable.sql.Row;
 import dev.troupe.durable.sql.Session;
 import dev.troupe.durable.store.Address;
@@ -14,18 +15,15 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Reads views. While nothing changes, that takes one statement, whose result has a row for each node and one for all
- * shards together. Only the parts whose {@link Totals} or revisions differ are read again. One thread uses it at a time.
+ * Reads views. While nothing changes, that takes a row for each node and one for all shards together. Only the parts whose {@link Totals} or revisions differ are read again. One thread uses it at a time.
  */
 public final class ViewReader {
     private static final String TOTALS = "sum(epoch), count(owner), count(settling), sum(owner) FROM troupe_shard";
-    private static final String SUMMARY = """
+    private static final String NODES = """
             SELECT n.id, m.revision, n.beat_at, n.lease_ms, n.beat_at + n.lease_ms - {now}
-            FROM troupe_node n LEFT JOIN troupe_member m ON m.node = n.id
-            UNION ALL SELECT 0,\s""" + TOTALS;
+            FROM troupe_node n LEFT JOIN troupe_member m ON m.node = n.id""";
 
     /**
      * What changes whenever some shard rows do. A claim raises the sum of the epochs. Without a claim, a release or a
@@ -33,28 +31,23 @@ public final class ViewReader {
      * owners is for a database that has lost commits.
      */
     private record Totals(long epochs, long owned, long settling, long owners) {
+        static final Totals NONE = new Totals(0, 0, 0, 0);
+
+        Totals plus(Totals other) {
+            return new Totals(
+                    epochs + other.epochs, owned + other.owned, settling + other.settling, owners + other.owners);
+        }
+
         static Totals read(Row row) throws SQLException {
             return new Totals(row.number(), row.number(), row.number(), row.number());
         }
     }
 
-    /** What is read every time. A node with no member row has no revision. */
-    private static final class Summary {
-        final Map<Long, Long> revisions = new HashMap<>();
-        final Map<Long, View.Heartbeat> heartbeats = new HashMap<>();
-
-        @Nullable
-        Totals shards;
-
-        boolean add(Row row) throws SQLException {
-            long node = row.number();
-            if (node == View.NOBODY) {
-                shards = Totals.read(row);
-            } else {
-                revisions.put(node, row.number());
-                heartbeats.put(node, new View.Heartbeat(row.number(), row.number(), row.number()));
-            }
-            return true;
+    /** A node with no member row has the revision 0. */
+    private record NodeRow(long id, long revision, View.Heartbeat heartbeat) {
+        static NodeRow read(Row row) throws SQLException {
+            return new NodeRow(
+                    row.number(), row.number(), new View.Heartbeat(row.number(), row.number(), row.number()));
         }
     }
 
@@ -62,29 +55,37 @@ public final class ViewReader {
 
     // What the last view was made from. The totals were read before the rows, so they are never newer.
     private View last = View.EMPTY;
-    private Summary lastSummary = new Summary();
+    private Map<Long, Long> lastRevisions = Map.of();
     private Map<String, Totals> lastTotals = Map.of();
+    private boolean moving; // the last read found a change, so the next probably will
 
     /** Creates a reader that has read nothing. */
     public ViewReader(Database database) {
-        this.database = database;
+        this.database = database.reservedFor(Purpose.MEMBERSHIP);
     }
 
     /** Reads a view. Members are read after shards, so each owner is either among them or dead. */
     public View read(long number, long self) {
         return database.session(session -> {
-            var summary = new Summary();
-            session.select(SUMMARY, summary::add);
-            boolean shardsChanged = self != last.self() || !Objects.equals(summary.shards, lastSummary.shards);
-            Map<String, Totals> totals = shardsChanged ? totalsByType(session) : lastTotals;
-            var shards = shardsChanged ? shards(session, totals, self) : last.shards();
-            var members = shardsChanged || !summary.revisions.equals(lastSummary.revisions)
-                    ? members(session)
-                    : last.members();
-            long lastCommit = shardsChanged && gains(shards, self) ? NodeTable.lastCommit(session) : last.lastCommit();
-            last = new View(number, self, members, shards, summary.heartbeats, lastCommit);
-            lastSummary = summary;
+            boolean same = !moving
+                    && session.select("SELECT " + TOTALS, Totals::read)
+                            .getFirst()
+                            .equals(lastTotals.values().stream().reduce(Totals.NONE, Totals::plus));
+            Map<String, Totals> totals = same ? lastTotals : totalsByType(session);
+            boolean changed = self != last.self() || !totals.equals(lastTotals);
+            var shards = changed ? shards(session, totals, self) : last.shards();
+            var revisions = new HashMap<Long, Long>();
+            var heartbeats = new HashMap<Long, View.Heartbeat>();
+            for (NodeRow node : session.select(NODES, NodeRow::read)) {
+                revisions.put(node.id(), node.revision());
+                heartbeats.put(node.id(), node.heartbeat());
+            }
+            var members = self != last.self() || !revisions.equals(lastRevisions) ? members(session) : last.members();
+            long lastCommit = changed && gains(shards, self) ? NodeTable.lastCommit(session) : last.lastCommit();
+            last = new View(number, self, members, shards, heartbeats, lastCommit);
+            lastRevisions = revisions;
             lastTotals = totals;
+            moving = changed;
             return last;
         });
     }
@@ -118,8 +119,11 @@ public final class ViewReader {
     }
 
     /** Returns whether this node has a claim that the last view did not show. */
+    @SuppressWarnings("ReferenceEquality") // see View
     private boolean gains(Map<String, Map<Integer, View.Claim>> shards, long self) {
         return shards.entrySet().stream()
+                .filter(type ->
+                        self != last.self() || type.getValue() != last.shards().get(type.getKey()))
                 .anyMatch(type -> type.getValue().entrySet().stream().anyMatch(shard -> {
                     View.Claim before = last.claim(type.getKey(), shard.getKey());
                     return shard.getValue().owner() == self

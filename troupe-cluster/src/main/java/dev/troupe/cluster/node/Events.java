@@ -8,6 +8,7 @@ import dev.troupe.core.spi.mail.MailContext;
 import dev.troupe.core.spi.metrics.Meter;
 import dev.troupe.core.spi.metrics.MeterEvent;
 import dev.troupe.core.spi.thread.RuntimeLoop;
+import dev.troupe.durable.store.Address;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -24,13 +25,11 @@ final class Events {
     private static final Logger log = LoggerFactory.getLogger(Events.class);
     private static final int MAX_QUEUED = 100_000;
 
-    private record ShardKey(String type, int number) {}
-
     private final MailContext mailContext;
     private final Function<Member, NodeInfo> describe;
 
     // Guarded by this.
-    private final Map<ShardKey, Long> lastOwners = new HashMap<>();
+    private final Map<String, long[]> lastOwners = new HashMap<>();
     private final List<Listener> listeners = new ArrayList<>();
     private View last = View.EMPTY;
 
@@ -64,7 +63,8 @@ final class Events {
         }
         view.shards().forEach((type, claims) -> {
             if (claims != last.shards().get(type)) {
-                claims.forEach((number, claim) -> followOwner(new ShardKey(type, number), claim.owner(), view.self()));
+                long[] owners = lastOwners.computeIfAbsent(type, _ -> new long[Address.SHARDS]);
+                claims.forEach((number, claim) -> followOwner(type, number, owners, claim.owner(), view.self()));
             }
         });
         last = view;
@@ -77,12 +77,16 @@ final class Events {
                 .toList();
     }
 
-    private void followOwner(ShardKey shard, long owner, long self) {
-        Long from = owner == View.NOBODY ? null : lastOwners.put(shard, owner);
-        if (from != null && from != owner) {
-            publish(new ClusterEvent.ShardMoved(shard.type(), shard.number(), from, owner));
+    private void followOwner(String type, int shard, long[] owners, long owner, long self) {
+        long from = owners[shard];
+        if (owner == View.NOBODY || owner == from) {
+            return;
+        }
+        owners[shard] = owner;
+        if (from != View.NOBODY) {
+            publish(new ClusterEvent.ShardMoved(type, shard, from, owner));
             if (owner == self) {
-                Meter.of(mailContext).report(new MeterEvent.ShardMove(shard.type(), shard.number()));
+                Meter.of(mailContext).report(new MeterEvent.ShardMove(type, shard));
             }
         }
     }

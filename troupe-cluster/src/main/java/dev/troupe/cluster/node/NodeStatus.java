@@ -8,7 +8,9 @@ import dev.troupe.cluster.net.Addresses;
 import dev.troupe.cluster.remote.Exchange;
 import dev.troupe.cluster.shard.HostedTypes;
 import dev.troupe.cluster.shard.Refusals;
+import dev.troupe.cluster.shard.RendezvousHashing;
 import dev.troupe.cluster.spi.ClusterStatus;
+import dev.troupe.durable.store.Address;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -18,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.IntStream;
 
 /** Describes the latest view. */
 record NodeStatus(LatestView views, LocalLease lease, Exchange exchange, HostedTypes hosted) implements ClusterStatus {
@@ -81,6 +84,17 @@ record NodeStatus(LatestView views, LocalLease lease, Exchange exchange, HostedT
             }
         });
         return Collections.unmodifiableMap(owners);
+    }
+
+    @Override
+    public boolean isBalanced() {
+        View view = views.current();
+        return types().stream().allMatch(type -> {
+            List<Member> hosts = view.hosts(type);
+            return IntStream.range(0, Address.SHARDS)
+                    .allMatch(shard ->
+                            view.claim(type, shard).owner() == RendezvousHashing.chooseMember(type, shard, hosts));
+        });
     }
 
     @Override

@@ -14,7 +14,7 @@ public final class RendezvousHashing {
     private RendezvousHashing() {}
 
     /** Returns the node that should own a shard. One that has refused the shard gets it only if every host has (C5). */
-    static long chooseMember(String type, int shard, List<Member> hosts) {
+    public static long chooseMember(String type, int shard, List<Member> hosts) {
         var willing = new ArrayList<Long>(hosts.size());
         for (Member host : hosts) {
             if (!host.offer().refuses(type, shard)) {

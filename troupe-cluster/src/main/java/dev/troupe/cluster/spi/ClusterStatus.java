@@ -69,6 +69,9 @@ public interface ClusterStatus {
     /** Returns the owner's id for each of a type's shards that has one. */
     Map<Integer, Long> owners(String type);
 
+    /** Returns whether each shard of each hosted type is with the node that should have it, so that none is about to move. */
+    boolean isBalanced();
+
     /** Returns the shards that members refuse, by type and number. */
     List<RefusedShard> refusedShards();
 }

@@ -80,6 +80,27 @@ final class Agenda {
         return true;
     }
 
+    /** Keeps a strand waiting for a time that no unpark cuts short. */
+    void stall(Strand strand, long nanos) {
+        time.schedule(nanos, () -> ready.add(strand));
+    }
+
+    /** Runs nothing of a machine for a time. */
+    void suspend(Machine machine, long nanos) {
+        machine.suspendedUntilNanos = Math.max(machine.suspendedUntilNanos, time.after(nanos));
+        time.schedule(nanos, () -> {
+            if (machine.suspendedUntilNanos <= time.nanoTime()) {
+                resume(machine);
+            }
+        });
+    }
+
+    void resume(Machine machine) {
+        machine.suspendedUntilNanos = 0;
+        ready.addAll(machine.heldWhileSuspended);
+        machine.heldWhileSuspended.clear();
+    }
+
     /** Has the strand run once nothing else can. */
     void addLast(Strand strand) {
         settling.addLast(strand);
@@ -126,7 +147,9 @@ final class Agenda {
         while (true) {
             Candidate next =
                     !ready.isEmpty() ? choose() : heldBack.isEmpty() ? settling.pollFirst() : heldBack.removeLast();
-            if (next == null ? !time.runNext(Target.FOREVER) : !next.machine().dead) {
+            if (next != null && next.machine().suspendedUntilNanos != 0) {
+                next.machine().heldWhileSuspended.add(next);
+            } else if (next == null ? !time.runNext(Target.FOREVER) : !next.machine().dead) {
                 return next;
             }
         }

@@ -38,6 +38,8 @@ public final class Baton {
     private static final long MAX_STEPS = 1_000_000;
     private static final long LOOK_EVERY_NANOS = 50_000;
 
+    private static final long FIRST_LOOKS_EVERY_NANOS =
+            1_000_000; // most schedules have no stray, and each look takes CPU
     private static final Duration LONG_FOR_THE_OUTSIDE = Duration.ofSeconds(1);
     private static final Duration LONG_FOR_A_STEP = Duration.ofSeconds(60);
 
@@ -45,6 +47,8 @@ public final class Baton {
     private final Thread referee = Thread.currentThread();
     private final RandomGenerator chance;
     private final Agenda agenda;
+
+    private boolean hasHadStrays; // the referee only
 
     // Written under this.
     private final Map<Thread, Strand> strands = new LinkedHashMap<>();
@@ -89,7 +93,7 @@ public final class Baton {
         long seenSteps = -1;
         long sinceNanos = 0;
         while (!over) {
-            LockSupport.parkNanos(LOOK_EVERY_NANOS);
+            LockSupport.parkNanos(hasHadStrays ? LOOK_EVERY_NANOS : FIRST_LOOKS_EVERY_NANOS);
             if (steps != seenSteps) {
                 seenSteps = steps;
                 sinceNanos = System.nanoTime();
@@ -103,6 +107,9 @@ public final class Baton {
 
     private void look(long seenSteps, Duration still) {
         Strand running = holder;
+        hasHadStrays |= running != null
+                && running.thread.getState() != Thread.State.RUNNABLE
+                && still.toNanos() > FIRST_LOOKS_EVERY_NANOS / 2;
         if (referee.isInterrupted() || still.compareTo(LONG_FOR_A_STEP) > 0) {
             giveUp("The simulation was interrupted, or made no step for a minute.");
         } else if (running == null || running.isBlocked(true)) {
@@ -111,6 +118,7 @@ public final class Baton {
                     return;
                 } else if (running != null) {
                     strays.add(running);
+                    hasHadStrays = true;
                     agenda.progress();
                 }
                 if (!pass(true) && still.compareTo(LONG_FOR_THE_OUTSIDE) > 0) {
@@ -330,6 +338,16 @@ public final class Baton {
         return interludes.schedule(count, () -> appoint(new Agenda.Job(home, this, _ -> action.run())))::cancel;
     }
 
+    /** Runs none of a machine's threads and alarms for a time. */
+    public synchronized void suspend(Machine machine, long nanos) {
+        agenda.suspend(machine, nanos);
+    }
+
+    /** Ends a {@link #suspend} early. */
+    public synchronized void resume(Machine machine) {
+        agenda.resume(machine);
+    }
+
     // ---- Waits
 
     /** Lets the seed decide whether something else runs first. */
@@ -346,6 +364,15 @@ public final class Baton {
             if (!agenda.yields(self)) {
                 agenda.add(self);
             }
+            return true;
+        });
+    }
+
+    /** Blocks for a virtual time as a socket would: an {@link #unpark} neither ends it nor is lost. */
+    void stall(long nanos) {
+        pause(self -> {
+            agenda.progress();
+            agenda.stall(self, nanos);
             return true;
         });
     }

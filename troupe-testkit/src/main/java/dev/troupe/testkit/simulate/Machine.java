@@ -1,5 +1,6 @@
 package dev.troupe.testkit.simulate;
 
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -9,7 +10,10 @@ import java.util.List;
 public final class Machine {
     final Deque<Strand> idleWorkers = new ArrayDeque<>();
     final Deque<Runnable> dueAlarms = new ArrayDeque<>();
+    final List<Agenda.Candidate> heldWhileSuspended = new ArrayList<>();
     volatile boolean dead;
+    long suspendedUntilNanos;
+    volatile Duration clockSkew = Duration.ZERO;
     private final List<Runnable> afterKill = new ArrayList<>();
 
     /** Creates a machine that is running. */
@@ -19,6 +23,16 @@ public final class Machine {
     public void kill() {
         dead = true;
         afterKill.forEach(Runnable::run);
+    }
+
+    /** Returns whether it has been killed. */
+    public boolean isDead() {
+        return dead;
+    }
+
+    /** Sets how far its date is ahead of the virtual time. */
+    public void setClockSkew(Duration skew) {
+        clockSkew = skew;
     }
 
     /** Has the killer run an action, to tell those outside of the kill. */

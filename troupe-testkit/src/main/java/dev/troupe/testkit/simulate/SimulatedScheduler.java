@@ -69,7 +69,7 @@ public final class SimulatedScheduler implements TaskScheduler, Clock {
     @Override
     public Instant now() {
         baton.enter();
-        return baton.time().now();
+        return baton.time().now().plus(machine.clockSkew);
     }
 
     @Override
