@@ -3,14 +3,15 @@ package dev.troupe.workflow;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A step or a child that runs beside the method.
+ * A step, a child, a timer or a wait for a signal that goes on beside the workflow's method.
  *
  * @param <R> its result
  */
 public interface Fork<R extends @Nullable Object> {
     /**
-     * Waits for it to end, and returns its recorded result. A step may call this only after the method has.
+     * Waits for it to end. Inside a step, this returns only a result that the method has already joined.
      *
+     * @return its recorded result
      * @throws StepFailedException if it failed
      */
     R join();

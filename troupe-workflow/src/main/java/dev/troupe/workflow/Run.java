@@ -1,12 +1,26 @@
 package dev.troupe.workflow;
 
 import java.time.Duration;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The handle of a run, valid on any node and across restarts. All methods but {@link #id} block, and may not be called
- * in a durable turn. Those that change the run return once the change is stored. They wait out a failover, and throw
- * {@link dev.troupe.AskException} after the system's ask timeout.
+ * The handle of a run, valid on any node and across restarts.
+ *
+ * <!-- given: Workflows<String, String> orders; -->
+ * {@snippet :
+ * Run<String> run = orders.get("order-17");
+ * if (run.signal("approval", "ada")) {
+ *     String receipt = run.result(Duration.ofMinutes(1));
+ * }
+ * }
+ *
+ * <p>All methods but {@link #id} block. Those that change the run return once the change is stored. They wait out a
+ * failover, and throw {@link dev.troupe.AskException} after the system's ask timeout.
+ *
+ * <p>In a durable turn, only {@link #signal} and {@link #cancel} may be called. They are stored with the turn and
+ * return true at once. If the run refuses one later, it becomes a stored dead letter of the workflow's {@linkplain
+ * Workflows#type type}.
  *
  * @param <O> the result
  */
@@ -17,7 +31,8 @@ public interface Run<O extends @Nullable Object> {
     /**
      * Waits for the run to end, and returns its result.
      *
-     * @throws WorkflowFailedException if it failed or was cancelled, once its steps are undone (W1)
+     * @throws WorkflowFailedException if it failed or was cancelled, once its steps are undone
+     *     (<a href="{@docRoot}/index.html#W1">W1</a>)
      * @throws dev.troupe.AskException with {@code TIMEOUT} if it has not ended in time; the run goes on
      * @throws java.util.NoSuchElementException if there is no such run
      */
@@ -32,26 +47,43 @@ public interface Run<O extends @Nullable Object> {
     RunStatus status();
 
     /**
-     * Stores a signal, which is kept until the run waits for it (W4).
+     * Reads the last value of a class that the run has {@linkplain WorkflowContext#publish published} and not
+     * withdrawn. It does not wake the run.
+     *
+     * @return empty if there is none, or no such run
+     * @throws dev.troupe.durable.StoreException if the store does not answer within the system's ask timeout
+     */
+    <T> Optional<T> latest(Class<T> type);
+
+    /**
+     * Stores a signal, which is kept until the run waits for it (<a href="{@docRoot}/index.html#W4">W4</a>). One that
+     * is still unread when the run ends becomes a dead letter: see {@link UnreadSignal}.
      *
      * @return false if the run is unknown, has ended or is being undone
-     * @throws IllegalArgumentException if the value cannot be stored, or the run now waits for another type by that name
+     * @throws IllegalArgumentException if the value cannot be stored, or the run now waits for another type by that
+     *     name
      * @throws IllegalStateException if the run is past its limit on signals or on size
      */
     boolean signal(String name, Object value);
 
-    /** Like {@link #signal(String, Object)}, but a signal whose id the run has seen is not stored again, and gives true. */
+    /**
+     * Like {@link #signal(String, Object)}, but a signal whose id the run has seen is not stored again, and gives true.
+     */
     boolean signal(String name, Object value, String signalId);
 
     /**
-     * Has the run let its running steps settle, undo its steps and end as {@link RunState#CANCELLED} (W1). It does not
-     * wait for that.
+     * Has the run let its running steps settle, undo its steps and end as {@link RunState#CANCELLED}
+     * (<a href="{@docRoot}/index.html#W1">W1</a>). It does not wait for that.
      *
      * @return false if the run is unknown, has completed, or is failing or has failed
      */
     boolean cancel();
 
-    /** Has a {@link RunState#STUCK} run try its undo or its replay again now. Returns false if it is not stuck. */
+    /**
+     * Has a {@link RunState#STUCK} run try its method, its step or its undo again now.
+     *
+     * @return false if it is not stuck
+     */
     boolean retry();
 
     /**
@@ -60,4 +92,13 @@ public interface Run<O extends @Nullable Object> {
      * @return false unless the run is stuck at that step's undo, or has skipped it
      */
     boolean skipUndo(String step);
+
+    /**
+     * Deletes an ended run with its history, tags and stream, and then its children
+     * (<a href="{@docRoot}/index.html#D13">D13</a>). Its id then starts a new run.
+     *
+     * @return false if the run is open or unknown
+     * @throws IllegalStateException if it is a child, which goes with its parent
+     */
+    boolean delete();
 }

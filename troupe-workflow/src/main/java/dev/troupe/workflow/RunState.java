@@ -4,11 +4,22 @@ package dev.troupe.workflow;
 public enum RunState {
     /** A step is running, or is in line to run. */
     RUNNING,
-    /** It waits for a time, a signal, a retry or a child, and holds no thread (W4). */
+    /**
+     * It waits for a time, a signal, a retry or a child, and holds no thread
+     * (<a href="{@docRoot}/index.html#W4">W4</a>).
+     */
     WAITING,
-    /** It failed or was cancelled, and its steps are settling or being undone (W1). */
+    /**
+     * It failed or was cancelled, and its steps are settling or being undone
+     * (<a href="{@docRoot}/index.html#W1">W1</a>).
+     */
     COMPENSATING,
-    /** An undo keeps failing (W1), or the method does not match the record (W3). It tries again by itself. */
+    /**
+     *  It needs attention, and {@link RunStatus#stuck} says why: the method has a bug
+     *  (<a href="{@docRoot}/index.html#W5">W5</a>) or does not match the record
+     *  (<a href="{@docRoot}/index.html#W3">W3</a>), an undo keeps failing (<a href="{@docRoot}/index.html#W1">W1</a>),
+     *  or a step is paused.
+     */
     STUCK,
     /** It has a result. */
     COMPLETED,
@@ -17,7 +28,7 @@ public enum RunState {
     /** It was cancelled, and its steps are undone. */
     CANCELLED;
 
-    /** Returns whether it is one of the last three. */
+    /** Returns whether it is {@link #COMPLETED}, {@link #FAILED} or {@link #CANCELLED}. */
     public boolean isEnded() {
         return this == COMPLETED || this == FAILED || this == CANCELLED;
     }

@@ -14,9 +14,9 @@ import java.util.Optional;
  * @param endedAt when it ended
  * @param failure why it is or was undone
  * @param stuck where and why it is {@link RunState#STUCK}
- * @param steps what the method has called, in order
+ * @param steps what the method has called, in order, since its last {@code continueAs}
  * @param unreadSignals the names of the signals that no wait has taken, oldest first
- * @param traceId the trace in which it started (G9)
+ * @param traceId the trace in which it started (<a href="{@docRoot}/index.html#G9">G9</a>)
  */
 public record RunStatus(
         String workflow,

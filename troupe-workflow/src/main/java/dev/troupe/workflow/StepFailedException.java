@@ -4,9 +4,9 @@ import java.util.List;
 import java.util.Objects;
 
 /**
- * Tells a workflow's method that a step or a child has failed. It is made from the record, so that every replay sees the
- * same, and has no cause: what the step threw is logged. If the method catches it and goes on, the step's undo
- * runs first, since a step that failed may still have had its effect.
+ * Tells a workflow's method that a step or a child has failed. It is made from the record, so that every replay sees
+ * the same, and has no cause: what the step threw is logged. If the method catches it and goes on, the step's undo runs
+ * first, since a step that failed may still have had its effect.
  */
 public final class StepFailedException extends RuntimeException {
     private final String step;

@@ -10,7 +10,7 @@ import java.util.Optional;
  * @param name its name
  * @param kind what was called
  * @param state where it stands
- * @param key what a step and its undo are given (W2), and a child's run id
+ * @param key what a step and its undo are given (<a href="{@docRoot}/index.html#W2">W2</a>), and a child's run id
  * @param startedAt when the method called it
  * @param endedAt when it ended, apart from its undo
  * @param dueAt when its wait ends, or its next attempt begins
@@ -33,13 +33,13 @@ public record StepStatus(
     public enum Kind {
         /** {@link WorkflowContext#run} or {@link WorkflowContext#fork}. */
         STEP,
-        /** {@link WorkflowContext#sleep}. */
+        /** A sleep or a timer. */
         SLEEP,
-        /** {@link WorkflowContext#awaitSignal}. */
+        /** {@link WorkflowContext#awaitSignal} or {@link WorkflowContext#signal}. */
         SIGNAL,
         /** {@link WorkflowContext#child}. */
         CHILD,
-        /** {@link WorkflowContext#changed}. */
+        /** {@link WorkflowContext#changed} or {@link WorkflowContext#retired}. */
         CHANGE
     }
 

@@ -4,7 +4,10 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A run failed or was cancelled, and its steps have been undone (W1). It is made from the record, and has no cause. */
+/**
+ * A run failed or was cancelled, and its steps have been undone (<a href="{@docRoot}/index.html#W1">W1</a>). It is made
+ * from the record, and has no cause.
+ */
 public final class WorkflowFailedException extends RuntimeException {
     private final boolean cancelled;
     private final @Nullable String step;

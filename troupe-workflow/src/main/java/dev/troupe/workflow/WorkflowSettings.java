@@ -1,18 +1,54 @@
 package dev.troupe.workflow;
 
+import dev.troupe.core.spi.ExceptionDescription;
+import dev.troupe.workflow.step.Misuse;
 import java.time.Duration;
+import java.util.ConcurrentModificationException;
+import java.util.IllegalFormatException;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A workflow's settings. Immutable: each setter returns a copy, and refuses a value that is not positive. */
+/**
+ * A workflow's settings. Immutable: each setter returns a copy.
+ *
+ * {@snippet :
+ * WorkflowSettings settings = WorkflowSettings.defaults()
+ *         .maxConcurrentSteps(50)
+ *         .retention(Duration.ofDays(90))
+ *         .stuckOn(e -> WorkflowSettings.isProgrammingError(e) || e instanceof NumberFormatException);
+ * }
+ */
 public final class WorkflowSettings {
-    private static final WorkflowSettings DEFAULTS = new WorkflowSettings(1000, null);
+    private static final WorkflowSettings DEFAULTS =
+            new WorkflowSettings(1000, null, WorkflowSettings::isProgrammingError);
+    private static final Set<String> PROGRAMMING_ERRORS = Stream.of(
+                    Error.class,
+                    NullPointerException.class,
+                    ClassCastException.class,
+                    IndexOutOfBoundsException.class,
+                    ArithmeticException.class,
+                    ArrayStoreException.class,
+                    NegativeArraySizeException.class,
+                    ConcurrentModificationException.class,
+                    IllegalFormatException.class,
+                    MatchException.class,
+                    UnsupportedOperationException.class,
+                    Misuse.OfArgument.class,
+                    Misuse.OfState.class)
+            .map(Class::getName)
+            .collect(Collectors.toUnmodifiableSet());
 
     private final int maxConcurrentSteps;
     private final @Nullable Duration retention;
+    private final Predicate<? super Throwable> stuckOn;
 
-    private WorkflowSettings(int maxConcurrentSteps, @Nullable Duration retention) {
+    private WorkflowSettings(
+            int maxConcurrentSteps, @Nullable Duration retention, Predicate<? super Throwable> stuckOn) {
         if (maxConcurrentSteps < 1) {
             throw new IllegalArgumentException("maxConcurrentSteps must be positive, but got " + maxConcurrentSteps);
         } else if (retention != null && !retention.isPositive()) {
@@ -20,6 +56,7 @@ public final class WorkflowSettings {
         }
         this.maxConcurrentSteps = maxConcurrentSteps;
         this.retention = retention;
+        this.stuckOn = stuckOn;
     }
 
     /** Returns the defaults. */
@@ -28,11 +65,22 @@ public final class WorkflowSettings {
     }
 
     /**
+     * Returns whether an exception, or one of its causes, shows a bug: any {@link Error}, a wrong use of the workflow
+     * API, or one of the JDK's exceptions for a null pointer, a cast, an index, arithmetic, an array, a format string,
+     * a pattern match, a concurrent modification or an unsupported operation.
+     */
+    public static boolean isProgrammingError(Throwable thrown) {
+        return ExceptionDescription.of(thrown).classNames().stream().anyMatch(PROGRAMMING_ERRORS::contains);
+    }
+
+    /**
      * Sets how many of the workflow's steps and undos may run at once on one node: 1,000 by default. The others wait in
-     * line, and their timeouts have not begun.
+     * line, where they hold no thread and their timeouts have not begun.
+     *
+     * @throws IllegalArgumentException unless it is positive
      */
     public WorkflowSettings maxConcurrentSteps(int steps) {
-        return new WorkflowSettings(steps, retention);
+        return new WorkflowSettings(steps, retention, stuckOn);
     }
 
     /** Returns how many steps and undos may run at once on one node. */
@@ -43,13 +91,30 @@ public final class WorkflowSettings {
     /**
      * Has each run deleted with its children once it has been ended for this long, also one that ended before this was
      * set. Its id then starts a new run. By default runs are kept, so that an id never runs twice.
+     *
+     * @throws IllegalArgumentException unless it is positive
      */
     public WorkflowSettings retention(Duration kept) {
-        return new WorkflowSettings(maxConcurrentSteps, Objects.requireNonNull(kept, "The retention is null"));
+        return new WorkflowSettings(maxConcurrentSteps, Objects.requireNonNull(kept, "The retention is null"), stuckOn);
     }
 
     /** Returns how long an ended run is kept, if not for good. */
     public Optional<Duration> retention() {
         return Optional.ofNullable(retention);
+    }
+
+    /**
+     * Sets which exceptions from the workflow's method make a run {@link RunState#STUCK}, so that it goes on under a
+     * fixed release (<a href="{@docRoot}/index.html#W5">W5</a>). Any other has the run's steps undone, and fails it.
+     * The default is {@link #isProgrammingError}. An {@link OutOfMemoryError} makes the run stuck whatever the test
+     * says.
+     */
+    public WorkflowSettings stuckOn(Predicate<? super Throwable> test) {
+        return new WorkflowSettings(maxConcurrentSteps, retention, Objects.requireNonNull(test, "The test is null"));
+    }
+
+    /** Returns the test for exceptions that make a run stuck. */
+    public Predicate<? super Throwable> stuckOn() {
+        return stuckOn;
     }
 }

@@ -3,8 +3,8 @@ package dev.troupe.workflow;
 import dev.troupe.ActorSystem;
 import dev.troupe.durable.Durable;
 import dev.troupe.durable.EntityType;
-import dev.troupe.workflow.run.Registration;
-import dev.troupe.workflow.run.WorkflowRegistry;
+import dev.troupe.workflow.registration.Registration;
+import dev.troupe.workflow.registration.WorkflowRegistry;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -12,7 +12,25 @@ import org.jspecify.annotations.NonNull;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The runs of one workflow. Any thread may call it. Applications do not implement this interface.
+ * The runs of one workflow: a plain method whose steps survive a crash, and are undone if it fails
+ * (<a href="{@docRoot}/index.html#W1">W1</a>). Register each workflow whenever the process starts, and its unfinished
+ * runs go on.
+ *
+ * <!-- given: Durable durable; String reserve(String key, String item); void release(String key); void ship(String key); -->
+ * {@snippet :
+ * Workflows<String, String> orders = Workflows.register(durable, "order", String.class, String.class, (flow, item) -> {
+ *     String hold = flow.run(Step.of("reserve", String.class, key -> reserve(key, item)).undo((key, _) -> release(key)));
+ *     flow.awaitSignal("paid", Boolean.class, Duration.ofDays(2)).orElseThrow();
+ *     flow.run(Step.of("ship", key -> ship(key)));
+ *     return hold;
+ * });
+ *
+ * Run<String> run = orders.start("order-17", "lamp");
+ * run.signal("paid", true);
+ * String hold = run.result(Duration.ofMinutes(1));
+ * }
+ *
+ * <p>Any thread may call it. Applications do not implement this interface.
  *
  * @param <I> the input
  * @param <O> the result
@@ -25,10 +43,12 @@ public interface Workflows<I extends @Nullable Object, O extends @Nullable Objec
     }
 
     /**
-     * Registers a workflow, after which its unfinished runs go on with no further prompt (W1). It blocks on the store.
+     * Registers a workflow, after which its unfinished runs go on with no further prompt
+     * (<a href="{@docRoot}/index.html#W1">W1</a>). It blocks on the store.
      *
      * @param name what its runs are stored under, so it must never change; no entity type may have the same name
-     * @throws IllegalArgumentException if the input or the result cannot be stored (D8), or the name is taken
+     * @throws IllegalArgumentException if the input or the result cannot be stored
+     *     (<a href="{@docRoot}/index.html#D8">D8</a>), or the name is taken
      */
     static <I extends @Nullable Object, O extends @Nullable Object> Workflows<I, O> register(
             Durable durable,
@@ -56,20 +76,28 @@ public interface Workflows<I extends @Nullable Object, O extends @Nullable Objec
     String name();
 
     /**
-     * Returns the type of its runs, for {@link Durable#verify}. That checks inputs and results, and replays each unfinished
-     * run against the method, with its step results and signals. No step runs.
+     * Returns the type of its runs, for {@link Durable#verify}. That checks inputs and results, and replays each
+     * unfinished run against the method, with its step results and signals. No step runs.
      */
     EntityType<?> type();
 
     /**
-     * Starts a run unless there is one with this id, and blocks until it is stored. In a durable turn it does not block:
-     * the start is stored with that turn, and one with another input is logged and ignored.
+     * Starts a run unless there is one with this id, and blocks until it is stored. In a durable turn it does not
+     * block: the start is stored with that turn, and one with another input becomes a stored dead letter.
      *
      * @param id 1 to 255 characters of any Unicode text
-     * @throws IllegalArgumentException if the id is malformed or has a run with another input, or the input is too large
+     * @throws IllegalArgumentException if the id is malformed or has a run with another input, or the input is too
+     *     large
      * @throws dev.troupe.AskException if it gets no answer within the system's ask timeout; calling it again is safe
      */
-    Run<O> start(String id, I input);
+    default Run<O> start(String id, I input) {
+        return start(id, input, RunOptions.defaults());
+    }
+
+    /**
+     * Like {@link #start(String, Object)}, with tags or a deadline. A run that exists already keeps its own options.
+     */
+    Run<O> start(String id, I input, RunOptions options);
 
     /** Returns the handle of a run, which need not exist. It does no I/O. */
     Run<O> get(String id);
@@ -84,6 +112,20 @@ public interface Workflows<I extends @Nullable Object, O extends @Nullable Objec
     /** Returns the page of {@link #list(RunState, int)} that follows this run. */
     List<RunSummary> list(RunSummary after, int limit);
 
-    /** Returns how many runs are in each state, with 0 for a state that has none. It blocks on the store, for longer the more runs there are. */
+    /**
+     * Returns the runs that have a {@linkplain RunOptions#tag tag}, in any state, the last to have started first. It
+     * blocks on the store, and wakes no run.
+     *
+     * @throws dev.troupe.durable.StoreException if the store does not answer within the system's ask timeout
+     */
+    List<RunSummary> find(String tag, String value, int limit);
+
+    /** Returns the page of {@link #find(String, String, int)} that follows this run. */
+    List<RunSummary> find(String tag, String value, RunSummary after, int limit);
+
+    /**
+     * Returns how many runs are in each state, with 0 for a state that has none. It blocks on the store, for longer the
+     * more runs there are.
+     */
     Map<RunState, Long> count();
 }

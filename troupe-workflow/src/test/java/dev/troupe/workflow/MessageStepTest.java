@@ -100,24 +100,6 @@ class MessageStepTest extends WorkflowTestBase {
         assertThat(List.of(repeated, total)).containsOnly(11);
     }
 
-    /** W1. */
-    @Test
-    void anUndoMaySendItsStepsRecordUnderTheKeyWithOtherContent() {
-        var counter = durable.entities(counters).get("c");
-        Run<String> run = start((flow, _) -> {
-            flow.run(Step.ask("other", Integer.class, counter, reply -> new Add(-10, reply))
-                    .undo((key, _) -> counter.withId(key).<Integer>ask(reply -> new Add(10, reply))));
-            flow.run(Step.tell("told", counter, new Bump(1))
-                    .undo((key, _) -> counter.withId(key).tell(new Bump(3))));
-            flow.run(failing("last"));
-            return "";
-        });
-
-        awaitState(run, RunState.FAILED);
-
-        assertThat(counter.<Integer>ask(reply -> new Add(0, reply))).isEqualTo(4);
-    }
-
     /** W1, W2. Each undo fails once after its effect, and so sends its message twice. */
     @Test
     void aHandWrittenUndoRepeatsOrReversesItsStepOnceOnAnyThread() {
@@ -134,7 +116,7 @@ class MessageStepTest extends WorkflowTestBase {
         Run<String> run = start((flow, _) -> {
             flow.run(Step.of("other", key -> counter.withId(key).<Integer>ask(reply -> new Add(-100, reply)))
                     .undo(twice.apply(key -> CompletableFuture.runAsync(
-                                    () -> counter.withId(key).<Integer>ask(reply -> new Add(100, reply)))
+                                    () -> counter.withId(key + ":undo").<Integer>ask(reply -> new Add(100, reply)))
                             .join())));
             flow.run(Step.of("same call", flip).undo(twice.apply(flip)));
             flow.run(Step.of("same tell", bump).undo(twice.apply(bump)));
@@ -160,7 +142,7 @@ class MessageStepTest extends WorkflowTestBase {
                     throw new IOException("lost " + (arrived ? add.apply(key, -7) : "request"));
                 })
                 .undo((key, _) -> {
-                    effects.add(add.apply(key, -7) + " " + add.apply(key, 7));
+                    effects.add(add.apply(key, -7) + " " + add.apply(key + ":undo", 7));
                     if (effects.size() == 1) {
                         throw new IOException("after the effect");
                     }
@@ -192,7 +174,7 @@ class MessageStepTest extends WorkflowTestBase {
                     })
                     .undo((key, _) -> {
                         move.accept(key, -7);
-                        move.accept(key, 7);
+                        move.accept(key + ":undo", 7);
                         effects.add("undone");
                         if (effects.size() == 1) {
                             throw new IOException("after the effect");
@@ -212,12 +194,11 @@ class MessageStepTest extends WorkflowTestBase {
 
     /** D4. */
     @Test
-    void aClashInAnUndoNamesTheKeyAsItWasGiven() {
+    void anUndoThatSendsItsStepsRecordWithOtherContentUnderTheKeyIsStuckAndSaysWhatToDo() {
         var counter = durable.entities(counters).get("c");
         Run<String> run = start((flow, _) -> {
             flow.run(Step.call("take", counter, reply -> new Move(1, reply)).undo((key, _) -> {
                 counter.withId(key).call(reply -> new Move(2, reply));
-                counter.withId(key).call(reply -> new Move(3, reply));
             }));
             throw new IllegalStateException("turn back");
         });
@@ -226,7 +207,7 @@ class MessageStepTest extends WorkflowTestBase {
 
         RunStatus status = run.status();
         assertThat(status.stuck().orElseThrow())
-                .contains("\"" + status.steps().getFirst().key() + "\" was used");
+                .contains("\"" + status.steps().getFirst().key() + "\"", ":undo", "undoIfDone");
     }
 
     @Test

@@ -37,8 +37,8 @@ class ReplayTest extends WorkflowTestBase {
     void aNameUsedTwiceThrows() {
         Run<String> run = start((flow, _) -> flow.run(noted("a")) + flow.run(noted("a")));
 
-        assertThat(failureOf(run)).hasMessageContaining("\"a\" is used twice");
-        assertThat(effects).containsExactly("a", "undo A");
+        assertThat(stuckAt(run)).contains("\"a\" is used twice");
+        assertThat(effects).containsExactly("a");
     }
 
     @Test
@@ -97,7 +97,7 @@ class ReplayTest extends WorkflowTestBase {
     }
 
     @Test
-    void aGuardedChangeLeavesOldRunsOnTheOldPathAndItsGuardCanGoLater() {
+    void aGuardedChangeLeavesOldRunsOnTheOldPathAndItsGuardCanBeRetired() {
         Workflow<String, String> guarded = (flow, _) -> {
             flow.run(noted("a"));
             flow.run(noted(flow.changed("c for b") ? "c" : "b"));
@@ -111,9 +111,13 @@ class ReplayTest extends WorkflowTestBase {
         awaitWaitingAt(flows.start("newer", ""), "go");
 
         restart();
-        Run<String> newer = register((flow, _) -> flow.run(noted("a"))
-                        + flow.run(noted("c"))
-                        + flow.awaitSignal("go", String.class, DAYS).orElseThrow())
+        Run<String> newer = register((flow, _) -> {
+                    String a = flow.run(noted("a"));
+                    flow.retired("c for b");
+                    return a
+                            + flow.run(noted("c"))
+                            + flow.awaitSignal("go", String.class, DAYS).orElseThrow();
+                })
                 .get("newer");
         newer.signal("go", "!");
 
@@ -141,9 +145,9 @@ class ReplayTest extends WorkflowTestBase {
     void theMethodCannotSendAndAStepCannotUseTheContext() {
         Pid<String> actor = system.spawn(() -> (_, message) -> effects.add(message));
 
-        assertThat(failureOf(
+        assertThat(stuckAt(
                         register("tells", (_, input) -> "" + actor.tell(input)).start("run", "")))
-                .hasMessageContaining("outside a step");
+                .contains("outside a step");
         assertThat(failureOf(start((flow, _) -> flow.run(Step.of("outer", String.class, _ -> flow.run(noted("in")))))))
                 .hasMessageContaining("outside its method");
         assertThat(effects).isEmpty();

@@ -108,7 +108,7 @@ class StepTest extends WorkflowTestBase {
                     .extracting(StepStatus.Attempt::undo)
                     .containsExactly(false, false, false, true);
         }
-        assertThat(Set.copyOf(effects)).hasSize(6).allMatch(key -> key.matches("[0-9a-f-]{39}"));
+        assertThat(Set.copyOf(effects)).hasSize(6).allMatch(key -> key.matches("[0-9a-f]{32}_[0-9]{6}"));
     }
 
     @Test

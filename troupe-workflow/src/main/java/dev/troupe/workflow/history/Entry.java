@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The record of one of the method's calls. Only {@link History} changes it. */
+/** The history of one call that the method has made. Only {@link History} changes it. */
 public final class Entry {
     private static final int ATTEMPTS_SHOWN = 20;
 
@@ -36,18 +36,25 @@ public final class Entry {
     Undo undo = Undo.NOT_BEGUN;
     boolean undoable;
     boolean undoAgain;
+    boolean optional; // a marker that the method may pass over
+    boolean inLine;
+    boolean paused; // its next attempt waits for an operator
+    boolean resumed;
+    long firstOffset;
     int attempts;
     int undoAttempts;
     int failures; // of the step, and from its first attempt on, of the undo
     long due = History.NEVER;
     long endedAt = History.NEVER;
+    long readyAt = History.NEVER;
     byte @Nullable [] result;
 
     @Nullable
     Fault fault;
 
+    /** Why the run is stuck at this step or its undo. */
     @Nullable
-    Fault undoFault;
+    Fault obstacle;
 
     @Nullable
     DurablePid<RunMessage> child;
@@ -88,6 +95,41 @@ public final class Entry {
     /** Returns whether the step had an undo when it was called. */
     public boolean isUndoable() {
         return undoable;
+    }
+
+    /** Returns whether it is a marker that the method need not ask about. */
+    public boolean isOptional() {
+        return optional;
+    }
+
+    /** Returns whether its open attempt waits in line, and so has not begun. */
+    public boolean isInLine() {
+        return inLine;
+    }
+
+    /** Returns whether the attempt before the open one was cut short, and so may be what killed the process. */
+    public boolean isResumed() {
+        return resumed;
+    }
+
+    /** Returns the offset of the first value that its last attempt has published, or 0. */
+    public long firstOffset() {
+        return firstOffset;
+    }
+
+    /** Returns whether only an operator starts its next attempt. */
+    public boolean isPaused() {
+        return paused;
+    }
+
+    /** Returns whether it is a sleep, a timer or a wait for a signal. */
+    public boolean isWait() {
+        return kind == Kind.SLEEP || kind == Kind.SIGNAL;
+    }
+
+    /** Returns when it ended. For a timer that is the time that it was set for, however late it was noticed. */
+    public long readyAt() {
+        return readyAt;
     }
 
     /** Returns whether it has not ended. */
@@ -135,7 +177,7 @@ public final class Entry {
         return child;
     }
 
-    void beginSpan(long at, boolean ofUndo) {
+    private void beginSpan(long at, boolean ofUndo) {
         endSpan(at, -1, "It was cut short by a crash, a shutdown or a move to another node");
         if (spans.size() == ATTEMPTS_SHOWN) {
             spans.removeFirst();
@@ -144,16 +186,108 @@ public final class Entry {
     }
 
     /** Ends the open attempt, if there is one. Unless it is negative, {@code took} leaves out its time in line. */
-    void endSpan(long at, long took, @Nullable String error) {
+    private void endSpan(long at, long took, @Nullable String error) {
         if (!spans.isEmpty() && spans.getLast().to() == History.NEVER) {
             Span open = spans.removeLast();
             spans.add(new Span(open.undo(), took < 0 ? open.from() : Math.max(open.from(), at - took), at, error));
         }
     }
 
-    void forgetLastAttempt() {
+    /** Moves the start of the open attempt to when it left the line. */
+    private void restartSpan(long at) {
+        spans.add(new Span(spans.removeLast().undo(), at, History.NEVER, null));
+    }
+
+    private void forgetLastAttempt() {
         spans.removeLast();
         attempts--;
+    }
+
+    // ---- Transitions, one for each event about a call
+
+    void begin(long at, boolean ofUndo) {
+        if (inLine) {
+            inLine = false;
+            restartSpan(at);
+            return;
+        }
+        resumed = isAttempting();
+        beginSpan(at, ofUndo);
+        paused = false;
+        if (ofUndo) {
+            failures = undoAttempts++ == 0 ? 0 : failures;
+            undo = Undo.RUNNING;
+            undoAgain = false;
+        } else {
+            attempts++;
+            state = State.RUNNING;
+            obstacle = null;
+        }
+    }
+
+    void succeed(RunEvent.Done done) {
+        endSpan(done.at(), done.took(), null);
+        if (undo == Undo.RUNNING) {
+            undo = undoAgain ? Undo.OWED : Undo.DONE;
+            obstacle = null;
+        } else {
+            result = done.result();
+            close(done.at(), State.COMPLETED);
+        }
+    }
+
+    void fail(RunEvent.Failed failed) {
+        boolean ofUndo = undo == Undo.RUNNING;
+        failures++;
+        awaitRetry(failed.at(), failed.took(), failed.fault(), failed.retryAt(), ofUndo);
+        if (!ofUndo && failed.retryAt() == History.NEVER) {
+            close(failed.at(), State.FAILED);
+        }
+    }
+
+    void postpone(RunEvent.Postponed postponed) {
+        awaitRetry(postponed.at(), postponed.took(), postponed.fault(), postponed.retryAt(), postponed.stuck());
+        paused = postponed.retryAt() == History.NEVER;
+        failures = paused ? 0 : failures;
+    }
+
+    private void awaitRetry(long at, long took, Fault cause, long retryAt, boolean stuck) {
+        endSpan(at, took, cause.describe());
+        due = retryAt;
+        obstacle = stuck ? cause : null;
+        if (undo == Undo.RUNNING) {
+            undo = Undo.OWED;
+        } else {
+            fault = cause;
+            state = State.WAITING;
+        }
+    }
+
+    void drop(RunEvent.Dropped dropped) {
+        if (dropped.unrun()) {
+            forgetLastAttempt();
+        }
+        endSpan(dropped.at(), -1, "Its outcome is unknown");
+        clearHolds();
+        close(dropped.at(), State.CANCELLED);
+    }
+
+    void skipUndo(long at) {
+        endSpan(at, -1, "It was skipped");
+        clearHolds();
+        undo = Undo.SKIPPED;
+    }
+
+    private void clearHolds() {
+        inLine = false;
+        paused = false;
+        obstacle = null;
+    }
+
+    void close(long at, State end) {
+        state = end;
+        endedAt = at;
+        readyAt = Math.min(readyAt, at);
     }
 
     StepStatus status(String key) {

@@ -1,22 +1,20 @@
 package dev.troupe.workflow.history;
 
+import dev.troupe.core.spi.ExceptionDescription;
 import dev.troupe.workflow.StepFailedException;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is kept of an exception.
+ * What a history keeps of an exception. It is the same whichever node the exception was thrown on.
  *
- * @param step the step that it came from, if the method let it through
+ * @param step the step that it came from, if the method did not catch it
  * @param causes the names of its class and its causes' classes, with their superclasses
  */
 public record Fault(@Nullable String step, String reason, List<String> causes) {
-    private static final int MOST_CAUSES = 8;
-    private static final int MOST_CHARACTERS = 2000;
+    private static final int MAX_CHARACTERS = 2000;
 
-    /** Returns one that no exception stands behind. */
+    /** Returns a fault that has no exception. */
     public static Fault of(String reason) {
         return new Fault(null, reason, List.of());
     }
@@ -26,27 +24,14 @@ public record Fault(@Nullable String step, String reason, List<String> causes) {
         if (thrown instanceof StepFailedException failed) {
             return new Fault(cut(failed.step()), cut(failed.reason()), failed.causes());
         }
-        Set<String> causes = new LinkedHashSet<>();
-        var reason = new StringBuilder();
-        try {
-            Throwable cause = thrown;
-            for (int depth = 0; cause != null && depth < MOST_CAUSES; depth++, cause = cause.getCause()) {
-                for (Class<?> type = cause.getClass(); type != Object.class; type = type.getSuperclass()) {
-                    causes.add(type.getName());
-                }
-                String text = cause.toString();
-                if (reason.indexOf(text) < 0) {
-                    reason.append(depth == 0 ? "" : ", caused by ").append(text);
-                }
-            }
-        } catch (RuntimeException | Error _) {
-            reason.append("a ").append(thrown.getClass().getName()).append(" that cannot be printed");
-        }
-        return new Fault(null, cut(reason.toString()), List.copyOf(causes));
+        var description = ExceptionDescription.of(thrown);
+        return new Fault(null, description.text(), description.classNames());
     }
 
     private static String cut(String text) {
-        return text.substring(0, Math.min(text.length(), MOST_CHARACTERS));
+        return text.length() <= MAX_CHARACTERS
+                ? text
+                : text.substring(0, text.offsetByCodePoints(MAX_CHARACTERS + 1, -1));
     }
 
     /** Returns the reason, with its step. */

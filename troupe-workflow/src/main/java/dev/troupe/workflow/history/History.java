@@ -1,7 +1,8 @@
 package dev.troupe.workflow.history;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.troupe.durable.DurablePid;
-import dev.troupe.durable.spi.StepKeys;
 import dev.troupe.workflow.RunState;
 import dev.troupe.workflow.RunStatus;
 import dev.troupe.workflow.StepStatus.Kind;
@@ -11,67 +12,103 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableSet;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** What a run's events add up to. No event takes longer to apply for the run's being long. One thread at a time. */
+/**
+ * The state of a run, as its events add up. Applying an event about one call takes no longer in a long run. Only one
+ * thread uses it at a time.
+ */
 public final class History {
     /** A time that does not come. */
     public static final long NEVER = Long.MAX_VALUE;
+
+    /** The most calls between a run's start, or a {@code continueAs}, and the next. */
+    public static final int MAX_CALLS = 50_000;
+
+    /** The most that {@link #bytes} may be. */
+    public static final long MAX_BYTES = 64 << 20;
 
     private static final Comparator<Entry> BY_DUE =
             Comparator.comparingLong(Entry::due).thenComparingInt(Entry::index);
 
     private final List<Entry> entries = new ArrayList<>(0);
-    private final NavigableSet<Entry> timed = new TreeSet<>(BY_DUE);
-    private final List<Entry> failingUndos = new ArrayList<>(0);
+    private final List<Integer> choices = new ArrayList<>(0);
     private final Signals signals = new Signals();
     private RunEvent.@Nullable Started start;
+    private RunEvent.@Nullable Configured options;
+    private RunEvent.@Nullable Continued continued;
     private RunEvent.@Nullable Ended end;
     private Outcome.@Nullable Failure failure;
     private @Nullable String divergence;
+    private long divergedAt = NEVER;
     private boolean hasEnded;
-    private int open;
-    private int attempting;
+    private boolean hasTransactions;
+    private long lastOffset;
+    private int publishedSegment = -1;
     private long bytes;
 
-    /** Creates that of a run that does not exist. */
+    // Indexes of the entries, which `index` keeps.
+    private final NavigableSet<Entry> timed = new TreeSet<>(BY_DUE);
+    private final NavigableSet<Entry> obstacles = new TreeSet<>(Comparator.comparingInt(Entry::index));
+    private int openWork;
+    private int attempting;
+    private int inLine;
+
+    /** Creates the history of a run that does not exist. */
     public History() {}
 
-    /** Takes the next event. */
+    /** Applies the next event. */
     public void apply(RunEvent event) {
         long at = event.at();
         switch (event) {
             case RunEvent.Started started -> start = started;
-            case RunEvent.Stepped stepped -> {
-                Entry entry = add(Kind.STEP, stepped.name(), at, State.RUNNING);
-                entry.undoable = stepped.undo();
-                begin(entry, at, false);
-                count(entry, 1);
+            case RunEvent.Configured configured -> options = configured;
+            case RunEvent.Continued next -> continueAs(next);
+            case RunEvent.Stepped stepped ->
+                add(Kind.STEP, stepped.name(), at, entry -> {
+                    entry.undoable = stepped.undo();
+                    entry.begin(at, false);
+                });
+            case RunEvent.Slept slept ->
+                add(Kind.SLEEP, slept.name(), at, entry -> entry.due = entry.readyAt = slept.due());
+            case RunEvent.Awaited awaited -> add(Kind.SIGNAL, awaited.name(), at, entry -> entry.due = awaited.due());
+            case RunEvent.Spawned spawned ->
+                add(Kind.CHILD, spawned.name(), at, entry -> {
+                    entry.child = spawned.child();
+                    entry.begin(at, false);
+                });
+            case RunEvent.Branched branched -> addMarker(branched.name(), at, false);
+            case RunEvent.Marked marked -> addMarker(marked.name(), at, true);
+            case RunEvent.Chose chose -> choices.add(chose.call());
+            case RunEvent.Queued queued -> update(queued.call(), entry -> entry.inLine = true);
+            case RunEvent.Began began -> update(began.call(), entry -> entry.begin(at, began.undo()));
+            case RunEvent.Done done -> {
+                update(done.call(), entry -> entry.succeed(done));
+                bytes += done.result() == null ? 0 : done.result().length;
             }
-            case RunEvent.Slept slept -> pause(Kind.SLEEP, slept.name(), at, slept.due());
-            case RunEvent.Awaited awaited -> pause(Kind.SIGNAL, awaited.name(), at, awaited.due());
-            case RunEvent.Spawned spawned -> {
-                Entry entry = add(Kind.CHILD, spawned.name(), at, State.RUNNING);
-                entry.child = spawned.child();
-                begin(entry, at, false);
-                count(entry, 1);
-            }
-            case RunEvent.Marked marked -> add(Kind.CHANGE, marked.name(), at, State.COMPLETED).endedAt = at;
-            case RunEvent.Began began -> count(begin(take(began.call()), at, began.undo()), 1);
-            case RunEvent.Done done -> count(succeed(take(done.call()), done), 1);
-            case RunEvent.Failed failed -> count(fail(take(failed.call()), failed), 1);
-            case RunEvent.Received received -> count(receive(take(received.call()), received), 1);
-            case RunEvent.Dropped dropped -> count(drop(take(dropped.call()), dropped), 1);
-            case RunEvent.Skipped skipped -> count(skip(take(skipped.call()), at), 1);
+            case RunEvent.Failed failed -> update(failed.call(), entry -> entry.fail(failed));
+            case RunEvent.Postponed postponed -> update(postponed.call(), entry -> entry.postpone(postponed));
+            case RunEvent.Received received -> update(received.call(), entry -> receive(entry, received));
+            case RunEvent.Dropped dropped -> update(dropped.call(), entry -> entry.drop(dropped));
+            case RunEvent.Skipped skipped -> update(skipped.call(), entry -> entry.skipUndo(at));
             case RunEvent.Reopened reopened -> reopen(entries.get(reopened.call()));
             case RunEvent.Signalled signal -> {
                 signals.add(signal);
                 bytes += signal.value().length;
             }
-            case RunEvent.Diverged diverged -> divergence = diverged.reason();
+            case RunEvent.Published published -> publish(published);
+            case RunEvent.Withdrew withdrew -> {
+                lastOffset = withdrew.offset();
+                entries.get(withdrew.call()).firstOffset = 0;
+            }
+            case RunEvent.Transacted _ -> hasTransactions = true;
+            case RunEvent.Diverged diverged -> {
+                divergedAt = divergence == null ? at : divergedAt;
+                divergence = diverged.reason();
+            }
             case RunEvent.Aborted aborted -> {
                 failure = aborted.failure();
                 divergence = null;
@@ -85,97 +122,59 @@ public final class History {
         }
     }
 
-    private Entry add(Kind kind, String name, long at, State state) {
-        var entry = new Entry(entries.size(), kind, name, at, state);
+    private void add(Kind kind, String name, long at, Consumer<Entry> setUp) {
+        var entry = new Entry(entries.size(), kind, name, at, State.WAITING);
+        setUp.accept(entry);
         entries.add(entry);
-        return entry;
+        index(entry, 1);
     }
 
-    private void pause(Kind kind, String name, long at, long due) {
-        Entry entry = add(kind, name, at, State.WAITING);
-        entry.due = due;
-        count(entry, 1);
+    private void addMarker(String name, long at, boolean optional) {
+        add(Kind.CHANGE, name, at, entry -> {
+            entry.optional = optional;
+            entry.close(at, State.COMPLETED);
+        });
     }
 
-    /** Takes an entry out of the counts, and ends its wait. */
-    private Entry take(int call) {
+    /** Changes an entry. Every change ends the entry's wait, and may set a new one. */
+    private void update(int call, Consumer<Entry> change) {
         Entry entry = entries.get(call);
-        count(entry, -1);
+        index(entry, -1);
         entry.due = NEVER;
-        return entry;
+        change.accept(entry);
+        index(entry, 1);
     }
 
-    private void count(Entry entry, int sign) {
-        open += entry.isOpen() ? sign : 0;
+    /** Adds an entry to the indexes with a sign of 1, and removes it with -1. */
+    private void index(Entry entry, int sign) {
+        openWork += entry.isOpen() && !entry.isWait() ? sign : 0;
         attempting += entry.isAttempting() ? sign : 0;
+        inLine += entry.inLine ? sign : 0;
         if (entry.due != NEVER) {
             var _ = sign > 0 ? timed.add(entry) : timed.remove(entry);
         }
-        if (entry.undoFault != null) {
-            var _ = sign > 0 ? failingUndos.add(entry) : failingUndos.remove(entry);
+        if (entry.obstacle != null) {
+            var _ = sign > 0 ? obstacles.add(entry) : obstacles.remove(entry);
         }
     }
 
-    private static Entry begin(Entry entry, long at, boolean undo) {
-        entry.beginSpan(at, undo);
-        if (undo) {
-            entry.failures = entry.undoAttempts++ == 0 ? 0 : entry.failures;
-            entry.undo = Undo.RUNNING;
-            entry.undoAgain = false;
-        } else {
-            entry.attempts++;
-            entry.state = State.RUNNING;
-        }
-        return entry;
-    }
-
-    private Entry succeed(Entry entry, RunEvent.Done done) {
-        entry.endSpan(done.at(), done.took(), null);
-        if (entry.undo == Undo.RUNNING) {
-            entry.undo = entry.undoAgain ? Undo.OWED : Undo.DONE;
-            entry.undoFault = null;
-            return entry;
-        }
-        entry.result = done.result();
-        bytes += done.result() == null ? 0 : done.result().length;
-        return close(entry, done.at(), State.COMPLETED);
-    }
-
-    private static Entry fail(Entry entry, RunEvent.Failed failed) {
-        entry.endSpan(failed.at(), failed.took(), failed.fault().describe());
-        entry.failures++;
-        entry.due = failed.retryAt();
-        if (entry.undo == Undo.RUNNING) {
-            entry.undo = Undo.OWED;
-            entry.undoFault = failed.fault();
-            return entry;
-        }
-        entry.fault = failed.fault();
-        entry.state = State.WAITING;
-        return failed.retryAt() == NEVER ? close(entry, failed.at(), State.FAILED) : entry;
-    }
-
-    private Entry receive(Entry entry, RunEvent.Received received) {
+    private void receive(Entry entry, RunEvent.Received received) {
         if (received.signal() == null) {
-            return close(entry, received.at(), State.TIMED_OUT);
+            entry.close(received.at(), State.TIMED_OUT);
+        } else {
+            RunEvent.Signalled signal = signals.take(entry.name(), received.signal());
+            entry.result = signal.value();
+            entry.readyAt = signal.at();
+            entry.close(received.at(), State.COMPLETED);
         }
-        entry.result = signals.take(entry.name(), received.signal()).value();
-        return close(entry, received.at(), State.COMPLETED);
     }
 
-    private static Entry drop(Entry entry, RunEvent.Dropped dropped) {
-        if (dropped.unrun()) {
-            entry.forgetLastAttempt();
+    private void publish(RunEvent.Published published) {
+        lastOffset = published.offset();
+        publishedSegment = Math.max(publishedSegment, published.segment());
+        if (published.call() >= 0 && entries.get(published.call()).firstOffset == 0) {
+            entries.get(published.call()).firstOffset = lastOffset;
         }
-        entry.endSpan(dropped.at(), -1, "Its outcome is unknown");
-        return close(entry, dropped.at(), State.CANCELLED);
-    }
-
-    private static Entry skip(Entry entry, long at) {
-        entry.endSpan(at, -1, "It was skipped");
-        entry.undo = Undo.SKIPPED;
-        entry.undoFault = null;
-        return entry;
     }
 
     private void reopen(Entry entry) {
@@ -186,20 +185,45 @@ public final class History {
         }
     }
 
-    private static Entry close(Entry entry, long at, State state) {
-        entry.state = state;
-        entry.endedAt = at;
-        return entry;
+    private void continueAs(RunEvent.Continued next) {
+        continued = next;
+        entries.forEach(entry -> index(entry, -1));
+        entries.clear();
+        choices.clear();
+        publishedSegment = -1;
+        signals.carryOver();
+        bytes = signals.unread().stream()
+                .mapToLong(signal -> signal.value().length)
+                .sum();
     }
 
-    /** Returns whether the run exists. */
+    // ---- The run
+
+    /** Returns whether the run exists. The other methods about the run need it to. */
     public boolean exists() {
         return start != null;
     }
 
-    /** Returns how an existing run began. */
+    /** Returns how the run began, before any {@code continueAs}. */
     public RunEvent.Started start() {
-        return Objects.requireNonNull(start);
+        return requireNonNull(start);
+    }
+
+    /** Returns the input that the method now gets. */
+    public byte[] input() {
+        return continued == null ? start().input() : continued.input();
+    }
+
+    /** Returns when the method first got that input. */
+    public long inputAt() {
+        return continued == null ? start().at() : continued.at();
+    }
+
+    /** Returns the keys that the steps now get. */
+    public RunKeys keys() {
+        return continued == null
+                ? new RunKeys(start().token(), start().scoped())
+                : new RunKeys(continued.token(), continued.scoped());
     }
 
     /** Returns the run's parent, if it has one. */
@@ -207,9 +231,14 @@ public final class History {
         return start().parent();
     }
 
-    /** Returns the calls, in order. Do not change the list. */
-    public List<Entry> entries() {
-        return entries;
+    /** Returns when the run is to be cancelled, or {@link #NEVER}. */
+    public long deadline() {
+        return options == null ? NEVER : options.deadline();
+    }
+
+    /** Returns the tags. */
+    public List<RunTag> tags() {
+        return options == null ? List.of() : options.tags();
     }
 
     /** Returns the signals. */
@@ -217,43 +246,14 @@ public final class History {
         return signals;
     }
 
-    /** Returns a call's key (W2). */
-    public String key(Entry entry) {
-        return key(entry.index());
-    }
-
-    /** Returns the key of the call at a position. Keys have one length, so none is the beginning of another. */
-    public String key(int call) {
-        String token = start().token();
-        String number = Integer.toString(call);
-        return token + "-" + "0".repeat(StepKeys.LENGTH - token.length() - 1 - number.length()) + number;
-    }
-
-    /** Returns the call with this key, or null if it belongs to an earlier run that had the same id. */
-    public @Nullable Entry entry(String key) {
-        return start == null || !key.startsWith(start.token())
-                ? null
-                : entries.get(Integer.parseInt(key, start.token().length() + 1, key.length(), 10));
-    }
-
-    /** Returns the call that is due first, if any is. */
-    public @Nullable Entry nextDue() {
-        return timed.isEmpty() ? null : timed.first();
-    }
-
-    /** Returns whether a call has not ended. */
-    public boolean hasOpenCalls() {
-        return open > 0;
-    }
-
-    /** Returns whether an attempt is recorded as open. */
-    public boolean isAttempting() {
-        return attempting > 0;
-    }
-
     /** Returns the size of the results and signals. */
     public long bytes() {
         return bytes;
+    }
+
+    /** Returns whether the run exists, and has neither ended nor begun to undo its steps. */
+    public boolean isGoingForward() {
+        return start != null && failure == null && !hasEnded;
     }
 
     /** Returns why the run is or was undone. */
@@ -261,9 +261,29 @@ public final class History {
         return failure;
     }
 
-    /** Returns how the method differs from the record, if it does. */
+    /** Returns why the method cannot go on, if it has a bug or does not match the history. */
     public @Nullable String divergence() {
         return divergence;
+    }
+
+    /** Returns since when it has a {@link #divergence}. */
+    public long divergedAt() {
+        return divergedAt;
+    }
+
+    /** Returns the offset of the last item in the run's stream, or 0. */
+    public long lastOffset() {
+        return lastOffset;
+    }
+
+    /** Returns the last {@linkplain RunEvent.Published#segment segment} in which the method has published, or -1. */
+    public int publishedSegment() {
+        return publishedSegment;
+    }
+
+    /** Returns whether the run has ever had a transactional step. */
+    public boolean hasTransactions() {
+        return hasTransactions;
     }
 
     /** Returns when the run ended, or {@link #NEVER}. */
@@ -281,32 +301,29 @@ public final class History {
         return end == null ? null : failure != null ? failure : new Outcome.Value(end.result());
     }
 
-    /** Returns a step whose undo has failed and is still owed, if there is one. */
-    public @Nullable Entry failingUndo() {
-        return failingUndos.isEmpty() ? null : failingUndos.getFirst();
-    }
-
     /** Returns where and why the run is stuck, if it is. */
     public @Nullable String stuck() {
-        Entry entry = failingUndo();
-        if (divergence != null || entry == null) {
+        if (divergence != null || obstacles.isEmpty()) {
             return divergence;
         }
-        return "The undo of \"" + entry.name() + "\" fails: "
-                + Objects.requireNonNull(entry.undoFault).reason();
+        Entry entry = obstacles.first();
+        String what = entry.isOpen()
+                ? "The step \"" + entry.name() + (entry.paused ? "\" is paused: " : "\" cannot run: ")
+                : "The undo of \"" + entry.name() + "\" fails: ";
+        return what + requireNonNull(entry.obstacle).reason();
     }
 
-    /** Returns where an existing run stands. */
+    /** Returns where the run stands. */
     public RunState state() {
         if (end != null) {
             return failure == null ? RunState.COMPLETED : failure.cancelled() ? RunState.CANCELLED : RunState.FAILED;
-        } else if (divergence != null || !failingUndos.isEmpty()) {
+        } else if (divergence != null || !obstacles.isEmpty()) {
             return RunState.STUCK;
         }
         return failure != null ? RunState.COMPENSATING : attempting > 0 ? RunState.RUNNING : RunState.WAITING;
     }
 
-    /** Returns the public view of an existing run. */
+    /** Returns the public view of the run. */
     public RunStatus status(String workflow, String id) {
         return new RunStatus(
                 workflow,
@@ -317,7 +334,60 @@ public final class History {
                 Optional.ofNullable(failure).map(cause -> cause.fault().describe()),
                 Optional.ofNullable(stuck()),
                 entries.stream().map(entry -> entry.status(key(entry))).toList(),
-                signals.unreadNames(),
+                signals.unread().stream().map(RunEvent.Signalled::name).toList(),
                 start().trace());
+    }
+
+    // ---- Its calls
+
+    /** Returns the calls, in order. Do not change the list. */
+    public List<Entry> entries() {
+        return entries;
+    }
+
+    /** Returns the position of the call that each {@code first} has returned, in order. Do not change the list. */
+    public List<Integer> choices() {
+        return choices;
+    }
+
+    /** Returns a call's key (W2). */
+    public String key(Entry entry) {
+        return keys().key(entry.index());
+    }
+
+    /** Returns the call with this key, or null if it is from before a deletion or a {@code continueAs}. */
+    public @Nullable Entry entry(String key) {
+        int position = start == null ? -1 : keys().position(key);
+        return position < 0 || position >= entries.size() ? null : entries.get(position);
+    }
+
+    /** Returns the call that is due first, if any is. */
+    public @Nullable Entry nextDue() {
+        return timed.isEmpty() ? null : timed.first();
+    }
+
+    /** Returns the steps at which, or at whose undos, the run is stuck. */
+    public List<Entry> obstacles() {
+        return List.copyOf(obstacles);
+    }
+
+    /** Returns whether a step or a child has not ended. */
+    public boolean hasOpenWork() {
+        return openWork > 0;
+    }
+
+    /** Returns whether an attempt is recorded as open. It may be in line. */
+    public boolean isAttempting() {
+        return attempting > 0;
+    }
+
+    /** Returns whether an attempt waits in line. */
+    public boolean hasAnyInLine() {
+        return inLine > 0;
+    }
+
+    /** Returns whether attempts are open, and all of them wait in line. */
+    public boolean isInLine() {
+        return attempting > 0 && inLine == attempting;
     }
 }

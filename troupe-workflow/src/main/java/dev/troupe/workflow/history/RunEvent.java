@@ -1,6 +1,7 @@
 package dev.troupe.workflow.history;
 
 import dev.troupe.durable.DurablePid;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,14 +16,22 @@ public sealed interface RunEvent {
     /**
      * The run exists.
      *
-     * @param token what its keys begin with, so that a later run with the same id has others
+     * @param token the start of its step keys; it is random, so a later run with the same id has other keys
+     * @param scoped false in the runs that 0.1.0 started, and in their children; see {@link RunKeys}
      */
     record Started(
             long at,
             String token,
             byte[] input,
             String trace,
-            @Nullable DurablePid<RunMessage> parent) implements RunEvent {}
+            @Nullable DurablePid<RunMessage> parent,
+            boolean scoped) implements RunEvent {}
+
+    /** The run was started with options. Its {@code deadline} is {@link History#NEVER} if it has none. */
+    record Configured(long at, long deadline, List<RunTag> tags) implements RunEvent {}
+
+    /** The method has called {@code continueAs}. The calls so far are forgotten, and it starts again with this input. */
+    record Continued(long at, String token, byte[] input, boolean scoped) implements RunEvent {}
 
     /** The method has called a step, whose first attempt may begin. */
     record Stepped(long at, String name, boolean undo) implements RunEvent {}
@@ -36,8 +45,17 @@ public sealed interface RunEvent {
     /** The method has started a child. */
     record Spawned(long at, String name, DurablePid<RunMessage> child) implements RunEvent {}
 
-    /** The method has taken the new side of a change. */
+    /** The method has taken the new branch of a change. Code that does not ask about this marker does not match. */
+    record Branched(long at, String name) implements RunEvent {}
+
+    /** A marker that later code may pass over. {@code retired} writes these, as {@code changed} did in 0.1.0. */
     record Marked(long at, String name) implements RunEvent {}
+
+    /** The method's next unanswered call of {@code first} returns this call. */
+    record Chose(long at, int call) implements RunEvent {}
+
+    /** The open attempt has not begun, and waits in line. {@link Began} ends that wait. */
+    record Queued(long at, int call) implements RunEvent {}
 
     /** Another attempt of a step, or one of its undo, may begin. One that was open was cut short. */
     record Began(long at, int call, boolean undo) implements RunEvent {}
@@ -52,6 +70,14 @@ public sealed interface RunEvent {
      */
     record Failed(long at, int call, long took, Fault fault, long retryAt) implements RunEvent {}
 
+    /**
+     * An attempt has failed in a way that does not fail its step, and does not count towards its retries.
+     *
+     * @param retryAt {@link History#NEVER} if only an operator starts the next attempt
+     * @param stuck whether the run needs an operator's attention
+     */
+    record Postponed(long at, int call, long took, Fault fault, long retryAt, boolean stuck) implements RunEvent {}
+
     /** A wait has taken the signal with this id, or has timed out if there is none. */
     record Received(long at, int call, @Nullable String signal) implements RunEvent {}
 
@@ -64,10 +90,24 @@ public sealed interface RunEvent {
     /** An abandoned attempt has ended after its undo began, so that undo is owed again. */
     record Reopened(long at, int call) implements RunEvent {}
 
+    /**
+     * Values have been added to the run's stream, up to this offset.
+     *
+     * @param call the step that published them, or -1
+     * @param segment if the method published them, how many results it had been given by then; otherwise -1
+     */
+    record Published(long at, long offset, int call, int segment) implements RunEvent {}
+
+    /** What a step's last attempt published has been withdrawn, by an item of the stream at this offset. */
+    record Withdrew(long at, long offset, int call) implements RunEvent {}
+
+    /** The run has its first transactional step, and so rows in a database of the application's. */
+    record Transacted(long at) implements RunEvent {}
+
     /** A signal has arrived. */
     record Signalled(long at, String id, String name, byte[] value) implements RunEvent {}
 
-    /** The method does not match the record; or with no reason, it matches again. */
+    /** The method has a bug or does not match the history. With no reason, it works again. */
     record Diverged(long at, @Nullable String reason) implements RunEvent {}
 
     /** The run goes no further, and is to be undone. A child that had completed is open again. */

@@ -2,36 +2,56 @@ package dev.troupe.workflow.history;
 
 import dev.troupe.Reply;
 import dev.troupe.durable.DurablePid;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What a run's actor takes. Each request may be repeated with no second effect. Nodes of different releases exchange these, and those with no reply but {@link Report} are stored, so change them only as stored records may change. */
+/**
+ * The messages of a run's actor. Each request may be repeated with no second effect. They are stored, and nodes of
+ * different releases exchange them, so change them only as stored records may change.
+ *
+ * <p>A request whose reply is null was sent from a durable turn or within an application's transaction. If the run refuses
+ * it, it becomes a stored dead letter.
+ */
 @SuppressWarnings("ArrayRecordComponent") // never compared
 public sealed interface RunMessage {
     /** The answer to a request. */
     enum Answer {
         YES,
         NO,
-        /** The input or the signal is not the one that the run has or waits for. */
+        /** The input or the signal is not the one that the run has or waits for, or a child was to be deleted. */
         MISFIT,
         /** The run is past a limit. */
         FULL
     }
 
-    /** Starts the run. From a parent or another durable turn it is stored, and has no reply. */
+    /**
+     * What a run is started with, apart from its input.
+     *
+     * @param timeLimit microseconds from its start to its deadline, or {@link History#NEVER}
+     */
+    record Options(long timeLimit, List<RunTag> tags) {}
+
+    /** Starts the run. */
     record Start(
             byte[] input,
             @Nullable DurablePid<RunMessage> parent,
-            @Nullable Reply<Answer> reply) implements RunMessage {}
+            @Nullable Options options,
+            @Nullable Reply<Answer> reply)
+            implements RunMessage {}
 
     /** Is answered when the run has ended, or at once with nothing if it is unknown. */
     record Await(Reply<Optional<Outcome>> reply) implements RunMessage {}
 
+    /** Publishes a value from the attempt with this key and number, or with no key, from any that is running. */
+    record Publish(@Nullable String key, int attempt, Publication value, Reply<Answer> reply) implements RunMessage {}
+
     /** Brings a signal. */
-    record Signal(String id, String name, byte[] value, Reply<Answer> reply) implements RunMessage {}
+    record Signal(
+            String id, String name, byte[] value, @Nullable Reply<Answer> reply) implements RunMessage {}
 
     /** Cancels the run. */
-    record Cancel(Reply<Answer> reply) implements RunMessage {}
+    record Cancel(@Nullable Reply<Answer> reply) implements RunMessage {}
 
     /** Has a stuck run try again. */
     record Retry(Reply<Answer> reply) implements RunMessage {}
@@ -39,26 +59,46 @@ public sealed interface RunMessage {
     /** Gives up a stuck undo. */
     record Skip(String step, Reply<Answer> reply) implements RunMessage {}
 
-    /** Deletes the run if it had ended by this time. */
+    /** Deletes the run and its children, if it had ended by this time. */
     record Purge(long endedBy, Reply<Answer> reply) implements RunMessage {}
 
     /** The run's one timer. */
     record Wake() implements RunMessage {}
 
+    /** The attempt that waits in line under this key may begin. The answer is whether the run took the place. */
+    record Admit(String key, Reply<Answer> reply) implements RunMessage {}
+
     /**
-     * An attempt is over. One that is reported as cancelled has not begun.
+     * An attempt is over. It is the outcome of piped work, so it is never stored.
      *
      * @param attempt its number among all attempts of the step and its undo
      * @param took microseconds
-     * @param retryAfter microseconds, or {@link History#NEVER}
      */
-    record Report(String key, int attempt, long took, Outcome outcome, long retryAfter) implements RunMessage {}
+    record Report(String key, int attempt, long took, Ending ending) implements RunMessage {}
+
+    /** How an attempt ended. A {@code retryAfter} is in microseconds, or {@link History#NEVER}. */
+    sealed interface Ending {
+        /** It returned. */
+        record Succeeded(byte @Nullable [] result) implements Ending {}
+
+        /** It threw or timed out. */
+        record Threw(Fault fault, long retryAfter) implements Ending {}
+
+        /** It did not succeed, but that must not fail the step. See {@link RunEvent.Postponed}. */
+        record Held(Fault fault, long retryAfter) implements Ending {}
+
+        /** It did not begin, since too many others are running. */
+        record NoRoom() implements Ending {}
+    }
 
     /** An attempt that was abandoned, or left behind by a move, has ended, and may only now have had its effect. */
     record Straggled(String key) implements RunMessage {}
 
     /** The child that has this key as its id has ended. */
     record ChildEnded(String key, Outcome outcome) implements RunMessage {}
+
+    /** The child that has this key as its id was deleted, though its parent did not ask for that. */
+    record ChildDeleted(String key) implements RunMessage {}
 
     /** What a parent tells its child. */
     enum Order implements RunMessage {

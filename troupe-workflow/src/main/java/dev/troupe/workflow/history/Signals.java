@@ -4,22 +4,27 @@ import dev.troupe.workflow.history.RunEvent.Signalled;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
+import java.util.SequencedSet;
 
 /** The signals that a run has been sent. */
 public final class Signals {
-    private final Set<String> ids = new HashSet<>();
+    /** The most signals between a run's start, or a {@code continueAs}, and the next. */
+    public static final int MAX_COUNT = 50_000;
+
+    final SequencedSet<String> ids = new LinkedHashSet<>(); // oldest first
+    int count;
     private final Map<String, Map<String, Signalled>> unread = new HashMap<>(); // by name, then by id
 
     Signals() {}
 
     void add(Signalled signal) {
         ids.add(signal.id());
+        count++;
         unread.computeIfAbsent(signal.name(), _ -> new LinkedHashMap<>()).put(signal.id(), signal);
     }
 
@@ -27,14 +32,23 @@ public final class Signals {
         return Objects.requireNonNull(unread.getOrDefault(name, Map.of()).remove(id));
     }
 
-    /** Returns whether one had this id. */
-    public boolean has(String id) {
-        return ids.contains(id);
+    /** Begins the count afresh at a {@code continueAs}. The unread signals stay, and so do the latest ids. */
+    void carryOver() {
+        count = unread.values().stream().mapToInt(Map::size).sum();
+        unread.values().removeIf(Map::isEmpty);
+        while (ids.size() > MAX_COUNT) {
+            ids.removeFirst();
+        }
     }
 
-    /** Returns how many there have been. */
+    /** Returns whether a signal had this id. */
+    public boolean has(String name, String id) {
+        return ids.contains(id) || unread.getOrDefault(name, Map.of()).containsKey(id);
+    }
+
+    /** Returns how many signals count towards {@link #MAX_COUNT}. */
     public int count() {
-        return ids.size();
+        return count;
     }
 
     /** Returns those of this name that no wait has taken, oldest first. */
@@ -42,11 +56,11 @@ public final class Signals {
         return unread.getOrDefault(name, Map.of()).values();
     }
 
-    List<String> unreadNames() {
+    /** Returns all that no wait has taken, oldest first. */
+    public List<Signalled> unread() {
         return unread.values().stream()
                 .flatMap(byId -> byId.values().stream())
                 .sorted(Comparator.comparingLong(Signalled::at))
-                .map(Signalled::name)
                 .toList();
     }
 }

@@ -1,4 +1,4 @@
-/** What is stored of a run, and what that adds up to. */
+/** The events and messages of a run, and the state that its events add up to. */
 @NullMarked
 package dev.troupe.workflow.history;
 

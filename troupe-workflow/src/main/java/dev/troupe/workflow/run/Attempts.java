@@ -1,41 +1,58 @@
 package dev.troupe.workflow.run;
 
-import dev.troupe.durable.spi.TurnExtension;
 import dev.troupe.workflow.history.Entry;
+import dev.troupe.workflow.history.Fault;
 import dev.troupe.workflow.history.History;
-import dev.troupe.workflow.history.Outcome;
 import dev.troupe.workflow.history.RunEvent;
+import dev.troupe.workflow.history.RunMessage.Ending;
 import dev.troupe.workflow.history.RunMessage.Report;
-import java.util.LinkedHashMap;
+import dev.troupe.workflow.replay.Call;
+import dev.troupe.workflow.step.Attempt;
+import dev.troupe.workflow.step.StepLine;
+import dev.troupe.workflow.step.StepPlan;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
-/** One run's attempts in this process. It begins them, and records how they end. Turn owner only. */
+/** Starts one run's attempts of steps and undos, or puts them in line, and records how they end. Turn owner only. */
 final class Attempts {
     // I1: an attempt is recorded as open in the turn that pipes it, so it is stored before it can have an effect.
+    // I2: an attempt that is recorded as in line has not begun.
+    private static final int PATIENT_ATTEMPTS = 8; // their backoff adds up to about half a minute
+
     private final RunTurn run;
     private final History history;
-    private final Map<Entry, Attempt<?>> open = new LinkedHashMap<>();
+    private final RunPublisher publisher;
+    private final StepLine line;
+    private final Map<Entry, Attempt<?>> running = new HashMap<>();
     private final Queue<Report> abandoned = new ConcurrentLinkedQueue<>(); // any thread adds
     private boolean resumed;
 
-    Attempts(RunTurn run) {
+    Attempts(RunTurn run, RunPublisher publisher) {
         this.run = run;
+        this.publisher = publisher;
         history = run.history;
+        line = run.host.line();
     }
 
-    /** Makes again the attempts of steps that an earlier instance left open. Only the first call does anything. */
+    /**
+     * Makes again the attempts of steps that an earlier instance left open, and puts those that wait back in this node's
+     * line. It does nothing more until {@link #resumeAgain}.
+     */
     void resume() {
-        if (resumed || run.workflow.isClosing()) {
+        if (resumed || run.host.isClosing()) {
             return;
         }
         resumed = true;
         for (Entry entry : history.isAttempting() ? history.entries() : List.<Entry>of()) {
-            if (entry.isOpen() && entry.isAttempting() && !has(entry)) {
-                if (run.call(entry.index()) instanceof StepPlan<?> plan) {
+            if (entry.isInLine()) {
+                joinLine(entry);
+            } else if (entry.isOpen() && entry.isAttempting() && !has(entry)) {
+                if (run.call(entry.index()) instanceof Call.Work(StepPlan<?> plan)
+                        && (history.failure() == null || !plan.interruptsOnCancel())) {
                     begin(entry, plan, false);
                 } else {
                     run.emit(new RunEvent.Dropped(run.now(), entry.index(), false));
@@ -44,85 +61,175 @@ final class Attempts {
         }
     }
 
-    /** Records another attempt of a step, or one of its undo, and launches it. */
+    /** Has the next {@link #resume} look again, since the line drops a ticket whose run does not answer. */
+    void resumeAgain() {
+        resumed = false;
+    }
+
+    /** Records a new step, and starts its first attempt. */
+    void beginFirst(StepPlan<?> plan) {
+        if (plan.isTransaction() && !history.hasTransactions()) {
+            run.emit(new RunEvent.Transacted(run.now()));
+        }
+        run.emit(new RunEvent.Stepped(run.now(), plan.name(), plan.hasUndo()));
+        launchOrQueue(history.entries().getLast(), plan);
+    }
+
+    /** Records another attempt of a step, or one of its undo, and starts it. */
     void begin(Entry entry, StepPlan<?> plan, boolean undo) {
+        if (!undo) {
+            publisher.withdraw(entry);
+        }
         run.emit(new RunEvent.Began(run.now(), entry.index(), undo));
+        launchOrQueue(entry, plan);
+    }
+
+    private void launchOrQueue(Entry entry, StepPlan<?> plan) {
+        if (line.isBusy()) {
+            queue(entry);
+        } else {
+            launch(entry, plan);
+        }
+    }
+
+    private <R extends @Nullable Object> void launch(Entry entry, StepPlan<R> plan) {
+        if (!run.host.isClosing()) { // or else the run's next owner makes the attempt
+            var attempt = new Attempt<R>(run.host, plan, ticket(entry), history, entry, abandoned);
+            running.put(entry, attempt);
+            attempt.pipe(run.extension());
+        }
+    }
+
+    private void queue(Entry entry) {
+        run.emit(new RunEvent.Queued(run.now(), entry.index()));
+        joinLine(entry);
+        if (history.isInLine()) {
+            run.releaseThread();
+        }
+    }
+
+    private void joinLine(Entry entry) {
+        StepLine.Ticket ticket = ticket(entry);
+        run.extension().afterCommit(() -> line.join(ticket));
+    }
+
+    private void leaveLine(Entry entry) {
+        String key = history.key(entry);
+        run.extension().afterCommit(() -> line.leave(key));
+    }
+
+    private StepLine.Ticket ticket(Entry entry) {
+        return new StepLine.Ticket(history.key(entry), run.id(), history.input().length + history.bytes());
+    }
+
+    /** Starts the attempt for which the line has reserved a place, and returns whether it did. */
+    boolean admit(String key) {
+        Entry entry = history.entry(key);
+        if (entry == null
+                || !entry.isInLine()
+                || !line.hasReserved(key) // the run has moved here from the node that asks
+                || history.divergence() != null
+                || run.host.isClosing()
+                || !(run.replay().call(entry.index()) instanceof Call.Work(StepPlan<?> plan))) {
+            return false;
+        }
+        run.emit(new RunEvent.Began(run.now(), entry.index(), !entry.isOpen()));
         launch(entry, plan);
+        return true;
     }
 
-    /** Has the attempt that the entry has open begin once the turn is stored. */
-    <R extends @Nullable Object> void launch(Entry entry, StepPlan<R> plan) {
-        if (run.workflow.isClosing()) {
-            return; // the run's next owner makes the attempt
-        }
-        var attempt = new Attempt<R>(run.workflow, run.ctx().self(), plan, history.key(entry), entry, abandoned);
-        open.put(entry, attempt);
-        attempt.pipe((TurnExtension) run.ctx());
-    }
-
+    /** Returns whether an entry's attempt runs in this process, or waits in line. */
     boolean has(Entry entry) {
-        return open.containsKey(entry);
+        return entry.isInLine() || running.containsKey(entry);
     }
 
+    /** Returns whether no attempt runs in this process, and none waits in line. */
     boolean isEmpty() {
-        return open.isEmpty();
+        return running.isEmpty() && !history.hasAnyInLine();
     }
 
-    /** Returns whether even the oldest attempt is in line. */
-    boolean areInLine() {
-        return !open.isEmpty() && open.values().iterator().next().isInLine();
+    /** Returns whether an attempt runs in this process. */
+    boolean isRunning() {
+        return !running.isEmpty();
     }
 
-    /** Has an entry's attempt give up if it is still in line. */
-    void withdraw(Entry entry) {
-        Attempt<?> attempt = open.get(entry);
-        if (attempt != null) {
-            attempt.withdraw();
+    /** Returns the entry of the running attempt with this key and number, or with no key, of the only running attempt. */
+    @Nullable
+    Entry running(@Nullable String key, int attempt) {
+        if (key == null) {
+            return running.size() == 1 ? running.keySet().iterator().next() : null;
+        }
+        Entry entry = history.entry(key);
+        return entry != null && running.containsKey(entry) && entry.attempts() == attempt ? entry : null;
+    }
+
+    /** Ends a step's attempt for a run that turns back, if it is still in line or may be interrupted. */
+    void cancel(Entry entry) {
+        Attempt<?> attempt = running.get(entry);
+        if (entry.isInLine()) {
+            leaveLine(entry);
+            run.emit(new RunEvent.Dropped(run.now(), entry.index(), true));
+        } else if (attempt != null) {
+            run.extension().afterCommit(attempt::cancelIfInterruptible);
         }
     }
 
-    /** Interrupts an entry's attempt, and hears no more of it. */
+    /** Interrupts an entry's attempt or takes it out of the line, and hears no more of it. */
     void disown(Entry entry) {
-        if (open.remove(entry) != null) {
+        if (running.remove(entry) != null) {
             run.ctx().cancel(history.key(entry));
+        } else if (entry.isInLine()) {
+            leaveLine(entry);
         }
     }
 
-    /** Records the attempts that have ignored their timeouts as failed. */
+    /** Records the attempts that have ignored their interrupts as failed. */
     void giveUpAbandoned() {
         for (Report report; (report = abandoned.poll()) != null; ) {
-            Entry entry = entryOf(report);
+            Entry entry = running(report.key(), report.attempt());
             if (entry != null) {
                 disown(entry);
-                report(report);
+                record(entry, report);
             }
         }
     }
 
     /** Records how an attempt ended. */
     void report(Report report) {
-        Entry entry = entryOf(report);
-        if (entry == null) {
-            return;
-        }
-        open.remove(entry);
-        // A shutdown may be what failed an attempt, or may have refused an undo's tell. So those stay open.
-        boolean closing = run.workflow.isClosing();
-        long now = run.now();
-        if (report.outcome() instanceof Outcome.Value(byte[] result) && (entry.isOpen() || !closing)) {
-            run.emit(new RunEvent.Done(now, entry.index(), report.took(), result));
-        } else if (report.outcome() instanceof Outcome.Failure failure && failure.cancelled()) {
-            run.emit(new RunEvent.Dropped(now, entry.index(), true));
-        } else if (report.outcome() instanceof Outcome.Failure failure && !closing) {
-            boolean last = report.retryAfter() == History.NEVER || (entry.isOpen() && history.failure() != null);
-            long retryAt = last ? History.NEVER : now + report.retryAfter();
-            run.emit(new RunEvent.Failed(now, entry.index(), report.took(), failure.fault(), retryAt));
+        Entry entry = running(report.key(), report.attempt());
+        if (entry != null) {
+            running.remove(entry);
+            record(entry, report);
         }
     }
 
-    /** Returns null unless the report is of an attempt that is recorded as open. */
-    private @Nullable Entry entryOf(Report report) {
-        Entry entry = history.entry(report.key());
-        return entry != null && entry.isAttempting() && entry.attempts() == report.attempt() ? entry : null;
+    private void record(Entry entry, Report report) {
+        long now = run.now();
+        int call = entry.index();
+        boolean givenUp = entry.isOpen() && history.failure() != null;
+        // A shutdown may be what failed an attempt, or may have refused an undo's tell. So those stay open.
+        boolean closing = run.host.isClosing();
+        switch (report.ending()) {
+            case Ending.NoRoom _ when givenUp -> run.emit(new RunEvent.Dropped(now, call, true));
+            case Ending.NoRoom _ -> queue(entry);
+            case Ending.Succeeded(byte[] result)
+            when entry.isOpen() || !closing -> run.emit(new RunEvent.Done(now, call, report.took(), result));
+            case Ending.Threw(Fault fault, long retryAfter)
+            when !closing ->
+                run.emit(new RunEvent.Failed(
+                        now, call, report.took(), fault, givenUp ? History.NEVER : after(retryAfter)));
+            case Ending.Held(Fault fault, long _)
+            when !closing && givenUp -> run.emit(new RunEvent.Failed(now, call, report.took(), fault, History.NEVER));
+            case Ending.Held(Fault fault, long retryAfter)
+            when !closing -> {
+                boolean stuck = retryAfter == History.NEVER || entry.attempts() > PATIENT_ATTEMPTS;
+                run.emit(new RunEvent.Postponed(now, call, report.took(), fault, after(retryAfter), stuck));
+            }
+            default -> {}
+        }
+    }
+
+    private long after(long micros) {
+        return micros == History.NEVER ? History.NEVER : run.now() + micros;
     }
 }

@@ -11,10 +11,14 @@ import dev.troupe.workflow.history.Outcome;
 import dev.troupe.workflow.history.RunEvent;
 import dev.troupe.workflow.history.RunMessage;
 import dev.troupe.workflow.history.RunMessage.Order;
+import dev.troupe.workflow.replay.Call;
+import dev.troupe.workflow.replay.Replay;
+import dev.troupe.workflow.replay.Stop;
+import dev.troupe.workflow.step.StepPlan;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Takes steps back: all of them when the run fails (W1), and one whose failure the method catches. Turn owner only. */
+/** Undoes steps: all of them when the run fails (W1), and one whose failure the method catches. Turn owner only. */
 final class Compensation {
     // I1: once the run has failed, no undo begins while a call or another undo is open.
     // I2: no entry above `cursor` is owed an undo, and none of the first `settledCatches` caught steps is.
@@ -30,10 +34,16 @@ final class Compensation {
         history = run.history;
     }
 
-    /** Turns the run round. Waits end at once, and so do attempts that are still in line. */
+    /** Forgets the calls from before a {@code continueAs}. */
+    void reset() {
+        cursor = Integer.MAX_VALUE;
+        settledCatches = 0;
+    }
+
+    /** Begins to undo the run. Waits end at once, and so do attempts that are still in line. */
     void abort(Outcome.Failure failure) {
         run.emit(new RunEvent.Aborted(run.now(), failure));
-        run.rest();
+        run.releaseThread();
         for (Entry entry : history.entries()) {
             DurablePid<RunMessage> child = entry.child();
             if (entry.state() == State.WAITING) {
@@ -41,16 +51,16 @@ final class Compensation {
             } else if (entry.isOpen() && child != null) {
                 child.tell(Order.STOP);
             } else if (entry.isOpen()) {
-                attempts.withdraw(entry);
+                attempts.cancel(entry);
             }
         }
     }
 
-    /** Does what can be done now for a run that has been turned round. */
+    /** Does what can be done now for a run that is being undone. */
     void advance() {
-        Replay pass = run.replay();
+        Replay replay = run.replay();
         attempts.resume();
-        if (history.hasOpenCalls()) {
+        if (history.hasOpenWork()) {
             return;
         }
         Entry entry = next();
@@ -58,8 +68,8 @@ final class Compensation {
             run.emit(new RunEvent.Ended(run.now(), null));
             return;
         }
-        boolean lost = entry.kind() == Kind.STEP && pass.call(entry.index()) == null;
-        if (!run.diverges(lost ? cannotUndo(entry, pass) : null) && attempts.isEmpty()) {
+        boolean lost = entry.kind() == Kind.STEP && replay.call(entry.index()) == null;
+        if (!run.diverges(lost ? cannotUndo(entry, replay) : null) && attempts.isEmpty()) {
             undoIfDue(entry);
         }
     }
@@ -68,11 +78,13 @@ final class Compensation {
      * Undoes the failed steps that the method means to go on without, since each may have had its effect. Returns whether
      * the method has to wait for that.
      */
-    boolean holdsUp(Replay pass) {
-        for (; settledCatches < pass.caught().size(); settledCatches++) {
-            Entry entry = pass.caught().get(settledCatches);
+    boolean holdsUp(Replay replay) {
+        for (; settledCatches < replay.caught().size(); settledCatches++) {
+            Entry entry = replay.caught().get(settledCatches);
             if (entry.isUndoable() && isOwed(entry)) {
-                boolean goesOn = pass.call(history.entries().size()) != null || pass.stop() instanceof Replay.Returned;
+                boolean goesOn = replay.call(history.entries().size()) != null
+                        || replay.stop() instanceof Stop.Returned
+                        || replay.stop() instanceof Stop.Continues;
                 boolean undoes = goesOn || entry.undo() != Entry.Undo.NOT_BEGUN;
                 if (undoes) {
                     undoIfDue(entry);
@@ -85,15 +97,15 @@ final class Compensation {
 
     /** Begins the next attempt of a step's undo, whatever its backoff. */
     void undoNow(Entry entry) {
-        if (!attempts.has(entry) && isOwed(entry) && run.call(entry.index()) instanceof StepPlan<?> plan) {
+        if (!attempts.has(entry) && isOwed(entry) && run.call(entry.index()) instanceof Call.Work(StepPlan<?> plan)) {
             attempts.begin(entry, plan, true);
         }
     }
 
     private void undoIfDue(Entry entry) {
         if (entry.kind() == Kind.STEP) {
-            boolean leftOpen = entry.isAttempting() && run.workflow.isClosing();
-            if ((entry.due() == History.NEVER || entry.due() <= run.now()) && !leftOpen) {
+            boolean leftOpen = entry.isAttempting() && run.host.isClosing();
+            if ((entry.due() == History.NEVER || entry.due() <= run.now()) && !leftOpen && !entry.isPaused()) {
                 undoNow(entry);
             }
         } else if (entry.undo() == Entry.Undo.NOT_BEGUN) {
@@ -102,8 +114,8 @@ final class Compensation {
         }
     }
 
-    private static String cannotUndo(Entry entry, Replay pass) {
-        return "The undo of \"" + entry.name() + "\" cannot be found. " + ((Replay.Diverged) pass.stop()).reason();
+    private static String cannotUndo(Entry entry, Replay replay) {
+        return "The undo of \"" + entry.name() + "\" cannot be found. " + ((Stop.Stuck) replay.stop()).reason();
     }
 
     private @Nullable Entry next() {
@@ -123,11 +135,12 @@ final class Compensation {
             return entry.state() == State.COMPLETED; // any other has undone itself
         }
         Call call = run.call(entry.index());
-        if (call instanceof StepPlan<?> plan && !plan.hasUndo() && entry.undo() != Entry.Undo.NOT_BEGUN) {
+        if (call instanceof Call.Work(StepPlan<?> plan) && !plan.hasUndo() && entry.undo() != Entry.Undo.NOT_BEGUN) {
             run.emit(new RunEvent.Skipped(run.now(), entry.index())); // a new release has removed it
             return false;
         }
-        return entry.attempts() > 0 && (call instanceof StepPlan<?> plan ? plan.hasUndo() : entry.isUndoable());
+        return entry.attempts() > 0
+                && (call instanceof Call.Work(StepPlan<?> plan) ? plan.hasUndo() : entry.isUndoable());
     }
 
     /** Returns when the next undo of a failed run is due. */
@@ -168,6 +181,12 @@ final class Compensation {
     }
 
     private @Nullable Entry stuck() {
-        return history.failure() != null && history.divergence() != null ? next() : history.failingUndo();
+        if (history.failure() != null && history.divergence() != null) {
+            return next();
+        }
+        return history.obstacles().stream()
+                .filter(entry -> !entry.isOpen())
+                .findFirst()
+                .orElse(null);
     }
 }

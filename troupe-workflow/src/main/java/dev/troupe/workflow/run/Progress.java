@@ -2,7 +2,6 @@ package dev.troupe.workflow.run;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.troupe.durable.DurablePid;
 import dev.troupe.workflow.StepFailedException;
 import dev.troupe.workflow.StepStatus.Kind;
 import dev.troupe.workflow.StepStatus.State;
@@ -11,8 +10,12 @@ import dev.troupe.workflow.history.Fault;
 import dev.troupe.workflow.history.History;
 import dev.troupe.workflow.history.Outcome;
 import dev.troupe.workflow.history.RunEvent;
+import dev.troupe.workflow.history.RunKeys;
 import dev.troupe.workflow.history.RunMessage;
-import java.util.List;
+import dev.troupe.workflow.replay.Call;
+import dev.troupe.workflow.replay.Replay;
+import dev.troupe.workflow.replay.Stop;
+import dev.troupe.workflow.step.StepPlan;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a run forward through its method, as far as it can go in one turn. Turn owner only. */
@@ -24,12 +27,24 @@ final class Progress {
     private final History history;
     private final Attempts attempts;
     private final Compensation compensation;
+    private final Waits waits;
+    private final Children children;
+    private final RunPublisher publisher;
     private long spentBytes; // in the current turn
 
-    Progress(RunTurn run, Attempts attempts, Compensation compensation) {
+    Progress(
+            RunTurn run,
+            Attempts attempts,
+            Compensation compensation,
+            Waits waits,
+            Children children,
+            RunPublisher publisher) {
         this.run = run;
         this.attempts = attempts;
         this.compensation = compensation;
+        this.waits = waits;
+        this.children = children;
+        this.publisher = publisher;
         history = run.history;
     }
 
@@ -37,90 +52,58 @@ final class Progress {
     void advance() {
         spentBytes = 0;
         while (true) {
-            Replay pass = run.replay();
-            if (run.diverges(pass.stop() instanceof Replay.Diverged(String reason) ? reason : null)) {
+            Replay replay = run.replay();
+            if (run.diverges(replay.stop() instanceof Stop.Stuck stuck ? stuck.reason() : null)) {
                 return;
             }
             attempts.resume();
-            boolean heldUp = compensation.holdsUp(pass);
-            if (!heldUp && !recordNewCalls(pass)) {
+            spentBytes += replay.publishedBytes() + CALL_BYTES;
+            publisher.publishFrom(replay);
+            if (compensation.holdsUp(replay)) {
+                fireDue(replay);
+                return;
+            } else if (!recordNewCalls(replay)) {
                 run.ctx().self().tell(new RunMessage.Wake());
                 return;
             }
-            takeSignal();
-            fireDue(pass);
-            if (heldUp) {
-                return;
-            } else if (!pass.canGoOn()) {
-                conclude(pass);
+            waits.takeSignal(replay.stop());
+            fireDue(replay);
+            waits.chooseFirst(replay.stop());
+            if (!replay.canGoOn()) {
+                conclude(replay);
                 return;
             }
             run.goOn();
         }
     }
 
-    /** Returns false if some are left for another turn. */
-    private boolean recordNewCalls(Replay pass) {
-        List<Entry> entries = history.entries();
+    /** Returns false if the turn is full, and the rest is left for another. */
+    private boolean recordNewCalls(Replay replay) {
         long now = run.now();
-        for (Call call; (call = pass.call(entries.size())) != null; spentBytes += CALL_BYTES) {
-            if (spentBytes > TURN_BYTES) {
-                return false;
-            }
+        for (Call call;
+                spentBytes <= TURN_BYTES
+                        && (call = replay.call(history.entries().size())) != null;
+                spentBytes += CALL_BYTES) {
             switch (call) {
-                case StepPlan<?> plan -> {
-                    run.emit(new RunEvent.Stepped(now, plan.name(), plan.hasUndo()));
-                    attempts.launch(entries.getLast(), plan);
-                }
-                case Call.Pause pause
-                when pause.signals() == null -> run.emit(new RunEvent.Slept(now, pause.name(), now + pause.micros()));
-                case Call.Pause pause -> run.emit(new RunEvent.Awaited(now, pause.name(), now + pause.micros()));
+                case Call.Work(StepPlan<?> plan) -> attempts.beginFirst(plan);
+                case Call.Sleep sleep -> run.emit(new RunEvent.Slept(now, sleep.name(), sleep.due(now)));
+                case Call.Listen listen -> run.emit(new RunEvent.Awaited(now, listen.name(), listen.due(now)));
                 case Call.Child child -> {
-                    DurablePid<RunMessage> pid = run.ctx().entity(child.type(), history.key(entries.size()));
-                    run.emit(new RunEvent.Spawned(now, child.name(), pid));
-                    pid.tell(new RunMessage.Start(child.input(), run.ctx().self(), null));
+                    children.start(child);
                     spentBytes += child.input().length;
                 }
-                case Call.Change change -> run.emit(new RunEvent.Marked(now, change.name()));
+                case Call.Marker(String name, boolean optional) ->
+                    run.emit(optional ? new RunEvent.Marked(now, name) : new RunEvent.Branched(now, name));
             }
         }
-        return true;
+        return spentBytes <= TURN_BYTES;
     }
 
-    /** Returns the class of signals that the run now waits for under this name, if it is known. */
-    @Nullable
-    Values<?> awaited(String name) {
-        Entry last = history.entries().isEmpty() ? null : history.entries().getLast();
-        return last != null
-                        && last.isOpen()
-                        && last.name().equals(name)
-                        && run.call(last.index()) instanceof Call.Pause pause
-                ? pause.signals()
-                : null;
-    }
-
-    private void takeSignal() {
-        Entry wait = history.entries().isEmpty() ? null : history.entries().getLast();
-        Values<?> wanted = wait == null ? null : awaited(wait.name());
-        if (wait == null || wanted == null) {
-            return;
-        }
-        for (RunEvent.Signalled signal : history.signals().unread(wait.name())) {
-            if (signal.at() <= wait.due() && wanted.misfit(signal.value(), run.workflow.references()) == null) {
-                run.emit(new RunEvent.Received(run.now(), wait.index(), signal.id()));
-                return;
-            } else if (signal.at() <= wait.due()) {
-                run.workflow.warn(
-                        run.ctx().id(), "leaves a signal \"" + wait.name() + "\" unread: it has another type", null);
-            }
-        }
-    }
-
-    private void fireDue(Replay pass) {
+    private void fireDue(Replay replay) {
         for (Entry entry; (entry = history.nextDue()) != null && entry.due() <= run.now(); ) {
             if (!entry.isOpen()) {
                 compensation.undoNow(entry);
-            } else if (pass.call(entry.index()) instanceof StepPlan<?> plan) {
+            } else if (replay.call(entry.index()) instanceof Call.Work(StepPlan<?> plan)) {
                 attempts.begin(entry, plan, false);
             } else if (entry.kind() == Kind.SLEEP) {
                 run.emit(new RunEvent.Done(run.now(), entry.index(), 0, null));
@@ -130,35 +113,49 @@ final class Progress {
         }
     }
 
-    private void conclude(Replay pass) {
-        if (pass.stop() instanceof Replay.Threw(Throwable thrown)) {
-            if (!(thrown instanceof StepFailedException)) {
-                run.workflow.warn(run.ctx().id(), "failed in its method", thrown);
+    /** Starts the next attempt of each step at which the run is stuck. */
+    void retrySteps() {
+        for (Entry entry : history.obstacles()) {
+            if (entry.isOpen() && run.replay().call(entry.index()) instanceof Call.Work(StepPlan<?> plan)) {
+                attempts.begin(entry, plan, false);
             }
-            compensation.abort(new Outcome.Failure(Fault.of(thrown), false));
-        } else if (pass.stop() instanceof Replay.Returned(byte[] result) && !history.hasOpenCalls()) {
-            for (Entry entry : history.entries()) {
-                if (entry.state() == State.FAILED && !pass.hasJoined(entry)) {
-                    Fault fault = requireNonNull(entry.fault());
-                    compensation.abort(
-                            new Outcome.Failure(new Fault(entry.name(), fault.describe(), fault.causes()), false));
-                    return;
-                }
-            }
-            run.emit(new RunEvent.Ended(run.now(), result));
         }
     }
 
-    void childEnded(String key, Outcome outcome) {
-        Entry entry = history.entry(key);
-        if (entry == null) {
-            return;
-        } else if (outcome instanceof Outcome.Value(byte[] result) && entry.isOpen()) {
-            run.emit(new RunEvent.Done(run.now(), entry.index(), -1, result));
-        } else if (outcome instanceof Outcome.Failure failure && entry.isOpen()) {
-            run.emit(new RunEvent.Failed(run.now(), entry.index(), -1, failure.fault(), History.NEVER));
-        } else if (outcome instanceof Outcome.Failure && entry.undo() == Entry.Undo.RUNNING) {
-            run.emit(new RunEvent.Done(run.now(), entry.index(), -1, null));
+    private void conclude(Replay replay) {
+        switch (replay.stop()) {
+            case Stop.Threw(Throwable thrown) -> {
+                if (!(thrown instanceof StepFailedException)) {
+                    run.warn("failed in its method", thrown);
+                }
+                compensation.abort(new Outcome.Failure(Fault.of(thrown), false));
+            }
+            case Stop.Returned(byte[] result) when !history.hasOpenWork() -> complete(replay, result);
+            case Stop.Continues(byte[] input) -> continueAs(input);
+            default -> {}
         }
+    }
+
+    private void complete(Replay replay, byte @Nullable [] result) {
+        for (Entry entry : history.entries()) {
+            if (entry.state() == State.FAILED && !replay.hasJoined(entry.index())) {
+                Fault fault = requireNonNull(entry.fault());
+                compensation.abort(
+                        new Outcome.Failure(new Fault(entry.name(), fault.describe(), fault.causes()), false));
+                return;
+            }
+        }
+        waits.dropOpen();
+        run.emit(new RunEvent.Ended(run.now(), result));
+    }
+
+    /** The method starts again in another turn, so that one which only ever continues still hears a cancel. */
+    private void continueAs(byte[] input) {
+        children.deleteAll();
+        RunKeys keys = RunKeys.create(run.host.randomId(), history.parent() == null ? null : run.id());
+        run.emit(new RunEvent.Continued(run.now(), keys.token(), input, keys.scoped()));
+        run.forgetReplay();
+        compensation.reset();
+        run.ctx().self().tell(new RunMessage.Wake());
     }
 }

@@ -1,73 +1,65 @@
 package dev.troupe.workflow.run;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.troupe.Reply;
-import dev.troupe.core.spi.mail.ThreadContext;
-import dev.troupe.core.spi.metrics.Meter;
-import dev.troupe.core.spi.metrics.MeterEvent;
-import dev.troupe.core.spi.trace.Trace;
-import dev.troupe.durable.DurableActor;
+import dev.troupe.core.spi.log.Paths;
 import dev.troupe.durable.DurableContext;
 import dev.troupe.durable.DurablePid;
+import dev.troupe.durable.spi.EntityBehavior;
 import dev.troupe.durable.spi.TurnExtension;
-import dev.troupe.workflow.RunState;
 import dev.troupe.workflow.history.Entry;
 import dev.troupe.workflow.history.Fault;
 import dev.troupe.workflow.history.History;
 import dev.troupe.workflow.history.Outcome;
 import dev.troupe.workflow.history.RunEvent;
+import dev.troupe.workflow.history.RunKeys;
 import dev.troupe.workflow.history.RunMessage;
 import dev.troupe.workflow.history.RunMessage.Answer;
 import dev.troupe.workflow.history.RunMessage.Order;
-import dev.troupe.workflow.history.RunTable;
+import dev.troupe.workflow.replay.Call;
+import dev.troupe.workflow.replay.WorkflowMethod;
+import dev.troupe.workflow.step.StepPlan;
 import java.time.Duration;
-import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Locale;
-import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A run's durable actor. A run needs all of its events to be replayed, so a snapshot would save nothing: the actor takes
- * none, and keeps its {@link History} beside a state that says nothing.
+ * A run's durable actor. Each turn records its message, and then takes the run as far as it can go: forward through
+ * {@link Progress}, or back through {@link Compensation}.
+ *
+ * <p>A replay needs all of a run's calls, so a snapshot would save nothing. The actor takes none, and keeps its
+ * {@link History} beside a state that is always {@code true}.
  */
-final class RunActor implements DurableActor<RunMessage, RunEvent, Boolean> {
-    // I1: the run's one timer is stored, and is due no later than the next thing that the run must do unprompted. While
-    // an attempt is open, that is to find out whether its node has died.
-    static final int MOST_SIGNALS = 50_000;
+public final class RunActor implements EntityBehavior<RunMessage, RunEvent, Boolean> {
+    private static final String PARENT_STOPPED = "Its parent failed or was cancelled";
 
-    private static final String TIMER = "wake";
-    private static final RunMessage WAKE = new RunMessage.Wake();
-    private static final long UNKNOWN = History.NEVER - 1;
-    private static final long SECOND = 1_000_000;
-    private static final long WATCH_RUNNING = 5 * SECOND;
-    private static final long WATCH_IN_LINE = 30 * SECOND; // there may be very many of these
-    private static final long WATCH_DIVERGED = 600 * SECOND;
-
-    private final Registration<?, ?> workflow;
+    private final WorkflowMethod<?, ?> method;
     private final RunTurn run;
     private final History history;
+    private final RunPublisher publisher;
     private final Attempts attempts;
     private final Compensation compensation;
+    private final Waits waits;
+    private final Children children;
     private final Progress progress;
-    private final List<Reply<Optional<Outcome>>> waiting = new ArrayList<>(0);
-    private int sweepWaitingAt = 8;
-    private long armed = History.NEVER;
-    private long watchedSince = History.NEVER;
-    private @Nullable RunState published;
-    private volatile boolean listed; // its row is committed; the writer sets it
-    private boolean counted; // its outcome has been reported to the meter
-    private long now;
+    private final RunRows rows;
+    private final Announcer announcer;
+    private final RunTimer timer;
+    private boolean deleted;
 
-    RunActor(Registration<?, ?> workflow) {
-        this.workflow = workflow;
-        run = new RunTurn(workflow);
+    /** Creates the actor of one run. */
+    public RunActor(WorkflowMethod<?, ?> method) {
+        this.method = method;
+        run = new RunTurn(method);
         history = run.history;
-        attempts = new Attempts(run);
+        publisher = new RunPublisher(run);
+        attempts = new Attempts(run, publisher);
         compensation = new Compensation(run, attempts);
-        progress = new Progress(run, attempts, compensation);
+        waits = new Waits(run);
+        children = new Children(run);
+        progress = new Progress(run, attempts, compensation, waits, children, publisher);
+        rows = new RunRows(run);
+        announcer = new Announcer(run);
+        timer = new RunTimer(run, compensation);
     }
 
     @Override
@@ -82,230 +74,217 @@ final class RunActor implements DurableActor<RunMessage, RunEvent, Boolean> {
     }
 
     @Override
-    public void recovered(DurableContext<RunMessage, RunEvent, Boolean> ctx) {
+    public boolean keepsEvents() {
+        return true;
+    }
+
+    @Override
+    public void recovered(DurableContext<RunMessage, RunEvent, Boolean> ctx, TurnExtension turn) {
         if (history.exists()) {
-            listed = true;
-            published = history.state();
-            counted = history.hasEnded();
-            armed = published == RunState.WAITING || published.isEnded() ? deadline() : UNKNOWN;
-            beginTurn(ctx);
-            endTurn(ctx);
+            run.begin(ctx, turn);
+            rows.recovered();
+            announcer.recovered();
+            timer.recovered();
+            advance();
             run.end();
         }
     }
 
     @Override
-    public void receive(DurableContext<RunMessage, RunEvent, Boolean> ctx, RunMessage message) {
-        beginTurn(ctx);
+    public void receive(DurableContext<RunMessage, RunEvent, Boolean> ctx, TurnExtension turn, RunMessage message) {
+        run.begin(ctx, turn);
+        cancelIfLate();
         switch (message) {
-            case RunMessage.Start start -> start(ctx, start);
+            case RunMessage.Start start -> answer(start.reply(), start(start), () -> "was started with another input");
             case RunMessage.Report report -> attempts.report(report);
-            case RunMessage.Await(var reply) -> await(reply);
-            case RunMessage.Signal signal -> signal.reply().send(signal(ctx, signal));
-            case RunMessage.Cancel(var reply) -> reply.send(answer(cancel("It was cancelled")));
-            case RunMessage.Retry(var reply) -> {
-                reply.send(answer(history.stuck() != null));
-                if (history.divergence() != null) {
-                    run.forgetReplay();
-                } else {
-                    compensation.retry();
-                }
-            }
-            case RunMessage.Skip(String step, var reply) -> reply.send(answer(compensation.skip(step)));
+            case RunMessage.Admit(String key, var reply) -> reply.send(yesIf(attempts.admit(key)));
+            case RunMessage.Await(var reply) -> announcer.await(reply);
+            case RunMessage.Publish publish -> publish.reply().send(yesIf(publish(publish)));
+            case RunMessage.Signal signal -> signal(signal);
+            case RunMessage.Cancel(var reply) ->
+                answer(reply, yesIf(cancel("It was cancelled")), () -> "cannot be cancelled, as it " + standing());
+            case RunMessage.Retry(var reply) -> reply.send(yesIf(retry()));
+            case RunMessage.Skip(String step, var reply) -> reply.send(yesIf(compensation.skip(step)));
             case RunMessage.Straggled(String key) -> compensation.straggled(key);
-            case RunMessage.ChildEnded(String key, Outcome outcome) -> progress.childEnded(key, outcome);
-            case RunMessage.Wake _ -> {
-                armed = UNKNOWN;
-                attempts.giveUpAbandoned();
-                if (history.divergence() != null) {
-                    run.forgetReplay();
-                }
-            }
-            case RunMessage.Purge purge -> purge.reply().send(answer(isDeletedBy(purge)));
-            case Order order -> obey(ctx, order);
+            case RunMessage.ChildEnded(String key, Outcome outcome) -> children.ended(key, outcome);
+            case RunMessage.ChildDeleted(String key) -> children.deleted(key);
+            case RunMessage.Wake _ -> wake();
+            case RunMessage.Purge(long endedBy, var reply) -> reply.send(purge(endedBy));
+            case Order order -> obey(order);
         }
-        if (isDeletedBy(message)) {
-            delete(ctx);
-        } else if (history.exists()) {
-            endTurn(ctx);
+        if (history.exists() && !deleted) {
+            advance();
         }
         run.end();
     }
 
-    /** A child is kept for as long as its parent. */
-    private boolean isDeletedBy(RunMessage message) {
-        return history.endedAt() != History.NEVER
-                && (message == Order.EXPIRE
-                        || (message instanceof RunMessage.Purge purge && history.endedAt() <= purge.endedBy()));
-    }
-
-    private static Answer answer(boolean yes) {
-        return yes ? Answer.YES : Answer.NO;
-    }
-
-    private void start(DurableContext<RunMessage, RunEvent, Boolean> ctx, RunMessage.Start start) {
-        boolean fits = !history.exists() || workflow.isSameInput(history.start().input(), start.input());
-        if (!history.exists()) {
-            String token =
-                    Trace.random(workflow.mailContext().scheduler().random()).id();
-            ctx.emit(new RunEvent.Started(now, token, start.input(), ctx.traceId(), start.parent()));
-        }
-        if (start.reply() != null) {
-            start.reply().send(fits ? Answer.YES : Answer.MISFIT);
-        } else if (!fits) {
-            workflow.warn(ctx.id(), "was started again with another input, which is ignored", null);
-        }
-    }
-
-    private void await(Reply<Optional<Outcome>> reply) {
-        if (!history.exists() || history.outcome() != null) {
-            reply.send(Optional.ofNullable(history.outcome()));
-            return;
-        } else if (waiting.size() >= sweepWaitingAt) {
-            waiting.removeIf(Reply::isDone);
-            sweepWaitingAt = 2 * waiting.size() + 8;
-        }
-        waiting.add(reply);
-    }
-
-    private boolean isGoingForward() {
-        return history.exists() && history.failure() == null && !history.hasEnded();
-    }
-
-    private Answer signal(DurableContext<RunMessage, RunEvent, Boolean> ctx, RunMessage.Signal signal) {
-        Values<?> awaited = progress.awaited(signal.name());
-        if (history.signals().has(signal.id())) {
-            return Answer.YES;
-        } else if (!isGoingForward()) {
-            return Answer.NO;
-        } else if (awaited != null && awaited.misfit(signal.value(), workflow.references()) != null) {
-            return Answer.MISFIT;
-        } else if (history.signals().count() >= MOST_SIGNALS
-                || history.bytes() + signal.value().length > Replay.MOST_BYTES) {
-            return Answer.FULL;
-        }
-        ctx.emit(new RunEvent.Signalled(now, signal.id(), signal.name(), signal.value()));
-        return Answer.YES;
-    }
-
-    private boolean cancel(String reason) {
-        if (isGoingForward()) {
-            compensation.abort(new Outcome.Failure(Fault.of(reason), true));
-        }
-        Outcome.Failure failure = history.failure();
-        return failure != null && failure.cancelled();
-    }
-
-    private void obey(DurableContext<RunMessage, RunEvent, Boolean> ctx, Order order) {
-        if (order == Order.STOP) {
-            var _ = cancel("Its parent failed or was cancelled");
-        } else if (order == Order.REVERT && history.hasEnded() && history.failure() == null) {
-            compensation.abort(new Outcome.Failure(Fault.of("Its parent failed or was cancelled"), true));
-        } else if (order == Order.EXPIRE && history.exists() && history.outcome() == null) {
-            ctx.after("expire", Duration.ofHours(1), order); // it is undoing a step once more
-        }
-    }
-
-    private void delete(DurableContext<RunMessage, RunEvent, Boolean> ctx) {
-        for (Entry entry : history.entries()) {
-            DurablePid<RunMessage> child = entry.child();
-            if (child != null) {
-                child.tell(Order.EXPIRE);
-            }
-        }
-        ((TurnExtension) ctx).write(RunTable.remove(workflow.name(), ctx.id()));
-        ctx.delete();
-    }
-
-    private void beginTurn(DurableContext<RunMessage, RunEvent, Boolean> ctx) {
-        run.begin(ctx);
-        now = run.now();
-    }
-
-    private void endTurn(DurableContext<RunMessage, RunEvent, Boolean> ctx) {
+    private void advance() {
+        cancelIfLate();
         if (history.outcome() == null && history.failure() == null) {
             progress.advance();
         }
         if (history.outcome() == null && history.failure() != null) {
             compensation.advance();
         }
+        if (rows.update()) {
+            announcer.entered(history.state());
+        }
         if (history.outcome() != null) {
             run.forgetReplay();
         }
-        if (history.state() != published) {
-            publish(ctx, history.state());
-        }
-        arm(ctx);
+        timer.update();
     }
 
-    private void publish(DurableContext<RunMessage, RunEvent, Boolean> ctx, RunState state) {
-        var turn = (TurnExtension) ctx;
-        if (listed) {
-            turn.write(RunTable.move(workflow.name(), ctx.id(), state, now));
-        } else {
-            turn.write(RunTable.put(workflow.name(), ctx.id(), history, now));
-            turn.afterCommit(() -> listed = true);
+    private static Answer yesIf(boolean yes) {
+        return yes ? Answer.YES : Answer.NO;
+    }
+
+    /** Answers a request. If it was stored and is refused, nobody hears the answer, so it becomes a dead letter. */
+    private void answer(@Nullable Reply<Answer> reply, Answer answer, Supplier<String> refusal) {
+        if (reply != null) {
+            reply.send(answer);
+        } else if (answer != Answer.YES) {
+            run.extension().deadLetter("The run " + Paths.quote(run.id()) + " " + refusal.get());
         }
-        published = state;
-        if (state == RunState.STUCK) {
-            workflow.warnStuck(ctx.id(), history.stuck());
-            count(ctx, state);
-        } else if (state.isEnded()) {
-            Outcome outcome = requireNonNull(history.outcome());
-            waiting.forEach(reply -> reply.send(Optional.of(outcome)));
+    }
+
+    private String standing() {
+        return !history.exists() ? "does not exist" : history.hasEnded() ? "has ended" : "is being undone";
+    }
+
+    private Answer start(RunMessage.Start start) {
+        if (history.exists()) {
+            boolean same = method.inputs().same(history.start().input(), start.input(), run.host.references());
+            return same ? Answer.YES : Answer.MISFIT;
+        }
+        long now = run.now();
+        RunKeys keys = RunKeys.create(run.host.randomId(), start.parent() == null ? null : run.id());
+        run.emit(new RunEvent.Started(
+                now, keys.token(), start.input(), run.ctx().traceId(), start.parent(), keys.scoped()));
+        if (start.options() instanceof RunMessage.Options(long timeLimit, var tags)) {
+            run.emit(new RunEvent.Configured(now, timeLimit == History.NEVER ? History.NEVER : now + timeLimit, tags));
+        }
+        return Answer.YES;
+    }
+
+    private void signal(RunMessage.Signal signal) {
+        Answer answer = waits.accept(signal);
+        answer(
+                signal.reply(),
+                answer,
+                () -> "refused the signal " + Paths.quote(signal.name()) + ", as it "
+                        + switch (answer) {
+                            case MISFIT -> "waits for another type by that name";
+                            case FULL -> "is at its limit of signals";
+                            default -> standing();
+                        });
+    }
+
+    private boolean publish(RunMessage.Publish publish) {
+        Entry step = attempts.running(publish.key(), publish.attempt());
+        if (step == null && (publish.key() != null || !attempts.isRunning())) {
+            return false;
+        }
+        publisher.publish(step, publish.value());
+        return true;
+    }
+
+    private boolean cancel(String reason) {
+        if (history.isGoingForward()) {
+            compensation.abort(new Outcome.Failure(Fault.of(reason), true));
+        }
+        Outcome.Failure failure = history.failure();
+        return failure != null && failure.cancelled();
+    }
+
+    private void cancelIfLate() {
+        if (history.isGoingForward() && history.deadline() <= run.now()) {
+            var _ = cancel("Its deadline has passed");
+        }
+    }
+
+    private boolean retry() {
+        boolean stuck = history.stuck() != null;
+        if (history.divergence() != null) {
+            tryMethodAgain();
+        } else if (stuck) {
+            progress.retrySteps();
+            compensation.retry();
+        }
+        return stuck;
+    }
+
+    private void wake() {
+        timer.fired();
+        attempts.giveUpAbandoned();
+        attempts.resumeAgain();
+        if (history.divergence() != null) {
+            tryMethodAgain();
+        }
+    }
+
+    private void tryMethodAgain() {
+        run.forgetReplay();
+        attempts.resumeAgain();
+    }
+
+    private void obey(Order order) {
+        if (order == Order.REVERT && history.hasEnded() && history.failure() == null) {
+            compensation.abort(new Outcome.Failure(Fault.of(PARENT_STOPPED), true));
+        } else if (order == Order.EXPIRE && history.outcome() != null) {
+            delete();
+        } else if (order == Order.EXPIRE && history.exists()) { // its parent is gone, or it is undoing a step once more
+            var _ = cancel(PARENT_STOPPED);
+            run.ctx().after("expire", Duration.ofMinutes(1), order);
+        } else if (order == Order.STOP) {
+            var _ = cancel(PARENT_STOPPED);
+        }
+    }
+
+    // ---- Deletion
+
+    /** A child is kept for as long as its parent, which may yet have to undo it. */
+    private Answer purge(long endedBy) {
+        if (history.outcome() == null || history.endedAt() > endedBy) {
+            return Answer.NO;
+        } else if (history.parent() != null) {
+            return Answer.MISFIT;
+        }
+        delete();
+        return Answer.YES;
+    }
+
+    private void delete() {
+        cleanUp();
+        run.ctx().delete();
+        deleted = true;
+    }
+
+    @Override
+    public void beforeDelete(DurableContext<RunMessage, RunEvent, Boolean> ctx, TurnExtension turn) {
+        if (history.exists()) {
+            run.begin(ctx, turn);
+            cleanUp();
             DurablePid<RunMessage> parent = history.parent();
-            if (parent != null || !waiting.isEmpty()) {
-                turn.afterCommit(
-                        requireNonNull(ThreadContext.current().actor())
-                                ::passivate); // its outcome has gone where it was wanted
-            }
-            waiting.clear();
             if (parent != null) {
-                parent.tell(new RunMessage.ChildEnded(ctx.id(), outcome));
+                parent.tell(new RunMessage.ChildDeleted(run.id()));
             }
-            if (!counted) {
-                count(ctx, state);
+            run.end();
+        }
+    }
+
+    /** Removes what only the history leads to. The rows that are keyed by the run's id go with every deletion. */
+    private void cleanUp() {
+        if (history.hasTransactions()) {
+            for (int index = 0; run.replay().call(index) != null; index++) {
+                if (run.call(index) instanceof Call.Work(StepPlan<?> plan)) {
+                    run.host.stepResults().remember(plan);
+                }
             }
-            counted = true;
+            run.host.stepResults().erase(history.start().token());
         }
-    }
-
-    private void count(DurableContext<RunMessage, RunEvent, Boolean> ctx, RunState state) {
-        var report = new MeterEvent.RunOutcome(workflow.name(), state.name().toLowerCase(Locale.ROOT));
-        ((TurnExtension) ctx).afterCommit(() -> Meter.of(workflow.mailContext()).report(report));
-    }
-
-    private boolean needsWatching() {
-        return history.isAttempting() || history.divergence() != null;
-    }
-
-    /** Returns when the next wait ends or the next attempt is due. */
-    private long deadline() {
-        if (history.endedAt() != History.NEVER || history.divergence() != null) {
-            return History.NEVER;
-        } else if (history.failure() != null) {
-            return compensation.due();
-        }
-        Entry next = history.nextDue();
-        return next == null ? History.NEVER : next.due();
-    }
-
-    private void arm(DurableContext<RunMessage, RunEvent, Boolean> ctx) {
-        long due = deadline();
-        boolean watching = needsWatching();
-        watchedSince = watching ? Math.min(watchedSince, now) : History.NEVER;
-        if (watching) {
-            long longest =
-                    !history.isAttempting() ? WATCH_DIVERGED : attempts.areInLine() ? WATCH_IN_LINE : WATCH_RUNNING;
-            due = Math.min(due, now + Math.clamp(now - watchedSince, SECOND, longest));
-        }
-        if (watching ? due >= armed : due == armed) {
-            return;
-        } else if (due == History.NEVER) {
-            ctx.cancel(TIMER);
-        } else {
-            ctx.after(TIMER, Duration.of(Math.max(0, due - now), ChronoUnit.MICROS), WAKE);
-        }
-        armed = due;
+        run.forgetReplay();
+        children.deleteAll();
+        rows.unpin();
     }
 }

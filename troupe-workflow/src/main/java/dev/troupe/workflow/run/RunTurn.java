@@ -3,36 +3,55 @@ package dev.troupe.workflow.run;
 import static java.util.Objects.requireNonNull;
 
 import dev.troupe.durable.DurableContext;
+import dev.troupe.durable.spi.TurnExtension;
 import dev.troupe.workflow.history.History;
 import dev.troupe.workflow.history.RunEvent;
 import dev.troupe.workflow.history.RunMessage;
+import dev.troupe.workflow.replay.Call;
+import dev.troupe.workflow.replay.Replay;
+import dev.troupe.workflow.replay.Stop;
+import dev.troupe.workflow.replay.WorkflowMethod;
+import dev.troupe.workflow.step.StepHost;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** What the parts of one run share: its record, the latest pass of its method, and the turn in hand. Turn owner only. */
+/** What the parts of one run's actor share: its history, the latest replay, and the current turn. Turn owner only. */
 final class RunTurn {
-    final Registration<?, ?> workflow;
+    final StepHost host;
     final History history = new History();
 
+    private final WorkflowMethod<?, ?> method;
     private @Nullable Replay replay;
     private @Nullable DurableContext<RunMessage, RunEvent, ?> ctx;
+    private @Nullable TurnExtension extension;
     private long now;
 
-    RunTurn(Registration<?, ?> workflow) {
-        this.workflow = workflow;
+    RunTurn(WorkflowMethod<?, ?> method) {
+        this.method = method;
+        host = method.host();
     }
 
-    void begin(DurableContext<RunMessage, RunEvent, ?> turn) {
-        ctx = turn;
-        now = workflow.now();
+    void begin(DurableContext<RunMessage, RunEvent, ?> context, TurnExtension turn) {
+        ctx = context;
+        extension = turn;
+        now = host.now();
     }
 
     void end() {
         ctx = null;
+        extension = null;
     }
 
     DurableContext<RunMessage, RunEvent, ?> ctx() {
         return requireNonNull(ctx);
+    }
+
+    TurnExtension extension() {
+        return requireNonNull(extension);
+    }
+
+    String id() {
+        return ctx().id();
     }
 
     /** Returns when the turn began. */
@@ -44,15 +63,19 @@ final class RunTurn {
         ctx().emit(event);
     }
 
-    /** Returns the latest pass, and makes one if there is none. */
+    void warn(String what, @Nullable Throwable cause) {
+        host.log().warn(id(), what, cause);
+    }
+
+    /** Returns the latest replay, and makes one if there is none. */
     Replay replay() {
         if (replay == null) {
-            replay = Replay.of(workflow, ctx().id(), history);
+            replay = Replay.of(method, id(), history);
         }
         return replay;
     }
 
-    /** Runs the method to its next stop. */
+    /** Has the method run to its next stop. */
     void goOn() {
         if (!replay().resume()) {
             replay = null;
@@ -60,24 +83,30 @@ final class RunTurn {
     }
 
     /** Gives up the method's thread, if it has one (W4). */
-    void rest() {
+    void releaseThread() {
         if (replay != null) {
-            replay.rest();
+            replay.releaseThread();
         }
     }
 
     void forgetReplay() {
-        rest();
+        releaseThread();
         replay = null;
     }
 
-    /** Returns the call at a position, if the latest pass has come that far. */
+    /** Returns where the latest replay stopped, if there is one. */
+    @Nullable
+    Stop stop() {
+        return replay == null ? null : replay.stop();
+    }
+
+    /** Returns the call at a position, if the latest replay has come that far. */
     @Nullable
     Call call(int index) {
         return replay == null ? null : replay.call(index);
     }
 
-    /** Records how the method differs from the record, or with null that it matches, and returns whether it differs. */
+    /** Records why the method cannot go on, or with null that it can, and returns whether it cannot. */
     boolean diverges(@Nullable String reason) {
         if (!Objects.equals(reason, history.divergence())) {
             emit(new RunEvent.Diverged(now, reason));

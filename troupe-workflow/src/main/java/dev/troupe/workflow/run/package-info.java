@@ -1,4 +1,4 @@
-/** Runs a workflow: its actor, the replay of its method, and the attempts of its steps. */
+/** The durable actor of a run. It records what the method calls, starts attempts and undoes steps. */
 @NullMarked
 package dev.troupe.workflow.run;
 

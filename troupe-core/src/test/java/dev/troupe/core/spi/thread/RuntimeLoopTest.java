@@ -3,6 +3,7 @@ package dev.troupe.core.spi.thread;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.troupe.core.schedule.TaskScheduler;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -18,9 +19,9 @@ class RuntimeLoopTest {
     private long nanos;
     private int rounds;
 
-    private final Scheduler scheduler = (Scheduler) Proxy.newProxyInstance(
+    private final TaskScheduler scheduler = (TaskScheduler) Proxy.newProxyInstance(
             getClass().getClassLoader(),
-            new Class<?>[] {Scheduler.class, Clock.class},
+            new Class<?>[] {TaskScheduler.class, Clock.class},
             (self, method, arguments) -> switch (method.getName()) {
                 case "timeouts" -> self;
                 case "nanoTime" -> nanos;

@@ -1,0 +1,81 @@
+package dev.troupe.workflow.run;
+
+import dev.troupe.durable.spi.StepKeys;
+import dev.troupe.workflow.RunState;
+import dev.troupe.workflow.history.History;
+import dev.troupe.workflow.history.RunKeys;
+import dev.troupe.workflow.table.RunTable;
+import dev.troupe.workflow.table.TagTable;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the rows that are derived from a run's history in step with it: its state, tags and pin. Turn owner only. */
+final class RunRows {
+    private final RunTurn run;
+    private final History history;
+    private @Nullable RunState state;
+    private @Nullable String pinned;
+    private volatile boolean listed; // its row is committed; the writer sets it
+
+    RunRows(RunTurn run) {
+        this.run = run;
+        history = run.history;
+    }
+
+    void recovered() {
+        listed = true;
+        state = history.state();
+        pinned = scopeToPin();
+    }
+
+    /** Writes what has changed in this turn, and returns whether the run's state has. */
+    boolean update() {
+        pin(scopeToPin());
+        RunState before = state;
+        state = history.state();
+        String workflow = run.host.workflow();
+        if (before == null) {
+            history.tags()
+                    .forEach(tag -> run.extension()
+                            .write(TagTable.add(
+                                    workflow, run.id(), history.start().at(), tag)));
+        }
+        if (state != before && listed) {
+            run.extension().write(RunTable.move(workflow, run.id(), state, run.now()));
+        } else if (state != before) {
+            run.extension().write(RunTable.put(workflow, run.id(), history, run.now()));
+            run.extension().afterCommit(() -> listed = true);
+        }
+        return state != before;
+    }
+
+    /** Takes back the pin of a run that is being deleted. */
+    void unpin() {
+        pin(null);
+    }
+
+    /**
+     * Returns the scope whose message ids the run keeps from expiring (D4). A child needs none, since it has the scope of
+     * its root, which ends after it.
+     */
+    private @Nullable String scopeToPin() {
+        RunKeys keys = history.keys();
+        if (history.outcome() != null || (keys.scoped() && history.parent() != null)) {
+            return null;
+        }
+        return keys.scoped() ? keys.scope() : StepKeys.FORMAT_1;
+    }
+
+    private void pin(@Nullable String scope) {
+        if (!Objects.equals(scope, pinned)) {
+            String holder = run.host.workflow() + "/" + run.id();
+            if (pinned != null) {
+                run.extension().write(StepKeys.unpin(pinned, holder));
+            }
+            if (scope != null) {
+                run.extension().write(StepKeys.pin(scope, holder));
+            }
+            pinned = scope;
+        }
+    }
+}

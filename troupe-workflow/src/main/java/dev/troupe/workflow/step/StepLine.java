@@ -1,0 +1,185 @@
+package dev.troupe.workflow.step;
+
+import dev.troupe.AskException;
+import dev.troupe.core.spi.mail.MailContext;
+import dev.troupe.durable.DurablePid;
+import dev.troupe.workflow.history.RunMessage;
+import dev.troupe.workflow.history.RunMessage.Answer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.SequencedMap;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+
+/**
+ * Limits how many attempts of one workflow run at once on one node, and admits the others in order of arrival.
+ *
+ * <p>A waiting attempt is only a ticket here. It has no thread, and its run may leave memory. When a place is free, it is
+ * reserved for the first ticket, and the run gets {@link RunMessage.Admit}. The line is not stored: a run's history says
+ * which of its attempts wait, and the run joins again whenever it is loaded or its timer fires.
+ *
+ * <p>A run cannot leave memory while an attempt runs, so the size of those runs is limited too.
+ */
+public final class StepLine {
+    // I1: the first waiting ticket does not fit.
+    // I2: `taken` counts the running attempts and the reservations, and `occupants` has the runs of both.
+    private static final long CLAIM_NANOS = 5_000_000_000L;
+    private static final long MAX_BYTES = Runtime.getRuntime().maxMemory() / 16; // decoded, they take more again
+
+    /**
+     * An attempt's claim to a place.
+     *
+     * @param bytes the size of its run
+     */
+    public record Ticket(String key, String run, long bytes) {}
+
+    private static final class Occupant {
+        private final long bytes;
+        private int places;
+
+        Occupant(long bytes) {
+            this.bytes = bytes;
+        }
+    }
+
+    private final MailContext mailContext;
+    private final int places;
+    private final Function<String, DurablePid<RunMessage>> runs;
+    private final BooleanSupplier closing;
+
+    // Guarded by this.
+    private final SequencedMap<String, Ticket> waiting = new LinkedHashMap<>();
+    private final Map<String, Ticket> reserved = new HashMap<>();
+    private final Map<String, Occupant> occupants = new HashMap<>();
+    private int taken;
+    private long takenBytes;
+
+    StepLine(
+            MailContext mailContext,
+            int places,
+            Function<String, DurablePid<RunMessage>> runs,
+            BooleanSupplier closing) {
+        this.mailContext = mailContext;
+        this.places = places;
+        this.runs = runs;
+        this.closing = closing;
+    }
+
+    /** Returns whether a new attempt would have to wait. */
+    public synchronized boolean isBusy() {
+        return taken == places || !waiting.isEmpty();
+    }
+
+    /** Returns how many tickets wait. */
+    public synchronized int length() {
+        return waiting.size();
+    }
+
+    /** Returns whether a place is reserved for this key. */
+    public synchronized boolean hasReserved(String key) {
+        return reserved.containsKey(key);
+    }
+
+    /** Puts a ticket at the end of the line, unless its key is here already. It does not block. */
+    public void join(Ticket ticket) {
+        change(() -> {
+            if (!reserved.containsKey(ticket.key())) {
+                waiting.putIfAbsent(ticket.key(), ticket);
+            }
+        });
+    }
+
+    /** Takes a key out of the line, and frees the place that is reserved for it. It does not block. */
+    public void leave(String key) {
+        change(() -> {
+            waiting.remove(key);
+            Ticket ticket = reserved.remove(key);
+            if (ticket != null) {
+                vacate(ticket);
+            }
+        });
+    }
+
+    /** Takes the place that is reserved for the ticket's key, or a free one. Returns false if there is neither. */
+    synchronized boolean enter(Ticket ticket) {
+        if (reserved.remove(ticket.key()) != null) {
+            return true;
+        } else if (!waiting.isEmpty() || !fits(ticket)) {
+            return false;
+        }
+        occupy(ticket);
+        return true;
+    }
+
+    /** Gives back the place that {@link #enter} took. */
+    void release(Ticket ticket) {
+        change(() -> vacate(ticket));
+    }
+
+    private void change(Runnable underLock) {
+        List<Ticket> admitted = new ArrayList<>(0);
+        synchronized (this) {
+            underLock.run();
+            while (!waiting.isEmpty() && fits(waiting.firstEntry().getValue()) && !closing.getAsBoolean()) {
+                Ticket ticket = waiting.pollFirstEntry().getValue();
+                occupy(ticket);
+                reserved.put(ticket.key(), ticket);
+                admitted.add(ticket);
+            }
+        }
+        admitted.forEach(ticket -> mailContext.fork(() -> admit(ticket)));
+    }
+
+    /** Offers a reserved place to its run. The reservation lapses unless the attempt soon claims it. */
+    private void admit(Ticket ticket) {
+        boolean accepted = false;
+        try {
+            accepted = runs.apply(ticket.run()).<Answer>ask(reply -> new RunMessage.Admit(ticket.key(), reply))
+                    == Answer.YES;
+        } catch (AskException _) {
+            // The run joins again when its timer fires.
+        } finally {
+            if (accepted) {
+                var _ = mailContext.scheduler().timeouts().schedule(CLAIM_NANOS, () -> lapse(ticket));
+            } else {
+                lapse(ticket);
+            }
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality") // a later reservation for the same key has an equal ticket
+    private void lapse(Ticket ticket) {
+        change(() -> {
+            if (reserved.get(ticket.key()) == ticket) {
+                reserved.remove(ticket.key());
+                vacate(ticket);
+            }
+        });
+    }
+
+    private boolean fits(Ticket ticket) {
+        return taken < places
+                && (taken == 0 || takenBytes + ticket.bytes() <= MAX_BYTES || occupants.containsKey(ticket.run()));
+    }
+
+    private void occupy(Ticket ticket) {
+        taken++;
+        Occupant occupant = occupants.computeIfAbsent(ticket.run(), _ -> new Occupant(ticket.bytes()));
+        if (occupant.places++ == 0) {
+            takenBytes += occupant.bytes;
+        }
+    }
+
+    private void vacate(Ticket ticket) {
+        taken--;
+        Occupant occupant = Objects.requireNonNull(occupants.get(ticket.run()));
+        if (--occupant.places == 0) {
+            occupants.remove(ticket.run());
+            takenBytes -= occupant.bytes;
+        }
+    }
+}

@@ -1,0 +1,145 @@
+package dev.troupe.workflow.step;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.troupe.durable.StoreException;
+import dev.troupe.durable.sql.ApplicationDatabase;
+import dev.troupe.durable.sql.ApplicationTransaction;
+import dev.troupe.workflow.Step;
+import java.sql.SQLException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.SequencedMap;
+import javax.sql.DataSource;
+import org.jspecify.annotations.NonNull;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs transactional steps exactly once (D11). Each inserts a row under its key, in the same transaction and database as
+ * the application's SQL. A later attempt finds that row, and returns its result. A step that is given up inserts the row
+ * as refused, so an attempt on a paused node can no longer commit.
+ */
+public final class StepResults {
+    private static final String TABLE = "troupe_step_result";
+    private static final String COLUMNS =
+            "run {text} NOT NULL, step {text} NOT NULL, refused integer NOT NULL, result {bytes}, PRIMARY KEY (run, step)";
+    private static final int MAX_SOURCES = 64; // in case a method makes a new data source at each replay
+
+    @SuppressWarnings("ArrayRecordComponent") // never compared
+    private record Stored(boolean refused, byte @Nullable [] result) {}
+
+    private final StepHost host;
+    private final SequencedMap<DataSource, ApplicationDatabase> databases = new LinkedHashMap<>(); // guarded by this
+
+    StepResults(StepHost host) {
+        this.host = host;
+    }
+
+    /** See {@link Step#transaction(String, Class, DataSource, Step.SqlWork)}. */
+    public static <R extends @Nullable Object> Step<R> step(
+            String name, Class<@NonNull R> result, DataSource source, Step.SqlWork<R> work) {
+        requireNonNull(source, "The data source is null");
+        requireNonNull(work, "The work is null");
+        Values<R> results = Values.<R>of(result);
+        return new StepPlan<R>(
+                        name,
+                        results,
+                        key -> current().<R>perform(source, key, results, work),
+                        StepPlan.Receiver.DATABASE,
+                        key -> current().<R>settle(source, key, results))
+                .on(source);
+    }
+
+    private static StepResults current() {
+        return requireNonNull(Attempt.current()).host().stepResults();
+    }
+
+    private static String currentRun() {
+        return requireNonNull(Attempt.current()).runToken();
+    }
+
+    private <R extends @Nullable Object> R perform(
+            DataSource source, String key, Values<R> results, Step.SqlWork<R> work) throws Exception {
+        return withTable(source).<R>transaction(transaction -> {
+            Stored earlier = claim(transaction, key, false);
+            if (earlier != null && earlier.refused()) {
+                throw new IllegalStateException("The step was given up, so its transaction may no longer commit");
+            } else if (earlier != null) {
+                return results.decode(earlier.result(), host.references());
+            }
+            R result = work.run(transaction.connection());
+            byte[] encoded = results.encodeResult(result, host.references());
+            if (encoded != null) {
+                transaction.update(
+                        "UPDATE " + TABLE + " SET result = ? WHERE run = ? AND step = ?", encoded, currentRun(), key);
+            }
+            return result;
+        });
+    }
+
+    private <R extends @Nullable Object> Optional<EffectCheck.Done<R>> settle(
+            DataSource source, String key, Values<R> results) throws Exception {
+        Stored earlier = withTable(source).<@Nullable Stored>transaction(transaction -> claim(transaction, key, true));
+        return earlier == null || earlier.refused()
+                ? Optional.empty()
+                : Optional.of(new EffectCheck.Done<R>(results.decode(earlier.result(), host.references())));
+    }
+
+    /** Inserts a step's row and returns null, or returns the row that is there. */
+    private static @Nullable Stored claim(ApplicationTransaction transaction, String key, boolean refused)
+            throws SQLException {
+        transaction.displaceOthers(TABLE, key);
+        String insert =
+                "INSERT INTO " + TABLE + " VALUES (?, ?, " + (refused ? 1 : 0) + ", NULL) ON CONFLICT DO NOTHING";
+        if (transaction.update(insert, currentRun(), key) == 1) {
+            return null;
+        }
+        return transaction
+                .select(
+                        "SELECT refused, result FROM " + TABLE + " WHERE run = ? AND step = ?",
+                        row -> new Stored(row.number() == 1, row.bytesOrNull()),
+                        currentRun(),
+                        key)
+                .getFirst();
+    }
+
+    private ApplicationDatabase withTable(DataSource source) throws Exception {
+        ApplicationDatabase database = database(source);
+        database.createTable(TABLE, COLUMNS);
+        return database;
+    }
+
+    private synchronized ApplicationDatabase database(DataSource source) {
+        if (databases.size() > MAX_SOURCES) {
+            databases.pollFirstEntry();
+        }
+        return databases.computeIfAbsent(
+                source, _ -> new ApplicationDatabase(source, host.mailContext().scheduler()));
+    }
+
+    /** Has {@link #erase} look in a step's database, if it has one. */
+    public void remember(StepPlan<?> plan) {
+        DataSource source = plan.source();
+        if (source != null) {
+            var _ = database(source);
+        }
+    }
+
+    /** Deletes a run's rows from each database that the workflow is known to use. It blocks. */
+    public void erase(String runToken) {
+        List<DataSource> sources;
+        synchronized (this) {
+            sources = List.copyOf(databases.keySet());
+        }
+        try {
+            for (DataSource source : sources) {
+                withTable(source)
+                        .transaction(
+                                transaction -> transaction.update("DELETE FROM " + TABLE + " WHERE run = ?", runToken));
+            }
+        } catch (Exception e) {
+            throw new StoreException("Cannot delete the results of the run's transactional steps: " + e, e);
+        }
+    }
+}

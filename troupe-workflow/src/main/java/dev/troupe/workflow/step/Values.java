@@ -1,0 +1,97 @@
+package dev.troupe.workflow.step;
+
+import dev.troupe.durable.DurablePid;
+import dev.troupe.durable.codec.Codec;
+import dev.troupe.durable.codec.References;
+import dev.troupe.workflow.history.Publication;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Encodes and decodes the inputs, results or signals of one class. A method that cannot do so throws
+ * {@link IllegalArgumentException}.
+ *
+ * @param <T> the class
+ */
+public final class Values<T extends @Nullable Object> {
+    private static final int MAX_BYTES = 4_000_000; // leaves room for the event around a value
+    private static final ClassValue<Values<?>> BY_CLASS = new ClassValue<>() {
+        @Override
+        protected Values<?> computeValue(Class<?> type) {
+            return new Values<>(type);
+        }
+    };
+
+    private final Codec<Object> codec;
+
+    @SuppressWarnings("unchecked") // the codec checks each value's class
+    private Values(Class<?> type) {
+        codec = Codec.forData((Class<Object>) type, DurablePid.class).maxBytes(MAX_BYTES);
+    }
+
+    /** Returns the one for a class. */
+    @SuppressWarnings("unchecked") // it was made from this class
+    public static <T extends @Nullable Object> Values<T> of(Class<? extends T> type) {
+        try {
+            return (Values<T>) BY_CLASS.get(Objects.requireNonNull(type, "The class is null"));
+        } catch (IllegalArgumentException e) {
+            throw Misuse.argument(e);
+        }
+    }
+
+    /** Returns the one for a value's own class. */
+    public static Values<Object> ofValue(Object value) {
+        return Values.<Object>of(value instanceof Enum<?> constant ? constant.getDeclaringClass() : value.getClass());
+    }
+
+    /** Encodes a value for a run's stream. */
+    public static Publication publication(Object value, References references) {
+        Values<Object> values = ofValue(Objects.requireNonNull(value, "The value is null"));
+        byte[] encoded = values.encode(value, references);
+        return new Publication(values.codec.nameOf(value), encoded);
+    }
+
+    /** Returns whether a published value is of this class. */
+    public boolean includes(Publication value) {
+        return codec.knows(value.kind());
+    }
+
+    /** Encodes a value. */
+    public byte[] encode(T value, References references) {
+        try {
+            return codec.encode(value, references);
+        } catch (IllegalArgumentException e) {
+            throw Misuse.argument(e);
+        }
+    }
+
+    /** Encodes a result. Null takes no bytes. */
+    public byte @Nullable [] encodeResult(T value, References references) {
+        return value == null ? null : encode(value, references);
+    }
+
+    /** Decodes a value or a result. */
+    @SuppressWarnings({"unchecked", "NullAway"}) // it is null only if null was encoded
+    public T decode(byte @Nullable [] bytes, References references) {
+        return bytes == null ? null : (T) codec.decode(bytes, references);
+    }
+
+    /** Returns why the bytes are not a value of this class, or null if they are. */
+    public @Nullable String misfit(byte @Nullable [] bytes, References references) {
+        try {
+            var _ = decode(bytes, references);
+            return null;
+        } catch (IllegalArgumentException e) {
+            return String.valueOf(e.getMessage());
+        }
+    }
+
+    /** Returns whether a value repeats a stored one, which may come from another JVM or release. */
+    public boolean same(byte[] stored, byte[] repeated, References references) {
+        try {
+            return codec.same(stored, repeated, references);
+        } catch (IllegalArgumentException _) {
+            return false;
+        }
+    }
+}

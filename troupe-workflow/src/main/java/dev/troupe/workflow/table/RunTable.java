@@ -1,0 +1,103 @@
+package dev.troupe.workflow.table;
+
+import dev.troupe.durable.commit.Reads;
+import dev.troupe.durable.sql.Changes.Change;
+import dev.troupe.durable.sql.Query;
+import dev.troupe.durable.sql.Row;
+import dev.troupe.durable.sql.Sql;
+import dev.troupe.workflow.RunState;
+import dev.troupe.workflow.RunSummary;
+import dev.troupe.workflow.history.History;
+import dev.troupe.workflow.history.Micros;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Each run's state, written in the commit that changes it, so that runs are listed without being woken. */
+public final class RunTable {
+    private static final Sql PUT =
+            new Sql("workflow text, run text, state text, started bigint, changed bigint, child bigint", """
+            INSERT INTO troupe_run SELECT :workflow, :run, :state, :started, :changed, :child {rows} WHERE true
+            ON CONFLICT (run, workflow)
+            DO UPDATE SET state = excluded.state, started = excluded.started, changed = excluded.changed,
+              child = excluded.child""");
+    private static final Sql MOVE = new Sql("workflow text, run text, state text, changed bigint", """
+            UPDATE troupe_run SET state = :state, changed = :changed {rows}
+            WHERE run = :run AND workflow || '' = :workflow""");
+    private static final Sql REMOVE = new Sql(
+            "workflow text, run text", "DELETE FROM troupe_run {rows} WHERE run = :run AND workflow || '' = :workflow");
+    static final Row.Mapper<RunSummary> SUMMARY = row -> new RunSummary(
+            row.text(), RunState.valueOf(row.text()), Micros.instant(row.number()), Micros.instant(row.number()));
+    private static final Query<RunSummary> PAGE =
+            new Query<>("workflow text, state text, started bigint, run text, count bigint", """
+            SELECT run, state, started, changed FROM troupe_run
+            WHERE workflow = :workflow AND state = :state AND (started, run) < (:started, :run)
+            ORDER BY started DESC, run DESC LIMIT :count""", SUMMARY);
+    private static final Query<RunSummary> EXPIRED =
+            new Query<>("workflow text, state text, started bigint, run text, ended bigint", """
+            SELECT run, state, started, changed FROM troupe_run
+            WHERE workflow = :workflow AND state = :state AND (started, run) < (:started, :run)
+              AND changed <= :ended AND child = 0
+            ORDER BY started DESC, run DESC LIMIT 256""", SUMMARY);
+    private static final Query<Map.Entry<RunState, Long>> COUNT = new Query<>(
+            "workflow text",
+            "SELECT state, count(*) FROM troupe_run WHERE workflow = :workflow GROUP BY state",
+            row -> Map.entry(RunState.valueOf(row.text()), row.number()));
+
+    private RunTable() {}
+
+    /** Sets a run's state. */
+    public static Change put(String workflow, String id, History run, long now) {
+        long child = run.parent() == null ? 0 : 1;
+        return Change.keyed(
+                List.of(PUT, workflow, id),
+                PUT,
+                workflow,
+                id,
+                run.state().name(),
+                run.start().at(),
+                now,
+                child);
+    }
+
+    /** Like {@link #put}, but cheaper, for a run whose row is known to be committed. */
+    public static Change move(String workflow, String id, RunState state, long now) {
+        return Change.keyed(List.of(PUT, workflow, id), MOVE, workflow, id, state.name(), now);
+    }
+
+    static Change remove(String workflow, String id) {
+        return Change.keyed(List.of(PUT, workflow, id), REMOVE, workflow, id);
+    }
+
+    /** Lists the runs in a state that come before this time and id, latest first. */
+    public static List<RunSummary> page(
+            Reads reads, String workflow, RunState state, long startedAt, String id, int limit) {
+        return List.copyOf(reads.read(PAGE, workflow, state.name(), startedAt, id, checkLimit(limit)));
+    }
+
+    static long checkLimit(int limit) {
+        if (limit < 1) {
+            throw new IllegalArgumentException("The limit must be positive, but got " + limit);
+        }
+        return limit;
+    }
+
+    /** Lists some runs with no parent that entered a state by this time, beginning after one or at the latest. */
+    public static List<RunSummary> expired(
+            Reads reads, String workflow, RunState state, long endedBy, @Nullable RunSummary after) {
+        long before = after == null ? endedBy + 1 : Micros.of(after.startedAt());
+        return reads.read(EXPIRED, workflow, state.name(), before, after == null ? "" : after.id(), endedBy);
+    }
+
+    /** Counts the runs in every state. */
+    public static Map<RunState, Long> count(Reads reads, String workflow) {
+        Map<RunState, Long> counts = new EnumMap<>(RunState.class);
+        for (RunState state : RunState.values()) {
+            counts.put(state, 0L);
+        }
+        reads.read(COUNT, workflow).forEach(row -> counts.put(row.getKey(), row.getValue()));
+        return Collections.unmodifiableMap(counts);
+    }
+}

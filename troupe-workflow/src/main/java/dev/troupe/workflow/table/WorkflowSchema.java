@@ -1,0 +1,44 @@
+package dev.troupe.workflow.table;
+
+import dev.troupe.durable.sql.Changes.Change;
+import dev.troupe.durable.sql.Database;
+import dev.troupe.durable.store.Migrations;
+import java.util.List;
+
+/** Creates and migrates this module's tables. */
+public final class WorkflowSchema {
+    // PostgreSQL may plan a statement while its table is empty, so each statement can use just one of a table's
+    // indexes.
+    private static final String FORMAT_1 = """
+            CREATE TABLE troupe_run (
+              workflow {text}, run {text}, state {text} NOT NULL, started bigint NOT NULL, changed bigint NOT NULL,
+              child bigint NOT NULL, PRIMARY KEY (run, workflow)) {clustered};
+            CREATE INDEX troupe_run_state ON troupe_run (workflow, state, started, run)""";
+
+    // The durable module has pinned the message ids of format 1 for this module as a whole. Now each open run does.
+    private static final String FORMAT_2 = """
+            CREATE TABLE troupe_run_tag (
+              tag {bytes}, started bigint, run {text}, workflow {text} NOT NULL, PRIMARY KEY (tag, started, run)) {clustered};
+            CREATE INDEX troupe_run_tag_run ON troupe_run_tag ((workflow || '/' || run));
+            CREATE TABLE troupe_run_stream (
+              run {text}, workflow {text}, position bigint, step {text}, kind {text} NOT NULL, withdraws bigint NOT NULL,
+              data {bytes} NOT NULL, PRIMARY KEY (run, workflow, position));
+            INSERT INTO troupe_id_pin SELECT 'format-1', workflow || '/' || run FROM troupe_run
+              WHERE state NOT IN ('COMPLETED', 'FAILED', 'CANCELLED');
+            DELETE FROM troupe_id_pin WHERE scope = 'format-1' AND holder = 'workflow'""";
+
+    /** The migration steps. A step that has been released never changes. */
+    public static final List<String> STEPS = List.of(FORMAT_1, FORMAT_2);
+
+    private WorkflowSchema() {}
+
+    /** Brings the tables up to date. */
+    public static void migrate(Database database) {
+        Migrations.migrate(database, "workflow", STEPS);
+    }
+
+    /** Deletes all of a run's rows from these tables. */
+    public static List<Change> erase(String workflow, String id) {
+        return List.of(RunTable.remove(workflow, id), TagTable.erase(workflow, id), StreamTable.erase(workflow, id));
+    }
+}

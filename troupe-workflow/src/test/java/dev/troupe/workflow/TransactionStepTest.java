@@ -1,0 +1,125 @@
+package dev.troupe.workflow;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.troupe.Backoff;
+import java.io.IOException;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.concurrent.atomic.AtomicInteger;
+import javax.sql.DataSource;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** D11: a transactional step's SQL takes effect exactly once, or if the step fails, never. */
+class TransactionStepTest extends BothStoresTestBase {
+    private final AtomicInteger lostCommits = new AtomicInteger();
+    private DataSource source;
+
+    @BeforeEach
+    void createLedger() throws SQLException {
+        update("CREATE TABLE ledger (entry text)");
+        source = proxy(DataSource.class, (_, method, _) -> switch (method.getName()) {
+            case "getConnection" -> losingAnswers(DriverManager.getConnection(url()));
+            case "hashCode" -> 0;
+            default -> throw new UnsupportedOperationException(method.getName());
+        });
+    }
+
+    private static <T> T proxy(Class<T> type, InvocationHandler handler) {
+        return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler));
+    }
+
+    /** Commits, and then throws for as many commits as {@link #lostCommits} says. */
+    private Connection losingAnswers(Connection real) {
+        return proxy(Connection.class, (_, method, arguments) -> {
+            try {
+                Object result = method.invoke(real, arguments);
+                if (method.getName().equals("commit") && lostCommits.getAndUpdate(n -> Math.max(0, n - 1)) > 0) {
+                    throw new SQLException("Connection reset", "08006");
+                }
+                return result;
+            } catch (InvocationTargetException e) {
+                throw e.getCause();
+            }
+        });
+    }
+
+    private Step<String> book(Step.Action then) {
+        return Step.transaction("book", String.class, source, transaction -> {
+                    try (var insert = transaction.createStatement()) {
+                        insert.executeUpdate("INSERT INTO ledger VALUES ('booked')");
+                    }
+                    effects.add("book");
+                    then.run("");
+                    return "entry " + effects.size();
+                })
+                .undo((_, entry) -> effects.add("undo " + entry));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3})
+    void aCommitWhoseAnswerIsLostIsFoundByTheRetryOrBeforeTheStepFails(int lost) throws SQLException {
+        Run<String> run =
+                start((flow, _) -> flow.run(book(_ -> lostCommits.set(lost)).retry(2, Backoff.none())));
+
+        assertThat(run.result(PATIENCE)).isEqualTo("entry 1");
+        assertThat(rows("ledger")).isOne();
+    }
+
+    @Test
+    void aStepThatThrowsLeavesNothingAndItsKeyIsRefused() throws SQLException {
+        Run<String> run = start((flow, _) -> flow.run(book(_ -> {
+            throw new IOException("no such account");
+        })));
+
+        assertThat(failureOf(run).causedBy(IOException.class)).isTrue();
+        assertThat(effects).containsExactly("book", "undo Optional.empty");
+        assertThat(rows("ledger")).isZero();
+        assertThat(select("SELECT refused FROM troupe_step_result")).containsExactly("1");
+    }
+
+    @Test
+    void aSerializationFailureIsRetriedWithinTheAttempt() throws SQLException {
+        Run<String> run = start((flow, _) -> flow.run(book(_ -> {
+            if (effects.size() < 3) {
+                throw new SQLException("could not serialize access", "40001");
+            }
+        })));
+
+        assertThat(run.result(PATIENCE)).isEqualTo("entry 3");
+        assertThat(run.status().steps().getFirst().attemptCount()).isOne();
+        assertThat(rows("ledger")).isOne();
+    }
+
+    @Test
+    void theUndoOfAStepThatWaitsForItsRetryLearnsThatItHadCommitted() {
+        Run<String> run =
+                start((flow, _) -> flow.run(book(_ -> lostCommits.set(1)).retry(2, (_, _) -> DAYS)));
+        awaitWaitingAt(run, "book");
+
+        run.cancel();
+
+        assertThat(failureOf(run).isCancelled()).isTrue();
+        assertThat(effects).containsExactly("book", "undo Optional[entry 1]");
+    }
+
+    /** D13. */
+    @Test
+    void deletingTheRunDeletesItsResultsAlsoAfterARestart() throws SQLException {
+        Workflow<String, String> method = (flow, _) -> flow.run(book(_ -> {}));
+        start(method).result(PATIENCE);
+        restart();
+
+        assertThat(register(method).get("run").delete()).isTrue();
+
+        assertThat(rows("troupe_step_result")).isZero();
+        assertThat(rows("ledger")).isOne();
+    }
+}
