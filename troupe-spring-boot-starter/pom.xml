@@ -42,6 +42,12 @@
     </dependency>
     <dependency>
       <groupId>dev.troupe</groupId>
+      <artifactId>troupe-workflow</artifactId>
+      <version>${project.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>dev.troupe</groupId>
       <artifactId>troupe-cluster</artifactId>
       <version>${project.version}</version>
       <optional>true</optional>
@@ -56,6 +62,18 @@
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-health</artifactId>
       <version>${spring-boot.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-jdbc</artifactId>
+      <version>${spring-boot.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>com.zaxxer</groupId>
+      <artifactId>HikariCP</artifactId>
+      <version>7.1.0</version>
       <optional>true</optional>
     </dependency>
     <dependency>

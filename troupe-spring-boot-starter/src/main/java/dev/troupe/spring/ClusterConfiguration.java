@@ -9,6 +9,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Objects;
 import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -24,18 +25,18 @@ final class ClusterConfiguration {
 
     @Bean
     @ConditionalOnMissingBean
-    @Conditional(Switch.Cluster.class)
+    @Conditional(PropertyCondition.ClusterEnabled.class)
     Cluster cluster(ActorSystem system, TroupeProperties properties, BeanFactory beans) {
         if (properties.store().type() == TroupeProperties.StoreType.SQLITE) {
             throw new Property("troupe.store.type").invalid("a cluster needs postgres, not sqlite");
         }
-        return Stores.open(properties.store(), beans, store -> join(system, store, properties));
+        return StoreResolver.open(properties.store(), beans, store -> join(system, store, properties));
     }
 
     private static Cluster join(ActorSystem system, Store store, TroupeProperties properties) {
         TroupeProperties.Clustering node = properties.cluster();
         InetSocketAddress listen = PORT.use(() -> new InetSocketAddress(node.address(), node.port()));
-        Cluster.Builder builder = Cluster.builder(system, store, listen).closeOnExit(false); // the context closes it
+        Cluster.Builder builder = Cluster.builder(system, store, listen);
         if (node.advertisedAddress() != null || node.advertisedPort() != null) {
             InetAddress host = Objects.requireNonNullElse(node.advertisedAddress(), listen.getAddress());
             new Property("troupe.cluster.advertised-port")
@@ -50,6 +51,20 @@ final class ClusterConfiguration {
         } catch (UncheckedIOException cannotListen) {
             throw new Property("troupe.cluster.address or troupe.cluster.port").invalid(cannotListen);
         }
+    }
+
+    /** The context closes the cluster after the web server. A shutdown hook of the cluster's own would race with both. */
+    @Bean
+    static BeanPostProcessor troupeClusterClosesWithContext() {
+        return new BeanPostProcessor() {
+            @Override
+            public Object postProcessBeforeInitialization(Object bean, String name) {
+                if (bean instanceof Cluster cluster) {
+                    cluster.closeOnExit(false);
+                }
+                return bean;
+            }
+        };
     }
 
     @Bean(destroyMethod = "")

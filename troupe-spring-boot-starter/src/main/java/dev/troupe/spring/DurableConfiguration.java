@@ -2,7 +2,6 @@ package dev.troupe.spring;
 
 import dev.troupe.ActorSystem;
 import dev.troupe.durable.Durable;
-import dev.troupe.durable.DurableEntities;
 import dev.troupe.durable.EntityType;
 import dev.troupe.durable.Store;
 import java.time.Duration;
@@ -10,8 +9,6 @@ import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import org.springframework.beans.factory.support.BeanDefinitionRegistry;
-import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.boot.autoconfigure.condition.AnyNestedCondition;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -20,7 +17,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
-import org.springframework.core.ResolvableType;
+import org.springframework.core.annotation.Order;
 
 /** The store of a single process, and the application's entity types, with or without a cluster. */
 @Configuration(proxyBeanMethods = false)
@@ -36,6 +33,9 @@ final class DurableConfiguration {
         @ConditionalOnBean(EntityType.class)
         static final class ByEntityType {}
 
+        @ConditionalOnBean(annotation = WorkflowBean.class)
+        static final class ByWorkflow {}
+
         StoreIsWanted() {
             super(ConfigurationPhase.REGISTER_BEAN);
         }
@@ -46,7 +46,7 @@ final class DurableConfiguration {
     @Conditional(StoreIsWanted.class)
     Durable durable(ActorSystem system, TroupeProperties properties, BeanFactory beans) {
         Duration lease = properties.store().lease();
-        return Stores.open(
+        return StoreResolver.open(
                 properties.store(),
                 beans,
                 store -> lease == null
@@ -54,36 +54,39 @@ final class DurableConfiguration {
                         : new Property("troupe.store.lease").use(() -> Durable.open(system, store, lease)));
     }
 
-    /** Registering a type starts its stored mail and timers, which must wait until their actors' dependencies exist. */
     @Bean
-    @ConditionalOnBean(Durable.class)
-    SystemLifecycle.Step troupeEntityTypes(Durable durable, ObjectProvider<EntityType<?>> types) {
-        return () -> types.orderedStream().forEach(durable::entities);
+    static BeanFactoryPostProcessor troupeDerivedBeans() {
+        return DerivedBeans::defineIn;
     }
 
-    /** For each {@code EntityType<T>} bean {@code x}, defines a {@code DurableEntities<T>} bean {@code xEntities}. */
     @Bean
-    static BeanFactoryPostProcessor troupeEntityBeans() {
-        return beans -> {
-            for (String name : beans.getBeanNamesForType(EntityType.class, false, false)) {
-                if (beans.containsBeanDefinition(name) && !beans.containsBean(name + "Entities")) {
-                    ((BeanDefinitionRegistry) beans).registerBeanDefinition(name + "Entities", entitiesOf(name, beans));
-                }
-            }
+    VerifyCommand troupeVerify(TroupeProperties properties) {
+        return new VerifyCommand(properties.verify());
+    }
+
+    /** Registers what no bean has registered yet. Stored work starts after this step: see {@link DeferredRecovery}. */
+    @Bean
+    @Order(0)
+    @ConditionalOnBean(Durable.class)
+    SystemLifecycle.Step troupeRegistration(
+            ObjectProvider<Durable> durable,
+            ObjectProvider<EntityType<?>> types,
+            ConfigurableListableBeanFactory beans,
+            TroupeProperties properties) {
+        return () -> {
+            new Property("troupe.store.memory-budget")
+                    .apply(
+                            properties.store().memoryBudget(),
+                            size -> durable.getObject().memoryBudget(size.toBytes()));
+            RegisteringBeans.instantiate(beans);
+            types.orderedStream().forEach(type -> durable.getObject().entities(type));
         };
     }
 
-    private static RootBeanDefinition entitiesOf(String name, ConfigurableListableBeanFactory beans) {
-        ResolvableType messages =
-                beans.getMergedBeanDefinition(name).getResolvableType().getGeneric();
-        var entities = new RootBeanDefinition();
-        entities.setTargetType(ResolvableType.forClassWithGenerics(DurableEntities.class, messages));
-        entities.setInstanceSupplier(() -> {
-            EntityType<?> type = beans.getBean(name, EntityType.class);
-            return beans.getBean(Durable.class).client(type);
-        });
-        entities.setFallback(true); // the application's own bean of that type wins
-        return entities;
+    @Bean
+    @Order(1)
+    static DeferredRecovery troupeDeferredRecovery() {
+        return new DeferredRecovery();
     }
 
     @Bean

@@ -11,10 +11,22 @@ import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
-/** One health indicator, {@code troupe}. It does no I/O and visits no actor, so it answers at once whatever is wrong. */
+/** The health indicators. They do no I/O and visit no actor, so they answer at once whatever is wrong. */
 @Configuration(proxyBeanMethods = false)
 @ConditionalOnClass(HealthIndicator.class)
 final class HealthConfiguration {
+    /** For a liveness probe: it is down only for what a restart would cure, and so not for a database outage (G11). */
+    @Bean
+    @ConditionalOnEnabledHealthIndicator("troupe-liveness")
+    @ConditionalOnMissingBean(name = "troupeLivenessHealthIndicator")
+    HealthIndicator troupeLivenessHealthIndicator(ActorSystem system) {
+        return () -> {
+            List<String> problems = system.livenessProblems();
+            return (problems.isEmpty() ? Health.up() : Health.down().withDetail("problems", problems)).build();
+        };
+    }
+
+    /** For a readiness probe. */
     @Bean
     @ConditionalOnEnabledHealthIndicator("troupe")
     @ConditionalOnMissingBean(name = "troupeHealthIndicator")

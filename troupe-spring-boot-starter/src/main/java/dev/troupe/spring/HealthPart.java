@@ -4,6 +4,6 @@ import java.util.function.BiConsumer;
 
 /** What an optional module adds to the health indicator. It names no class of Actuator, which is optional too. */
 interface HealthPart {
-    /** Gives its details, and returns whether its part works. */
+    /** Adds the module's details, and returns whether the module works. */
     boolean check(BiConsumer<String, Object> details);
 }

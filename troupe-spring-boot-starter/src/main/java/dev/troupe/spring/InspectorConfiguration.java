@@ -16,7 +16,7 @@ import org.springframework.context.annotation.Lazy;
 /** The live web page. */
 @Configuration(proxyBeanMethods = false)
 @ConditionalOnClass(Inspector.class)
-@Conditional(Switch.Inspector.class)
+@Conditional(PropertyCondition.InspectorEnabled.class)
 final class InspectorConfiguration {
     @Bean
     @Lazy(false)

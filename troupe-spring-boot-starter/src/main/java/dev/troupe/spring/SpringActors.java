@@ -10,7 +10,26 @@ import org.springframework.beans.factory.config.AutowireCapableBeanFactory;
 import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.util.ReflectionUtils;
 
-/** Makes actors whose dependencies Spring injects. Any thread may call it. */
+/**
+ * Makes actors whose dependencies Spring injects. The starter provides it as a bean. Any thread may call it.
+ *
+ * <!-- given: import org.springframework.context.annotation.Bean; import org.springframework.context.annotation.Configuration; interface Mailer { void send(String to); } -->
+ * {@snippet :
+ * record Greeter(Mailer mailer) implements Actor<String> {
+ *     public void receive(Context<String> ctx, String address) {
+ *         mailer.send(address);
+ *     }
+ * }
+ *
+ * @Configuration
+ * class Actors {
+ *     @Bean
+ *     Pid<String> greeter(ActorSystem system, SpringActors actors) {
+ *         return system.spawn("greeter", actors.factory(Greeter.class));
+ *     }
+ * }
+ * }
+ */
 public final class SpringActors {
     private final AutowireCapableBeanFactory beans;
     private final Set<Class<?>> classes = ConcurrentHashMap.newKeySet();
@@ -27,6 +46,8 @@ public final class SpringActors {
      * <p>If this is called while the application starts, one instance is made and destroyed as a trial once all beans
      * exist, so that a missing dependency fails the start. Later, it is a crash for the actor's supervisor.
      *
+     * @param actorClass a concrete class, whose constructor's parameters are beans
+     * @return a factory that makes a new instance at each call, and so at each restart
      * @throws IllegalArgumentException if the class has a {@code @PreDestroy} method or is a {@code DisposableBean}, since
      *     Spring does not learn when an actor ends
      */

@@ -3,6 +3,7 @@ package dev.troupe.spring;
 import dev.troupe.durable.Store;
 import dev.troupe.durable.StoreException;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.util.function.Function;
 import javax.sql.DataSource;
 import org.springframework.beans.factory.BeanFactory;
@@ -12,6 +13,7 @@ final class StoreResolver {
     private static final Property TYPE = new Property("troupe.store.type");
     private static final Property FILE = new Property("troupe.store.file");
     private static final Property URL = new Property("troupe.store.url");
+    private static final Property DATA_SOURCE = new Property("spring.datasource.url");
 
     private StoreResolver() {}
 
@@ -35,8 +37,20 @@ final class StoreResolver {
             case POSTGRES ->
                 url != null
                         ? open(URL, URL.use(() -> Store.postgres(url)), opener)
-                        : open(new Property("spring.datasource.url"), Store.postgres(dataSource(beans)), opener);
+                        : open(DATA_SOURCE, applicationsDatabase(beans), opener);
         };
+    }
+
+    /** Connections of Troupe's own, where it can make them, take nothing from the application's pool. */
+    private static Store applicationsDatabase(BeanFactory beans) {
+        DataSource source = dataSource(beans);
+        try {
+            return ConnectionSettings.of(source, beans)
+                    .map(ConnectionSettings::store)
+                    .orElseGet(() -> Store.postgres(source));
+        } catch (SQLException e) {
+            throw cannotOpen(DATA_SOURCE, e);
+        }
     }
 
     private static DataSource dataSource(BeanFactory beans) {
@@ -51,7 +65,12 @@ final class StoreResolver {
         try {
             return opener.apply(store);
         } catch (StoreException e) {
-            throw new IllegalStateException("Cannot open the store of " + source.name() + ": " + e.getMessage(), e);
+            throw cannotOpen(source, e);
         }
+    }
+
+    private static IllegalStateException cannotOpen(Property source, Exception cause) {
+        return new IllegalStateException(
+                "Cannot open the store of " + source.name() + ": " + cause.getMessage(), cause);
     }
 }

@@ -7,8 +7,8 @@ import org.springframework.context.SmartLifecycle;
 /** Starts the actors' work before the web server does, and closes the system after it, while every bean still works. */
 final class SystemLifecycle implements SmartLifecycle {
     /**
-     * Below all that feeds actors: web servers, message listeners, schedulers and executors are in the upper half of the
-     * range. Above what they use: connection factories are at 0 or lower.
+     * Lower than the phases of everything that sends to actors, such as web servers, message listeners and schedulers.
+     * Higher than the phases of what actors use: connection factories are at 0 or lower.
      */
     private static final int PHASE = 1000;
 

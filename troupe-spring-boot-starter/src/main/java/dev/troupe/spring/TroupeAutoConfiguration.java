@@ -34,6 +34,7 @@ public final class TroupeAutoConfiguration {
         this.context = context;
         needs(properties.cluster().enabled(), "troupe.cluster.enabled", "cluster", "Cluster");
         needs(properties.store().type() != null, "troupe.store.type", "durable", "Durable");
+        needs(properties.verify(), "troupe.verify", "durable", "Durable");
         needs(properties.inspector().enabled(), "troupe.inspector.enabled", "inspector", "Inspector");
         if (properties.store().type() != TroupeProperties.StoreType.SQLITE) {
             new Property("troupe.store.file").forbid(properties.store().file(), "it needs troupe.store.type=sqlite");

@@ -6,6 +6,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.util.unit.DataSize;
 
 /**
  * The {@code troupe.*} properties. One that is not set leaves the default of the builder that it goes to.
@@ -15,6 +16,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param closeTimeout How long shutdown lets accepted mail run. 10 seconds by default.
  * @param stuckAfter How long a turn may last before a warning names its actor. 30 seconds by default.
  * @param addCarriers Whether to raise the JVM's virtual-thread parallelism while actors occupy every carrier.
+ * @param verify Whether to check the store against the entity types and workflows, print the problems and exit, instead of starting.
  */
 @ConfigurationProperties(prefix = "troupe", ignoreUnknownFields = false)
 record TroupeProperties(
@@ -23,6 +25,7 @@ record TroupeProperties(
         @Nullable Duration closeTimeout,
         @Nullable Duration stuckAfter,
         @DefaultValue("true") boolean addCarriers,
+        @DefaultValue("false") boolean verify,
         @DefaultValue Storage store,
         @DefaultValue Clustering cluster,
         @DefaultValue Telemetry telemetry,
@@ -39,14 +42,16 @@ record TroupeProperties(
      *
      * @param type Kind of store. Setting it makes the Durable bean.
      * @param file The SQLite file. It and its directories are made if they are missing.
-     * @param url JDBC URL of PostgreSQL, for a pool of Troupe's own. By default the application's DataSource is used.
+     * @param url JDBC URL of PostgreSQL. By default Troupe connects as the application's DataSource does.
      * @param lease How long a killed process keeps the store or its shards. 5 seconds by default, and 6 in a cluster.
+     * @param memoryBudget How much heap entities, runs, stored mail and projections may use. A quarter of the maximum heap by default.
      */
     record Storage(
             @Nullable StoreType type,
             @Nullable String file,
             @Nullable String url,
-            @Nullable Duration lease) {}
+            @Nullable Duration lease,
+            @Nullable DataSize memoryBudget) {}
 
     /**
      * This process as a node.

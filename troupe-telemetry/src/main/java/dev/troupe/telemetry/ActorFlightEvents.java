@@ -10,8 +10,9 @@ import jdk.jfr.Recording;
 import jdk.jfr.RecordingState;
 
 /**
- * Writes slow turns, crashes, restarts, dead letters, commits, shard moves and workflow outcomes to JDK Flight Recorder.
- * It watches the system only while a recording runs, however that was started, and costs nothing at other times.
+ * Writes slow turns, crashes, restarts, dead letters, commits, shard moves and workflow outcomes to JDK Flight
+ * Recorder. It watches the system only while a recording runs, however that was started, and costs nothing at other
+ * times.
  *
  * {@snippet :
  * var system = ActorSystem.create("shop");

@@ -12,8 +12,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.MDC;
 
 /**
- * Puts the actor's path and the trace id into SLF4J's MDC, as {@code actor} and {@code traceId}, while a handler, a hook,
- * a supervisor or piped work runs. It clears the whole MDC afterwards, since the thread goes on to run other actors.
+ * Puts the actor's path and the trace id into SLF4J's MDC, as {@code actor} and {@code traceId}, while a handler, a
+ * hook, a supervisor or piped work runs. It clears the whole MDC afterwards, since the thread goes on to run other
+ * actors.
  *
  * {@snippet :
  * var system = ActorSystem.create("shop");

@@ -24,9 +24,10 @@ import java.util.concurrent.ConcurrentHashMap;
  * Publishes a system's Micrometer meters, by type of actor. Counts are exact, and times are sampled under load. Stores,
  * clusters and workflows on the system are included, whenever they are opened. It needs {@code micrometer-core}.
  *
+ * <!-- given: io.micrometer.core.instrument.MeterRegistry registry -->
  * {@snippet :
  * var system = ActorSystem.create("shop");
- * ActorMetrics.attach(system, io.micrometer.core.instrument.Metrics.globalRegistry);
+ * ActorMetrics.attach(system, registry);
  * }
  */
 public final class ActorMetrics implements AutoCloseable {
@@ -41,7 +42,7 @@ public final class ActorMetrics implements AutoCloseable {
 
     private final Meter meter;
     private final SystemMeters meters;
-    private final Census census;
+    private final BacklogCache backlogs;
     private final EventMeters events;
     private final Meter.Listener recorder = new Recorder();
     private final Map<ActorType, TypeMeters> byType = new ConcurrentHashMap<>();
@@ -49,7 +50,7 @@ public final class ActorMetrics implements AutoCloseable {
     private ActorMetrics(SystemRuntime systemRuntime, MeterRegistry registry) {
         meter = Meter.of(systemRuntime.mailContext());
         meters = new SystemMeters(registry, systemRuntime.name());
-        census = new Census(systemRuntime);
+        backlogs = new BacklogCache(systemRuntime);
         events = new EventMeters(meters);
     }
 
@@ -88,17 +89,17 @@ public final class ActorMetrics implements AutoCloseable {
             meters.gauge(
                     "troupe.actors",
                     "Actors that are alive",
-                    () -> census.of(type).getCount(),
+                    () -> backlogs.of(type).getCount(),
                     tag);
             meters.gauge(
                     "troupe.mailbox.backlog",
                     "Messages that wait in mailboxes",
-                    () -> census.of(type).getSum(),
+                    () -> backlogs.of(type).getSum(),
                     tag);
             meters.gauge(
                     "troupe.mailbox.fullest",
                     "Messages that wait in the fullest mailbox",
-                    () -> Math.max(0, census.of(type).getMax()),
+                    () -> Math.max(0, backlogs.of(type).getMax()),
                     tag);
             // A counter that first appears with a value of 1 shows no increase, so all of them start at 0.
             var deadLetters = new EnumMap<DeadLetter.Reason, Counter>(DeadLetter.Reason.class);
@@ -138,7 +139,9 @@ public final class ActorMetrics implements AutoCloseable {
             record(of(type).turns(), nanos, weight);
         }
 
-        /** A timer takes no weight. Without one, its count would fall short and quiet times would skew its quantiles. */
+        /**
+         * A timer takes no weight. Without one, its count would fall short and quiet times would skew its quantiles.
+         */
         private static void record(Timer timer, long nanos, int weight) {
             for (int i = Math.min(weight, HEAVIEST_SAMPLE); i > 0; i--) {
                 timer.record(nanos, NANOSECONDS);

@@ -10,12 +10,13 @@ import java.util.Objects;
 
 /**
  * Makes an OpenTelemetry span of each turn, under the span that was current where its message was sent. That parent
- * travels wherever the trace id does (G9). The span is current in the handler, so instrumented clients continue it. It
- * needs {@code opentelemetry-api}.
+ * travels wherever the trace id does (<a href="{@docRoot}/index.html#G9">G9</a>). The span is current in the handler,
+ * so instrumented clients continue it. It needs {@code opentelemetry-api}.
  *
+ * <!-- given: io.opentelemetry.api.OpenTelemetry openTelemetry -->
  * {@snippet :
  * var system = ActorSystem.create("shop");
- * ActorTracing.attach(system, io.opentelemetry.api.GlobalOpenTelemetry.get());
+ * ActorTracing.attach(system, openTelemetry);
  * }
  */
 public final class ActorTracing implements AutoCloseable {

@@ -11,6 +11,8 @@ import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ThrowingRunnable;
 import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.hibernate.autoconfigure.HibernateJpaAutoConfiguration;
+import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /** The application on a free loopback port, and a client for it. */
@@ -26,7 +28,7 @@ record RunningShop(ConfigurableApplicationContext context, int port) implements 
                         Stream.of(properties),
                         Stream.of(
                                 "troupe.store.file=" + file,
-                                "spring.autoconfigure.exclude=org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration")));
+                                "spring.autoconfigure.exclude=" + DataSourceAutoConfiguration.class.getName())));
     }
 
     /** Starts it on its own {@code DataSource}. */
@@ -35,7 +37,10 @@ record RunningShop(ConfigurableApplicationContext context, int port) implements 
                 more,
                 Stream.concat(
                         Stream.of(properties),
-                        Stream.of("spring.profiles.active=postgres", "spring.datasource.url=" + url)));
+                        Stream.of(
+                                "spring.profiles.active=postgres",
+                                "spring.datasource.url=" + url,
+                                "spring.autoconfigure.exclude=" + HibernateJpaAutoConfiguration.class.getName())));
     }
 
     private static RunningShop start(List<Class<?>> more, Stream<String> properties) {
@@ -44,6 +49,8 @@ record RunningShop(ConfigurableApplicationContext context, int port) implements 
                 .properties(
                         "server.address=127.0.0.1",
                         "server.port=0",
+                        "spring.flyway.enabled=false",
+                        "spring.data.jpa.repositories.enabled=false",
                         "spring.main.banner-mode=off",
                         "logging.level.root=warn")
                 .run(properties.map("--"::concat).toArray(String[]::new));

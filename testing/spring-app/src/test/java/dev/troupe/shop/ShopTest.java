@@ -8,6 +8,7 @@ import dev.troupe.ActorSystem;
 import dev.troupe.Context;
 import dev.troupe.Pid;
 import dev.troupe.cluster.Cluster;
+import dev.troupe.core.spi.SystemRuntime;
 import dev.troupe.durable.DurableEntities;
 import dev.troupe.fixtures.TcpProxy;
 import dev.troupe.fixtures.TestPostgres;
@@ -94,6 +95,7 @@ class ShopTest {
                 List.of(SpansInMemory.class, LateRequest.class),
                 "logging.level.dev.troupe.shop=info",
                 "logging.pattern.level=%X{actor}",
+                "management.endpoint.health.group.liveness.include=livenessState,troupeLiveness",
                 "troupe.inspector.enabled=yes",
                 "troupe.inspector.port=0")) {
             var traced = shop.request("/carts/ann/tea")
@@ -116,6 +118,8 @@ class ShopTest {
                     shop.context().getBean(Inspector.class).uri());
             assertThat(RunningShop.send(page).statusCode()).isEqualTo(200);
 
+            assertABrokenRuntimeFailsTheLivenessProbe(shop);
+
             assertThat(answerToARequestThatOutlastsTheStartOfShutdown(shop)).isEqualTo("975");
         }
         try (var again = RunningShop.onSqlite(file, List.of(), "spring.main.lazy-initialization=true")) {
@@ -131,6 +135,20 @@ class ShopTest {
                 .toList();
         assertThat(spans).extracting(SpanData::getName).containsExactly("carts Add", "http post /carts/{id}/{item}");
         assertThat(spans.getFirst().getParentSpanId()).isEqualTo(spans.getLast().getSpanId());
+    }
+
+    /** G11 */
+    private static void assertABrokenRuntimeFailsTheLivenessProbe(RunningShop shop) {
+        var probe = shop.request("/actuator/health/liveness");
+        var liveness = SystemRuntime.of(shop.context().getBean(ActorSystem.class))
+                .mailContext()
+                .scheduler()
+                .liveness();
+        liveness.broken("writer", "The writer cannot go on");
+        assertThat(RunningShop.send(probe).statusCode()).isEqualTo(503);
+        assertThat(shop.get("/actuator/health/troupeLiveness")).contains("The writer cannot go on");
+        liveness.recovered("writer");
+        assertThat(RunningShop.send(probe).statusCode()).isEqualTo(200);
     }
 
     /** G10 */
@@ -149,7 +167,7 @@ class ShopTest {
     }
 
     @Test
-    void onPostgresItSharesTheDataSourceAndReportsAnOutage() {
+    void onPostgresItUsesTheApplicationsDatabaseAndReportsAnOutage() {
         try (var database = TestPostgres.schema();
                 var proxy = TcpProxy.to(database.url());
                 var shop = RunningShop.onPostgres(
@@ -181,6 +199,7 @@ class ShopTest {
             proxy.refuse();
             proxy.cut();
             eventually(() -> assertThat(shop.get("/actuator/health/troupe")).contains("DOWN", "unavailable"));
+            assertThat(shop.get("/actuator/health/troupeLiveness")).contains("UP");
             proxy.heal();
             eventually(() -> assertThat(shop.get("/actuator/health/troupe")).contains("UP"));
             assertThat(shop.post("/carts/ann/tea")).isEqualTo("700");

@@ -153,6 +153,7 @@ class StarterTest {
             troupe.store.file=shop.db                                 | troupe.store.file
             troupe.store.type=sqlite troupe.store.file=DIR            | troupe.store.file
             troupe.store.type=sqlite troupe.store.file=DIR/a troupe.store.lease=1ms | troupe.store.lease
+            troupe.store.type=sqlite troupe.store.file=DIR/a troupe.store.memory-budget=1KB | troupe.store.memory-budget
             troupe.store.type=postgres                                | troupe.store.url
             troupe.store.type=postgres troupe.store.url=jdbc:h2:hunter2 | troupe.store.url
             troupe.store.url=jdbc:h2:hunter2                          | troupe.store.url

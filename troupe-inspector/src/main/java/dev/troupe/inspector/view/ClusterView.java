@@ -1,11 +1,10 @@
 package dev.troupe.inspector.view;
 
 import dev.troupe.cluster.NodeInfo;
-import dev.troupe.cluster.node.ClusterNode;
+import dev.troupe.cluster.spi.ClusterStatus;
 import dev.troupe.core.spi.SystemRuntime;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** The cluster as this node last read it. This class is loaded only if {@code troupe-cluster} is there. */
@@ -25,29 +24,21 @@ record ClusterView(List<Node> nodes, List<Shards> shards) {
     record Shards(String type, List<Integer> owners) {}
 
     static boolean areIn(SystemRuntime systemRuntime) {
-        return membership(systemRuntime).isPresent();
-    }
-
-    private static Optional<ClusterNode> membership(SystemRuntime systemRuntime) {
-        return systemRuntime.extensions().stream()
-                .filter(ClusterNode.class::isInstance)
-                .map(ClusterNode.class::cast)
-                .findFirst();
+        return ClusterStatus.of(systemRuntime.system()).isPresent();
     }
 
     static ClusterView of(ViewContext context) {
-        return membership(context.systemRuntime).map(ClusterView::of).orElse(new ClusterView(List.of(), List.of()));
+        return ClusterStatus.of(context.systemRuntime.system())
+                .map(ClusterView::of)
+                .orElse(new ClusterView(List.of(), List.of()));
     }
 
-    private static ClusterView of(ClusterNode cluster) {
+    private static ClusterView of(ClusterStatus cluster) {
         List<NodeInfo> members = cluster.nodes();
         List<Long> ids = members.stream().map(NodeInfo::id).toList();
         return new ClusterView(
                 members.stream().map(member -> row(member, cluster.id())).toList(),
-                members.stream()
-                        .flatMap(member -> member.types().stream())
-                        .distinct()
-                        .sorted()
+                cluster.types().stream()
                         .map(type -> new Shards(type, places(cluster.owners(type), ids)))
                         .toList());
     }

@@ -1,12 +1,14 @@
 package dev.troupe.inspector.view;
 
+import dev.troupe.DeadLetter;
 import dev.troupe.core.spi.log.Redacted;
+import dev.troupe.inspector.watch.MessageText;
+import dev.troupe.inspector.watch.Sample;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The one way by which users' data reaches the page: what messages hold, and the text of exceptions, which often quotes
@@ -17,16 +19,24 @@ record ContentPolicy(boolean shown) {
     private static final Pattern EXCEPTION =
             Pattern.compile("(?<![\\w.])(?:[a-z_]\\w*+\\.){1,20}\\p{Lu}[\\w$]*(?<=Exception|Error)\\b");
 
-    /** A null type stands for a hook. */
-    Rows.Message message(@Nullable Class<?> type, @Nullable Object message) {
+    Rows.Message message(Object message) {
+        if (message instanceof DeadLetter.Omitted(Class<?> type)) {
+            return new Rows.Message(DisplayText.type(type), shown ? "(too large to keep)" : null);
+        }
         return new Rows.Message(
-                type == null ? "(a hook)" : DisplayText.type(type),
-                shown && message != null ? DisplayText.clip(guarded(message, message::toString)) : null);
+                DisplayText.type(message.getClass()), shown ? MessageText.print(message, DisplayText.LINE) : null);
+    }
+
+    /** A sample has a message only if contents may be shown. */
+    static Rows.Message message(Sample turn) {
+        return new Rows.Message(
+                turn.messageType() == null ? "(a hook)" : DisplayText.type(turn.messageType()),
+                turn.message() == null ? null : turn.message().get());
     }
 
     /** Returns an exception in one line. */
     String summary(Throwable cause) {
-        String type = DisplayText.type(cause.getClass());
+        String type = DisplayText.exception(cause);
         return shown
                 ? DisplayText.clip(
                         guarded(cause, () -> cause.getMessage() == null ? type : type + ": " + cause.getMessage()))

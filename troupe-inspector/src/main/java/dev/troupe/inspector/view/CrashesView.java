@@ -40,7 +40,7 @@ record CrashesView(
         CrashLog.Crash latest = kind.latest().getFirst();
         return new Kind(
                 DisplayText.type(kind.actorType()),
-                DisplayText.type(latest.cause().getClass()),
+                DisplayText.exception(latest.cause()),
                 kind.count(),
                 context.row(latest));
     }

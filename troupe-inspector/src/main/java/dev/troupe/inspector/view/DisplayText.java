@@ -1,11 +1,12 @@
 package dev.troupe.inspector.view;
 
+import dev.troupe.core.spi.log.Redacted;
 import dev.troupe.core.spi.metrics.ActorType;
 
 /** Turns users' names and classes into text of a bounded length. */
 final class DisplayText {
     private static final String POOL = "dev.troupe.core.cell.PoolTarget";
-    private static final int LINE = 2000;
+    static final int LINE = 2000;
 
     private DisplayText() {}
 
@@ -25,6 +26,11 @@ final class DisplayText {
             return type.getSimpleName();
         }
         return shorten(ActorType.nameOf(type));
+    }
+
+    /** Returns the name of an exception's class without its package. */
+    static String exception(Throwable exception) {
+        return shorten(Redacted.typeOf(exception));
     }
 
     /** Drops the package from what looks like the name of a class. */

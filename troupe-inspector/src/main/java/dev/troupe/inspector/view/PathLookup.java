@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.troupe.core.spi.SystemRuntime;
 import dev.troupe.core.spi.mail.ActorGroup;
 import dev.troupe.core.spi.mail.LocalActor;
-import dev.troupe.inspector.watch.Walk;
 import java.net.URLDecoder;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,7 +56,7 @@ record PathLookup(
             return named;
         }
         var found = new ArrayList<LocalActor<?>>(); // generated names are in no index
-        Walk.members(family, (_, cell) -> !(cell.name().equals(name) && found.add(cell)));
+        family.visit(actor -> actor.isRetired() || !(actor.name().equals(name) && found.add(actor)));
         return found.isEmpty() ? null : found.getFirst();
     }
 }

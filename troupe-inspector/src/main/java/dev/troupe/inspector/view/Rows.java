@@ -85,7 +85,7 @@ final class Rows {
                     letter.at().toEpochMilli(),
                     letter.reason(),
                     DisplayText.clip(letter.target()),
-                    contents.message(letter.message().getClass(), letter.message()),
+                    contents.message(letter.message()),
                     letter.traceId(),
                     cause == null ? null : contents.summary(cause));
         }

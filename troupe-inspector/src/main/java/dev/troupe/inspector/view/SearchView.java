@@ -4,13 +4,12 @@ import dev.troupe.core.spi.SystemRuntime;
 import dev.troupe.core.spi.mail.ActorGroup;
 import dev.troupe.core.spi.mail.LocalActor;
 import dev.troupe.core.spi.trace.Trace;
+import dev.troupe.inspector.watch.Pacing;
 import dev.troupe.inspector.watch.Sample;
-import dev.troupe.inspector.watch.Walk;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +45,7 @@ record SearchView(
                 trace == null ? List.of() : turns(context, trace),
                 context.crashes(crash -> crash.trace().id().equals(id) || contains(crash.path(), text), FAILURES),
                 context.deadLetters(letter -> letter.traceId().equals(id) || contains(letter.target(), text), FAILURES),
-                Walk.restAfter(System.nanoTime() - start) / 1_000_000);
+                Pacing.restAfter(System.nanoTime() - start) / 1_000_000);
     }
 
     private static @Nullable Trace trace(String text) {
@@ -78,12 +77,13 @@ record SearchView(
                 .flatMap(path ->
                         Stream.ofNullable(PathLookup.of(systemRuntime, path).actor()))
                 .forEach(found::add);
-        BiPredicate<ActorGroup, LocalActor<?>> collect = (family, cell) -> {
-            if (isNamedLike(cell, text)
+        Predicate<LocalActor<?>> collect = actor -> {
+            boolean matches = isNamedLike(actor, text)
                     || (slash >= 0
-                            && startsWith(cell.name(), 0, name)
-                            && family.path().endsWith(parent))) {
-                found.add(cell);
+                            && startsWith(actor.name(), 0, name)
+                            && parentPath(actor).endsWith(parent));
+            if (matches && !actor.isRetired()) {
+                found.add(actor);
             }
             return found.size() <= ACTORS;
         };
@@ -94,15 +94,20 @@ record SearchView(
                     .forEach(type -> found.addAll(type.members(ACTORS + 1)));
         }
         if (known != null) {
-            Walk.members(known, collect);
+            known.visit(collect);
         } else {
-            Walk.everyActor(systemRuntime, collect);
+            systemRuntime.visit(collect);
         }
         return found;
     }
 
-    private static boolean isNamedLike(LocalActor<?> cell, String part) {
-        return contains(cell.name(), part) || (cell.typeKey() instanceof String type && contains(type, part));
+    private static String parentPath(LocalActor<?> actor) {
+        String path = actor.path();
+        return path.substring(0, path.lastIndexOf('/'));
+    }
+
+    private static boolean isNamedLike(LocalActor<?> actor, String part) {
+        return contains(actor.name(), part) || (actor.typeKey() instanceof String type && contains(type, part));
     }
 
     private static boolean startsWith(String whole, int at, String part) {

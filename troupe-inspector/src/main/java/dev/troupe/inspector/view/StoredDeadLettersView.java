@@ -44,9 +44,7 @@ record StoredDeadLettersView(List<Letter> letters, long restMillis) {
                 Long.toString(letter.id()),
                 letter.at().toEpochMilli(),
                 "/user/" + type + "/" + Paths.segment(letter.entity()),
-                letter.message()
-                        .map(message -> contents.message(message.getClass(), message))
-                        .orElse(new Rows.Message("(undecodable)", null)),
+                letter.message().map(contents::message).orElse(new Rows.Message("(undecodable)", null)),
                 contents.failure(letter.reason()),
                 letter.traceId());
     }

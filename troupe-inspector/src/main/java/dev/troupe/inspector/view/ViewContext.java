@@ -93,7 +93,7 @@ final class ViewContext {
         return new Rows.Turn(
                 now.toEpochMilli() - (nowNanos - turn.startNanos()) / 1e6,
                 DisplayText.clip(turn.actor().path()),
-                contents.message(turn.messageType(), turn.message()),
+                ContentPolicy.message(turn),
                 trace == null ? null : trace.id(),
                 mailboxNanos,
                 turn.nanos(),

@@ -1,8 +1,8 @@
 package dev.troupe.inspector.view;
 
+import dev.troupe.core.spi.Census;
 import dev.troupe.core.spi.SystemRuntime;
 import dev.troupe.core.spi.mail.MailContext;
-import dev.troupe.inspector.watch.ActorCensus;
 import dev.troupe.inspector.watch.SystemWatcher;
 import java.util.HashMap;
 import java.util.List;
@@ -81,7 +81,7 @@ public final class Views {
 
     private Summary summary(ViewContext context) {
         MailContext mailContext = context.systemRuntime.mailContext();
-        ActorCensus census = context.recording.census();
+        Census census = context.recording.census();
         return new Summary(
                 context.systemRuntime.name(),
                 context.now.toEpochMilli(),

@@ -1,7 +1,7 @@
 package dev.troupe.inspector.view;
 
 import dev.troupe.core.spi.SystemRuntime;
-import dev.troupe.inspector.watch.Walk;
+import dev.troupe.inspector.watch.Pacing;
 import dev.troupe.workflow.RunState;
 import dev.troupe.workflow.RunStatus;
 import dev.troupe.workflow.RunSummary;
@@ -97,7 +97,7 @@ final class WorkflowsView {
         long start = System.nanoTime();
         Counts known = counts.get(workflow.name());
         if (known == null || start - known.staleAtNanos() >= 0) {
-            known = new Counts(workflow.count(), start + Walk.restAfter(System.nanoTime() - start));
+            known = new Counts(workflow.count(), start + Pacing.restAfter(System.nanoTime() - start));
             counts.put(workflow.name(), known);
         }
         return known.byState();

@@ -1,5 +1,6 @@
 package dev.troupe.inspector.watch;
 
+import dev.troupe.core.spi.log.Redacted;
 import dev.troupe.core.spi.mail.LocalActor;
 import dev.troupe.core.spi.mail.Observer;
 import dev.troupe.core.spi.trace.Trace;
@@ -15,7 +16,7 @@ public final class CrashLog implements Observer {
     private static final int KINDS = 50;
     private static final int CRASHES_PER_KIND = 20;
 
-    /** One crash. Ids rise with time, and a kind is identified by the id of its first crash. */
+    /** One crash. Ids rise with time, and a kind is identified by the id of its first crash. The cause is a copy, without the exception's fields or any long text. */
     public record Crash(long id, long kind, Instant at, String path, Trace trace, Throwable cause) {}
 
     /** The crashes of one type of actor with one class of exception, newest first. */
@@ -37,12 +38,13 @@ public final class CrashLog implements Observer {
         var key = new Key(actor.typeKey(), cause.getClass());
         String path = actor.path();
         Instant now = actor.mailContext().scheduler().clock().now();
+        Throwable copy = Redacted.clipped(cause);
         synchronized (this) {
             Group group = groups.computeIfAbsent(key, _ -> new Group());
             group.count++;
             long id = ++lastId;
             long kind = group.latest.isEmpty() ? id : group.latest.getFirst().kind();
-            group.latest.addFirst(new Crash(id, kind, now, path, trace, cause));
+            group.latest.addFirst(new Crash(id, kind, now, path, trace, copy));
             if (group.latest.size() > CRASHES_PER_KIND) {
                 group.latest.removeLast();
             }

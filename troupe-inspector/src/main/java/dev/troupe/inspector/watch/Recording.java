@@ -1,5 +1,6 @@
 package dev.troupe.inspector.watch;
 
+import dev.troupe.core.spi.Census;
 import dev.troupe.core.spi.SystemRuntime;
 import dev.troupe.core.spi.mail.Envelope;
 import dev.troupe.core.spi.mail.MailContext;
@@ -10,6 +11,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class Recording implements Meter.Listener, AutoCloseable {
     private static final int SECONDS_KEPT = 180;
     private static final long ACTIVITY_NANOS = TimeUnit.SECONDS.toNanos(5);
+    private static final long PRINTING_NANOS = TimeUnit.MILLISECONDS.toNanos(50); // in each tick
 
     /** One second: messages and dead letters per second, and percentiles in nanoseconds if anything was sampled. */
     public record Second(
@@ -40,8 +44,9 @@ public final class Recording implements Meter.Listener, AutoCloseable {
     private final long startNanos = System.nanoTime();
     private final SampleBuffer waits = new SampleBuffer();
     private final SampleBuffer turns = new SampleBuffer();
+    private final Queue<MessageText> unprinted = new ConcurrentLinkedQueue<>();
 
-    private volatile ActorCensus census;
+    private volatile Census census;
     private volatile List<Second> seconds = List.of();
     private volatile Map<ActorType, Double> rates = Map.of();
     private volatile Map<Envelope, Long> runningSince = Map.of();
@@ -54,7 +59,7 @@ public final class Recording implements Meter.Listener, AutoCloseable {
         this.systemRuntime = systemRuntime;
         this.mailContext = systemRuntime.mailContext();
         this.contents = contents;
-        census = ActorCensus.take(systemRuntime);
+        census = Census.take(systemRuntime);
         last = count();
         noteRunningTurns();
         Meter.of(mailContext).add(this);
@@ -67,7 +72,11 @@ public final class Recording implements Meter.Listener, AutoCloseable {
 
     @Override
     public void ran(ActorType type, Envelope envelope, long nanos, int weight) {
-        turns.add(Sample.of(envelope, envelope.trace(mailContext), nanos, weight, contents));
+        Sample turn = Sample.of(envelope, envelope.trace(mailContext), nanos, weight, contents);
+        turns.add(turn);
+        if (turn.message() != null) {
+            unprinted.add(turn.message());
+        }
     }
 
     void tick() {
@@ -93,10 +102,23 @@ public final class Recording implements Meter.Listener, AutoCloseable {
                         perType.put(type, (handled - before.handledByType().getOrDefault(type, 0L)) / elapsed));
         rates = perType;
         noteRunningTurns();
+        printMessages();
         long start = System.nanoTime();
         if (start - nextCensusNanos >= 0) {
-            census = ActorCensus.take(systemRuntime);
-            nextCensusNanos = start + Walk.restAfter(System.nanoTime() - start);
+            census = Census.take(systemRuntime);
+            nextCensusNanos = start + Pacing.restAfter(System.nanoTime() - start);
+        }
+    }
+
+    /** Lets go of the messages that were sampled since the last tick, and keeps the text of as many as there is time for. */
+    private void printMessages() {
+        long start = System.nanoTime();
+        for (MessageText message; (message = unprinted.poll()) != null; ) {
+            if (System.nanoTime() - start < PRINTING_NANOS) {
+                var _ = message.get();
+            } else {
+                message.drop();
+            }
         }
     }
 
@@ -155,7 +177,7 @@ public final class Recording implements Meter.Listener, AutoCloseable {
     }
 
     /** Returns the latest census. */
-    public ActorCensus census() {
+    public Census census() {
         return census;
     }
 

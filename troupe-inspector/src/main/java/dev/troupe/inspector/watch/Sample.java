@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param envelopeId the same for both times of one message
  * @param messageType null in a hook
- * @param message null unless contents may be shown, so that a recording keeps no user's data alive
+ * @param message null unless contents may be shown
  * @param endNanos by {@link System#nanoTime}
  * @param weight how many messages it stands for
  */
@@ -18,7 +18,7 @@ public record Sample(
         LocalActor<?> actor,
         int envelopeId,
         @Nullable Class<?> messageType,
-        @Nullable Object message,
+        @Nullable MessageText message,
         @Nullable Trace trace,
         long endNanos,
         long nanos,
@@ -30,7 +30,7 @@ public record Sample(
                 envelope.receiver(),
                 System.identityHashCode(envelope),
                 message == null ? null : message.getClass(),
-                contents ? message : null,
+                contents && message != null ? new MessageText(message) : null,
                 trace,
                 System.nanoTime(),
                 nanos,

@@ -95,7 +95,7 @@ public final class SystemWatcher implements AutoCloseable {
         if (last != null) {
             LockSupport.unpark(last);
             try {
-                last.join();
+                last.join(TICK); // it may be in a message's toString, which is user code
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
             }

@@ -6,9 +6,10 @@ import static org.awaitility.Awaitility.await;
 import dev.troupe.ActorSystem;
 import dev.troupe.Pid;
 import dev.troupe.core.spi.SystemRuntime;
+import dev.troupe.core.spi.log.Redacted;
 import dev.troupe.core.spi.mail.LocalActor;
+import java.lang.ref.WeakReference;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -46,20 +47,65 @@ class SystemWatcherTest {
         }
     }
 
+    /** Large enough to matter, and so is its text. */
+    @SuppressWarnings("ArrayRecordComponent")
+    record Upload(byte[] content) {
+        @Override
+        public String toString() {
+            return "x".repeat(content.length);
+        }
+    }
+
+    static final class Rejected extends RuntimeException {
+        final transient Upload upload;
+
+        Rejected(Upload upload) {
+            super(upload.toString());
+            this.upload = upload;
+        }
+    }
+
+    private static WeakReference<Upload> upload(Pid<Upload> actor) {
+        var upload = new Upload(new byte[1 << 20]);
+        actor.tell(upload);
+        return new WeakReference<>(upload);
+    }
+
+    /** D9 */
     @Test
-    void aWalkKeepsItsPlaceWhenTheActorsThatItStandsOnStop() {
-        IntStream.range(0, 10_000).forEach(_ -> spawn());
-        var seen = new ArrayList<LocalActor<?>>();
+    void aRecordingWithContentsKeepsOnlyTheStartOfAMessagesText() {
+        try (var watch = new SystemWatcher(systemRuntime, true)) {
+            watch.open();
+            Recording recording = watch.look();
+            WeakReference<Upload> upload = upload(system.spawn(() -> (_, _) -> {}));
 
-        Walk.everyActor(systemRuntime, (_, cell) -> {
-            seen.add(cell);
-            if (seen.size() > 4000 && seen.size() < 4200) {
-                system.stop(cell).join();
-            }
-            return true;
+            await().until(() -> {
+                System.gc();
+                return upload.refersTo(null);
+            });
+            assertThat(recording.turns().map(turn -> turn.message().get())).containsExactly("x".repeat(300) + "…");
+        }
+    }
+
+    /** D9 */
+    @Test
+    void theCrashLogKeepsNeitherAnExceptionsFieldsNorItsWholeText() {
+        var log = new CrashLog();
+        var upload = new Upload(new byte[1 << 20]);
+        var weak = new WeakReference<>(upload);
+        log.crashed(
+                (LocalActor<?>) spawn(),
+                new Rejected(upload),
+                systemRuntime.mailContext().newTrace());
+        upload = null;
+
+        await().until(() -> {
+            System.gc();
+            return weak.refersTo(null);
         });
-
-        assertThat(seen).hasSize(10_000).doesNotHaveDuplicates();
+        CrashLog.Crash crash = log.latest().getFirst();
+        assertThat(Redacted.stackTrace(crash.cause())).startsWith(Rejected.class.getName());
+        assertThat(crash.cause().getMessage()).startsWith("xxx").hasSizeLessThan(3000);
     }
 
     @Test

@@ -15,9 +15,9 @@ public final class Redacted extends Throwable {
 
     private final String type;
 
-    private Redacted(Class<?> type, @Nullable String message, StackTraceElement[] frames) {
+    private Redacted(Throwable original, @Nullable String message, StackTraceElement[] frames) {
         super(message);
-        this.type = type.getName();
+        type = typeOf(original);
         setStackTrace(frames);
     }
 
@@ -36,7 +36,7 @@ public final class Redacted extends Throwable {
         try {
             return copy(original, true, new IdentityHashMap<>());
         } catch (RuntimeException | StackOverflowError _) {
-            return new Redacted(original.getClass(), null, new StackTraceElement[0]); // the exception's own code failed
+            return new Redacted(original, "(it cannot be printed)", new StackTraceElement[0]);
         }
     }
 
@@ -46,10 +46,10 @@ public final class Redacted extends Throwable {
             StackTraceElement[] frames = original.getStackTrace();
             copy = clip
                     ? new Redacted(
-                            original.getClass(),
+                            original,
                             startOf(original.getMessage()),
                             Arrays.copyOf(frames, Math.min(frames.length, MOST_FRAMES)))
-                    : new Redacted(original.getClass(), null, frames);
+                    : new Redacted(original, null, frames);
             copies.put(original, copy);
             Throwable cause = original.getCause();
             if (cause != null && !(clip && copies.size() >= MOST_COPIES)) {
@@ -68,6 +68,13 @@ public final class Redacted extends Throwable {
         return message == null || message.length() <= LONGEST_MESSAGE
                 ? message
                 : message.substring(0, LONGEST_MESSAGE) + "...";
+    }
+
+    /** Returns the name of an exception's class, or for a copy, of the original's. */
+    public static String typeOf(Throwable exception) {
+        return exception instanceof Redacted copy
+                ? copy.type
+                : exception.getClass().getName();
     }
 
     /** Returns the name of the original's class. */
