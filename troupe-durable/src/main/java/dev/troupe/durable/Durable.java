@@ -1,12 +1,14 @@
 package dev.troupe.durable;
 
 import dev.troupe.ActorSystem;
+import dev.troupe.durable.recovery.RollbackCheck;
 import dev.troupe.durable.recovery.Verifier;
 import dev.troupe.durable.runtime.DurableRuntime;
 import dev.troupe.durable.runtime.RecoveryDeferral;
 import dev.troupe.durable.spi.DurableExtension;
 import java.time.Duration;
 import java.util.List;
+import javax.sql.DataSource;
 
 /** Runs durable actors on a store. It closes with its system. Any thread may call it. */
 public abstract class Durable implements AutoCloseable {
@@ -61,6 +63,17 @@ public abstract class Durable implements AutoCloseable {
     }
 
     /**
+     * Checks that the release which last ran these types could read the messages, replies and events that this one would
+     * write. If so, a rollback has no pause. It only reads, and the store may be in use, so run it before you deploy.
+     *
+     * @return one line for each field, subtype, constant or version that the previous release would refuse or misread
+     * @throws StoreException if the store is out of reach or has never been opened
+     */
+    public static List<String> verifyRollback(Store store, EntityType<?>... types) {
+        return RollbackCheck.run(store, List.of(types));
+    }
+
+    /**
      * Registers a type, after which its stored mail and timers are handled with no further prompt. Registering the same
      * object again has no effect.
      *
@@ -76,7 +89,21 @@ public abstract class Durable implements AutoCloseable {
     public abstract <T> DurableEntities<T> client(EntityType<T> type);
 
     /**
-     * Starts a projection whose effects outlive the process: in a table, a file, another entity or another service. It
+     * Starts a projection into SQL tables. It gives a type's events to a projector in each entity's order, and commits the
+     * projector's statements together with its position, so each event takes effect exactly once (D11). It blocks on the
+     * store, but not for any event.
+     *
+     * @param name what its position is stored under, of 1 to 255 characters
+     * @param events the type's event class
+     * @param source the PostgreSQL or SQLite database of the tables, which need not be the store's
+     * @throws IllegalArgumentException if the name is registered here already, or is stored for another type or for
+     *     {@link #projectOnDisk}
+     */
+    public abstract <E> Projection projectInTransaction(
+            String name, EntityType<?> type, Class<E> events, DataSource source, SqlProjector<E> projector);
+
+    /**
+     * Starts a projection whose effects outlive the process: in a file, another entity or another service. It
      * gives a type's events to a projector from its stored position on: in each entity's order, at least once, and on one
      * node at a time. It blocks on the store, but not for any event.
      *

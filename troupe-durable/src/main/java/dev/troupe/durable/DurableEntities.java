@@ -53,6 +53,16 @@ public interface DurableEntities<T> extends Entities<T> {
     <E> List<Recorded<E>> history(String id, Class<E> events, long after, int limit);
 
     /**
+     * Returns an entity's committed events, and then each new one as it is committed, on any node and without waking the
+     * entity. The entity need not exist yet. The follower ends when the entity is deleted.
+     *
+     * @param events the type's event class
+     * @param after the {@link Recorded#seq} of the last event that the caller has, or 0. If the entity has fewer events, the
+     *     follower ends at once.
+     */
+    <E> Follower<Recorded<E>> follow(String id, Class<E> events, long after);
+
+    /**
      * Returns the stored messages that were given up (D5), oldest first.
      *
      * @param after the {@link StoredDeadLetter#id} of the last one of the previous page, or 0

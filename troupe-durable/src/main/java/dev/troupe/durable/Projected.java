@@ -3,7 +3,7 @@ package dev.troupe.durable;
 import java.time.Instant;
 
 /**
- * A stored event, as a {@link Projector} gets it.
+ * A stored event, as a {@link Projector} or a {@link SqlProjector} gets it.
  *
  * @param id the entity's id
  * @param seq its place in that entity's history, counted from 1, and from 1 again after a delete
@@ -14,14 +14,14 @@ import java.time.Instant;
  */
 public record Projected<E>(String id, long seq, long commit, Instant at, E event) {
     /**
-     * Returns what to recognise a repeat by: 38 digits, to be compared as text. It is the same at every delivery, and
-     * above that of each earlier event with this id, also one from before a delete.
+     * Returns a key for deduplication. Store it with your row, and skip events whose version is not greater. It has 38
+     * digits, to be compared as text. It is the same at every delivery, and rises for an id, also across a delete.
      */
     public String version() {
         return digits(commit) + digits(seq);
     }
 
-    /** Returns whether the entity begins with this event, so that whatever is known of its id is from before a delete. */
+    /** Returns whether this is the entity's first event. Anything that is known of its id is then from before a delete. */
     public boolean isFirst() {
         return seq == 1;
     }

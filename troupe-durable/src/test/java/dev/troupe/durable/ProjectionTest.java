@@ -263,7 +263,7 @@ class ProjectionTest extends OnBothStores {
         assertThat(onDisk.awaitCaughtUp(LONG)).isTrue();
         onDisk.close();
         assertThat(seen).isEqualTo(all);
-        assertThat(store.rows("departed")).isEqualTo(4);
+        assertThat(store.rows("departed")).as("four rows and three tombstones").isEqualTo(7);
         held.countDown();
 
         assertThat(memory.awaitCaughtUp(LONG)).isTrue();
@@ -285,7 +285,7 @@ class ProjectionTest extends OnBothStores {
             seen.add(event.event().text());
         });
         inHand.await();
-        store.sql("UPDATE troupe_projection SET runner = -1");
+        store.sql("UPDATE troupe_projection SET runner = -1, in_memory = 1");
 
         call("a", "close");
         durable.projectInMemory("other", type, Written.class, _ -> {}).close();
@@ -304,7 +304,7 @@ class ProjectionTest extends OnBothStores {
         store.sql("INSERT INTO troupe_projection (name, type, in_memory, runner) VALUES ('dead', 'diary', 1, -1)");
         call("a", "x");
         diaries.delete("a");
-        assertThat(store.rows("departed")).isOne();
+        assertThat(store.rows("departed")).as("a row and a tombstone").isEqualTo(2);
 
         eventually(() -> {
             store.sql("UPDATE troupe_projection SET missed_at = 1 WHERE missed_at > 0");
@@ -323,7 +323,7 @@ class ProjectionTest extends OnBothStores {
         call("a", "x");
         diaries.delete("a");
         reopen();
-        assertThat(store.rows("departed")).isOne();
+        assertThat(store.rows("departed")).as("a row and a tombstone").isEqualTo(2);
 
         assertThat(durable.forgetProjection("retired")).isTrue();
 
@@ -357,7 +357,7 @@ class ProjectionTest extends OnBothStores {
             reply.send(0);
         });
         call("a", "many");
-        numbers(40).forEach(text -> call("b", text + "x".repeat(5000)));
+        numbers(40).forEach(text -> call("b", text + "x".repeat(100_000)));
         var count = new AtomicInteger();
         Projector.Batched<Written> counter = events -> {
             if (count.getAndAdd(events.size()) == 0) {
@@ -366,7 +366,9 @@ class ProjectionTest extends OnBothStores {
         };
         Projection projection = durable.projectInMemory("memory", type, Written.class, counter);
 
-        eventually(() -> assertThat(projection.status().handled()).isEqualTo(1000));
+        eventually(() ->
+                assertThat(store.sql("SELECT feed_id FROM troupe_projection")).isPositive());
+        assertThat(count).hasValueLessThan(1040);
         store.sql("ALTER TABLE away RENAME TO troupe_journal");
 
         assertThat(projection.awaitCaughtUp(LONG)).isTrue();

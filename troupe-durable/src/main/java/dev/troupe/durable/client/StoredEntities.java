@@ -4,12 +4,15 @@ import dev.troupe.core.spi.mail.Envelope;
 import dev.troupe.core.spi.mail.Target;
 import dev.troupe.core.spi.mail.ThreadContext;
 import dev.troupe.durable.DurableEntities;
+import dev.troupe.durable.Follower;
 import dev.troupe.durable.Recorded;
 import dev.troupe.durable.StoreException;
 import dev.troupe.durable.StoredDeadLetter;
 import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.commit.CommitUnit;
 import dev.troupe.durable.commit.Reads;
+import dev.troupe.durable.follow.EventFollower;
+import dev.troupe.durable.follow.JournalWatcher;
 import dev.troupe.durable.recovery.JournalReader;
 import dev.troupe.durable.spi.ControlMessage;
 import dev.troupe.durable.store.Address;
@@ -34,9 +37,11 @@ public final class StoredEntities<T> implements DurableEntities<T> {
     private final NodeContext node;
     private final Router router;
     private final EntityDefinition type;
+    private final JournalWatcher journals;
 
     /** Creates the view. It does no I/O. */
-    public StoredEntities(NodeContext node, Router router, EntityDefinition type) {
+    public StoredEntities(NodeContext node, Router router, EntityDefinition type, JournalWatcher journals) {
+        this.journals = journals;
         this.node = node;
         this.router = router;
         this.type = type;
@@ -89,19 +94,29 @@ public final class StoredEntities<T> implements DurableEntities<T> {
     @Override
     @SuppressWarnings("unchecked") // the class is checked
     public <E> List<Recorded<E>> history(String id, Class<E> events, long after, int limit) {
-        Codec<Object> codec = type.eventsAs(events);
-        if (after < 0) {
-            throw new IllegalArgumentException("Events count from 1, so none is after " + after);
-        }
-        var address = new Address(type.name(), Address.check(id, "id"));
-        Reads reads = reads("history");
-        Journal.Head head = reads.read(Journal.HEAD, type.name(), id).getFirst();
-        var replay = new JournalReader(reads, codec, node.references(), address);
+        JournalReader replay = journal("history", id, events, after);
+        Journal.Head head = replay.reads().read(Journal.HEAD, type.name(), id).getFirst();
         replay.checkEnd(head);
         var history = new ArrayList<Recorded<E>>();
         long last = after + Math.min(head.lastSeq() - after, positive(limit));
         replay.read(head.entity(), after, last, event -> history.add((Recorded<E>) event));
         return List.copyOf(history);
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // the events' class is checked
+    public <E> Follower<Recorded<E>> follow(String id, Class<E> events, long after) {
+        Follower<?> follower = new EventFollower(journals, journal("follow", id, events, after), after, false);
+        return (Follower<Recorded<E>>) follower;
+    }
+
+    private JournalReader journal(String method, String id, Class<?> events, long after) {
+        Codec<Object> codec = type.eventsAs(events);
+        if (after < 0) {
+            throw new IllegalArgumentException("Events count from 1, so none is after " + after);
+        }
+        var address = new Address(type.name(), Address.check(id, "id"));
+        return new JournalReader(reads(method), codec, node.references(), address);
     }
 
     @Override

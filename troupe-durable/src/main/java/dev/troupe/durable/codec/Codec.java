@@ -187,6 +187,20 @@ public final class Codec<T> {
         return schema.meaning();
     }
 
+    /** Returns a description of what this codec writes and reads, to be stored for a later {@link #unreadableBy}. */
+    public byte[] outline() {
+        return schema.outline(shape).encode();
+    }
+
+    /** Returns a line for each thing that this codec may write, and the codec with an {@link #outline} cannot read. */
+    public List<String> unreadableBy(byte[] outline) {
+        return schema.outline(shape).unreadableBy(Outline.decode(outline), name);
+    }
+
+    Shape shape() {
+        return shape;
+    }
+
     /** Returns the codec of the answers to a reply, or null if the message does not hold that very object. */
     public @Nullable Codec<Object> answers(T message, Reply<?> reply) {
         Codec<Object> direct = shape instanceof NamedShape named && named.bodyOf(message) instanceof RecordShape record

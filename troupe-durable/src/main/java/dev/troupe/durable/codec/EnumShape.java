@@ -3,6 +3,7 @@ package dev.troupe.durable.codec;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** An enum's constant, as its stored name. Its position is never stored. */
 final class EnumShape implements Shape {
@@ -20,6 +21,10 @@ final class EnumShape implements Shape {
         for (int i = 0; i < values.length; i++) {
             constants.put(names.get(i), values[i]);
         }
+    }
+
+    Set<String> names() {
+        return constants.keySet();
     }
 
     @Override

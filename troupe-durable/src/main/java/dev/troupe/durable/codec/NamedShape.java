@@ -48,6 +48,10 @@ final class NamedShape implements Shape {
         all.stream().filter(form -> form.upcaster == null).forEach(form -> current.put(form.type, form));
     }
 
+    List<Form> forms() {
+        return List.of(forms);
+    }
+
     String nameOf(Object value) {
         return formOf(value).name;
     }

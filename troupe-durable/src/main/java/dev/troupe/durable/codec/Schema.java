@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +24,7 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -79,6 +81,22 @@ final class Schema {
             parts.add("from " + StoredNames.versioned(upcaster.getParameterTypes()[0]) + " " + Bytecode.of(upcaster));
         }
         return Codec.hash(String.join("\n", new TreeSet<>(parts)));
+    }
+
+    /** Returns the outline of one of this schema's shapes. */
+    Outline outline(Shape root) {
+        IdentityHashMap<Shape, String> kinds = new IdentityHashMap<>();
+        shapes.forEach((type, shape) -> kinds.put(shape, kindOf(type.raw())));
+        return Outline.of(root, shape -> kinds.getOrDefault(shape, "a number")); // as inside an OptionalInt
+    }
+
+    /** Names a class by what it is stored as, so that a change from Map to TreeMap is no change. */
+    private static String kindOf(Class<?> raw) {
+        return Stream.of(List.class, Set.class, Map.class)
+                .filter(container -> container.isAssignableFrom(raw))
+                .map(Class::getSimpleName)
+                .findFirst()
+                .orElse(raw.getSimpleName());
     }
 
     /** Returns the tags that stand for this release's fields in a digest. */

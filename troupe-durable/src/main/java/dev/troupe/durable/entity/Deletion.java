@@ -5,6 +5,7 @@ import dev.troupe.durable.delivery.MailEnvelope;
 import dev.troupe.durable.recovery.LoadedState;
 import dev.troupe.durable.store.Address;
 import dev.troupe.durable.store.DeadLetterTable;
+import dev.troupe.durable.store.DeletedEvents;
 import dev.troupe.durable.store.Journal;
 import dev.troupe.durable.store.Mail;
 import dev.troupe.durable.store.MessageIds;
@@ -43,12 +44,14 @@ final class Deletion {
         if (state != null) {
             effects.add(Journal.keepForProjections(address, number));
         }
+        DeletedEvents.tombstone(address, number, entity.node.nowMillis()).forEach(effects::add);
         Journal.erase(number).forEach(effects::add);
         effects.add(Timers.erase(address));
         effects.add(MessageIds.erase(address));
         effects.add(DeadLetterTable.erase(address));
         entity.type.extension().erase(address.id()).forEach(effects::addLasting);
         effects.output(entity.context.feed()::deleted);
+        effects.output(() -> entity.context.services().deleted(address));
         entity.pipes.cancelAll();
     }
 }

@@ -4,6 +4,7 @@ import dev.troupe.durable.DurablePid;
 import dev.troupe.durable.delivery.DeliveryContext;
 import dev.troupe.durable.memory.TypeShare;
 import dev.troupe.durable.recovery.SuspectTracker;
+import dev.troupe.durable.store.Address;
 import dev.troupe.durable.store.FeedPruner;
 import dev.troupe.durable.type.EntityDefinition;
 
@@ -31,6 +32,9 @@ public record EntityContext(
 
         /** Returns whether stored mail and timers are no longer taken up. */
         boolean isClosing();
+
+        /** Hears that the deletion of an entity has been committed. */
+        void deleted(Address address);
 
         /** Runs at the end of each handler, as part of its turn. */
         void afterHandler(Object actor);

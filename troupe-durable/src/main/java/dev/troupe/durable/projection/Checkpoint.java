@@ -5,15 +5,18 @@ import org.jspecify.annotations.Nullable;
 /** A projection's position, and the node that runs it. */
 sealed interface Checkpoint permits StoredCheckpoint, MemoryCheckpoint {
     /**
-     * A bookmark as it was read.
+     * A checkpoint as it was read.
      *
      * @param epoch rises with each takeover and rebuild, and so fences off the saves of whoever read it earlier
-     * @param holder the runner's process, or null if that node is gone
+     * @param build changes with each rebuild
+     * @param modelKey tells a transactional projection's row in its read model's database from those of other stores
+     * @param holder the runner's process, or null if no live node runs it
      */
     record Saved(
             long epoch,
-            FeedPosition cursor,
-            long handled,
+            long build,
+            long modelKey,
+            Progress progress,
             @Nullable String problem,
             long runner,
             @Nullable String holder,
@@ -21,16 +24,27 @@ sealed interface Checkpoint permits StoredCheckpoint, MemoryCheckpoint {
 
     Saved read();
 
-    /** Makes sure that the store knows the position. */
-    default void show() {}
+    /** Reads it, once the store knows of it. The runner calls this before each round. */
+    default Saved refresh() {
+        return read();
+    }
 
-    /** Makes a node the runner, unless the bookmark has changed hands since it was read. */
-    void claim(Saved seen, long node);
+    /** Returns whether this node may call the projector now. It does no I/O. */
+    boolean isHeldHere(Saved seen);
 
-    void release(long node);
+    /** Returns whether other nodes can run the projection in this one's place. */
+    boolean isShared();
 
-    /** Keeps progress, unless there has been a takeover or a rebuild since the bookmark was read. */
-    void save(Saved seen, FeedPosition to, long handled, @Nullable String problem);
+    /** Makes this node the runner, and returns true, if no live node is. */
+    boolean claimIfFree(Saved seen);
+
+    void release();
+
+    /** Stores progress, unless there has been a takeover or a rebuild since the checkpoint was read. */
+    void save(Saved seen, Progress progress, @Nullable String problem);
+
+    /** Shows a problem to other nodes, unless the checkpoint has moved since it was read. */
+    default void report(Saved seen, String problem) {}
 
     void rewind();
 }

@@ -3,6 +3,9 @@ package dev.troupe.durable.projection;
 import dev.troupe.durable.sql.Database;
 import dev.troupe.durable.sql.Query;
 import dev.troupe.durable.sql.Row;
+import dev.troupe.durable.store.DeletedEvents;
+import dev.troupe.durable.store.FeedPage;
+import dev.troupe.durable.store.Journal;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,13 +18,24 @@ import java.util.List;
  * under a lock. An entity's commits become visible in the order of their ids, so they keep their order.
  */
 final class Feed {
-    /** A journal row, with the places just before and just after it. */
+    /** A journal row or a tombstone, with the places just before and just after it. */
     record Link(long entity, long lastSeq, FeedPosition before, FeedPosition after) {
-        /** Returns its feed row's id. Unlike an entity's number, it rises for an id whichever node writes. */
+        /** Returns its feed row's id, which rises for an entity's id whichever node writes, also across a delete. */
         long commit() {
             return before.row();
         }
+
+        boolean isTombstone() {
+            return lastSeq == DeletedEvents.TOMBSTONE;
+        }
     }
+
+    /**
+     * Consecutive links.
+     *
+     * @param isFull whether more may be waiting behind them
+     */
+    record Links(List<Link> links, boolean isFull) {}
 
     /**
      * What is left to do. Each part is 0 if there is no such feed row.
@@ -35,23 +49,30 @@ final class Feed {
         }
     }
 
-    @SuppressWarnings("ArrayRecordComponent") // never compared
-    private record Commit(long position, long id, byte[] entries) {}
+    private record Unnumbered(long lastId, boolean isFull) {}
 
-    private static final int LINK_BYTES = 2 * Long.BYTES;
-    private static final int PAGE_LINKS = 8192;
-    private static final int PAGE_ROWS = 128;
+    private static final int FEWEST_ROWS = 128;
+    private static final int PEEK_LINKS = 64;
 
-    private static final Query<Long> UNNUMBERED = new Query<>(
-            "type text",
-            "SELECT id FROM troupe_feed WHERE type = :type AND position = 0 ORDER BY id LIMIT 1024",
-            Row::number);
-    private static final Query<Commit> PAGE = new Query<>(
-            "type text, position bigint, row bigint",
+    // Numbering rewrites the rows under a lock, so it takes at most so many rows and about so many bytes at once.
+    private static final int NUMBERED_ROWS = 16_384;
+    private static final int NUMBERED_BYTES = 2 << 20;
+
+    private static final Query<Unnumbered> UNNUMBERED = new Query<>(
+            "type text, count bigint",
             """
-            SELECT position, id, entries FROM troupe_feed
-            WHERE type = :type AND (position, id) >= (:position, :row) ORDER BY position, id LIMIT\s""" + PAGE_ROWS,
-            row -> new Commit(row.number(), row.number(), row.bytes()));
+            SELECT max(CASE WHEN ahead < %d THEN id END), CASE WHEN count(*) = :count OR max(ahead) >= %1$d THEN 1 ELSE 0 END
+            FROM (SELECT id, sum(size) OVER (ORDER BY id ROWS UNBOUNDED PRECEDING) - size AS ahead
+              FROM (SELECT id, length(entries) AS size FROM troupe_feed WHERE type = :type AND position = 0
+                ORDER BY id LIMIT :count) p) sized""".formatted(NUMBERED_BYTES),
+            row -> new Unnumbered(row.number(), row.number() == 1));
+
+    // The head remembers the highest position when the rows that had it are pruned.
+    private static final String LAST_POSITION = """
+            (SELECT coalesce(max(position), 0) FROM (
+              SELECT max(position) AS position FROM troupe_feed WHERE type = ?
+              UNION ALL SELECT position FROM troupe_feed_head WHERE type = ?) tops)""";
+
     private static final Query<Backlog> BACKLOG = new Query<>(
             "type text, position bigint, row bigint",
             """
@@ -65,39 +86,77 @@ final class Feed {
 
     private final Database database;
     private final String type;
+    private int lastPageRows = Integer.MAX_VALUE; // the runner's thread only
 
     Feed(Database database, String type) {
         this.database = database;
         this.type = type;
     }
 
-    /** Returns the next journal rows, or none at the end. */
-    List<Link> next(FeedPosition from) {
-        List<Link> links = page(from);
-        if (links.isEmpty()) {
-            number();
-            return page(from); // another projection may have numbered them first
-        }
-        return links;
+    String type() {
+        return type;
     }
 
-    /** Returns whether more may be waiting behind these. */
-    static boolean isFull(List<Link> page) {
-        return page.size() == PAGE_LINKS
-                || page.stream().filter(link -> link.after().entry() == 0).count() == PAGE_ROWS;
+    /** Returns up to so many next links, or none at the end. The runner's thread only. */
+    Links next(FeedPosition from, int maxLinks) {
+        Links numbered = nextNumbered(from, maxLinks);
+        if (!numbered.links().isEmpty()) {
+            return new Links(numbered.links(), true); // rows with no position may follow
+        }
+        Unnumbered found = read(UNNUMBERED, type, (long) NUMBERED_ROWS).getFirst();
+        if (found.lastId() != 0) {
+            number(found.lastId());
+        }
+        Links page = nextNumbered(from, maxLinks); // another projection may have numbered them first
+        return new Links(page.links(), page.isFull() || found.isFull());
+    }
+
+    /** Returns the first few links that are left, with or without a position, and changes nothing. */
+    List<Link> peek(FeedPosition from) {
+        FeedPosition start = from.needsReset() ? FeedPosition.START : from;
+        List<Link> numbered = links(start, page(start, PEEK_LINKS, PEEK_LINKS), PEEK_LINKS);
+        if (!numbered.isEmpty()) {
+            return numbered;
+        }
+        FeedPosition unnumbered = FeedPosition.BEFORE_RESET;
+        return links(unnumbered, page(unnumbered, PEEK_LINKS, PEEK_LINKS), PEEK_LINKS).stream()
+                .filter(link -> link.before().position() == 0)
+                .toList();
     }
 
     Backlog backlog(FeedPosition from) {
         return read(BACKLOG, type, from.position(), from.row()).getFirst();
     }
 
-    private List<Link> page(FeedPosition from) {
+    /** Returns whether the feed has ever come as far as a place. It has not if the store has lost commits. */
+    boolean reaches(FeedPosition place) {
+        return place.compareTo(FeedPosition.START) <= 0
+                || place.position()
+                        <= database.reading(
+                                        session -> session.select("SELECT " + LAST_POSITION, Row::number, type, type))
+                                .getFirst();
+    }
+
+    private Links nextNumbered(FeedPosition from, int maxLinks) {
+        // The database weighs every row that it is offered, so offer about as many as have fitted before.
+        FeedPage page = page(from, Math.min(maxLinks, Math.max(FEWEST_ROWS, 4L * lastPageRows)), maxLinks);
+        lastPageRows = page.isFull() ? page.rows().size() : lastPageRows;
+        List<Link> links = links(from, page, maxLinks);
+        return new Links(links, page.isFull());
+    }
+
+    private FeedPage page(FeedPosition from, long maxRows, int maxLinks) {
+        long bytes = (from.entry() + maxLinks) * FeedPage.ENTRY_BYTES;
+        return FeedPage.read(database, type, from.position(), from.row(), maxRows, bytes);
+    }
+
+    private static List<Link> links(FeedPosition from, FeedPage page, int maxLinks) {
         var links = new ArrayList<Link>();
-        for (Commit commit : read(PAGE, type, from.position(), from.row())) {
-            boolean begun = commit.position() == from.position() && commit.id() == from.row();
-            FeedPosition at = begun ? from : new FeedPosition(commit.position(), commit.id(), 0, 0);
-            var entries = ByteBuffer.wrap(commit.entries()).position((int) at.entry() * LINK_BYTES);
-            while (entries.hasRemaining() && links.size() < PAGE_LINKS) {
+        for (Journal.Listed row : page.rows()) {
+            boolean begun = row.position() == from.position() && row.id() == from.row();
+            FeedPosition at = begun ? from : new FeedPosition(row.position(), row.id(), 0, 0);
+            var entries = ByteBuffer.wrap(row.entries()).position((int) at.entry() * FeedPage.ENTRY_BYTES);
+            while (entries.hasRemaining() && links.size() < maxLinks) {
                 long entity = entries.getLong();
                 long lastSeq = entries.getLong();
                 FeedPosition after = entries.hasRemaining()
@@ -110,22 +169,14 @@ final class Feed {
         return links;
     }
 
-    private void number() {
-        List<Long> ids = read(UNNUMBERED, type);
-        if (!ids.isEmpty()) {
-            database.exclusively(session -> {
-                if (database.isShared()) { // the statistics of position 0 are out of date within milliseconds
-                    session.update("SET LOCAL enable_seqscan = off");
-                }
-                long last = session.select("SELECT max(position) FROM troupe_feed WHERE type = ?", Row::number, type)
-                        .getFirst();
-                return session.update(
-                        "UPDATE troupe_feed SET position = ? WHERE type = ? AND position = 0 AND id <= ?",
-                        last + 1,
-                        type,
-                        ids.getLast());
-            });
-        }
+    private void number(long upToId) {
+        database.exclusively(session -> session.update(
+                "UPDATE troupe_feed SET position = 1 + " + LAST_POSITION
+                        + " WHERE type = ? AND position = 0 AND id <= ?",
+                type,
+                type,
+                type,
+                upToId));
     }
 
     private <R> List<R> read(Query<R> query, Object... key) {

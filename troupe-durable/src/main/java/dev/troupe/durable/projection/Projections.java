@@ -2,30 +2,82 @@ package dev.troupe.durable.projection;
 
 import dev.troupe.durable.Projection;
 import dev.troupe.durable.Projector;
-import dev.troupe.durable.codec.Codec;
+import dev.troupe.durable.SqlProjector;
+import dev.troupe.durable.sql.ApplicationDatabase;
 import dev.troupe.durable.store.Address;
 import dev.troupe.durable.store.DeletedEvents;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import javax.sql.DataSource;
 
-/** The projections that are registered on one node. Any thread may call it. */
+/**
+ * The projections that are registered on one node. Any thread may call it. The caller checks that a projector takes the
+ * type's events.
+ */
 public final class Projections {
     private final ProjectionContext node;
-    private final Map<String, RunningProjection> running = new ConcurrentHashMap<>();
+    private final Map<String, RunningProjection> running = new ConcurrentSkipListMap<>();
+    private final ProjectionMonitor monitor;
 
     /** Creates the registry. It starts no thread and does no I/O. */
     public Projections(ProjectionContext node) {
         this.node = node;
+        monitor = new ProjectionMonitor(
+                node,
+                () -> running.values().stream().map(RunningProjection::runner).toList());
     }
 
-    /**
-     * See {@link dev.troupe.durable.Durable#projectOnDisk} and {@link dev.troupe.durable.Durable#projectInMemory}.
-     *
-     * @param events the codec of the type's events, which the caller has checked to be of the projector's class
-     */
-    @SuppressWarnings("unchecked") // the caller has checked the class
-    public Projection start(String name, String type, Codec<Object> events, Projector<?> projector, boolean inMemory) {
+    /** See {@link dev.troupe.durable.Durable#projectInTransaction}. */
+    @SuppressWarnings("unchecked") // the caller has checked the events' class
+    public Projection inTransaction(String name, ProjectedType type, DataSource tables, SqlProjector<?> projector) {
+        var database = new ApplicationDatabase(tables, node.scheduler());
+        EventSource source = prepare(name, type, projector);
+        var model = new SqlReadModel(name, database, (SqlProjector<Object>) projector, source.feed());
+        return start(new RunningProjection(name, new StoredCheckpoint(node, name, type.name(), true), source, model));
+    }
+
+    /** See {@link dev.troupe.durable.Durable#projectOnDisk}. */
+    public Projection onDisk(String name, ProjectedType type, Projector<?> projector) {
+        EventSource source = prepare(name, type, projector);
+        var checkpoint = new StoredCheckpoint(node, name, type.name(), false);
+        return start(new RunningProjection(name, checkpoint, source, plain(projector)));
+    }
+
+    /** See {@link dev.troupe.durable.Durable#projectInMemory}. */
+    public Projection inMemory(String name, ProjectedType type, Projector<?> projector) {
+        EventSource source = prepare(name, type, projector);
+        ReadModel model = plain(projector);
+        var checkpoint = new MemoryCheckpoint(node, name, source.feed(), model.canReset());
+        return start(new RunningProjection(name, checkpoint, source, model));
+    }
+
+    /** See {@link dev.troupe.durable.Durable#forgetProjection}. */
+    public boolean forget(String name) {
+        if (running.containsKey(Address.check(name, "projection's name"))) {
+            throw StoredCheckpoint.stillRunning(name);
+        }
+        return StoredCheckpoint.forget(node.database(), name);
+    }
+
+    /** Returns the projections that have been started here and not closed, by name. */
+    public List<Projection> all() {
+        return List.copyOf(running.values());
+    }
+
+    /** Stops every projection, and blocks until they have ended. Call it before the store closes. */
+    public void stopAll() {
+        monitor.stop();
+        running.values().forEach(RunningProjection::close);
+    }
+
+    @SuppressWarnings("unchecked") // the caller has checked the events' class
+    private static ReadModel plain(Projector<?> projector) {
+        return new PlainReadModel((Projector<Object>) projector);
+    }
+
+    private EventSource prepare(String name, ProjectedType type, Object projector) {
         Address.check(name, "projection's name");
         Objects.requireNonNull(projector, "The projector is null");
         if (node.isClosing()) {
@@ -33,8 +85,12 @@ public final class Projections {
         } else if (running.containsKey(name)) {
             throw taken(name);
         }
-        DeletedEvents.purge(node.database(), type); // what the others have passed is not for this one
-        var projection = new RunningProjection(node, name, type, events, (Projector<Object>) projector, inMemory);
+        DeletedEvents.purge(node.database(), type.name()); // what the others have passed is not for this one
+        return new EventSource(node, type);
+    }
+
+    private Projection start(RunningProjection projection) {
+        String name = projection.name();
         if (running.putIfAbsent(name, projection) != null) {
             throw taken(name);
         }
@@ -44,24 +100,12 @@ public final class Projections {
             running.remove(name);
             throw closed;
         }
-        projection.start(() -> {
+        projection.runner().start(() -> {
             node.systemRuntime().detach(projection);
             running.remove(name);
         });
+        monitor.start();
         return projection;
-    }
-
-    /** See {@link dev.troupe.durable.Durable#forgetProjection}. */
-    public boolean forget(String name) {
-        if (running.containsKey(Address.check(name, "projection's name"))) {
-            throw new IllegalStateException("The projection " + name + " is running. Close it on every node first.");
-        }
-        return StoredCheckpoint.forget(node.database(), name);
-    }
-
-    /** Stops every projection, and blocks until they have ended. Call it before the store closes. */
-    public void stopAll() {
-        running.values().forEach(RunningProjection::close);
     }
 
     private static IllegalArgumentException taken(String name) {

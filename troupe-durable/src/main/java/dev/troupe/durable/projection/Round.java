@@ -1,69 +1,74 @@
 package dev.troupe.durable.projection;
 
+import dev.troupe.core.spi.thread.WatchedCall;
 import dev.troupe.durable.Projected;
-import dev.troupe.durable.Projector;
 import dev.troupe.durable.Recorded;
 import dev.troupe.durable.StoreException;
-import dev.troupe.durable.recovery.JournalReader;
-import dev.troupe.durable.store.Address;
-import dev.troupe.durable.store.Journal;
+import dev.troupe.durable.codec.NewerReleaseException;
+import dev.troupe.durable.memory.MemoryBudget;
+import dev.troupe.durable.sql.Database;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
 import java.util.function.BooleanSupplier;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** One page of the feed on its way to a projector. It goes as far as it can, and then says where it got to. */
-final class Round {
-    /** Why a round could go no further. */
-    record Stall(String where, Throwable cause) {}
-
-    /** What every round of a projection needs. */
-    record Setting(
-            String type,
-            Feed feed,
-            JournalRows rows,
-            Function<String, JournalReader> replays,
-            Projector<Object> projector) {}
-
-    private record Waiting(Projected<Object> event, FeedPosition after) {}
-
-    private interface Call {
-        void run() throws Exception;
-    }
+/**
+ * One page of the feed on its way to a projector. It goes as far as it can, and then says where it got to. The runner's
+ * thread owns it, and other threads call only {@link #hang} and {@link #saved}.
+ */
+final class Round implements ReadModel.Pace {
+    /**
+     * Why a round could go no further.
+     *
+     * @param needsNewerRelease whether an event was written by a release that this one cannot read
+     */
+    record Stall(String where, Throwable cause, boolean needsNewerRelease) {}
 
     private static final int BATCH_EVENTS = 1000;
-    private static final int BATCH_BYTES = 4 << 20;
+    private static final long SAVE_NANOS = 500_000_000;
 
-    private final Setting setting;
+    // A page takes a share of the memory budget's free room, within these bounds (D9).
+    private static final long LEAST_PAGE_BYTES = 32 << 10;
+    private static final long MOST_PAGE_BYTES = 2 << 20;
+    private static final int SHARE_OF_FREE_ROOM = 4;
+    private static final int PAGE_BYTES_PER_LINK = 256;
+
+    // A page is in memory as links, as small rows, as large rows, and decoded.
+    private static final int HEAP_PER_PAGE_BYTE = 3 + MemoryBudget.HEAP_PER_ENCODED_BYTE;
+
+    private final String name;
+    private final EventSource source;
+    private final ReadModel model;
+    private final Checkpoint.Saved saved;
     private final BooleanSupplier inCharge;
-    private final BooleanSupplier timeIsUp;
-    private final List<Waiting> waiting = new ArrayList<>();
+    private final long startNanos;
+    private final List<FeedItem> waiting = new ArrayList<>();
     private long waitingBytes;
-    private FeedPosition cursor;
-    private long handled;
+    private Progress progress;
     private boolean reachedEnd;
     private @Nullable Stall stall;
+    private volatile @Nullable WatchedCall call;
+    private volatile List<FeedItem> inHand = List.of();
 
-    /**
-     * Creates a round.
-     *
-     * @param inCharge false once this node is closing, or may have lost the projection to another
-     * @param timeIsUp true once the progress should be stored
-     */
-    Round(Setting setting, FeedPosition from, BooleanSupplier inCharge, BooleanSupplier timeIsUp) {
-        this.setting = setting;
-        this.cursor = from;
+    Round(String name, EventSource source, ReadModel model, Checkpoint.Saved saved, BooleanSupplier inCharge) {
+        this.name = name;
+        this.source = source;
+        this.model = model;
+        this.saved = saved;
         this.inCharge = inCharge;
-        this.timeIsUp = timeIsUp;
+        progress = saved.progress();
+        startNanos = source.node().nanoTime();
     }
 
-    FeedPosition cursor() {
-        return cursor;
+    Checkpoint.Saved saved() {
+        return saved;
     }
 
-    long handled() {
-        return handled;
+    Progress progress() {
+        return progress;
     }
 
     /** Returns whether it handled all that there was when it began. */
@@ -76,122 +81,178 @@ final class Round {
         return stall;
     }
 
+    /** Describes the running call to the projector, if the watchdog has found it stuck. */
+    Optional<String> hang() {
+        return Optional.ofNullable(call)
+                .flatMap(WatchedCall::stuckFor)
+                .map(time -> "The call for " + describe(inHand) + " has not returned after " + time.toSeconds() + " s");
+    }
+
+    @Override
+    public boolean isInCharge() {
+        return inCharge.getAsBoolean();
+    }
+
+    @Override
+    public boolean isTimeUp() {
+        return source.node().nanoTime() - startNanos > SAVE_NANOS;
+    }
+
     void run() {
-        if (cursor.needsReset()) {
-            if (attempt("its reset", setting.projector()::reset)) {
-                cursor = FeedPosition.START;
-            }
+        Progress resumed;
+        try (WatchedCall watched = watch()) {
+            resumed = attempt(watched, List.of(), () -> model.resume(saved));
+        }
+        if (resumed == null) {
             return;
         }
-        List<Feed.Link> links = setting.feed().next(cursor);
-        JournalRows.Page rows = setting.rows().page(links);
-        for (int i = 0; i < links.size(); i++) {
-            JournalRows.Found found = rows.take(i);
-            if (found != null && !take(links.get(i), found)) {
-                return;
-            }
+        progress = resumed;
+        if (progress.cursor().needsReset()) {
+            waiting.add(new FeedItem.Reset());
+            var _ = deliver();
+            return;
         }
-        if (deliver() && !links.isEmpty()) {
-            cursor = links.getLast().after(); // past the rows of deleted entities too
-            reachedEnd = !Feed.isFull(links);
+        MemoryBudget budget = source.node().budget();
+        long pageBytes = Math.clamp(
+                budget.free() / (SHARE_OF_FREE_ROOM * HEAP_PER_PAGE_BYTE), LEAST_PAGE_BYTES, MOST_PAGE_BYTES);
+        Feed.Links page = source.feed().next(progress.cursor(), (int) (pageBytes / PAGE_BYTES_PER_LINK));
+        if (page.links().isEmpty()) {
+            reachedEnd = true;
+            return;
+        }
+        budget.charge(pageBytes * HEAP_PER_PAGE_BYTE);
+        try {
+            handle(page, pageBytes);
+        } finally {
+            budget.release(pageBytes * HEAP_PER_PAGE_BYTE);
         }
     }
 
-    private boolean take(Feed.Link link, JournalRows.Found found) {
-        byte[] data = found.data();
-        if (found.departed() && data != null && isCorrupt(link, data)) {
-            return true; // deleting the entity is the remedy for that
+    private void handle(Feed.Links page, long pageBytes) {
+        List<Feed.Link> links = page.links();
+        JournalRows rows = source.rows(links, pageBytes);
+        for (int i = 0; i < links.size(); i++) {
+            JournalRows.Found row = rows.take(i);
+            if (row != null && !(take(links.get(i), row) && (waitingBytes < pageBytes || deliver()))) {
+                return;
+            }
+        }
+        if (deliver()) {
+            progress = new Progress(links.getLast().after(), progress.handled()); // also past links that led nowhere
+            reachedEnd = !page.isFull();
+            source.recent().dropBefore((links.getLast().after().row() >> Database.ORDINAL_BITS) + (reachedEnd ? 1 : 0));
+        }
+    }
+
+    /** Queues what a link leads to, and returns whether the round goes on. */
+    private boolean take(Feed.Link link, JournalRows.Found row) {
+        if (link.isTombstone()) {
+            String version = new Projected<>(row.id(), link.lastSeq(), link.commit(), Instant.EPOCH, "").version();
+            return queue(new FeedItem.Deletion(row.id(), version, link.after()));
+        } else if (row.departed() && EventSource.committedAt(link, row) == null) {
+            return true; // the row is damaged, and deleting its entity is the remedy for that
         }
         List<Recorded<Object>> events;
         try {
-            if (data == null) {
-                throw new StoreException("Its record is missing from troupe_journal");
-            }
-            events = setting.replays()
-                    .apply(found.id())
-                    .open(link.entity(), new Journal.Entry(link.lastSeq(), data), link.lastSeq() - 1);
-        } catch (StoreException damage) {
+            events = source.open(link.entity(), row);
+        } catch (StoreException unreadable) {
             if (deliver()) {
-                stall = new Stall(place(found.id(), link.lastSeq()), damage);
+                stall = new Stall(
+                        place(row.id(), row.lastSeq()), unreadable, NewerReleaseException.isCauseOf(unreadable));
             }
             return false;
         }
         for (Recorded<Object> event : events) {
             if (event.seq() > link.before().seq()) {
-                FeedPosition after = event.seq() == link.lastSeq()
+                FeedPosition after = event.seq() == row.lastSeq()
                         ? link.after()
                         : link.before().after(event.seq());
-                var projected = new Projected<>(found.id(), event.seq(), link.commit(), event.at(), event.event());
-                waiting.add(new Waiting(projected, after));
-                if (waiting.size() == BATCH_EVENTS && !deliver()) {
+                var projected = new Projected<>(row.id(), event.seq(), link.commit(), event.at(), event.event());
+                if (!queue(new FeedItem.Event(projected, after))) {
                     return false;
                 }
             }
         }
-        waitingBytes += data.length;
-        return waitingBytes < BATCH_BYTES || deliver();
+        waitingBytes += row.size();
+        return true;
     }
 
-    private static boolean isCorrupt(Feed.Link link, byte[] data) {
-        try {
-            var _ = new Journal.Entry(link.lastSeq(), data).open(link.entity());
-            return false;
-        } catch (IllegalArgumentException _) {
-            return true;
-        }
+    private boolean queue(FeedItem item) {
+        waiting.add(item);
+        return waiting.size() < BATCH_EVENTS || deliver();
     }
 
     /** Hands over what is waiting, and returns whether the round goes on. */
     private boolean deliver() {
-        List<Waiting> batch = List.copyOf(waiting);
+        List<FeedItem> items = List.copyOf(waiting);
         waiting.clear();
         waitingBytes = 0;
-        if (batch.size() > 1 && setting.projector() instanceof Projector.Batched<Object> batched) {
-            List<Projected<Object>> events = batch.stream().map(Waiting::event).toList();
-            if (attempt("a batch", () -> batched.handleAll(events))) {
-                batch.forEach(this::pass);
-                return !timeIsUp.getAsBoolean();
-            }
-            stall = null;
-        }
-        for (Waiting next : batch) {
-            Projected<Object> event = next.event();
-            if (!attempt(event, () -> setting.projector().handle(event))) {
-                return false;
-            }
-            pass(next);
-            if (timeIsUp.getAsBoolean()) {
-                return false;
+        boolean oneByOne = false;
+        try (WatchedCall watched = watch()) {
+            for (int next = 0; next < items.size(); ) {
+                int size = oneByOne ? 1 : model.groupSize(items.subList(next, items.size()));
+                List<FeedItem> group = items.subList(next, next + size);
+                Integer done = attempt(watched, group, () -> model.apply(group, this));
+                if (done != null) {
+                    progress = progress.after(group.subList(0, done));
+                    next += done;
+                    if (isTimeUp()) {
+                        return false;
+                    }
+                } else if (size > 1 && stall != null) { // find the item that is to blame
+                    oneByOne = true;
+                    stall = null;
+                } else {
+                    return false;
+                }
             }
         }
         return true;
     }
 
-    // A call that ends during a shutdown does not count: its tells may have been refused, and it may not have looked.
-    private boolean attempt(Object subject, Call call) {
+    private WatchedCall watch() {
+        WatchedCall watched =
+                source.node().mailContext().watch(() -> "The projection " + name + ", at " + describe(inHand) + ",");
+        call = watched;
+        return watched;
+    }
+
+    /**
+     * Calls the user's code, and returns null unless the call counts. A call that ends during a shutdown does not count:
+     * its tells may have been refused, and it may not have checked that.
+     */
+    private <R> @Nullable R attempt(WatchedCall watched, List<FeedItem> items, Callable<R> work) {
         try {
-            if (inCharge.getAsBoolean()) {
-                call.run();
-                return inCharge.getAsBoolean();
+            if (isInCharge()) {
+                inHand = items;
+                watched.next();
+                R result = work.call();
+                return isInCharge() ? result : null;
             }
         } catch (Throwable e) {
-            if (inCharge.getAsBoolean()) {
-                String where =
-                        subject instanceof Projected<?> event ? place(event.id(), event.seq()) : subject.toString();
-                stall = new Stall(where, e);
+            if (isInCharge()) {
+                stall = new Stall(describe(items), e, false);
             }
         } finally {
             Thread.interrupted(); // it was meant for the projector, and would spoil the store's calls
         }
-        return false;
+        return null;
     }
 
-    private void pass(Waiting done) {
-        cursor = done.after();
-        handled++;
+    private String describe(List<FeedItem> items) {
+        if (items.isEmpty()) {
+            return "reading its position";
+        }
+        String first = switch (items.getFirst()) {
+            case FeedItem.Reset _ -> "its reset";
+            case FeedItem.Event item -> place(item.event().id(), item.event().seq());
+            case FeedItem.Deletion item ->
+                "the deletion of " + source.addressOf(item.id()).path();
+        };
+        return items.size() == 1 ? first : "a batch that starts with " + first;
     }
 
     private String place(String id, long seq) {
-        return "event " + seq + " of " + new Address(setting.type(), id).path();
+        return "event " + seq + " of " + source.addressOf(id).path();
     }
 }

@@ -4,12 +4,7 @@ import dev.troupe.core.spi.SystemExtension;
 import dev.troupe.core.spi.mail.Target;
 import dev.troupe.core.spi.mail.Wait;
 import dev.troupe.durable.Projection;
-import dev.troupe.durable.Projector;
 import dev.troupe.durable.StoreException;
-import dev.troupe.durable.codec.Codec;
-import dev.troupe.durable.commit.Reads;
-import dev.troupe.durable.recovery.JournalReader;
-import dev.troupe.durable.store.Address;
 import dev.troupe.durable.store.DeletedEvents;
 import java.time.Duration;
 import java.util.Optional;
@@ -21,54 +16,48 @@ final class RunningProjection implements Projection, SystemExtension {
     private static final long LOOK_NANOS = 10_000_000;
 
     private final String name;
-    private final String type;
     private final ProjectionContext node;
-    private final Checkpoint bookmark;
-    private final Feed feed;
-    private final Projector<Object> projector;
+    private final Checkpoint checkpoint;
+    private final EventSource source;
+    private final boolean canReset;
     private final ProjectionRunner runner;
 
-    RunningProjection(
-            ProjectionContext node,
-            String name,
-            String type,
-            Codec<Object> events,
-            Projector<Object> projector,
-            boolean inMemory) {
+    RunningProjection(String name, Checkpoint checkpoint, EventSource source, ReadModel model) {
         this.name = name;
-        this.type = type;
-        this.node = node;
-        this.projector = projector;
-        bookmark =
-                inMemory ? new MemoryCheckpoint(node, name, type) : new StoredCheckpoint(node.database(), name, type);
-        feed = new Feed(node.database(), type);
-        var setting = new Round.Setting(
-                type,
-                feed,
-                new JournalRows(node.database()),
-                id -> new JournalReader(
-                        Reads.direct(node.database()), events, node.references(), new Address(type, id)),
-                projector);
-        runner = new ProjectionRunner(name, node, bookmark, setting);
+        this.node = source.node();
+        this.checkpoint = checkpoint;
+        this.source = source;
+        canReset = model.canReset();
+        runner = new ProjectionRunner(name, checkpoint, source, model);
     }
 
-    void start(Runnable whenEnded) {
-        runner.start(whenEnded);
+    ProjectionRunner runner() {
+        return runner;
+    }
+
+    @Override
+    public String name() {
+        return name;
     }
 
     @Override
     public Status status() {
         Checkpoint.Saved saved = open().read();
-        boolean caughtUp = feed.backlog(saved.cursor()).isEmpty();
-        State state = saved.problem() != null ? State.STALLED : caughtUp ? State.CAUGHT_UP : State.BEHIND;
+        FeedPosition cursor = saved.progress().cursor();
+        boolean caughtUp = source.feed().backlog(cursor).isEmpty();
+        Optional<String> problem = runner.hang().or(() -> Optional.ofNullable(saved.problem()));
         return new Status(
-                state, saved.handled(), Optional.ofNullable(saved.holder()), Optional.ofNullable(saved.problem()));
+                problem.isPresent() ? State.STALLED : caughtUp ? State.CAUGHT_UP : State.BEHIND,
+                saved.progress().handled(),
+                Optional.ofNullable(saved.holder()),
+                problem,
+                caughtUp ? Duration.ZERO : source.lag(cursor));
     }
 
     @Override
     public boolean isAtRest() {
         try {
-            if (status().state() != State.BEHIND) {
+            if (!runner.isStarted() || status().state() != State.BEHIND) {
                 return true;
             }
         } catch (StoreException _) {
@@ -81,28 +70,32 @@ final class RunningProjection implements Projection, SystemExtension {
     @Override
     public boolean awaitCaughtUp(Duration timeout) {
         long limit = Target.nanos(timeout, "timeout");
-        long start = now();
+        long start = node.nanoTime();
+        runner.demand();
         long newest = backlog().lastUnnumbered();
         Feed.Backlog numbered =
                 await(start, limit, left -> left.firstUnnumbered() == 0 || left.firstUnnumbered() > newest);
-        return numbered != null
-                && await(
-                                start,
-                                limit,
-                                left -> !left.needsReset()
-                                        && (left.nextPosition() == 0 || left.nextPosition() > numbered.lastPosition()))
-                        != null;
+        if (numbered == null || await(start, limit, left -> hasPassed(left, numbered.lastPosition())) == null) {
+            return false;
+        }
+        var _ = checkpoint.refresh(); // so that the store knows how far a projection in memory has come
+        runner.purge();
+        return true;
+    }
+
+    private static boolean hasPassed(Feed.Backlog left, long position) {
+        return !left.needsReset() && (left.nextPosition() == 0 || left.nextPosition() > position);
     }
 
     @Override
     public void rebuild() {
-        if (!hasReset()) {
+        if (!canReset) {
             throw new IllegalStateException(
                     "The projection " + name + " cannot be rebuilt: its projector has no reset(),"
                             + " so every event would be applied on top of itself. Implement reset() to empty the read model.");
         }
         Checkpoint place = open();
-        DeletedEvents.purge(node.database(), type);
+        DeletedEvents.purge(node.database(), source.type().name());
         place.rewind();
         runner.nudge();
     }
@@ -122,7 +115,7 @@ final class RunningProjection implements Projection, SystemExtension {
             Feed.Backlog left = backlog();
             if (condition.test(left)) {
                 return left;
-            } else if (now() - start >= limit) {
+            } else if (node.nanoTime() - start >= limit) {
                 return null;
             } else if (runner.hurry(LOOK_NANOS) == Wait.Outcome.INTERRUPTED) {
                 throw new StoreException("Interrupted while waiting for the projection " + name);
@@ -130,26 +123,14 @@ final class RunningProjection implements Projection, SystemExtension {
         }
     }
 
-    private boolean hasReset() {
-        try {
-            return projector.getClass().getMethod("reset").getDeclaringClass() != Projector.class;
-        } catch (NoSuchMethodException e) {
-            throw new LinkageError("Every projector has a reset()", e);
-        }
-    }
-
     private Feed.Backlog backlog() {
-        return feed.backlog(open().read().cursor());
+        return source.feed().backlog(open().read().progress().cursor());
     }
 
     private Checkpoint open() {
         if (node.isClosed()) {
             throw new StoreException("The store is closed");
         }
-        return bookmark;
-    }
-
-    private long now() {
-        return node.mailContext().scheduler().timeouts().nanoTime();
+        return checkpoint;
     }
 }

@@ -8,8 +8,8 @@ import java.lang.annotation.Target;
 
 /**
  * Marks a new field that an older release may skip. The mark is stored with the value, so a release that does not have
- * the field reads the rest of the record, and a rollback needs no pause. Without the mark, the older release refuses the
- * value and waits for a newer one.
+ * the field reads the rest of the record, and a rollback needs no pause. Without the mark, the older release refuses
+ * the value and waits for a newer one.
  *
  * {@snippet :
  * record Invoiced(long cents, @Skippable String note) {}

@@ -8,7 +8,8 @@ import java.lang.annotation.Target;
 
 /**
  * The name under which a record, an enum, a record's field or an enum constant is stored and sent. Without it, that is
- * the simple name in the source. After a rename, put the old name here, and what was stored before still reads (D6).
+ * the simple name in the source. After a rename, put the old name here, and what was stored before still reads
+ * (<a href="{@docRoot}/index.html#D6">D6</a>).
  *
  * {@snippet :
  * @StoredName("Deposited")

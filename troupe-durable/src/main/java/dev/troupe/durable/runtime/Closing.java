@@ -85,6 +85,7 @@ final class Closing implements SystemExtension {
         if (disconnected.compareAndSet(false, true)) {
             NodeContext node = runtime.node;
             runtime.projections.stopAll();
+            runtime.journals.close();
             await(GRACE_NANOS, node.committer()::isIdle);
             runtime.sweeper.close(GRACE_NANOS);
             node.committer().close(GRACE_NANOS);

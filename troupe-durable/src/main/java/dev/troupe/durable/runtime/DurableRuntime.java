@@ -15,6 +15,7 @@ import dev.troupe.durable.DurablePid;
 import dev.troupe.durable.EntityType;
 import dev.troupe.durable.Projection;
 import dev.troupe.durable.Projector;
+import dev.troupe.durable.SqlProjector;
 import dev.troupe.durable.Store;
 import dev.troupe.durable.client.EntityPid;
 import dev.troupe.durable.client.StoredEntities;
@@ -25,6 +26,8 @@ import dev.troupe.durable.commit.Lease;
 import dev.troupe.durable.commit.Reader;
 import dev.troupe.durable.delivery.CopyAllowance;
 import dev.troupe.durable.entity.EntityContext;
+import dev.troupe.durable.follow.JournalWatcher;
+import dev.troupe.durable.projection.ProjectedType;
 import dev.troupe.durable.projection.ProjectionContext;
 import dev.troupe.durable.projection.Projections;
 import dev.troupe.durable.recovery.SuspectTracker;
@@ -45,6 +48,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -61,6 +65,7 @@ public final class DurableRuntime extends Durable {
     final TypeRegistry types;
     final Sweeper sweeper;
     final Projections projections;
+    final JournalWatcher journals;
     final SuspectTracker suspects;
     final Eviction eviction;
     final Closing closing = new Closing(this);
@@ -112,9 +117,12 @@ public final class DurableRuntime extends Durable {
                 lease,
                 node.committer(),
                 references,
+                eviction.budget(),
                 this::isStarted,
                 this::isClosing,
                 closing::hasBegun));
+        journals = new JournalWatcher(mailContext, database, node.reader().impatient(), !solo);
+        node.committer().listen(journals);
     }
 
     /** Opens a store for this process alone. */
@@ -257,7 +265,7 @@ public final class DurableRuntime extends Durable {
     private <T> DurableEntities<T> reach(EntityDefinition type) {
         var _ = type.codecs();
         checkOpen();
-        return new StoredEntities<>(node, types, type);
+        return new StoredEntities<>(node, types, type, journals);
     }
 
     private void checkOpen() {
@@ -267,13 +275,24 @@ public final class DurableRuntime extends Durable {
     }
 
     @Override
+    public <E> Projection projectInTransaction(
+            String name, EntityType<?> type, Class<E> events, DataSource source, SqlProjector<E> projector) {
+        return projections.inTransaction(name, projected(type, events), source, projector);
+    }
+
+    @Override
     public <E> Projection projectOnDisk(String name, EntityType<?> type, Class<E> events, Projector<E> projector) {
-        return projections.start(name, type.name(), EntityDefinition.of(type).eventsAs(events), projector, false);
+        return projections.onDisk(name, projected(type, events), projector);
     }
 
     @Override
     public <E> Projection projectInMemory(String name, EntityType<?> type, Class<E> events, Projector<E> projector) {
-        return projections.start(name, type.name(), EntityDefinition.of(type).eventsAs(events), projector, true);
+        return projections.inMemory(name, projected(type, events), projector);
+    }
+
+    private static ProjectedType projected(EntityType<?> type, Class<?> events) {
+        EntityDefinition definition = EntityDefinition.of(type);
+        return new ProjectedType(definition.name(), definition.eventsAs(events), false);
     }
 
     @Override
@@ -325,6 +344,12 @@ public final class DurableRuntime extends Durable {
         @Override
         public boolean isClosing() {
             return DurableRuntime.this.isClosing();
+        }
+
+        @Override
+        public void deleted(Address address) {
+            journals.deleted(address);
+            sweeper.wake();
         }
 
         @Override

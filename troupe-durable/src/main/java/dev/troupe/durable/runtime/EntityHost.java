@@ -63,6 +63,7 @@ final class EntityHost implements HostedType {
     final LiveEntities live;
     final BacklogScanner scanner;
     final FeedPruner feed;
+    boolean outlined; // the sweeper only: whether the store has the outlines of its records
 
     private final Shared shared;
     private final DurableEntities<?> api;
@@ -74,7 +75,7 @@ final class EntityHost implements HostedType {
         this.api = api;
         shards = new OwnedShards(shared.takeovers());
         pending = new PendingWork(shared.wakeSweeper());
-        feed = new FeedPruner(type.name());
+        feed = new FeedPruner(type.name(), false);
         EntityTable<Object> table = shared.systemRuntime().entities(type.name(), this::newEntity, Entity::props);
         TypeShare memory = shared.eviction().budget().newShare();
         live = new LiveEntities(shared.node(), type, memory, shared.eviction(), shared.wakeSweeper(), table);

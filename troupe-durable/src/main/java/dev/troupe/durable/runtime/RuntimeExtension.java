@@ -4,6 +4,7 @@ import dev.troupe.core.spi.SystemRuntime;
 import dev.troupe.core.spi.mail.MailContext;
 import dev.troupe.durable.Durable;
 import dev.troupe.durable.DurablePid;
+import dev.troupe.durable.Projection;
 import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.codec.References;
 import dev.troupe.durable.commit.Lease;
@@ -40,6 +41,19 @@ final class RuntimeExtension implements DurableExtension {
     @Override
     public MailContext mailContext() {
         return runtime.node.mailContext();
+    }
+
+    @Override
+    public boolean awaitEvents(Address entity, long lastSeq, long timeoutNanos) {
+        return runtime.journals
+                        .await(entity, tail -> tail.lastSeq() != lastSeq, timeoutNanos)
+                        .lastSeq()
+                != lastSeq;
+    }
+
+    @Override
+    public List<Projection> projections() {
+        return runtime.projections.all();
     }
 
     @Override

@@ -8,6 +8,7 @@ import dev.troupe.durable.commit.Completion;
 import dev.troupe.durable.commit.Reads;
 import dev.troupe.durable.delivery.BacklogScanner;
 import dev.troupe.durable.memory.MemoryBudget;
+import dev.troupe.durable.recovery.RollbackCheck;
 import dev.troupe.durable.sql.Database;
 import dev.troupe.durable.sql.Purpose;
 import dev.troupe.durable.sql.TransientStoreException;
@@ -140,10 +141,16 @@ final class Sweeper {
         for (EntityHost host : hosts) {
             BacklogScanner.Left left = host.scanner.step(Reads.direct(database.reservedFor(Purpose.LOADS)), now);
             if (left != BacklogScanner.Left.WAITING_FOR_ROOM
-                    && host.feed.step(database, node.committer().lastCommit())) {
+                    && host.feed.step(database, node.committer().lastCommit(), now)) {
                 left = BacklogScanner.Left.MORE;
             }
             most = left.compareTo(most) > 0 ? left : most;
+        }
+        for (EntityHost host : hosts) {
+            if (!host.outlined) {
+                RollbackCheck.record(database, host.type);
+                host.outlined = true;
+            }
         }
         return most;
     }

@@ -5,6 +5,7 @@ import dev.troupe.core.spi.SystemRuntime;
 import dev.troupe.core.spi.mail.MailContext;
 import dev.troupe.durable.Durable;
 import dev.troupe.durable.DurablePid;
+import dev.troupe.durable.Projection;
 import dev.troupe.durable.Store;
 import dev.troupe.durable.client.EntityPid;
 import dev.troupe.durable.codec.Codec;
@@ -90,6 +91,18 @@ public interface DurableExtension {
     static @Nullable String messageIdOf(DurablePid<?> pid) {
         return EntityPid.untyped(pid).messageId();
     }
+
+    /**
+     * Blocks until the number of an entity's last stored event is another than this one. It is 0 for an entity with no
+     * events, or one that has been deleted. This works on any node, wakes no entity, and suits thousands of waiters.
+     *
+     * @return false at the timeout
+     * @throws dev.troupe.durable.StoreException at an interrupt, or if the store is closed or out of reach
+     */
+    boolean awaitEvents(Address entity, long lastSeq, long timeoutNanos);
+
+    /** Returns the projections that have been started on this node and not closed, by name. */
+    List<Projection> projections();
 
     /** Returns what sets aside work that keeps killing the process. */
     CrashGuard crashGuard();

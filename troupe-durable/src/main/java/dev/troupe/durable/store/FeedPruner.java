@@ -1,94 +1,76 @@
 package dev.troupe.durable.store;
 
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.mapping;
-
 import dev.troupe.durable.sql.Database;
-import dev.troupe.durable.sql.Query;
-import dev.troupe.durable.sql.Row;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
- * Deletes the rows of one type's feed that list only deleted entities. Nothing leads from an entity to those rows, so it
- * walks round the feed, for as long as entities are being deleted.
+ * Paces one node's part in the {@link FeedLaps} of one type. Commits and time both earn pages: commits so that the walk
+ * is faster than the feed grows, and time so that it also ends on a quiet node.
  */
 public final class FeedPruner {
-
-    private static final int COMMITS_PER_PAGE =
-            Journal.LISTED_ROWS / 4; // so the walk is four times as fast as the feed can grow
-    private static final int MOST_COMMITS_OWED = 4096;
-
-    private static final Query<Long> ALIVE = new Query<>("entity bigint", """
-            SELECT number FROM troupe_entity WHERE number = :entity
-            UNION SELECT number FROM troupe_departed WHERE number = :entity""", Row::number);
-
-    // Readers number new rows after the highest position, so the rows that have it stay.
-    private static final String DELETE = """
-            DELETE FROM troupe_feed WHERE type = ? AND position = ?
-            AND (position = 0 OR position < (SELECT max(position) FROM troupe_feed WHERE type = ?)) AND id IN""";
+    private static final int COMMITS_PER_PAGE = 64; // a page has up to 256 rows, and a commit adds about one
+    private static final long MILLIS_PER_PAGE = 100;
+    private static final int MOST_PAGES_SAVED = 64;
+    private static final long LOOK_MILLIS = 5000; // for what other nodes and earlier processes have left
 
     private final String type;
+    private final boolean latestOnly;
     private final AtomicBoolean deletions = new AtomicBoolean();
 
-    // The walking thread only.
-    private long position;
-    private long row;
-    private int lapsLeft;
-    private long paidUpTo; // a commit
+    // The sweeping thread only.
+    private boolean walking;
+    private double pagesEarned;
+    private long lastCommit;
+    private long lastMillis;
+    private long lookedAtMillis;
 
-    /** Creates a pruner for a type. */
-    public FeedPruner(String type) {
+    /**
+     * Creates a pruner for a type.
+     *
+     * @param latestOnly whether only an entity's latest journal row is kept, as for a state actor
+     */
+    public FeedPruner(String type, boolean latestOnly) {
         this.type = type;
+        this.latestOnly = latestOnly;
     }
 
-    /** Notes that an entity has been deleted. Any thread. */
+    /** Notes that journal rows have been deleted. Any thread may call it. */
     public void deleted() {
-        deletions.set(true);
+        if (!deletions.get()) {
+            deletions.set(true);
+        }
     }
 
-    /** Prunes one page if the commits up to this one have paid for it, and returns whether they have. */
-    public boolean step(Database database, long commit) {
-        if (lapsLeft == 0) {
-            paidUpTo = Math.max(paidUpTo, commit - MOST_COMMITS_OWED);
-        }
-        if (deletions.getAndSet(false)) {
-            lapsLeft = 2; // the rest of this one, and a whole one
-        }
-        if (lapsLeft == 0 || commit - paidUpTo < COMMITS_PER_PAGE) {
+    /** Prunes a page if one is owed and has been earned, and returns whether it did. */
+    public boolean step(Database database, long commit, long nowMillis) {
+        double earned = (double) (commit - lastCommit) / COMMITS_PER_PAGE
+                + (double) Math.max(0, nowMillis - lastMillis) / MILLIS_PER_PAGE;
+        pagesEarned = Math.clamp(pagesEarned + earned, 0, MOST_PAGES_SAVED);
+        lastCommit = commit;
+        lastMillis = nowMillis;
+        if (pagesEarned < 1) {
             return false;
         }
-        paidUpTo += COMMITS_PER_PAGE;
-        List<Journal.Listed> page = database.read(Journal.LISTED, List.<Object[]>of(new Object[] {type, position, row}))
-                .getFirst();
-        withoutLive(database, withoutLive(database, page, 1), Integer.MAX_VALUE).stream()
-                .collect(groupingBy(Journal.Listed::position, mapping(dead -> Long.toString(dead.id()), joining(", "))))
-                .forEach((at, ids) ->
-                        database.session(session -> session.update(DELETE + "(" + ids + ")", type, at, type)));
-        boolean lapEnded = page.size() < Journal.LISTED_ROWS;
-        lapsLeft -= lapEnded ? 1 : 0;
-        position = lapEnded ? 0 : page.getLast().position();
-        row = lapEnded ? 0 : page.getLast().id();
-        if (lapEnded) {
-            DeletedEvents.purge(database, type); // there may be no projection left to do it
+        if (Math.abs(nowMillis - lookedAtMillis) >= LOOK_MILLIS) {
+            lookedAtMillis = nowMillis;
+            DeletedEvents.purge(database, type); // no projection may be left to do it
+            walking = true;
         }
-        return true;
+        if (deletions.getAndSet(false)) {
+            requestLaps(database);
+            walking = true;
+        }
+        walking = walking && FeedLaps.walk(database, type, latestOnly, 1) > 0;
+        pagesEarned -= walking ? 1 : 0;
+        return walking;
     }
 
-    /** Returns the rows none of whose first entities, up to a count, exists. */
-    private static List<Journal.Listed> withoutLive(Database database, List<Journal.Listed> rows, int count) {
-        List<Object[]> entities = rows.stream()
-                .flatMap(commit -> commit.entities().limit(count))
-                .distinct()
-                .map(entity -> new Object[] {entity})
-                .toList();
-        Set<Long> alive = new HashSet<>();
-        database.read(ALIVE, entities).forEach(alive::addAll);
-        return rows.stream()
-                .filter(commit -> commit.entities().limit(count).noneMatch(alive::contains))
-                .toList();
+    private void requestLaps(Database database) {
+        try {
+            database.session(session -> FeedLaps.request(session, type));
+        } catch (RuntimeException | Error e) {
+            deletions.set(true);
+            throw e;
+        }
     }
 }

@@ -1,0 +1,164 @@
+package dev.troupe.durable.projection;
+
+import static dev.troupe.durable.store.ProjectionTables.SQL_POSITIONS;
+import static dev.troupe.durable.store.ProjectionTables.SQL_POSITION_COLUMNS;
+
+import dev.troupe.durable.Projected;
+import dev.troupe.durable.SqlProjector;
+import dev.troupe.durable.sql.ApplicationDatabase;
+import dev.troupe.durable.sql.ApplicationTransaction;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A {@link SqlProjector}, whose statements commit together with its position (D11). The position in the read model's own
+ * database is the true one. The store's checkpoint chooses the runner, and holds a copy for the status and for pruning.
+ *
+ * <p>I1: every transaction ends with a compare-and-set on the position and the epoch, so no item is applied twice.
+ *
+ * <p>I2: a runner first writes its epoch, which only rises. From then on, no earlier runner can commit.
+ */
+final class SqlReadModel implements ReadModel {
+    private record Owned(long modelKey, long epoch, Progress progress) {}
+
+    private static final String KEY = " WHERE name = ? AND model_key = ?";
+    private static final String CREATE =
+            "INSERT INTO troupe_projected VALUES (?, ?, ?, 0, 0, 0, 0, 0, 0) ON CONFLICT DO NOTHING";
+    private static final String TAKE_OVER = "UPDATE troupe_projected SET epoch = ?" + KEY + " AND epoch <= ?";
+    private static final String REWIND =
+            "UPDATE troupe_projected SET build = ?, position = 0, feed_id = 0, entry = 0, seq = 0, handled = 0" + KEY
+                    + " AND build <> ?";
+    private static final String READ = "SELECT position, feed_id, entry, seq, handled FROM troupe_projected" + KEY;
+    private static final String ADVANCE =
+            "UPDATE troupe_projected SET position = ?, feed_id = ?, entry = ?, seq = ?, handled = ?" + KEY
+                    + " AND epoch = ? AND position = ? AND feed_id = ? AND entry = ? AND seq = ?";
+
+    private final String name;
+    private final ApplicationDatabase database;
+    private final SqlProjector<Object> projector;
+    private final Feed feed;
+    private @Nullable Owned owned;
+    private boolean inDoubt; // a transaction has failed, and may have committed all the same
+
+    SqlReadModel(String name, ApplicationDatabase database, SqlProjector<Object> projector, Feed feed) {
+        this.name = name;
+        this.database = database;
+        this.projector = projector;
+        this.feed = feed;
+    }
+
+    @Override
+    public Progress resume(Checkpoint.Saved saved) throws Exception {
+        if (owned == null || inDoubt || owned.epoch() != saved.epoch()) {
+            database.createTable(SQL_POSITIONS, SQL_POSITION_COLUMNS);
+            Progress found = database.transaction(transaction -> takeOver(transaction, saved));
+            if (!feed.reaches(found.cursor())) {
+                throw new IllegalStateException("Its tables hold events that the store does not have,"
+                        + " as after the store was restored from a backup. Call rebuild().");
+            }
+            owned = new Owned(saved.modelKey(), saved.epoch(), found);
+            inDoubt = false;
+            return found;
+        }
+        // The checkpoint alone moves past feed rows that lead to no event, and has then handled as many.
+        Progress own = owned.progress();
+        return saved.progress().handled() == own.handled()
+                        && !own.cursor().needsReset()
+                        && saved.progress().cursor().compareTo(own.cursor()) > 0
+                ? saved.progress()
+                : own;
+    }
+
+    private Progress takeOver(ApplicationTransaction transaction, Checkpoint.Saved saved) throws SQLException {
+        long key = saved.modelKey();
+        transaction.displaceOthers(SQL_POSITIONS, name + key);
+        transaction.update(CREATE, name, key, saved.build());
+        if (transaction.update(TAKE_OVER, saved.epoch(), name, key, saved.epoch()) == 0) {
+            throw replaced();
+        }
+        transaction.update(REWIND, saved.build(), name, key, saved.build());
+        return transaction.select(READ, Progress::of, name, key).getFirst();
+    }
+
+    @Override
+    public int groupSize(List<FeedItem> items) {
+        return items.size();
+    }
+
+    @Override
+    public int apply(List<FeedItem> group, Pace pace) throws Exception {
+        Owned from = Objects.requireNonNull(owned);
+        boolean wasInDoubt = inDoubt;
+        inDoubt = true;
+        int done = database.transaction(transaction -> {
+            checkInCharge(pace);
+            transaction.displaceOthers(SQL_POSITIONS, name + from.modelKey());
+            int count = 0;
+            do {
+                count += call(transaction.connection(), group.subList(count, group.size()));
+            } while (count < group.size() && !pace.isTimeUp() && pace.isInCharge());
+            checkInCharge(pace);
+            advance(transaction, from, from.progress().after(group.subList(0, count)));
+            return count;
+        });
+        owned = new Owned(from.modelKey(), from.epoch(), from.progress().after(group.subList(0, done)));
+        inDoubt = wasInDoubt;
+        return done;
+    }
+
+    /** Makes one call to the projector, and returns how many items that took. */
+    private int call(Connection transaction, List<FeedItem> items) throws Exception {
+        switch (items.getFirst()) {
+            case FeedItem.Reset _ -> projector.reset(transaction);
+            case FeedItem.Deletion item -> projector.deleted(transaction, item.id());
+            case FeedItem.Event _
+            when projector instanceof SqlProjector.Batched<Object> batched -> {
+                List<Projected<Object>> events = FeedItem.leadingEvents(items);
+                batched.handleAll(transaction, events);
+                return events.size();
+            }
+            case FeedItem.Event item -> projector.handle(transaction, item.event());
+        }
+        return 1;
+    }
+
+    private void advance(ApplicationTransaction transaction, Owned from, Progress to) throws SQLException {
+        FeedPosition old = from.progress().cursor();
+        FeedPosition next = to.cursor();
+        int changed = transaction.update(
+                ADVANCE,
+                next.position(),
+                next.row(),
+                next.entry(),
+                next.seq(),
+                to.handled(),
+                name,
+                from.modelKey(),
+                from.epoch(),
+                old.position(),
+                old.row(),
+                old.entry(),
+                old.seq());
+        if (changed == 0) {
+            throw replaced();
+        }
+    }
+
+    private static void checkInCharge(Pace pace) {
+        if (!pace.isInCharge()) {
+            throw replaced();
+        }
+    }
+
+    private static IllegalStateException replaced() {
+        return new IllegalStateException("The projection's position was moved by another runner or by a rebuild");
+    }
+
+    @Override
+    public boolean canReset() {
+        return ReadModel.overridesReset(projector, SqlProjector.class, Connection.class);
+    }
+}
