@@ -25,7 +25,7 @@ import dev.troupe.cluster.testing.Worker.Block;
 import dev.troupe.cluster.testing.Worker.Job;
 import dev.troupe.cluster.testing.Worker.Note;
 import dev.troupe.cluster.testing.Worker.Where;
-import dev.troupe.durable.store.Address;
+import dev.troupe.durable.spi.Address;
 import dev.troupe.fixtures.TcpProxy;
 import java.time.Duration;
 import java.util.List;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.troupe.durable.Diary.Write;
 import dev.troupe.durable.Diary.Written;
-import dev.troupe.durable.store.Address;
+import dev.troupe.durable.spi.Address;
 import java.io.IOException;
 import java.sql.DriverManager;
 import java.sql.SQLException;

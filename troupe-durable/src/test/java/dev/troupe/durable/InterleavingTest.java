@@ -110,7 +110,7 @@ class InterleavingTest extends WithDiaries {
     @Test
     void mailForATypeThatNobodyRegisteredIsWarnedOfByTheClose() {
         var lines = new ListAppender<ILoggingEvent>();
-        var logger = (Logger) LoggerFactory.getLogger("dev.troupe.durable.entity.SingleNodePlacement");
+        var logger = (Logger) LoggerFactory.getLogger("dev.troupe.durable.runtime.SingleNodePlacement");
         lines.start();
         logger.setLevel(Level.WARN);
         logger.addAppender(lines);

@@ -110,13 +110,28 @@ class MessageIdTest extends OnBothStores {
     }
 
     @Test
-    void aRefusalIsTheFirstReplyToo() {
-        diary.on("no", (_, reply) -> reply.fail(new IllegalStateException("no funds")));
+    void aRefusalThatChangedSomethingIsTheFirstReplyWithItsCause() {
+        diary.on("no", (ctx, reply) -> {
+            ctx.emit(new Diary.Written("refused"));
+            reply.fail(new IllegalStateException("no funds"));
+        });
         failure(FAILED, () -> call(withId("m"), "no"));
         diary.forget("no");
         reopen();
 
-        assertThat(failure(FAILED, () -> call(withId("m"), "no"))).hasMessageContaining("no funds");
+        assertThat(failure(FAILED, () -> call(withId("m"), "no")))
+                .hasMessageContaining("no funds")
+                .hasCauseInstanceOf(IllegalStateException.class);
+    }
+
+    @Test
+    void aRetryAfterARefusalThatChangedNothingReachesTheHandler() {
+        diary.on("locked", (_, reply) -> reply.fail(new IllegalStateException("locked")));
+        failure(FAILED, () -> call(withId("m"), "locked"));
+        diary.forget("locked");
+
+        assertThat(call(withId("m"), "locked")).isOne();
+        assertThat(call(withId("m"), "locked")).isOne();
     }
 
     @Test

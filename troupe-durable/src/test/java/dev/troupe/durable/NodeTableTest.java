@@ -2,8 +2,8 @@ package dev.troupe.durable;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.troupe.durable.commit.Reads;
 import dev.troupe.durable.sql.Database;
+import dev.troupe.durable.sql.Reads;
 import dev.troupe.durable.sql.StoreLocation;
 import dev.troupe.durable.store.Migrations;
 import dev.troupe.durable.store.NodeTable;

@@ -8,7 +8,7 @@ import dev.troupe.core.spi.mail.MailContext;
 import dev.troupe.core.spi.metrics.Meter;
 import dev.troupe.core.spi.metrics.MeterEvent;
 import dev.troupe.core.spi.thread.RuntimeLoop;
-import dev.troupe.durable.store.Address;
+import dev.troupe.durable.spi.Address;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;

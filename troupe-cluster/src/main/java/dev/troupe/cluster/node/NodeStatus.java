@@ -10,7 +10,7 @@ import dev.troupe.cluster.shard.HostedTypes;
 import dev.troupe.cluster.shard.Refusals;
 import dev.troupe.cluster.shard.RendezvousHashing;
 import dev.troupe.cluster.spi.ClusterStatus;
-import dev.troupe.durable.store.Address;
+import dev.troupe.durable.spi.Address;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -2,7 +2,8 @@ package dev.troupe.cluster.remote;
 
 import dev.troupe.core.spi.EntityTable;
 import dev.troupe.core.spi.mail.Target;
-import dev.troupe.durable.store.Address;
+import dev.troupe.durable.delivery.Recipient;
+import dev.troupe.durable.spi.Address;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

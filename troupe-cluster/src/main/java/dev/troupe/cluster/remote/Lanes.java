@@ -2,7 +2,7 @@ package dev.troupe.cluster.remote;
 
 import dev.troupe.cluster.member.View;
 import dev.troupe.cluster.net.Link;
-import dev.troupe.durable.store.Address;
+import dev.troupe.durable.spi.Address;
 import java.util.ArrayDeque;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

@@ -3,7 +3,7 @@ package dev.troupe.cluster.remote;
 import dev.troupe.core.spi.mail.Envelope;
 import dev.troupe.core.spi.mail.ThreadContext;
 import dev.troupe.core.spi.mail.Wait;
-import dev.troupe.durable.store.Address;
+import dev.troupe.durable.spi.Address;
 import java.util.ArrayDeque;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;

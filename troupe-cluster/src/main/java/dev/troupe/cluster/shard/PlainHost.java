@@ -7,7 +7,7 @@ import dev.troupe.core.spi.mail.Envelope;
 import dev.troupe.core.spi.mail.LocalActor;
 import dev.troupe.core.spi.mail.Target;
 import dev.troupe.core.spi.mail.ThreadContext;
-import dev.troupe.durable.store.Address;
+import dev.troupe.durable.spi.Address;
 import java.util.BitSet;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.function.IntConsumer;

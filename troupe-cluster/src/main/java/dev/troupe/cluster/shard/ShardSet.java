@@ -8,7 +8,7 @@ import dev.troupe.cluster.remote.Exchange;
 import dev.troupe.cluster.remote.LaneEndpoint;
 import dev.troupe.cluster.remote.ShardedPid;
 import dev.troupe.core.spi.mail.Envelope;
-import dev.troupe.durable.store.Address;
+import dev.troupe.durable.spi.Address;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;

@@ -6,7 +6,7 @@ import dev.troupe.ActorSystem;
 import dev.troupe.cluster.Cluster;
 import dev.troupe.cluster.shard.RendezvousHashing;
 import dev.troupe.durable.Store;
-import dev.troupe.durable.store.Address;
+import dev.troupe.durable.spi.Address;
 import dev.troupe.fixtures.Loopback;
 import dev.troupe.fixtures.TcpProxy;
 import dev.troupe.fixtures.TestPostgres;

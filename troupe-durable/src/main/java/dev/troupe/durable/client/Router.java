@@ -4,8 +4,8 @@ import dev.troupe.core.spi.mail.Envelope;
 import dev.troupe.core.spi.mail.Target;
 import dev.troupe.core.spi.mail.ThreadContext;
 import dev.troupe.durable.codec.Codec;
+import dev.troupe.durable.spi.Address;
 import dev.troupe.durable.spi.Placement;
-import dev.troupe.durable.store.Address;
 import org.jspecify.annotations.Nullable;
 
 /** How a sender on this node reaches entities. No method blocks. */

@@ -1,22 +1,20 @@
 package dev.troupe.durable.client;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.troupe.Pid;
 import dev.troupe.Reply;
 import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.codec.PidType;
 import dev.troupe.durable.codec.References;
-import dev.troupe.durable.store.Address;
+import dev.troupe.durable.reference.DurablePidBytes;
+import dev.troupe.durable.spi.Address;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a durable pid as its type, id and message id, and leaves all other references to something else. */
 public final class StoredReferences implements References {
-    private static final byte DURABLE = 0;
+
     private static final byte OTHER = 1;
 
     /** Makes the address of an entity. */
@@ -41,26 +39,16 @@ public final class StoredReferences implements References {
             byte[] other = others.get().writePid(pid, declared);
             return ByteBuffer.allocate(1 + other.length).put(OTHER).put(other).array();
         }
-        byte[] type = entity.type().getBytes(UTF_8);
-        byte[] id = entity.id().getBytes(UTF_8);
-        byte[] messageId = Objects.requireNonNullElse(entity.messageId(), "").getBytes(UTF_8);
-        var out = ByteBuffer.allocate(1 + 3 * Short.BYTES + type.length + id.length + messageId.length)
-                .put(DURABLE);
-        for (byte[] text : new byte[][] {type, id, messageId}) {
-            out.putShort((short) text.length).put(text);
-        }
-        return out.array();
+        return new DurablePidBytes(entity.address, entity.messageId()).write();
     }
 
     @Override
     public Pid<?> readPid(byte[] bytes, PidType declared) {
-        var in = ByteBuffer.wrap(bytes);
-        if (in.get() != DURABLE) {
+        DurablePidBytes stored = DurablePidBytes.read(bytes);
+        if (stored == null) {
             return others.get().readPid(Arrays.copyOfRange(bytes, 1, bytes.length), declared);
         }
-        var address = new Address(text(in), Address.check(text(in), "id"));
-        String messageId = text(in);
-        return pids.pid(address, messageId.isEmpty() ? null : messageId, declared::messages);
+        return pids.pid(stored.address(), stored.messageId(), declared::messages);
     }
 
     @Override
@@ -71,11 +59,5 @@ public final class StoredReferences implements References {
     @Override
     public Reply<?> readReply(byte[] bytes, Codec<Object> answers) {
         return others.get().readReply(bytes, answers);
-    }
-
-    private static String text(ByteBuffer in) {
-        byte[] text = new byte[in.getShort()];
-        in.get(text);
-        return new String(text, UTF_8);
     }
 }

@@ -11,6 +11,7 @@ import dev.troupe.durable.commit.ReadQueue.Group;
 import dev.troupe.durable.sql.Database;
 import dev.troupe.durable.sql.Purpose;
 import dev.troupe.durable.sql.Query;
+import dev.troupe.durable.sql.Reads;
 import dev.troupe.durable.sql.TransientStoreException;
 import java.util.List;
 import java.util.Objects;

@@ -6,7 +6,7 @@ import dev.troupe.AskException;
 import dev.troupe.core.spi.mail.Ask;
 import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.commit.CommitUnit;
-import dev.troupe.durable.store.Address;
+import dev.troupe.durable.spi.Address;
 import dev.troupe.durable.store.MessageIds;
 import dev.troupe.durable.store.StoredReply;
 import dev.troupe.durable.turn.Effects;

@@ -1,7 +1,7 @@
 package dev.troupe.durable.dedup;
 
+import dev.troupe.durable.spi.Address;
 import dev.troupe.durable.spi.StepKeys;
-import dev.troupe.durable.store.Address;
 import dev.troupe.durable.store.MessageIds;
 
 /**

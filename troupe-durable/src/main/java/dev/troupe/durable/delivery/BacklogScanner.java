@@ -1,7 +1,7 @@
 package dev.troupe.durable.delivery;
 
-import dev.troupe.durable.commit.Reads;
-import dev.troupe.durable.store.Address;
+import dev.troupe.durable.spi.Address;
+import dev.troupe.durable.sql.Reads;
 import dev.troupe.durable.store.Mail;
 import dev.troupe.durable.store.Timers;
 import java.util.ArrayDeque;

@@ -2,8 +2,8 @@ package dev.troupe.durable.delivery;
 
 import dev.troupe.core.spi.mail.Envelope;
 import dev.troupe.durable.memory.MemoryAccount;
+import dev.troupe.durable.spi.Address;
 import dev.troupe.durable.sql.Changes;
-import dev.troupe.durable.store.Address;
 import dev.troupe.durable.store.Mail;
 import dev.troupe.durable.store.Timers;
 import dev.troupe.durable.turn.Effects;

@@ -4,7 +4,7 @@ import dev.troupe.DeadLetter;
 import dev.troupe.core.spi.mail.Envelope;
 import dev.troupe.core.spi.mail.Target;
 import dev.troupe.durable.memory.MemoryAccount;
-import dev.troupe.durable.store.Address;
+import dev.troupe.durable.spi.Address;
 import dev.troupe.durable.store.Mail;
 import java.util.ArrayList;
 import org.jspecify.annotations.Nullable;

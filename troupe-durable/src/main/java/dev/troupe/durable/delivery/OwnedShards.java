@@ -1,6 +1,6 @@
 package dev.troupe.durable.delivery;
 
-import dev.troupe.durable.store.Address;
+import dev.troupe.durable.spi.Address;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntPredicate;
 

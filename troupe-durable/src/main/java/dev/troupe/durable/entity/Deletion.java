@@ -3,7 +3,7 @@ package dev.troupe.durable.entity;
 import dev.troupe.durable.delivery.EntityEnvelope;
 import dev.troupe.durable.delivery.MailEnvelope;
 import dev.troupe.durable.recovery.LoadedState;
-import dev.troupe.durable.store.Address;
+import dev.troupe.durable.spi.Address;
 import dev.troupe.durable.store.DeadLetterTable;
 import dev.troupe.durable.store.DeletedEvents;
 import dev.troupe.durable.store.Journal;

@@ -3,8 +3,8 @@ package dev.troupe.durable.recovery;
 import static java.util.Objects.requireNonNull;
 
 import dev.troupe.durable.memory.MemoryBudget;
+import dev.troupe.durable.spi.Address;
 import dev.troupe.durable.spi.EntityBehavior;
-import dev.troupe.durable.store.Address;
 import dev.troupe.durable.store.Journal;
 import dev.troupe.durable.store.Recovery;
 import dev.troupe.durable.turn.Effects;
@@ -63,13 +63,8 @@ public final class LoadedState {
 
     private void restore(Recovery.Start start) {
         try {
-            byte[] data = start.snapshot() != null
-                    ? start.snapshot()
-                    : node.reader().read(Recovery.SNAPSHOT, number).stream()
-                            .findFirst()
-                            .orElseThrow(() -> new IllegalArgumentException("it has just been deleted"));
-            byte[] encoded = Journal.openSnapshot(start.head(), data);
-            state = requireNonNull(type.codecs().state().decode(encoded, node.references()));
+
+            state = requireNonNull(type.codecs().state().decode(start.encodedState(node.reader()), node.references()));
             snapshotSeq = start.head().snapshotSeq();
         } catch (IllegalArgumentException e) {
             if (node.logLimit().allows()) {

@@ -1,29 +1,24 @@
 package dev.troupe.durable.recovery;
 
-import dev.troupe.Pid;
-import dev.troupe.Reply;
-import dev.troupe.durable.DurablePid;
 import dev.troupe.durable.EntityType;
 import dev.troupe.durable.Store;
 import dev.troupe.durable.codec.Codec;
-import dev.troupe.durable.codec.PidType;
 import dev.troupe.durable.codec.References;
-import dev.troupe.durable.commit.Reads;
-import dev.troupe.durable.reference.EndedReply;
+import dev.troupe.durable.reference.InertReferences;
+import dev.troupe.durable.spi.Address;
 import dev.troupe.durable.spi.VerifyExtension;
 import dev.troupe.durable.sql.Database;
+import dev.troupe.durable.sql.Reads;
 import dev.troupe.durable.sql.StoreLocation;
-import dev.troupe.durable.store.Address;
 import dev.troupe.durable.store.Journal;
 import dev.troupe.durable.store.MessageIds;
 import dev.troupe.durable.store.MessageTable;
 import dev.troupe.durable.store.Migrations;
+import dev.troupe.durable.store.Recovery;
 import dev.troupe.durable.store.StoredMessage;
 import dev.troupe.durable.store.StoredReply;
 import dev.troupe.durable.type.EntityDefinition;
-import java.lang.reflect.Proxy;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -32,13 +27,14 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Decodes everything that some types have stored, with no lease and no actor. */
-public final class Verifier implements References {
+public final class Verifier {
     private static final int MOST_PROBLEMS = 1000;
     private static final long PAGE_IDS = 1000;
     private static final long PAGE_BYTES = 4 << 20;
 
     private final Database database;
     private final Reads reads;
+    private final References references = new InertReferences();
     private final List<String> problems = new ArrayList<>();
     private final Set<Long> damaged = new HashSet<>(); // entities that have been reported
 
@@ -70,16 +66,27 @@ public final class Verifier implements References {
         List<String> ids = reads.read(Journal.IDS, type.name(), "", PAGE_IDS);
         for (; !ids.isEmpty(); ids = reads.read(Journal.IDS, type.name(), ids.getLast(), PAGE_IDS)) {
             for (String id : ids) {
-                var replay = new JournalReader(reads, codec, this, new Address(type.name(), id));
-                Journal.Head head = reads.read(Journal.HEAD, type.name(), id).getFirst();
+                var replay = new JournalReader(reads, codec, references, new Address(type.name(), id));
+                Recovery.Start start = reads.read(
+                                Recovery.START, type.name(), id, type.codecs().snapshotVersion())
+                        .getFirst();
+                Journal.Head head = start.head();
                 try {
                     replay.checkEnd(head);
                     var events = new ArrayList<Object>();
-                    replay.read(
-                            head.entity(),
-                            0,
-                            head.lastSeq(),
-                            audit == null ? _ -> {} : next -> events.add(next.event()));
+                    SnapshotCheck snapshot = SnapshotCheck.begin(type, start, reads, references);
+                    replay.read(head.entity(), 0, head.lastSeq(), next -> {
+                        if (audit != null) {
+                            events.add(next.event());
+                        }
+                        if (snapshot != null) {
+                            snapshot.replay(next);
+                        }
+                    });
+                    if (snapshot != null) {
+                        snapshot.problem()
+                                .ifPresent(problem -> report(replay.address().path() + ": " + problem));
+                    }
                     if (audit != null && !events.isEmpty()) {
                         audit.events(
                                 id, events, problem -> report(replay.address().path() + ": " + problem));
@@ -116,8 +123,8 @@ public final class Verifier implements References {
                     report("Entity " + end.entity() + " of " + type.name()
                             + " has events, but is missing from troupe_entity");
                 } else if (end.id() != null && end.lastSeq() < lastListed && damaged.add(end.entity())) {
-                    var replay =
-                            new JournalReader(reads, type.codecs().events(), this, new Address(type.name(), end.id()));
+                    var replay = new JournalReader(
+                            reads, type.codecs().events(), references, new Address(type.name(), end.id()));
                     report(String.valueOf(
                             replay.missing(end.lastSeq() + 1, lastListed).getMessage()));
                 }
@@ -159,7 +166,7 @@ public final class Verifier implements References {
                 try {
                     StoredReply reply = StoredReply.of(data);
                     if (!reply.refused()) {
-                        var _ = answers.decode(reply.content(), this);
+                        var _ = answers.decode(reply.content(), references);
                     }
                     return null;
                 } catch (IllegalArgumentException e) {
@@ -184,7 +191,7 @@ public final class Verifier implements References {
                 try {
                     Object message = type.codecs()
                             .messages()
-                            .decode(StoredMessage.of(row.data()).message(), this);
+                            .decode(StoredMessage.of(row.data()).message(), references);
                     VerifyExtension audit = type.extension().verifier();
                     if (audit != null && message != null) {
                         audit.message(
@@ -204,34 +211,5 @@ public final class Verifier implements References {
         if (problems.size() < MOST_PROBLEMS) {
             problems.add(problem);
         }
-    }
-
-    /** Returns a stand-in that can be compared and put into a set, and nothing else. */
-    @Override
-    public Pid<?> readPid(byte[] bytes, PidType declared) {
-        Object identity = Arrays.toString(bytes);
-        return (Pid<?>) Proxy.newProxyInstance(
-                DurablePid.class.getClassLoader(),
-                new Class<?>[] {DurablePid.class},
-                (self, method, arguments) -> switch (method.getName()) {
-                    case "hashCode" -> identity.hashCode();
-                    case "equals" -> identity.equals(String.valueOf(arguments[0]));
-                    default -> identity;
-                });
-    }
-
-    @Override
-    public Reply<?> readReply(byte[] bytes, Codec<Object> answers) {
-        return new EndedReply();
-    }
-
-    @Override
-    public byte[] writePid(Pid<?> pid, PidType declared) {
-        return NONE.writePid(pid, declared);
-    }
-
-    @Override
-    public byte[] writeReply(Reply<?> reply, Codec<Object> answers) {
-        return NONE.writeReply(reply, answers);
     }
 }

@@ -15,7 +15,7 @@ import dev.troupe.durable.delivery.EntityEnvelope;
 import dev.troupe.durable.delivery.Mailboxes;
 import dev.troupe.durable.entity.Entity;
 import dev.troupe.durable.memory.TypeShare;
-import dev.troupe.durable.store.Address;
+import dev.troupe.durable.spi.Address;
 import dev.troupe.durable.turn.NodeContext;
 import dev.troupe.durable.type.EntityDefinition;
 import java.util.ArrayList;

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.troupe.durable.client.Router;
 import dev.troupe.durable.codec.Codec;
+import dev.troupe.durable.spi.Address;
 import dev.troupe.durable.spi.Placement;
-import dev.troupe.durable.store.Address;
 import dev.troupe.durable.turn.OutgoingMessage;
 import dev.troupe.durable.type.EntityDefinition;
 import java.util.Collection;

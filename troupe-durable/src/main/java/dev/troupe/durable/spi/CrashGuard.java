@@ -1,7 +1,6 @@
 package dev.troupe.durable.spi;
 
 import dev.troupe.durable.StoreException;
-import dev.troupe.durable.store.Address;
 
 /**
  * Sets aside work that kills the process each time that it runs (D5). It costs nothing until the store's nodes have

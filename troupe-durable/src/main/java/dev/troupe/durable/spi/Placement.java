@@ -5,7 +5,6 @@ import dev.troupe.core.spi.mail.Target;
 import dev.troupe.core.spi.mail.ThreadContext;
 import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.codec.References;
-import dev.troupe.durable.store.Address;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 

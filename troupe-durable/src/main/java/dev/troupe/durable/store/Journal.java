@@ -1,5 +1,6 @@
 package dev.troupe.durable.store;
 
+import dev.troupe.durable.spi.Address;
 import dev.troupe.durable.sql.Changes;
 import dev.troupe.durable.sql.Changes.Change;
 import dev.troupe.durable.sql.Query;
@@ -150,7 +151,7 @@ public final class Journal {
     }
 
     /** Returns a snapshot's encoded state, or throws {@link IllegalArgumentException} if it is damaged. */
-    public static byte[] openSnapshot(Head head, byte[] data) {
+    static byte[] openSnapshot(Head head, byte[] data) {
         return Checksum.rest(Checksum.open(data, salt(head.entity(), head.snapshotSeq())));
     }
 

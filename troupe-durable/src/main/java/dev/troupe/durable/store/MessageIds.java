@@ -3,6 +3,7 @@ package dev.troupe.durable.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.troupe.durable.codec.Codec;
+import dev.troupe.durable.spi.Address;
 import dev.troupe.durable.spi.StepKeys;
 import dev.troupe.durable.sql.Changes.Change;
 import dev.troupe.durable.sql.Database;

@@ -1,6 +1,7 @@
 package dev.troupe.durable.store;
 
 import dev.troupe.durable.sql.Query;
+import dev.troupe.durable.sql.Reads;
 import dev.troupe.durable.sql.Row;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +14,7 @@ public final class Recovery {
      * @param firstTimer when its earliest timer is due, or 0 if it has none
      * @param journalBytes the size of the events after the usable snapshot
      * @param snapshotBytes the size of the snapshot, or 0 unless it has the version that was asked for
-     * @param snapshot null unless it is usable and small; otherwise read {@link #SNAPSHOT}
+     * @param snapshot null unless it is usable and small
      */
     @SuppressWarnings("ArrayRecordComponent") // never compared
     public record Start(
@@ -23,6 +24,16 @@ public final class Recovery {
             long journalBytes,
             long snapshotBytes,
             byte @Nullable [] snapshot) {
+        /** Returns the snapshot's state, or throws {@link IllegalArgumentException} if it is damaged. It may block. */
+        public byte[] encodedState(Reads reads) {
+            byte[] data = snapshot != null
+                    ? snapshot
+                    : reads.read(SNAPSHOT, head.entity()).stream()
+                            .findFirst()
+                            .orElseThrow(() -> new IllegalArgumentException("it has just been deleted"));
+            return Journal.openSnapshot(head, data);
+        }
+
         /** Returns whether the entity has no events, no mail and no timer. */
         public boolean isEmpty() {
             return head.entity() == 0 && lastMail == 0 && firstTimer == 0;
@@ -53,8 +64,7 @@ public final class Recovery {
                     row.number(),
                     row.bytesOrNull()));
 
-    /** Takes an entity's number. Gives its snapshot, which {@link Journal#openSnapshot} reads. */
-    public static final Query<byte[]> SNAPSHOT =
+    private static final Query<byte[]> SNAPSHOT =
             new Query<>("entity bigint", "SELECT data FROM troupe_snapshot WHERE entity = :entity", Row::bytes);
 
     private Recovery() {}

@@ -1,5 +1,6 @@
 package dev.troupe.durable.store;
 
+import dev.troupe.durable.spi.Address;
 import dev.troupe.durable.spi.CrashGuard;
 import dev.troupe.durable.sql.Changes;
 import dev.troupe.durable.sql.Query;

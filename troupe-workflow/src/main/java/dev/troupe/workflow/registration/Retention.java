@@ -4,7 +4,7 @@ import dev.troupe.AskException;
 import dev.troupe.Reply;
 import dev.troupe.durable.DurablePid;
 import dev.troupe.durable.StoreException;
-import dev.troupe.durable.commit.Reads;
+import dev.troupe.durable.sql.Reads;
 import dev.troupe.workflow.RunState;
 import dev.troupe.workflow.RunSummary;
 import dev.troupe.workflow.history.RunMessage;

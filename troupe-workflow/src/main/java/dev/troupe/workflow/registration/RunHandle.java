@@ -9,7 +9,7 @@ import dev.troupe.core.spi.mail.ThreadContext;
 import dev.troupe.durable.DurablePid;
 import dev.troupe.durable.Recorded;
 import dev.troupe.durable.StoreException;
-import dev.troupe.durable.store.Address;
+import dev.troupe.durable.spi.Address;
 import dev.troupe.workflow.Run;
 import dev.troupe.workflow.RunStatus;
 import dev.troupe.workflow.WorkflowFailedException;

@@ -1,7 +1,5 @@
-package dev.troupe.durable.commit;
+package dev.troupe.durable.sql;
 
-import dev.troupe.durable.sql.Database;
-import dev.troupe.durable.sql.Query;
 import java.util.List;
 
 /** A way to read the store. */

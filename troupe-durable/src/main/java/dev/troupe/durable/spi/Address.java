@@ -1,4 +1,4 @@
-package dev.troupe.durable.store;
+package dev.troupe.durable.spi;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
