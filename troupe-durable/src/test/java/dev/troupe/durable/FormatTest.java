@@ -98,9 +98,7 @@ class FormatTest extends WithDiaries {
         assertThat(read("mail")).containsExactly("m " + TRACE);
         diary.applied.set(0);
         assertThat(read("é\0")).isEqualTo(numbers(4));
-        assertThat(diary.applied)
-                .as("all events, as format 1 did not record what its snapshots were made of")
-                .hasValue(4);
+        assertThat(diary.applied).as("events after the snapshot").hasValue(1);
         assertThat(call(diaries.get("é\0").withId("1"), "1"))
                 .as("the first reply")
                 .isEqualTo(2);
@@ -114,9 +112,11 @@ class FormatTest extends WithDiaries {
         diary.applied.set(0);
         assertThat(keepOnce()).as("the first reply").isEqualTo(specimen);
         assertThat(durable.entities(jars).get("jar").<Specimen>ask(reply -> new Specimen.Keep(null, null, reply)))
-                .as("the snapshot")
+                .as("the state")
                 .isEqualTo(specimen);
-        assertThat(diary.applied).as("neither a second effect nor a replay").hasValue(0);
+        assertThat(diary.applied)
+                .as("no second effect, but a replay: format 1 did not say which version of the event a snapshot saw")
+                .hasValue(1);
         assertThat(durable.entities(jars).history("jar", Specimen.class, 0, 9))
                 .extracting(Recorded::event)
                 .containsExactly(specimen);

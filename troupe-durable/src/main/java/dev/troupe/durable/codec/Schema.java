@@ -80,7 +80,7 @@ final class Schema {
         for (Method upcaster : upcasters) {
             parts.add("from " + StoredNames.versioned(upcaster.getParameterTypes()[0]) + " " + Bytecode.of(upcaster));
         }
-        return Codec.hash(String.join("\n", new TreeSet<>(parts)));
+        return parts.isEmpty() ? 0 : Codec.hash(String.join("\n", new TreeSet<>(parts)));
     }
 
     /** Returns the outline of one of this schema's shapes. */

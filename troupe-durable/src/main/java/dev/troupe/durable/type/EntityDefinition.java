@@ -108,7 +108,7 @@ public final class EntityDefinition extends EntityType<Object> {
             Codec<Object> events = Codec.forData((Class<Object>) code.events(), DurablePid.class);
             Codec<Object> state = Codec.forData((Class<Object>) code.state(), DurablePid.class)
                     .maxBytes(SNAPSHOT_BYTES);
-            long version = 31 * (31 * events.meaning() + state.fingerprint()) + settings.snapshotVersion;
+            long version = 31 * state.fingerprint() + settings.snapshotVersion + events.meaning();
             known = new Codecs(messages, events, state, version);
             codecs = known;
         }

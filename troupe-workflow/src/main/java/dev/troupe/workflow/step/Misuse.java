@@ -1,7 +1,7 @@
 package dev.troupe.workflow.step;
 
 import dev.troupe.core.spi.mail.ThreadContext;
-import dev.troupe.durable.store.Address;
+import dev.troupe.durable.spi.Address;
 
 /** Marks the exceptions for a wrong use of the workflow API, which count as programming errors (W5). */
 public sealed interface Misuse {

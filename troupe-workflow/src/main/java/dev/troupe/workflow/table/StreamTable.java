@@ -1,8 +1,8 @@
 package dev.troupe.workflow.table;
 
-import dev.troupe.durable.commit.Reads;
 import dev.troupe.durable.sql.Changes.Change;
 import dev.troupe.durable.sql.Query;
+import dev.troupe.durable.sql.Reads;
 import dev.troupe.durable.sql.Row;
 import dev.troupe.durable.sql.Sql;
 import dev.troupe.workflow.history.Publication;

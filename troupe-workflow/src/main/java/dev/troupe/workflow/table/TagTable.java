@@ -3,9 +3,9 @@ package dev.troupe.workflow.table;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.troupe.durable.codec.Codec;
-import dev.troupe.durable.commit.Reads;
 import dev.troupe.durable.sql.Changes.Change;
 import dev.troupe.durable.sql.Query;
+import dev.troupe.durable.sql.Reads;
 import dev.troupe.durable.sql.Sql;
 import dev.troupe.workflow.RunSummary;
 import dev.troupe.workflow.history.RunTag;
