@@ -4,7 +4,7 @@ import dev.troupe.durable.DurablePid;
 import dev.troupe.durable.delivery.DeliveryContext;
 import dev.troupe.durable.memory.TypeShare;
 import dev.troupe.durable.recovery.SuspectTracker;
-import dev.troupe.durable.store.Address;
+import dev.troupe.durable.spi.Address;
 import dev.troupe.durable.store.FeedPruner;
 import dev.troupe.durable.type.EntityDefinition;
 

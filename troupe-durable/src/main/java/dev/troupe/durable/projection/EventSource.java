@@ -2,9 +2,9 @@ package dev.troupe.durable.projection;
 
 import dev.troupe.durable.Recorded;
 import dev.troupe.durable.StoreException;
-import dev.troupe.durable.commit.Reads;
 import dev.troupe.durable.recovery.JournalReader;
-import dev.troupe.durable.store.Address;
+import dev.troupe.durable.spi.Address;
+import dev.troupe.durable.sql.Reads;
 import dev.troupe.durable.store.DeletedEvents;
 import dev.troupe.durable.store.Journal;
 import java.time.Duration;

@@ -1,5 +1,6 @@
 package dev.troupe.durable.store;
 
+import dev.troupe.durable.spi.Address;
 import dev.troupe.durable.sql.Changes.Change;
 import dev.troupe.durable.sql.Database;
 import dev.troupe.durable.sql.Query;
