@@ -19,7 +19,20 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs actors. Every method may be called from any thread, and only {@link #close} blocks. An open system keeps the JVM
- * alive (G10).
+ * alive (<a href="{@docRoot}/index.html#G10">G10</a>).
+ *
+ * <p>Make one system per application. It starts {@linkplain #spawn(String, Props) actors}, {@linkplain #pool pools},
+ * {@linkplain #entities entities} and {@linkplain #topic topics}, and collects the {@linkplain #deadLetters messages
+ * that were not handled}. Durable actors, workflows and a cluster are opened on it, and close with it.
+ *
+ * {@snippet :
+ * record Greet(String name, Reply<String> reply) {}
+ *
+ * try (var system = ActorSystem.create("app")) {
+ *     Pid<Greet> greeter = system.spawn("greeter", () -> (ctx, greet) -> greet.reply().send("Hello, " + greet.name()));
+ *     String greeting = greeter.ask(reply -> new Greet("Ada", reply));
+ * }
+ * }
  */
 public final class ActorSystem implements AutoCloseable {
     static {
@@ -33,7 +46,12 @@ public final class ActorSystem implements AutoCloseable {
         this.tree = new ActorTree(this, settings.name, limits, scheduler);
     }
 
-    /** Starts a system with the default settings. Its name, which follows the rule for actors, shows in threads. */
+    /**
+     * Starts a system with the default settings.
+     *
+     * @param name shows in the names of threads, and follows the rule of {@link #spawn(String, Props)}
+     * @throws IllegalArgumentException if the name is malformed
+     */
     public static ActorSystem create(String name) {
         return builder(name).build();
     }
@@ -74,13 +92,20 @@ public final class ActorSystem implements AutoCloseable {
         return tree.root().spawn(Objects.requireNonNull(name, "The name is null"), props);
     }
 
-    /** Starts a top-level pool. Stopping, poisoning or watching its address applies to the pool as a whole. */
+    /**
+     * Starts a top-level pool. Stopping, poisoning or watching its address applies to the pool as a whole.
+     *
+     * @return the pool's one address
+     * @throws IllegalArgumentException if the name is malformed or a live top-level actor has it
+     * @throws IllegalStateException if the system is closed
+     */
     public <T> Pid<T> pool(String name, Pool<T> pool) {
         return tree.root().pool(name, pool);
     }
 
     /**
-     * Refuses new mail at once, and stops the actor after its running turn, ahead of queued mail (G4, G8).
+     * Refuses new mail at once, and stops the actor after its running turn, ahead of queued mail
+     * (<a href="{@docRoot}/index.html#G4">G4</a>, <a href="{@docRoot}/index.html#G8">G8</a>).
      *
      * @return completes when the actor and its children have stopped
      */
@@ -109,7 +134,8 @@ public final class ActorSystem implements AutoCloseable {
     }
 
     /**
-     * Returns the topic with this name, which is made on first use, and forgotten once it has neither a subscriber nor a holder.
+     * Returns the topic with this name, which is made on first use, and forgotten once it has neither a subscriber nor
+     * a holder.
      *
      * @throws IllegalArgumentException if the name is empty, the topic exists with another message class, or a
      *     cluster has a topic of this name
@@ -138,7 +164,7 @@ public final class ActorSystem implements AutoCloseable {
     }
 
     /**
-     * Runs an action so that what it sends belongs to the caller's trace (G9).
+     * Runs an action so that what it sends belongs to the caller's trace (<a href="{@docRoot}/index.html#G9">G9</a>).
      *
      * @param trace a W3C trace id (32 hex digits, not all zero) or a whole {@code traceparent} header. If it is null or
      *     malformed, a new trace starts, so a request's header can be passed unchecked.
@@ -166,18 +192,20 @@ public final class ActorSystem implements AutoCloseable {
     }
 
     /**
-     * Returns why the runtime cannot go on, or an empty list while it can (G11). It suits a liveness probe: a problem is
-     * listed only when restarting the process is the cure, as when one of Troupe's threads has done nothing but fail for a
-     * minute. A database that is down, a crashing actor or a stuck turn is no such problem. It never blocks.
+     * Returns why the runtime cannot go on, or an empty list while it can
+     * (<a href="{@docRoot}/index.html#G11">G11</a>). It suits a liveness probe: a problem is listed only when
+     * restarting the process is the cure, as when one of Troupe's threads has done nothing but fail for a minute. A
+     * database that is down, a crashing actor or a stuck turn is no such problem. It never blocks.
      */
     public List<String> livenessProblems() {
         return tree.mailContext().scheduler().liveness().problems();
     }
 
     /**
-     * Shuts down in order (G10): refuses outside mail, lets accepted mail finish, stops all actors, and closes what was
-     * opened on this system. Actors that are late for the close timeout are interrupted and named in the log. It blocks
-     * until all that is done, except in one of this system's own actors, where it only starts the shutdown.
+     * Shuts down in order (<a href="{@docRoot}/index.html#G10">G10</a>): refuses outside mail, lets accepted mail
+     * finish, stops all actors, and closes what was opened on this system. Actors that are late for the close timeout
+     * are interrupted and named in the log. It blocks until all that is done, except in one of this system's own
+     * actors, where it only starts the shutdown.
      */
     @Override
     public void close() {
@@ -213,7 +241,10 @@ public final class ActorSystem implements AutoCloseable {
             return this;
         }
 
-        /** Sets how long a turn or a wait for room may last before a warning names the actor: 30 seconds by default. */
+        /**
+         * Sets how long a turn, a wait, a pipe or any other call into your code may last before a warning names it,
+         * with its stack: 30 seconds by default.
+         */
         public Builder stuckAfter(Duration limit) {
             stuckAfter = positive(limit, "stuckAfter");
             return this;
@@ -221,8 +252,8 @@ public final class ActorSystem implements AutoCloseable {
 
         /**
          * Sets whether the system may raise the JVM's virtual-thread parallelism while actors occupy every carrier, so
-         * that other virtual threads still run (G7). On by default, unless the application has set the parallelism
-         * itself. When it is off, they wait behind turns that compute for long.
+         * that other virtual threads still run (<a href="{@docRoot}/index.html#G7">G7</a>). On by default, unless the
+         * application has set the parallelism itself. When it is off, they wait behind turns that compute for long.
          */
         public Builder addCarriers(boolean allowed) {
             addCarriers = allowed;

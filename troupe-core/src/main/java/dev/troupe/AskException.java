@@ -2,7 +2,22 @@ package dev.troupe;
 
 import org.jspecify.annotations.Nullable;
 
-/** An ask ended without an answer (G4). {@link #getCause()} is what the handler threw or passed to {@code fail}. */
+/**
+ * An ask ended without an answer (<a href="{@docRoot}/index.html#G4">G4</a>). {@link #getCause()} is what the handler
+ * threw or passed to {@code fail}.
+ *
+ * <!-- given: record Reserve(Reply<Void> done) {} Pid<Reserve> stock -->
+ * {@snippet :
+ * try {
+ *     stock.call(Reserve::new);
+ * } catch (AskException e) {
+ *     if (e.mayHaveRun()) {
+ *         throw e;
+ *     }
+ *     stock.call(Reserve::new);   // no handler saw the first, so this cannot reserve twice
+ * }
+ * }
+ */
 public class AskException extends RuntimeException {
     /** Why no answer came. */
     public enum Reason {
@@ -14,7 +29,10 @@ public class AskException extends RuntimeException {
         FAILED,
         /** The mailbox was full and rejects overflow, or it stayed full until the timeout. */
         MAILBOX_FULL,
-        /** Actors were waiting for each other in a circle, which the message lists (G6). */
+        /**
+         * Actors were waiting for each other in a circle, which the message lists
+         * (<a href="{@docRoot}/index.html#G6">G6</a>).
+         */
         DEADLOCK,
         /** The timeout passed. */
         TIMEOUT,

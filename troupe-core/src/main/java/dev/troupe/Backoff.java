@@ -20,8 +20,8 @@ public interface Backoff {
     }
 
     /**
-     * Doubles from {@code first} up to {@code max}. Jitter lengthens a delay by up to a fifth, and at the cap shortens it
-     * by as much, so no delay is outside the two bounds.
+     * Doubles from {@code first} up to {@code max}. Jitter lengthens a delay by up to a fifth, and at the cap shortens
+     * it by as much, so no delay is outside the two bounds.
      *
      * @throws IllegalArgumentException unless {@code 0 < first <= max}
      */

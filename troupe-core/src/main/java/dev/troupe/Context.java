@@ -11,10 +11,33 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What an actor can do in its turn. No method blocks. Outside the actor's own turn, every method but {@link #self} and
- * {@link #system} throws {@link IllegalStateException} (G1).
+ * {@link #system} throws {@link IllegalStateException} (<a href="{@docRoot}/index.html#G1">G1</a>).
  *
- * <p>Timers, pipes, watches and children belong to the instance, and end with it at a restart (G8). Their messages never
- * wait and are never refused for lack of room (G5). Timers and pipes share one set of keys.
+ * <p>Timers, pipes, watches and children belong to the instance, and end with it at a restart
+ * (<a href="{@docRoot}/index.html#G8">G8</a>). Their messages never wait and are never refused for lack of room
+ * (<a href="{@docRoot}/index.html#G5">G5</a>). Timers and pipes share one set of keys.
+ *
+ * <!-- given: long fetchPrice() throws IOException; -->
+ * {@snippet :
+ * sealed interface PriceMessage {}
+ * record Refresh() implements PriceMessage {}
+ * record Fetched(Long price, Throwable error) implements PriceMessage {}
+ *
+ * final class Price implements Actor<PriceMessage> {
+ *     private long cents;
+ *
+ *     public void started(Context<PriceMessage> ctx) {
+ *         ctx.every("refresh", Duration.ofMinutes(1), new Refresh());
+ *     }
+ *
+ *     public void receive(Context<PriceMessage> ctx, PriceMessage message) {
+ *         switch (message) {
+ *             case Refresh() -> ctx.pipe("fetch", () -> fetchPrice(), Fetched::new);
+ *             case Fetched(var price, var error) -> cents = error == null ? price : cents;
+ *         }
+ *     }
+ * }
+ * }
  *
  * @param <T> the messages that the actor takes
  */
@@ -37,7 +60,12 @@ public interface Context<T> {
     /** Starts a child with a generated name. */
     <U> Pid<U> spawn(Props<U> props);
 
-    /** Starts a named child. See {@link ActorSystem#spawn(String, Props)} for names. */
+    /**
+     * Starts a named child. See {@link ActorSystem#spawn(String, Props)} for names.
+     *
+     * @throws IllegalArgumentException if the name is malformed or a live sibling has it
+     * @throws IllegalStateException in {@link Actor#stopped}
+     */
     <U> Pid<U> spawn(String name, Props<U> props);
 
     /** Starts a pool as a child. */
@@ -73,12 +101,23 @@ public interface Context<T> {
     /** Ends a watch. Its message does not arrive, even if it is already queued. */
     void unwatch(Pid<?> other);
 
-    /** Sends this actor a message after a delay, or at once if the delay is zero or negative. It replaces the timer or pipe that had the same key. */
+    /**
+     * Sends this actor a message after a delay, in the current trace.
+     *
+     * @param key replaces the timer or pipe that has the same key
+     * @param delay zero or negative to send the message at once
+     */
     void after(String key, Duration delay, T message);
 
     /**
-     * Sends this actor a message every period, each in a new trace (G9). Ticks do not pile up: one that is due while the
-     * last is still queued is left out.
+     * Sends this actor a message at a fixed rate, each in a new trace (<a href="{@docRoot}/index.html#G9">G9</a>).
+     * Ticks fall on whole periods from this call, however long the turns take. They do not pile up: one that falls due
+     * while the last is still queued is left out. For a fixed delay between turns, call {@link #after} in each turn
+     * instead.
+     *
+     * @param key replaces the timer or pipe that has the same key
+     * @param period also the time to the first tick
+     * @throws IllegalArgumentException unless the period is positive
      */
     void every(String key, Duration period, T message);
 
@@ -86,6 +125,8 @@ public interface Context<T> {
      * Runs work on a virtual thread of its own while the actor goes on, and delivers its outcome as a message. It
      * replaces the timer or pipe that had the same key.
      *
+     * @param work must not touch the actor's fields or this context. If it outlasts {@link
+     *     ActorSystem.Builder#stuckAfter}, a warning names it.
      * @param toMessage makes the message, in this actor's turn, from the result or from what the work threw; the other
      *     argument is null
      */
@@ -93,11 +134,13 @@ public interface Context<T> {
             String key, Callable<R> work, BiFunction<@Nullable R, @Nullable Throwable, T> toMessage);
 
     /**
-     * Cancels a timer, or interrupts piped work. Nothing of it arrives later: neither its message nor what the work tells
-     * this actor. An unknown key is ignored.
+     * Cancels a timer, or interrupts piped work. Nothing of it arrives later: neither its message nor what the work
+     * tells this actor. An unknown key is ignored.
      */
     void cancel(String key);
 
-    /** Returns the current message's W3C trace id: 32 lower-case hex digits (G9). */
+    /**
+     * Returns the current message's W3C trace id: 32 lower-case hex digits (<a href="{@docRoot}/index.html#G9">G9</a>).
+     */
     String traceId();
 }

@@ -4,7 +4,7 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A message that was not handled (G3).
+ * A message that was not handled (<a href="{@docRoot}/index.html#G3">G3</a>).
  *
  * @param message the message itself, or in {@link DeadLetters#recent}, perhaps an {@link Omitted}
  * @param target the path that it was sent to

@@ -4,7 +4,8 @@ import java.time.Duration;
 import java.util.Objects;
 
 /**
- * A {@link Supervisor}'s answer to a crash. Whatever it is, the message that caused the crash is a dead letter (G3).
+ * A {@link Supervisor}'s answer to a crash. Whatever it is, the message that caused the crash is a dead letter
+ * (<a href="{@docRoot}/index.html#G3">G3</a>).
  *
  * @param action what happens to the actor
  * @param delay the wait before a restart, during which mail queues
@@ -31,7 +32,9 @@ public record Decision(Action action, Duration delay, boolean siblingsToo) {
         }
     }
 
-    /** Keeps the instance and its state, and goes on to the next message. An actor that failed to start stops instead. */
+    /**
+     * Keeps the instance and its state, and goes on to the next message. An actor that failed to start stops instead.
+     */
     public static Decision resume() {
         return new Decision(Action.RESUME, Duration.ZERO, false);
     }

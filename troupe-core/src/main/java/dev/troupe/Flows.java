@@ -28,9 +28,10 @@ public final class Flows {
     private Flows() {}
 
     /**
-     * Returns a subscriber, for one stream, that tells each item to an actor. A full mailbox slows the publisher (G5). If a
-     * tell returns false, as when the actor has stopped or rejects overflow, the subscription is cancelled, {@link
-     * Feed#done} fails, and the items that had arrived are dead letters (G3).
+     * Returns a subscriber, for one stream, that tells each item to an actor. A full mailbox slows the publisher
+     * (<a href="{@docRoot}/index.html#G5">G5</a>). If a tell returns false, as when the actor has stopped or rejects
+     * overflow, the subscription is cancelled, {@link Feed#done} fails, and the items that had arrived are dead letters
+     * (<a href="{@docRoot}/index.html#G3">G3</a>).
      *
      * @param pid any address: an actor, a pool, an entity, or a durable or remote actor
      */
@@ -66,9 +67,9 @@ public final class Flows {
      * Returns a publisher that gives each subscriber what the topic gets from then on, on a virtual thread where it may
      * block. The streams complete when the system closes.
      *
-     * <p>A topic never waits, so a subscriber cannot slow it. One that falls further behind than its buffer gets what the
-     * buffer holds and then an {@link IllegalStateException}, so it never sees a gap. What is in the buffer at a cancel
-     * becomes dead letters (G3).
+     * <p>A topic never waits, so a subscriber cannot slow it. One that falls further behind than its buffer gets what
+     * the buffer holds and then an {@link IllegalStateException}, so it never sees a gap. What is in the buffer at a
+     * cancel becomes dead letters (<a href="{@docRoot}/index.html#G3">G3</a>).
      *
      * @param topic a topic of this system, or of its cluster
      * @param buffer how many messages may wait for each subscriber

@@ -1,6 +1,6 @@
 package dev.troupe;
 
-/** What a sender meets at a full mailbox (G5). */
+/** What a sender meets at a full mailbox (<a href="{@docRoot}/index.html#G5">G5</a>). */
 public enum Overflow {
     /** The sender waits for room. */
     WAIT,

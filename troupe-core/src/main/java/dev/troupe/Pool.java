@@ -9,6 +9,14 @@ import java.util.function.Function;
  * thread picks the member, so there is no extra hop. Each member is supervised by its own {@link Props}; one that stops
  * is left out from then on, and the pool stops with its last member.
  *
+ * <p>Each factory method throws {@link IllegalArgumentException} if the size is less than 1.
+ *
+ * <!-- given: ActorSystem system; record Order(String customer) {} Props<Order> props -->
+ * {@snippet :
+ * Pid<Order> workers = system.pool("orders", Pool.consistentHash(8, props, Order::customer));
+ * workers.tell(new Order("ada"));   // all of Ada's orders go to one member, in order
+ * }
+ *
  * @param <T> the messages that the members take
  */
 public final class Pool<T> {

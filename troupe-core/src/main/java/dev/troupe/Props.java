@@ -9,6 +9,16 @@ import java.util.function.Supplier;
 /**
  * How to make and run an actor. Immutable: each setter returns a copy.
  *
+ * <!-- given: ActorSystem system;
+ * class Indexer implements Actor<String> { public void receive(Context<String> ctx, String text) {} } -->
+ * {@snippet :
+ * Props<String> props = Props.of(Indexer::new)
+ *         .mailbox(100)
+ *         .overflow(Overflow.REJECT)
+ *         .supervisor(failure -> Decision.resume());
+ * Pid<String> indexer = system.spawn("indexer", props);
+ * }
+ *
  * @param <T> the messages that the actor takes
  */
 public final class Props<T> {
@@ -78,7 +88,8 @@ public final class Props<T> {
 
     /**
      * Ends an entity's instance when it has been idle for this long: no mail, stash, open ask, timer, pipe, watch,
-     * watcher or child. Off by default, since the instance's state goes with it. Only entities take it; {@code spawn} refuses it.
+     * watcher or child. Off by default, since the instance's state goes with it. Only entities take it; {@code spawn}
+     * refuses it.
      *
      * @throws IllegalArgumentException unless it is positive
      */

@@ -4,8 +4,18 @@ import java.time.Duration;
 import java.util.Objects;
 
 /**
- * Decides what happens to an actor that crashed (G8). It runs on that actor's thread, and may be shared by many actors,
- * so it should keep no state: the {@link Failure} has the history. If it throws, the actor stops.
+ * Decides what happens to an actor that crashed (<a href="{@docRoot}/index.html#G8">G8</a>). It runs on that actor's
+ * thread, and may be shared by many actors, so it should keep no state: the {@link Failure} has the history. If it
+ * throws, the actor stops.
+ *
+ * <p>It governs the actor whose {@link Props} carry it, not that actor's children.
+ *
+ * {@snippet :
+ * Backoff backoff = Backoff.exponential(Duration.ofMillis(100), Duration.ofSeconds(10));
+ * Supervisor limited = Supervisor.restart(5, Duration.ofMinutes(1), backoff);
+ * Supervisor lenient = failure ->
+ *         failure.cause() instanceof IllegalArgumentException ? Decision.resume() : limited.decide(failure);
+ * }
  */
 @FunctionalInterface
 public interface Supervisor {
@@ -13,8 +23,8 @@ public interface Supervisor {
     Decision decide(Failure failure);
 
     /**
-     * Returns the default. It always restarts: at once the first time, and while the actor keeps failing without handling
-     * a message in between, after a delay that doubles from 1 ms to 1 s.
+     * Returns the default. It always restarts: at once the first time, and while the actor keeps failing without
+     * handling a message in between, after a delay that doubles from 1 ms to 1 s.
      */
     static Supervisor standard() {
         return StandardSupervisor.INSTANCE;

@@ -10,11 +10,21 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * An actor that keeps its mail for the test to look at. Give {@link #pid} to the actor under test. A request that it gets
- * stays open until the test uses its {@code Reply}.
+ * An actor that keeps its mail for the test to look at. Give {@link #pid} to the actor under test. A request that it
+ * gets stays open until the test uses its {@code Reply}.
  *
  * <p>The methods that wait do so for 10 seconds unless told otherwise, and then throw an {@link AssertionError}. In a
  * {@link Simulation} those are virtual seconds.
+ *
+ * <!-- given: TestKit kit; record Quote(String item, Reply<Integer> reply) {} -->
+ * {@snippet :
+ * Probe<Quote> prices = kit.probe();
+ * CompletableFuture<Integer> price = prices.pid().askAsync(reply -> new Quote("tea", reply));
+ *
+ * prices.next().reply().send(4);
+ *
+ * assertEquals(4, price.join());
+ * }
  *
  * @param <T> the messages that it takes
  */

@@ -16,11 +16,21 @@ import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An application with durable actors or workflows, inside a {@link Simulation}, that can be killed as by {@code kill -9}
- * and then starts again on the same store. The store is SQLite in memory. It needs {@code troupe-durable}.
+ * An application with durable actors or workflows, inside a {@link Simulation}, that can be killed as by {@code kill
+ * -9} and then starts again on the same store. The store is SQLite in memory. It needs {@code troupe-durable}.
  *
- * <p>The test, and the simulation's own system, stand outside the process. A call into it that a kill cuts off throws an
- * {@code AskException}, and the addresses from before a kill refuse all mail.
+ * <p>The test, and the simulation's own system, stand outside the process. A call into it that a kill cuts off throws
+ * an {@code AskException}, and the addresses from before a kill refuse all mail.
+ *
+ * <!-- given: Simulation simulation; record Deposit(long cents, Reply<Long> reply) {} EntityType<Deposit> accountType -->
+ * {@snippet :
+ * var bank = SimulatedProcess.start(simulation, (system, durable) -> durable.entities(accountType));
+ * bank.killAtRandom(3, 20);
+ *
+ * long balance = bank.call(accounts -> accounts.get("ada").withId("deposit-1").ask(reply -> new Deposit(5, reply)));
+ *
+ * assertEquals(5, balance);
+ * }
  *
  * @param <A> what the application gives the test to work with
  */
@@ -75,8 +85,8 @@ public final class SimulatedProcess<A> {
     }
 
     /**
-     * Uses the application as a client that retries would: if the process is killed before the call ends, it is made again
-     * after the restart. So give its messages ids (D4).
+     * Uses the application as a client that retries would: if the process is killed before the call ends, it is made
+     * again after the restart. So give its messages ids (<a href="{@docRoot}/index.html#D4">D4</a>).
      */
     public <R extends @Nullable Object> R call(Function<? super A, R> call) {
         while (true) {
@@ -114,8 +124,8 @@ public final class SimulatedProcess<A> {
     }
 
     /**
-     * Kills the process this many times, at random moments from now on, also while it starts or recovers. It is down for up
-     * to a second each time. This replaces the kills that are left from an earlier call, so 0 ends them.
+     * Kills the process this many times, at random moments from now on, also while it starts or recovers. It is down
+     * for up to a second each time. This replaces the kills that are left from an earlier call, so 0 ends them.
      *
      * @param meanSteps how many steps of the simulation lie between two kills on average; a durable ask takes about ten
      * @throws IllegalArgumentException if the count is negative or the mean is not positive

@@ -13,8 +13,16 @@ import org.junit.jupiter.api.extension.ExtendWith;
  * {@code ActorSystem} and any number of {@link Probe}s as parameters. The first schedule that fails ends the test, and
  * reports its seed and its order of messages.
  *
- * <p>Each schedule has its own instance of the test class, like a repeated test. {@code @BeforeEach} and {@code @AfterEach}
- * methods run around each one, outside the simulation.
+ * <p>Each schedule has its own instance of the test class, like a repeated test. {@code @BeforeEach} and {@code
+ * @AfterEach} methods run around each one, outside the simulation.
+ *
+ * {@snippet :
+ * @SimulatedTest(schedules = 500)
+ * void bothOrdersArrive(Simulation simulation, Probe<String> shop) {
+ *     simulation.concurrently(() -> shop.pid().tell("tea"), () -> shop.pid().tell("milk"));
+ *     assertEquals(Set.of("tea", "milk"), Set.copyOf(shop.next(2)));
+ * }
+ * }
  */
 @Documented
 @Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})

@@ -26,12 +26,21 @@ import java.util.random.RandomGenerator;
 import java.util.stream.LongStream;
 
 /**
- * A {@link TestKit} in which one thread runs at a time, and a seed decides which one after each turn, send and wait. The
- * actors, mailboxes and asks are the real ones. Time is virtual: a step takes up to 0.1 ms, or now and then 5 ms, and when
- * nothing can run, the clock jumps to the next timer or timeout. The same seed gives the same run, provided that the code
- * under test takes time from {@link #clock}, chance from {@link #random} and threads from Troupe or {@link #concurrently}.
+ * A {@link TestKit} in which one thread runs at a time, and a seed decides which one after each turn, send and wait.
+ * The actors, mailboxes and asks are the real ones. Time is virtual: a step takes up to 0.1 ms, or now and then 5 ms,
+ * and when nothing can run, the clock jumps to the next timer or timeout. The same seed gives the same run, provided
+ * that the code under test takes time from {@link #clock}, chance from {@link #random} and threads from Troupe or
+ * {@link #concurrently}.
  *
  * <p>With JUnit, use {@link SimulatedTest}.
+ *
+ * {@snippet :
+ * Simulation.explore(500, simulation -> {
+ *     Probe<String> shop = simulation.probe();
+ *     simulation.concurrently(() -> shop.pid().tell("tea"), () -> shop.pid().tell("milk"));
+ *     assertEquals(Set.of("tea", "milk"), Set.copyOf(shop.next(2)));
+ * });
+ * }
  */
 public final class Simulation extends TestKit {
     private static final String SEED_PROPERTY = "troupe.seed";
@@ -149,10 +158,10 @@ public final class Simulation extends TestKit {
     }
 
     /**
-     * From now on, each turn crashes with this chance, by an {@link InjectedCrash} just before its handler (G8), or in
-     * a durable actor of a {@link SimulatedProcess}, just after it (D1). Probes and workflows are spared.
-     * These crashes do not fail the test, nor after the first of them does mail to an actor that has stopped.
-     * Set the chance to 0 before the final checks.
+     * From now on, each turn crashes with this chance, by an {@link InjectedCrash} just before its handler
+     * (<a href="{@docRoot}/index.html#G8">G8</a>), or in a durable actor of a {@link SimulatedProcess}, just after it
+     * (<a href="{@docRoot}/index.html#D1">D1</a>). Probes and workflows are spared. These crashes do not fail the test,
+     * nor after the first of them does mail to an actor that has stopped. Set the chance to 0 before the final checks.
      *
      * @throws IllegalArgumentException unless it is between 0 and 1
      */
@@ -286,7 +295,10 @@ public final class Simulation extends TestKit {
         });
     }
 
-    /** Spares Troupe's own actors: probes, workflows, and the shell around a durable actor, which is crashed from within. */
+    /**
+     * Spares Troupe's own actors: probes, workflows, and the shell around a durable actor, which is crashed from
+     * within.
+     */
     void maybeCrash(Class<?> actor) {
         if (crashChance > 0
                 && OWN_ACTORS.stream().noneMatch(actor.getName()::startsWith)

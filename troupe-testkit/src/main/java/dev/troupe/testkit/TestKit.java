@@ -21,10 +21,23 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An actor system for one test. {@link #close} fails the test if an actor crashed or a message became a dead letter
- * without the test expecting it (G3, G8), or if a message changed after it was sent (G1). With JUnit, an {@link ActorTest}
- * makes and closes it.
+ * without the test expecting it (<a href="{@docRoot}/index.html#G3">G3</a>, <a href="{@docRoot}/index.html#G8">G8</a>),
+ * or if a message changed after it was sent (<a href="{@docRoot}/index.html#G1">G1</a>). With JUnit, an {@link
+ * ActorTest} makes and closes it.
  *
  * <p>The {@code expect} methods wait for 10 seconds, and then throw an {@link AssertionError}.
+ *
+ * <!-- given: record Reminder(Pid<String> to) implements Actor<String> { public void receive(Context<String> c, String m) {} } -->
+ * {@snippet :
+ * try (var kit = TestKit.withManualClock()) {
+ *     Probe<String> probe = kit.probe();
+ *     kit.system().spawn(() -> new Reminder(probe.pid()));
+ *
+ *     kit.advance(Duration.ofDays(1));
+ *
+ *     probe.expect("Time to pay");
+ * }
+ * }
  */
 public sealed class TestKit implements AutoCloseable permits Simulation {
     static final Duration PATIENCE = Duration.ofSeconds(10);
@@ -68,8 +81,8 @@ public sealed class TestKit implements AutoCloseable permits Simulation {
     }
 
     /**
-     * Starts a system whose timers, backoffs, idle times and dates move only with {@link #advance}, from the first moment
-     * of 2030. Timeouts stay on the real clock, so that a test which waits in vain still ends.
+     * Starts a system whose timers, backoffs, idle times and dates move only with {@link #advance}, from the first
+     * moment of 2030. Timeouts stay on the real clock, so that a test which waits in vain still ends.
      */
     public static TestKit withManualClock() {
         return withManualClock(ActorSystem.builder("test"));
@@ -125,8 +138,8 @@ public sealed class TestKit implements AutoCloseable permits Simulation {
     }
 
     /**
-     * Moves the clock. Each timer fires at its own time, and the actors {@link #settle} before the first and after each,
-     * so a timer that one of them sets on the way fires too.
+     * Moves the clock. Each timer fires at its own time, and the actors {@link #settle} before the first and after
+     * each, so a timer that one of them sets on the way fires too.
      *
      * @throws IllegalStateException if the system is on the real clock
      */
@@ -142,7 +155,12 @@ public sealed class TestKit implements AutoCloseable permits Simulation {
         manualTime.moveTo(end);
     }
 
-    /** Waits for an actor to crash with this type, and returns what it threw. That crash no longer fails the test. */
+    /**
+     * Waits for an actor to crash with this type. That crash no longer fails the test.
+     *
+     * @return what the actor threw
+     * @throws AssertionError if no actor crashes with this type within 10 seconds
+     */
     public final <E extends Throwable> E expectCrash(Class<E> type) {
         return audit.claimCrash(type, PATIENCE);
     }
@@ -150,14 +168,16 @@ public sealed class TestKit implements AutoCloseable permits Simulation {
     /**
      * Waits for a dead letter with this reason, which then no longer fails the test. A message that crashed its handler
      * counts as a crash instead.
+     *
+     * @throws AssertionError if there is none within 10 seconds
      */
     public final DeadLetter expectDeadLetter(DeadLetter.Reason reason) {
         return audit.claimDeadLetter(reason, PATIENCE);
     }
 
     /**
-     * Waits for an actor to stop, and returns the crash that ended it, if any. For an entity of this system a passivation
-     * counts too, and one that is not running has stopped already.
+     * Waits for an actor to stop, and returns the crash that ended it, if any. For an entity of this system a
+     * passivation counts too, and one that is not running has stopped already.
      */
     public final Optional<Throwable> expectStop(Pid<?> pid) {
         var stops = new UnclaimedEvents<Optional<Throwable>>(mailContext());
@@ -196,7 +216,8 @@ public sealed class TestKit implements AutoCloseable permits Simulation {
     }
 
     /**
-     * Closes the system, which lets its mail finish (G10), and gives the verdict. A second call does nothing.
+     * Closes the system, which lets its mail finish (<a href="{@docRoot}/index.html#G10">G10</a>), and gives the
+     * verdict. A second call does nothing.
      *
      * @throws AssertionError that lists the unexpected crashes and dead letters, and the messages that changed
      */

@@ -11,8 +11,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
-import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
 import java.io.IOException;
 import java.lang.module.ModuleDescriptor;
 import java.lang.module.ModuleDescriptor.Requires;
@@ -32,9 +30,7 @@ class BoundariesTest {
     /** The modules that may need {@code durable}. Any other sibling but core must be optional. */
     private static final Set<String> ON_DURABLE = Set.of("dev.troupe.cluster", "dev.troupe.workflow");
 
-    private static final JavaClasses CLASSES = new ClassFileImporter()
-            .withImportOption(new ImportOption.DoNotIncludeTests())
-            .importPackages("dev.troupe");
+    private static final JavaClasses CLASSES = Project.classes();
     private static final DescribedPredicate<JavaClass> API =
             resideInAnyPackage(Project.API_PACKAGES.toArray(String[]::new));
 

@@ -2,6 +2,9 @@ package dev.troupe.checks;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -30,6 +33,18 @@ final class Project {
     static final List<String> API_PACKAGES = apiPackages();
 
     private Project() {}
+
+    /** Returns the main classes of every module on the class path. They are read once. */
+    static JavaClasses classes() {
+        return Imported.CLASSES;
+    }
+
+    private static final class Imported {
+        static final JavaClasses CLASSES = new ClassFileImporter()
+                .withImportOption(new ImportOption.DoNotIncludeTests())
+                .withImportOption(location -> !location.contains("/test-classes/"))
+                .importPackages("dev.troupe");
+    }
 
     /** Returns the directories of the published modules that have code. */
     static List<Path> publishedModules() throws IOException {

@@ -97,7 +97,7 @@ public class MailboxTest {
         return take(false, true);
     }
 
-    private String take(boolean inStride, boolean retire) {
+    private String take(boolean inBatch, boolean retire) {
         if (retired || position instanceof Signal.End) {
             return "end";
         } else if (position == null) {
@@ -112,15 +112,15 @@ public class MailboxTest {
             return current();
         }
         Envelope successor = position.nextAcquire();
-        if (cursor != null && (successor == null || !inStride)) {
+        if (cursor != null && (successor == null || !inBatch)) {
             mailbox.closeCursor(cursor);
             cursor = null;
         }
-        if (successor == null && (retire ? mailbox.tryRetire(position) : mailbox.tryRest(position))) {
+        if (successor == null && (retire ? mailbox.tryRetire(position) : mailbox.tryGoIdle(position))) {
             retired = retire;
             position = null;
             return "empty";
-        } else if (successor != null && inStride) {
+        } else if (successor != null && inBatch) {
             cursor = cursor == null ? mailbox.openCursor() : cursor;
             cursor.take(position, successor);
         } else {
@@ -197,9 +197,16 @@ public class MailboxTest {
 
     /** The shipped mailbox, with no actor behind it. */
     private static final class Bare extends Mailbox<Integer> {
-        Bare(TaskExecutor lane) {
+        Bare(TaskExecutor dedicated) {
             super(new ActorSettings(
-                    MAIL_CONTEXT, 1, Overflow.REJECT, Supervisor.standard(), 0, new BlockingProfile(), lane, null));
+                    MAIL_CONTEXT,
+                    1,
+                    Overflow.REJECT,
+                    Supervisor.standard(),
+                    0,
+                    new BlockingProfile(),
+                    dedicated,
+                    null));
         }
 
         @Override
@@ -243,7 +250,7 @@ public class MailboxTest {
         }
 
         @Override
-        protected Throwable trouble() {
+        protected Throwable pendingCrash() {
             return null;
         }
 

@@ -1,10 +1,10 @@
 package dev.troupe.lincheck;
 
-import dev.troupe.core.schedule.Sleeper;
 import dev.troupe.core.schedule.Task;
 import dev.troupe.core.schedule.TaskExecutor;
 import dev.troupe.core.schedule.TaskRunner;
 import dev.troupe.core.schedule.TaskScheduler;
+import dev.troupe.core.schedule.UntimedWait;
 import dev.troupe.core.spi.thread.Clock;
 import dev.troupe.core.spi.thread.Liveness;
 import java.time.Instant;
@@ -75,11 +75,6 @@ final class QueueScheduler implements TaskScheduler, Clock {
     }
 
     @Override
-    public boolean isSimulated() {
-        return true;
-    }
-
-    @Override
     public long nanoTime() {
         return nanos;
     }
@@ -130,7 +125,7 @@ final class QueueScheduler implements TaskScheduler, Clock {
     }
 
     @Override
-    public void doze(Sleeper self, BooleanSupplier over) {
+    public void parkUntimed(UntimedWait self, BooleanSupplier over) {
         throw new UnsupportedOperationException();
     }
 

@@ -26,7 +26,9 @@ import org.jspecify.annotations.Nullable;
 final class ActorContext<T> implements Context<T> {
     private final Cell<T> cell;
 
-    /** The cell's, kept here since reading them there takes a cache line from its senders. Turn owner only. */
+    /**
+     * A copy of the cell's field, since reading that one takes a cache line from the actor's senders. Turn owner only.
+     */
     private @Nullable Extras<T> extras;
 
     ActorContext(Cell<T> cell, @Nullable Extras<T> extras) {
@@ -85,7 +87,7 @@ final class ActorContext<T> implements Context<T> {
     public void become(Actor<T> next) {
         context("become");
         cell.behavior = requireNonNull(next, "The next behaviour is null");
-        cell.breakStride();
+        cell.endBatch();
     }
 
     @Override
@@ -101,7 +103,7 @@ final class ActorContext<T> implements Context<T> {
     public void unstashAll() {
         context("unstashAll");
         if (cell.extrasIfAny() != null && extras().stash().unstashAll()) {
-            cell.nudge();
+            cell.signalControl();
         }
     }
 
@@ -119,7 +121,7 @@ final class ActorContext<T> implements Context<T> {
     @Override
     public void after(String key, Duration delay, T message) {
         long delayNanos = requireNonNull(delay, "The delay is null").isNegative() ? 0 : Target.nanos(delay, "delay");
-        living("after").errands().after(key(key), delayNanos, message(message), trace("after"));
+        living("after").timersAndPipes().after(key(key), delayNanos, message(message), trace("after"));
     }
 
     @Override
@@ -128,7 +130,7 @@ final class ActorContext<T> implements Context<T> {
         if (periodNanos == 0) {
             throw new IllegalArgumentException("The period must be positive, but got " + period);
         }
-        living("every").errands().every(key(key), periodNanos, message(message));
+        living("every").timersAndPipes().every(key(key), periodNanos, message(message));
     }
 
     @Override
@@ -136,13 +138,13 @@ final class ActorContext<T> implements Context<T> {
             String key, Callable<R> work, BiFunction<@Nullable R, @Nullable Throwable, T> toMessage) {
         requireNonNull(work, "The work is null");
         requireNonNull(toMessage, "The function is null");
-        living("pipe").errands().<R>pipe(key(key), work, toMessage, trace("pipe"));
+        living("pipe").timersAndPipes().<R>pipe(key(key), work, toMessage, trace("pipe"));
     }
 
     @Override
     public void cancel(String key) {
         context("cancel");
-        extras().errands().cancel(key(key));
+        extras().timersAndPipes().cancel(key(key));
     }
 
     @Override

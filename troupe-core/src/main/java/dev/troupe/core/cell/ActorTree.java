@@ -41,7 +41,7 @@ public final class ActorTree extends SystemRuntime {
     private final Family root;
     private final Topics topics;
     private final Map<String, LocalEntities<?>> entityTypes = new ConcurrentHashMap<>(); // written under root's lock
-    private final Map<Class<?>, FactoryProfile> kinds = new ConcurrentHashMap<>();
+    private final Map<Class<?>, FactoryProfile> profiles = new ConcurrentHashMap<>();
     private final Set<String> localTypes = new HashSet<>(); // guarded by root
     private final Map<String, String> reservedTypes = new HashMap<>(); // to their owners; guarded by root
     private final LongAdder failed = new LongAdder();
@@ -176,10 +176,10 @@ public final class ActorTree extends SystemRuntime {
 
     /** Returns whether there was a moment during this call at which every actor was idle or backing off. */
     public boolean isAtRest() {
-        long rests = mailContext.rests();
+        long idleCount = mailContext.idleCount();
         // A parent that waits for its children is about to go on, even if the last of them has just left.
         return visit(cell -> cell.isIdle() || (cell.isSuspended() && cell.waitingOn() == null))
-                && mailContext.rests() == rests;
+                && mailContext.idleCount() == idleCount;
     }
 
     /** Returns the counters. */
@@ -247,9 +247,9 @@ public final class ActorTree extends SystemRuntime {
         shutdown.wake();
     }
 
-    FactoryProfile kind(Supplier<?> factory) {
-        FactoryProfile kind = kinds.get(factory.getClass());
-        return kind != null ? kind : kinds.computeIfAbsent(factory.getClass(), _ -> new FactoryProfile());
+    FactoryProfile profile(Supplier<?> factory) {
+        FactoryProfile profile = profiles.get(factory.getClass());
+        return profile != null ? profile : profiles.computeIfAbsent(factory.getClass(), _ -> new FactoryProfile());
     }
 
     void crashed(Cell<?> cell, Throwable cause, Trace trace) {

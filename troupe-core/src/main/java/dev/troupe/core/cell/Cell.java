@@ -4,8 +4,6 @@ import dev.troupe.Actor;
 import dev.troupe.core.mailbox.ActorSettings;
 import dev.troupe.core.mailbox.MailboxCursor;
 import dev.troupe.core.mailbox.Signal;
-import dev.troupe.core.schedule.Handles;
-import dev.troupe.core.schedule.Headroom;
 import dev.troupe.core.schedule.MemoryReserve;
 import dev.troupe.core.schedule.TaskRunner;
 import dev.troupe.core.spi.mail.AskHolder;
@@ -13,36 +11,28 @@ import dev.troupe.core.spi.mail.Envelope;
 import dev.troupe.core.spi.mail.MailContext;
 import dev.troupe.core.spi.mail.Observer;
 import dev.troupe.core.spi.mail.ThreadContext;
-import dev.troupe.core.spi.trace.Trace;
-import java.lang.invoke.VarHandle;
-import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One actor's instance and its turns, on top of its mailbox and its place in the tree. Whatever an idle actor does not
- * need is in {@link Extras}, and whatever is not an ordinary turn is in {@link Lifecycle}.
+ * One actor's instance and its turns, on top of its mailbox, its place in the tree and its signals. Whatever an idle
+ * actor does not need is in {@link Extras}, and whatever is not an ordinary turn is in {@link Lifecycle}.
  *
  * @param <T> the messages
  */
-public final class Cell<T> extends TreeNode<T> {
+public final class Cell<T> extends ControlledActor<T> {
     // I1: at most one thread is in a turn: the one whose activation owns the mailbox (G1).
     // I2: an actor with mail or a raised signal is queued, running or suspended, or is about to be queued by the
-    //     sender. A raiser sets its bit and then looks for an idle mailbox; the owner rests and then looks for bits.
+    //     sender. A raiser sets its bit and then looks for an idle mailbox; the owner goes idle and then looks for
+    // bits.
     // I3: the owner reads `signals` before every turn, so control goes ahead of mail (G8).
     // I4: a suspended actor keeps its mailbox but has no activation. Whoever clears SUSPENDED makes one.
     // I5: if the runtime fails in an activation, it notes the last envelope taken, and resume() goes on from there
     //     (G11). Nothing between taking an envelope and its turn, or after giving up the mailbox, fails for lack of
     // memory.
-    private static final VarHandle SIGNALS = Handles.field(Cell.class, "signals", int.class);
-    private static final VarHandle EXTRAS = Handles.field(Cell.class, "extras", Extras.class);
-    private static final int START = 1;
-    private static final int STOP = 2;
-    private static final int ATTEND = 4; // something in the extras needs the owner
-    private static final int SUSPENDED = 8;
-    private static final int TURNS_BEFORE_A_STRIDE = 4;
-    private static final int TURNS_PER_STRIDE = 512;
+    private static final int TURNS_BEFORE_A_BATCH = 4;
+    private static final int TURNS_PER_BATCH = 512;
     private static final int STEPS_OF_A_RESTART = 4;
     private static final int TURNS_THAT_MAKE_A_STREAM = 16;
 
@@ -54,9 +44,6 @@ public final class Cell<T> extends TreeNode<T> {
 
     @Nullable
     Actor<T> behavior;
-
-    private volatile int signals = START;
-    private volatile @Nullable Extras<T> extras;
 
     Cell(
             Family family,
@@ -77,21 +64,21 @@ public final class Cell<T> extends TreeNode<T> {
             if (signal instanceof Signal.End) {
                 raise(STOP);
             }
-            carryOn(signal.position(), 0, context, runner);
+            runTurns(signal.position(), 0, context, runner);
         } else if (signals != 0) {
             putAside(first);
-            carryOn(first, 0, context, runner);
+            runTurns(first, 0, context, runner);
         } else {
             try {
                 handle(first, context);
-                if (signals == 0 && first.nextAcquire() == null && rest(first, context, runner)) {
+                if (signals == 0 && first.nextAcquire() == null && goIdle(first, context, runner)) {
                     return;
                 }
             } catch (Throwable e) {
                 runner.failedAt(first);
                 throw e;
             }
-            carryOn(first, 1, context, runner);
+            runTurns(first, 1, context, runner);
         }
     }
 
@@ -105,34 +92,34 @@ public final class Cell<T> extends TreeNode<T> {
                 MemoryReserve.awaitMemory();
             }
         }
-        raise(ATTEND);
+        raise(CONTROL);
     }
 
     @Override
     protected void resume(Envelope position, TaskRunner runner) {
         closeOpenCursor();
-        var _ = (int) SIGNALS.getAndBitwiseOr(this, ATTEND);
-        carryOn(position, 0, ThreadContext.of(runner, mailContext()), runner);
+        var _ = (int) SIGNALS.getAndBitwiseOr(this, CONTROL);
+        runTurns(position, 0, ThreadContext.of(runner, mailContext()), runner);
     }
 
     /** Takes turns from behind a position until the actor is idle, suspended or stopped, or has used up its time. */
-    private void carryOn(Envelope start, int turnsTaken, ThreadContext context, TaskRunner runner) {
+    private void runTurns(Envelope start, int turnsTaken, ThreadContext context, TaskRunner runner) {
         Envelope position = start;
         int turns = turnsTaken;
         try {
-            for (int streak = turns; turns == 0 || !runner.isSpent(turns); turns++, streak++) {
+            for (int streak = turns; turns == 0 || !runner.shouldEnd(turns); turns++, streak++) {
                 if (signals != 0) {
-                    if (!attend(position, context, runner)) {
+                    if (!processSignals(position, context, runner)) {
                         return;
                     }
                     continue;
                 }
                 Envelope successor = position.nextAcquire();
                 if (successor == null) {
-                    if (streak >= TURNS_THAT_MAKE_A_STREAM && !hasWaitingSenders() && runner.linger()) {
+                    if (streak >= TURNS_THAT_MAKE_A_STREAM && !hasWaitingSenders() && runner.awaitMoreMail()) {
                         streak = 0;
                         continue;
-                    } else if (rest(position, context, runner)) {
+                    } else if (goIdle(position, context, runner)) {
                         return;
                     }
                     successor = position.awaitNext();
@@ -144,14 +131,14 @@ public final class Cell<T> extends TreeNode<T> {
                 }
                 runner.flush();
                 handle(successor, context);
-                if (streak >= TURNS_BEFORE_A_STRIDE && position.nextAcquire() != null) {
+                if (streak >= TURNS_BEFORE_A_BATCH && position.nextAcquire() != null) {
                     Envelope from = position;
-                    position = stride(position, turns, context, runner);
+                    position = runBatch(position, turns, context, runner);
                     turns += position.distanceFrom(from);
                     streak += position.distanceFrom(from);
                 }
             }
-            if (signals != 0 || position.nextAcquire() != null || !rest(position, context, runner)) {
+            if (signals != 0 || position.nextAcquire() != null || !goIdle(position, context, runner)) {
                 wakeSenders();
                 runner.requeue(new Signal.Bookmark(position));
             }
@@ -162,15 +149,15 @@ public final class Cell<T> extends TreeNode<T> {
     }
 
     /** Takes turns without touching this object, until the backlog ends or anything changes. Returns the position. */
-    private Envelope stride(Envelope start, int turnsTaken, ThreadContext context, TaskRunner runner) {
+    private Envelope runBatch(Envelope start, int turnsTaken, ThreadContext context, TaskRunner runner) {
         MailboxCursor cursor = openCursor();
         MailContext mailContext = mailContext();
         Actor<T> receiver = behavior;
-        Extras<T> more = extras;
+        Extras<T> known = extras;
         Envelope position = start;
-        int limit = signals == 0 ? TURNS_PER_STRIDE : 0;
+        int limit = signals == 0 ? TURNS_PER_BATCH : 0;
         try {
-            for (int turns = 0; turns < limit && !cursor.isStale() && !runner.isSpent(turnsTaken + turns); turns++) {
+            for (int turns = 0; turns < limit && !cursor.isStale() && !runner.shouldEnd(turnsTaken + turns); turns++) {
                 Envelope successor = position.nextAcquire();
                 if (successor == null) {
                     break;
@@ -178,8 +165,8 @@ public final class Cell<T> extends TreeNode<T> {
                 cursor.take(position, successor);
                 position = successor;
                 runner.flush();
-                if (receive(successor, receiver, more, mailContext, context)) {
-                    settle(successor, cursor.isStale() ? extras : more, context);
+                if (receive(successor, receiver, known, mailContext, context)) {
+                    completeTurn(successor, cursor.isStale() ? extras : known, context);
                 }
             }
         } catch (Throwable e) {
@@ -190,31 +177,31 @@ public final class Cell<T> extends TreeNode<T> {
         return position;
     }
 
-    /** A stride through the messages that go ahead of the mailbox. */
-    private void strideUnstashed(Extras<T> more, ThreadContext context, TaskRunner runner) {
+    /** Runs a batch of the unstashed messages, which go ahead of the mailbox. */
+    private void runUnstashed(Extras<T> known, ThreadContext context, TaskRunner runner) {
         MailboxCursor cursor = openCursor();
         MailContext mailContext = mailContext();
         Actor<T> receiver = behavior;
-        int limit = signals == 0 ? TURNS_PER_STRIDE : 0;
+        int limit = signals == 0 ? TURNS_PER_BATCH : 0;
         context.forgetType();
-        for (int turns = 0; more.hasUnstashed(); turns++) {
-            if (turns == limit || cursor.isStale() || (turns > 0 && runner.isSpent(turns))) {
-                raise(ATTEND);
+        for (int turns = 0; known.hasUnstashed(); turns++) {
+            if (turns == limit || cursor.isStale() || (turns > 0 && runner.shouldEnd(turns))) {
+                raise(CONTROL);
                 break;
             }
             runner.flush();
-            Envelope envelope = Objects.requireNonNull(more.nextUnstashed());
-            if (receive(envelope, receiver, more, mailContext, context)) {
-                settle(envelope, more, context);
+            Envelope envelope = Objects.requireNonNull(known.nextUnstashed());
+            if (receive(envelope, receiver, known, mailContext, context)) {
+                completeTurn(envelope, known, context);
             }
         }
         closeCursor(cursor);
     }
 
-    private boolean rest(Envelope position, ThreadContext context, TaskRunner runner) {
-        context.countRest();
+    private boolean goIdle(Envelope position, ThreadContext context, TaskRunner runner) {
+        context.countIdle();
         runner.aboutToEnd(this);
-        if (!tryRest(position)) {
+        if (!tryGoIdle(position)) {
             runner.flush();
             return false;
         }
@@ -226,9 +213,9 @@ public final class Cell<T> extends TreeNode<T> {
     }
 
     private void handle(Envelope envelope, ThreadContext context) {
-        context.forgetType(); // a stride always follows a turn that came through here
+        context.forgetType(); // a batch needs no reset, since it always follows such a turn
         if (receive(envelope, behavior, extras, mailContext(), context)) {
-            settle(envelope, extras, context);
+            completeTurn(envelope, extras, context);
         }
     }
 
@@ -237,7 +224,7 @@ public final class Cell<T> extends TreeNode<T> {
     private boolean receive(
             Envelope envelope,
             @Nullable Actor<T> receiver,
-            @Nullable Extras<T> more,
+            @Nullable Extras<T> known,
             MailContext mailContext,
             ThreadContext context) {
         Observer observer = null;
@@ -255,7 +242,7 @@ public final class Cell<T> extends TreeNode<T> {
             if (observer != null) {
                 observer.turnStarting(envelope, context);
             }
-            Objects.requireNonNull(receiver).receive(new ActorContext<>(this, more), message);
+            Objects.requireNonNull(receiver).receive(new ActorContext<>(this, known), message);
         } catch (Throwable crash) {
             crashedOn(envelope, crash, observer, context);
             return false;
@@ -267,8 +254,8 @@ public final class Cell<T> extends TreeNode<T> {
         return true;
     }
 
-    private void settle(Envelope envelope, @Nullable Extras<T> more, ThreadContext context) {
-        if (more == null || more.afterTurn(envelope)) {
+    private void completeTurn(Envelope envelope, @Nullable Extras<T> known, ThreadContext context) {
+        if (known == null || known.afterTurn(envelope)) {
             context.countHandled();
             if (envelope instanceof AskHolder askHolder && askHolder.holdsAny()) {
                 askHolder.keepIn(extras().heldAsks());
@@ -286,17 +273,17 @@ public final class Cell<T> extends TreeNode<T> {
     }
 
     /** Does a few steps of whatever the signals ask for. Returns false if this activation is over. */
-    private boolean attend(Envelope position, ThreadContext context, TaskRunner runner) {
+    private boolean processSignals(Envelope position, ThreadContext context, TaskRunner runner) {
         int raised = (int) SIGNALS.getAndSet(this, 0);
         try {
-            return attendTo(raised, position, context, runner);
+            return processRaised(raised, position, context, runner);
         } catch (Throwable e) {
             var _ = (int) SIGNALS.getAndBitwiseOr(this, raised & STOP); // for resume
             throw e;
         }
     }
 
-    private boolean attendTo(int raised, Envelope position, ThreadContext context, TaskRunner runner) {
+    private boolean processRaised(int raised, Envelope position, ThreadContext context, TaskRunner runner) {
         runner.flush();
         if ((raised & START) != 0) {
             Hooks.start(this, position.traceIfAny(), context);
@@ -304,26 +291,26 @@ public final class Cell<T> extends TreeNode<T> {
                 return true;
             }
         }
-        Extras<T> more = extras();
-        Lifecycle.Step step = more.lifecycle.advance((raised & STOP) != 0, position, context);
+        Extras<T> known = extras();
+        Lifecycle.Step step = known.lifecycle.advance((raised & STOP) != 0, position, context);
         for (int steps = 1; step == Lifecycle.Step.AGAIN && steps < STEPS_OF_A_RESTART; steps++) {
-            if (signals != 0 || runner.isSpent(steps)) {
+            if (signals != 0 || runner.shouldEnd(steps)) {
                 break;
             }
             runner.flush();
-            step = more.lifecycle.advance(false, position, context);
+            step = known.lifecycle.advance(false, position, context);
         }
         switch (step) {
             case RUN -> {
-                if (more.hasUnstashed()) {
-                    strideUnstashed(more, context, runner);
+                if (known.hasUnstashed()) {
+                    runUnstashed(known, context, runner);
                 }
             }
-            case AGAIN -> raise(ATTEND);
+            case AGAIN -> raise(CONTROL);
             case SUSPEND -> {
                 wakeSenders();
-                more.bookmark = new Signal.Bookmark(position);
-                context.countRest();
+                known.bookmark = new Signal.Bookmark(position);
+                context.countIdle();
                 return !SIGNALS.compareAndSet(this, 0, SUSPENDED);
             }
             case DONE -> {
@@ -333,107 +320,7 @@ public final class Cell<T> extends TreeNode<T> {
         return true;
     }
 
-    // ---- Control, from any thread
-
-    private void raise(int signal) {
-        int before;
-        do {
-            before = signals;
-            if ((before & SUSPENDED) != 0) {
-                Headroom.check(); // nobody else would resume it
-            }
-        } while (!SIGNALS.compareAndSet(this, before, (before | signal) & ~SUSPENDED));
-        if ((before & SUSPENDED) != 0) {
-            activate(Objects.requireNonNull(extras().bookmark), ThreadContext.current());
-        } else {
-            breakStride();
-            wake(null);
-        }
-    }
-
-    /** Makes the first instance, in the spawner's trace. */
-    void begin(@Nullable Trace trace) {
-        wake(trace);
-    }
-
-    /** Has the owner look at the lifecycle and the stash before its next message. */
-    void nudge() {
-        raise(ATTEND);
-    }
-
-    @Override
-    public boolean isSuspended() {
-        return (signals & SUSPENDED) != 0;
-    }
-
-    void order(ControlRequest order) {
-        extras().orders().add(order);
-        nudge();
-    }
-
-    @Override
-    public void passivate() {
-        order(new ControlRequest.Passivate());
-    }
-
-    @Override
-    public void requestStop(boolean afterMail) {
-        close();
-        raise(afterMail ? ATTEND : STOP);
-    }
-
-    @Override
-    public void stop(boolean afterMail, Watcher watcher) {
-        requestStop(afterMail);
-        watch(watcher);
-    }
-
-    @Override
-    public Runnable watch(Watcher watcher) {
-        Watchers watchers = extras().watchers();
-        if (!watchers.add(watcher)) {
-            watcher.stopped(trouble());
-        }
-        return () -> watchers.remove(watcher);
-    }
-
-    // ---- For the turn owner
-
-    @Override
-    public void pushFront(List<Envelope> envelopes) {
-        envelopes.forEach(extras()::forget);
-        extras().stash().putInFront(envelopes);
-        nudge();
-    }
-
-    @SuppressWarnings("unchecked") // the field's own type
-    Extras<T> extras() {
-        Extras<T> known = extras;
-        if (known != null) {
-            return known;
-        }
-        var made = new Extras<>(this);
-        known = (Extras<T>) EXTRAS.compareAndExchange(this, (Extras<T>) null, made);
-        breakStride();
-        return known == null ? made : known;
-    }
-
-    @Nullable
-    Extras<T> extrasIfAny() {
-        return extras;
-    }
-
-    Lifecycle<T> lifecycle() {
-        return extras().lifecycle;
-    }
-
     // ---- What it is
-
-    @Override
-    public @Nullable Family children() {
-        Extras<T> more = extras;
-        return more == null ? null : more.childrenIfAny();
-    }
 
     @Override
     public Class<?> actorType() {
@@ -451,16 +338,10 @@ public final class Cell<T> extends TreeNode<T> {
         return current != null ? current.getClass() : classWithoutInstance();
     }
 
-    /** One factory may make actors of many classes, so this actor's own last one goes before the factory's. */
+    /** One factory may make actors of many classes, so prefer the class of this actor's own last instance. */
     private Class<?> classWithoutInstance() {
-        Extras<T> more = extras;
-        Class<?> last = more == null ? null : more.lifecycle.lastClass();
-        return last != null ? last : family.tree.kind(factory).lastClass(factory);
-    }
-
-    @Override
-    protected @Nullable Throwable trouble() {
-        Extras<T> more = extras;
-        return more == null ? null : more.lifecycle.trouble();
+        Extras<T> known = extras;
+        Class<?> last = known == null ? null : known.lifecycle.lastClass();
+        return last != null ? last : family.tree.profile(factory).lastClass(factory);
     }
 }

@@ -20,12 +20,12 @@ final class Extras<T> {
 
     // Any thread; made under this object's lock.
     private volatile @Nullable Family children;
-    private volatile @Nullable Queue<ControlRequest> orders;
+    private volatile @Nullable Queue<ControlRequest> requests;
     private volatile @Nullable Watchers watchers;
 
     // Turn owner only.
     private @Nullable Stash stash;
-    private @Nullable TimersAndPipes<T> errands;
+    private @Nullable TimersAndPipes<T> timersAndPipes;
     private @Nullable Watches<T> watches;
     private @Nullable HeldAsks heldAsks;
 
@@ -51,16 +51,16 @@ final class Extras<T> {
         return children;
     }
 
-    synchronized Queue<ControlRequest> orders() {
-        if (orders == null) {
-            orders = new ConcurrentLinkedQueue<>();
+    synchronized Queue<ControlRequest> requests() {
+        if (requests == null) {
+            requests = new ConcurrentLinkedQueue<>();
         }
-        return orders;
+        return requests;
     }
 
     @Nullable
-    ControlRequest nextOrder() {
-        Queue<ControlRequest> known = orders;
+    ControlRequest nextRequest() {
+        Queue<ControlRequest> known = requests;
         return known == null ? null : known.poll();
     }
 
@@ -79,7 +79,7 @@ final class Extras<T> {
     Stash stash() {
         if (stash == null) {
             stash = new Stash(cell);
-            cell.breakStride(); // another thread may have made these extras, and not yet said so
+            cell.endBatch(); // a running batch may not have seen these extras yet
         }
         return stash;
     }
@@ -93,11 +93,11 @@ final class Extras<T> {
         return stash != null && stash.hasUnstashed();
     }
 
-    TimersAndPipes<T> errands() {
-        if (errands == null) {
-            errands = new TimersAndPipes<>(cell);
+    TimersAndPipes<T> timersAndPipes() {
+        if (timersAndPipes == null) {
+            timersAndPipes = new TimersAndPipes<>(cell);
         }
-        return errands;
+        return timersAndPipes;
     }
 
     Watches<T> watches() {
@@ -136,8 +136,8 @@ final class Extras<T> {
             heldAsks.release(reason, cell.path() + " " + what + " before it answered", cause);
             heldAsks = null;
         }
-        if (errands != null) {
-            errands.cancelAll();
+        if (timersAndPipes != null) {
+            timersAndPipes.cancelAll();
         }
         if (watches != null) {
             watches.cancelAll();
@@ -152,12 +152,12 @@ final class Extras<T> {
     }
 
     /** Returns whether anything keeps an entity from being passivated. */
-    boolean hasTies() {
+    boolean preventsPassivation() {
         Family family = children;
         Watchers watching = watchers;
         return (stash != null && !stash.isEmpty())
                 || (heldAsks != null && heldAsks.hasAskers())
-                || (errands != null && !errands.isEmpty())
+                || (timersAndPipes != null && !timersAndPipes.isEmpty())
                 || (watches != null && !watches.isEmpty())
                 || (watching != null && watching.keepRunning())
                 || (family != null && !family.isEmpty());

@@ -34,18 +34,18 @@ final class FactoryProfile {
 
     /** Returns the settings for an actor, shared with the last one if they are the same. */
     ActorSettings settings(
-            PropsDefinition<?> recipe,
+            PropsDefinition<?> definition,
             MailContext mailContext,
-            @Nullable TaskExecutor lane,
+            @Nullable TaskExecutor dedicated,
             @Nullable Object attachment) {
         var settings = new ActorSettings(
                 mailContext,
-                recipe.capacity(),
-                recipe.overflow(),
-                recipe.supervisor(),
-                recipe.idleNanos(),
+                definition.capacity(),
+                definition.overflow(),
+                definition.supervisor(),
+                definition.idleNanos(),
                 blockingProfile,
-                lane,
+                dedicated,
                 attachment);
         if (attachment != null) {
             return settings; // it is one actor's own, and must not outlive that actor here
@@ -72,7 +72,9 @@ final class FactoryProfile {
         return !repeated || !HAS_FIELDS.get(instance.getClass());
     }
 
-    /** Returns the class that stands for an actor that has no instance now: the last one made, or else the factory's. */
+    /**
+     * Returns the class that stands for an actor that has no instance now: the last one made, or else the factory's.
+     */
     Class<?> lastClass(Supplier<?> factory) {
         Class<?> last = lastClass;
         return last != null ? last : factory.getClass();

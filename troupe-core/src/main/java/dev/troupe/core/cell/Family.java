@@ -34,11 +34,13 @@ public final class Family implements ActorGroup, Wait {
     final @Nullable Cell<?> owner;
     final @Nullable LocalEntities<?> table;
 
-    final int salt = ThreadLocalRandom.current().nextInt(); // sets its members' hashes apart from their namesakes'
+    final int salt = ThreadLocalRandom.current().nextInt(); // so that equal names in two families hash apart
     private final @Nullable String rootPath; // if there is no owner
     private volatile @Nullable Map<String, Cell<?>> named; // written under the lock
 
-    /** The members that are new or have restarted since {@link #restartAll}, once it has run. Changed under the lock. */
+    /**
+     * The members that are new or have restarted since {@link #restartAll}, once it has run. Changed under the lock.
+     */
     private volatile @Nullable Set<Cell<?>> renewed;
 
     // Guarded by this.
@@ -75,8 +77,8 @@ public final class Family implements ActorGroup, Wait {
 
     /** Starts a member, under a generated name if it has none. */
     public <T> Cell<T> spawn(@Nullable String name, Props<T> props) {
-        PropsDefinition<T> recipe = PropsDefinition.of(props);
-        if (recipe.idleNanos() > 0) {
+        PropsDefinition<T> definition = PropsDefinition.of(props);
+        if (definition.idleNanos() > 0) {
             throw new IllegalArgumentException("passivateAfter is for entities, which a message can start again."
                     + " Use ActorSystem.entities, or leave it out.");
         }
@@ -93,7 +95,7 @@ public final class Family implements ActorGroup, Wait {
             if (name != null && isTaken(name)) {
                 throw new IllegalArgumentException("The name " + Paths.quote(name) + " is taken under " + path());
             }
-            cell = add(name, recipe, null);
+            cell = add(name, definition, null);
         }
         cell.begin(context.traceIfAny());
         return cell;
@@ -118,12 +120,13 @@ public final class Family implements ActorGroup, Wait {
         return cell;
     }
 
-    private <T> Cell<T> add(@Nullable String name, PropsDefinition<T> recipe, @Nullable Object attachment) {
-        TaskExecutor lane = recipe.platformThread()
+    private <T> Cell<T> add(@Nullable String name, PropsDefinition<T> definition, @Nullable Object attachment) {
+        TaskExecutor dedicated = definition.platformThread()
                 ? tree.mailContext().taskScheduler().dedicate(name == null ? "actor" : Paths.segment(name))
                 : null;
-        var settings = tree.kind(recipe.factory()).settings(recipe, tree.mailContext(), lane, attachment);
-        var cell = new Cell<T>(this, name, name == null ? ++anonymous : 0, recipe.factory(), settings);
+        var settings =
+                tree.profile(definition.factory()).settings(definition, tree.mailContext(), dedicated, attachment);
+        var cell = new Cell<T>(this, name, name == null ? ++anonymous : 0, definition.factory(), settings);
         if (name != null) {
             if (named == null) {
                 named = new ConcurrentHashMap<>();
@@ -192,9 +195,9 @@ public final class Family implements ActorGroup, Wait {
                 tree.familyEnded();
             }
         } else if (awaited) {
-            owner.nudge();
+            owner.signalControl();
         } else if (poolIsOver) {
-            owner.lifecycle().blame(cause);
+            owner.lifecycle().inheritCrash(cause);
             owner.requestStop(true); // after the member's escalation, if there is one
         }
     }
@@ -220,8 +223,8 @@ public final class Family implements ActorGroup, Wait {
     }
 
     /**
-     * Restarts the members, apart from one that sees to that itself. One that has yet to act on an earlier such order is
-     * left out, or members that all crash at once would each send one to all the others.
+     * Asks the members to restart, except for the one that crashed, which restarts itself. A member that still has such
+     * a request pending is skipped; otherwise n members that crash at once would send n squared requests.
      */
     void restartAll(long delayNanos, @Nullable Cell<?> except) {
         Collection<Cell<?>> due;
@@ -229,11 +232,11 @@ public final class Family implements ActorGroup, Wait {
             due = renewed == null ? cells() : renewed;
             renewed = new LinkedHashSet<>();
         }
-        var order = new ControlRequest.Restart(delayNanos);
-        due.stream().filter(member -> !member.equals(except)).forEach(member -> member.order(order));
+        var request = new ControlRequest.Restart(delayNanos);
+        due.stream().filter(member -> !member.equals(except)).forEach(member -> member.request(request));
     }
 
-    /** Notes that a member has used up its orders to restart, so that it needs a new one next time. */
+    /** Notes that a member has used up its requests to restart, so that it needs a new one next time. */
     void renew(Cell<?> member) {
         if (renewed != null) {
             synchronized (this) {

@@ -13,8 +13,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs the code of an actor that is no handler, each piece in a turn of its own, and contains what it throws. Turn owner
- * only. It keeps no state, so that an actor can start without {@link Extras}.
+ * Runs the code of an actor that is no handler, each piece in a turn of its own, and contains what it throws. Turn
+ * owner only. It keeps no state, so that an actor can start without {@link Extras}.
  */
 final class Hooks {
     private Hooks() {}
@@ -22,14 +22,14 @@ final class Hooks {
     /** Makes an instance and runs its {@code started}. */
     static <T> void start(Cell<T> cell, @Nullable Trace trace, ThreadContext context) {
         var hook = Signal.of(cell, trace);
-        boolean hopeless = false;
+        boolean reused = false;
         try {
             context.beginHook(hook);
             Actor<T> made = Objects.requireNonNull(cell.factory.get(), "The factory returned null");
             Extras<T> extras = cell.extrasIfAny();
-            FactoryProfile kind = cell.family.tree.kind(cell.factory);
-            hopeless = !kind.isNew(made, extras == null ? null : extras.lifecycle.lastInstance());
-            if (hopeless) {
+            FactoryProfile profile = cell.family.tree.profile(cell.factory);
+            reused = !profile.isNew(made, extras == null ? null : extras.lifecycle.lastInstance());
+            if (reused) {
                 throw new IllegalStateException("The factory of " + cell.path() + " returned the same object twice."
                         + " It must make a new one each time, as in Counter::new.");
             }
@@ -37,12 +37,12 @@ final class Hooks {
             cell.behavior = made;
             made.started(new ActorContext<>(cell, null));
             if (cell.settings().idleNanos() > 0) {
-                cell.lifecycle().watchIdleness();
+                cell.lifecycle().startIdleTimer();
             }
         } catch (Throwable e) {
             context.holdOutputs(null);
             crashed(cell, hook, e, true);
-            if (hopeless) {
+            if (reused) {
                 cell.requestStop(true); // the supervisor hears of it, but cannot restart an actor that is closed
             }
         } finally {
@@ -64,7 +64,7 @@ final class Hooks {
             cell.behavior = null;
             context.end();
         }
-        cell.family.tree.kind(cell.factory).forget(instance);
+        cell.family.tree.profile(cell.factory).forget(instance);
     }
 
     /** Hands a crash to the supervisor and makes a dead letter of its message, waiting for memory if need be (G11). */
@@ -77,7 +77,7 @@ final class Hooks {
                     noted = true;
                 }
                 if (cause instanceof VirtualMachineError) {
-                    cell.mailContext().payDebts();
+                    cell.mailContext().startPendingActivations();
                 }
                 envelope.discard(cell, DeadLetter.Reason.CRASHED, cause);
                 return;

@@ -3,8 +3,8 @@ package dev.troupe.core.cell;
 import dev.troupe.core.spi.thread.Clock;
 
 /**
- * Knows when an entity's instance has gone without a turn for its idle time, and then orders its passivation. A turn only
- * notes the time; the alarm is set again when it rings early. Turn owner only.
+ * Knows when an entity's instance has gone without a turn for its idle time, and then requests its passivation. A turn
+ * only notes the time; the alarm is set again when it rings early. Turn owner only.
  */
 final class IdleTimer {
     private final Cell<?> cell;
@@ -12,7 +12,7 @@ final class IdleTimer {
     private final long idleNanos;
     private Clock.Alarm alarm;
     private long lastTurnNanos;
-    private boolean looksRarely; // whether the alarm is further off than the idle time
+    private boolean checksRarely; // whether the alarm is further off than the idle time
 
     IdleTimer(Cell<?> cell) {
         this.cell = cell;
@@ -24,9 +24,9 @@ final class IdleTimer {
 
     void afterTurn() {
         lastTurnNanos = clock.nanoTime();
-        if (looksRarely) {
-            looksRarely = false;
-            lookIn(idleNanos);
+        if (checksRarely) {
+            checksRarely = false;
+            checkIn(idleNanos);
         }
     }
 
@@ -34,15 +34,15 @@ final class IdleTimer {
         return quietNanos() >= idleNanos;
     }
 
-    /** The alarm has rung, and the instance goes on. */
-    void lookAgain() {
+    /** Sets the next alarm, after one that did not passivate the instance. */
+    void reschedule() {
         long quietNanos = quietNanos();
         if (quietNanos < idleNanos) {
-            lookIn(idleNanos - quietNanos);
+            checkIn(idleNanos - quietNanos);
         } else {
             long period = clock.checkPeriod(idleNanos, quietNanos);
-            looksRarely = period > idleNanos;
-            lookIn(period);
+            checksRarely = period > idleNanos;
+            checkIn(period);
         }
     }
 
@@ -54,12 +54,12 @@ final class IdleTimer {
         return clock.nanoTime() - lastTurnNanos;
     }
 
-    private void lookIn(long nanos) {
+    private void checkIn(long nanos) {
         alarm.cancel();
         alarm = schedule(nanos);
     }
 
     private Clock.Alarm schedule(long nanos) {
-        return clock.schedule(nanos, () -> cell.order(new ControlRequest.PassivateIfDue()));
+        return clock.schedule(nanos, () -> cell.request(new ControlRequest.PassivateIfDue()));
     }
 }

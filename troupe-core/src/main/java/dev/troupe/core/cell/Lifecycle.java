@@ -15,11 +15,11 @@ import dev.troupe.core.spi.trace.Trace;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How an actor's instances begin and end (G8). Turn owner only. Waiting for children and backing off are phases in which
- * the cell is suspended, so they hold no thread.
+ * How an actor's instances begin and end (G8). Turn owner only. Waiting for children and backing off are phases in
+ * which the cell is suspended, so they hold no thread.
  *
  * <pre>
- *   RUNNING --crash, order or stop--> ENDING --children gone, stopped() run--+--> DEAD
+ *   RUNNING --crash, request, stop--> ENDING --children gone, stopped() run--+--> DEAD
  *      ^                                                                    |
  *      +------------ factory and started() run ---------- BETWEEN <---------+
  * </pre>
@@ -59,11 +59,11 @@ final class Lifecycle<T> {
     private boolean quitting;
     private boolean escalating;
     private @Nullable Crash crash; // from the moment it happens until it is resumed, or the next instance is made
-    private volatile @Nullable Throwable trouble; // its cause, for other threads
+    private volatile @Nullable Throwable pendingCrash; // its cause, for other threads
     private @Nullable FailureHistory history;
     private @Nullable Actor<T> lastInstance; // between instances
     private volatile @Nullable Class<?> lastClass; // of the last instance that has stopped
-    private @Nullable IdleTimer idleness; // while an instance runs that may be passivated
+    private @Nullable IdleTimer idleTimer; // while an instance runs that may be passivated
     private @Nullable Pause pause; // between instances, if the supervisor asked for one
     private @Nullable Envelope drainedTo; // the last envelope that a stop has discarded
     private boolean removed; // from its family
@@ -74,8 +74,8 @@ final class Lifecycle<T> {
     }
 
     /** An instance that may be passivated has started. */
-    void watchIdleness() {
-        idleness = new IdleTimer(cell);
+    void startIdleTimer() {
+        idleTimer = new IdleTimer(cell);
     }
 
     @Nullable
@@ -86,9 +86,9 @@ final class Lifecycle<T> {
     /** Notes a crash, on which the supervisor decides before the next message. */
     void crashed(Throwable cause, Trace trace, boolean atStart) {
         crash = new Crash(cause, trace, atStart);
-        trouble = cause;
+        pendingCrash = cause;
         cell.family.tree.crashed(cell, cause, trace);
-        cell.nudge();
+        cell.signalControl();
     }
 
     /** The actor has asked to stop after the current message. */
@@ -99,7 +99,7 @@ final class Lifecycle<T> {
             cell.requestStop(false); // if an entity quits in started(), its mail would start instances without end
         } else {
             quitting = true;
-            cell.nudge();
+            cell.signalControl();
         }
     }
 
@@ -107,8 +107,8 @@ final class Lifecycle<T> {
         if (history != null) {
             history.recovered();
         }
-        if (idleness != null) {
-            idleness.afterTurn();
+        if (idleTimer != null) {
+            idleTimer.afterTurn();
         }
     }
 
@@ -124,8 +124,8 @@ final class Lifecycle<T> {
 
     /** Returns the crash that the actor is recovering from or died of. Any thread. */
     @Nullable
-    Throwable trouble() {
-        return trouble;
+    Throwable pendingCrash() {
+        return pendingCrash;
     }
 
     /** Moves on as far as it can without waiting. The position is the last envelope that the cell has taken. */
@@ -151,7 +151,7 @@ final class Lifecycle<T> {
         } else if (crash != null) {
             supervise(crash, position, context);
         } else {
-            switch (cell.extras().nextOrder()) {
+            switch (cell.extras().nextRequest()) {
                 case null -> {
                     return Step.RUN;
                 }
@@ -166,9 +166,9 @@ final class Lifecycle<T> {
                 case ControlRequest.Escalate(Throwable cause, Trace trace) -> crashed(cause, trace, false);
                 case ControlRequest.Passivate() -> passivateIfIdle(position);
                 case ControlRequest.PassivateIfDue() -> {
-                    IdleTimer quiet = idleness;
+                    IdleTimer quiet = idleTimer;
                     if (quiet != null && !(quiet.isDue() && passivateIfIdle(position))) {
-                        quiet.lookAgain();
+                        quiet.reschedule();
                     }
                 }
             }
@@ -218,7 +218,7 @@ final class Lifecycle<T> {
 
     private boolean passivateIfIdle(Envelope position) {
         boolean idle = cell.backlog() == 0
-                && !cell.extras().hasTies()
+                && !cell.extras().preventsPassivation()
                 && !(cell.instance instanceof LocalActor.Busy busy && busy.isBusy());
         if (idle) {
             end(Ending.PASSIVATE, position);
@@ -240,21 +240,21 @@ final class Lifecycle<T> {
         Extras<T> extras = cell.extras();
         if (why == Ending.STOP) {
             cell.close();
-            extras.discardStash(true, trouble);
+            extras.discardStash(true, pendingCrash);
             for (Envelope at = drainedTo == null ? position : drainedTo; !(at instanceof Signal.End); ) {
                 Envelope successor = at.awaitNext();
-                successor.discard(cell, DeadLetter.Reason.STOPPED, trouble);
+                successor.discard(cell, DeadLetter.Reason.STOPPED, pendingCrash);
                 cell.take(at, successor);
                 at = successor;
                 drainedTo = at;
             }
         } else if (why == Ending.QUIT) {
-            extras.discardStash(false, trouble);
+            extras.discardStash(false, pendingCrash);
         }
         if (why == Ending.RESTART) {
-            extras.endInstance(AskException.Reason.CRASHED, "restarted", trouble);
+            extras.endInstance(AskException.Reason.CRASHED, "restarted", pendingCrash);
         } else {
-            extras.endInstance(AskException.Reason.STOPPED, "stopped", trouble);
+            extras.endInstance(AskException.Reason.STOPPED, "stopped", pendingCrash);
         }
         Family children = extras.childrenIfAny();
         if (children != null) {
@@ -286,7 +286,7 @@ final class Lifecycle<T> {
             }
             case RESTART -> {
                 if (delayNanos > 0) {
-                    pause = new Pause(clock().nanoTime(), clock().schedule(delayNanos, cell::nudge));
+                    pause = new Pause(clock().nanoTime(), clock().schedule(delayNanos, cell::signalControl));
                 }
             }
             case PASSIVATE, QUIT -> {
@@ -294,10 +294,10 @@ final class Lifecycle<T> {
                 boolean unstashed = cell.extras().hasUnstashed();
                 if (ending == Ending.QUIT
                         ? !unstashed && cell.tryRetire(position)
-                        : watchers.endUnseen(() -> cell.tryRetire(position))) {
+                        : watchers.endIfPassivated(() -> cell.tryRetire(position))) {
                     return die();
                 } else if (ending == Ending.QUIT) {
-                    watchers.takeUnless(cell::isClosed).forEach(watcher -> watcher.stopped(trouble));
+                    watchers.takeUnless(cell::isClosed).forEach(watcher -> watcher.stopped(pendingCrash));
                 }
             }
         }
@@ -316,7 +316,7 @@ final class Lifecycle<T> {
             return Step.SUSPEND;
         }
         cancelAlarms();
-        while (cell.extras().nextOrder() != null) {
+        while (cell.extras().nextRequest() != null) {
             // They were meant for the old instance.
         }
         cell.family.renew(cell);
@@ -342,31 +342,31 @@ final class Lifecycle<T> {
     private Step die() {
         phase = Phase.DEAD;
         lastInstance = null;
-        ThreadContext.current().countRest();
+        ThreadContext.current().countIdle();
         cell.leave();
         if (escalating && crash != null && cell.family.owner != null) {
-            cell.family.owner.order(new ControlRequest.Escalate(crash.cause(), crash.trace()));
+            cell.family.owner.request(new ControlRequest.Escalate(crash.cause(), crash.trace()));
         }
-        cell.extras().watchers().takeAll().forEach(watcher -> watcher.stopped(trouble));
+        cell.extras().watchers().takeAll().forEach(watcher -> watcher.stopped(pendingCrash));
         if (!removed) {
             removed = true;
-            cell.family.remove(cell, trouble);
+            cell.family.remove(cell, pendingCrash);
         }
-        TaskExecutor lane = cell.settings().lane();
-        if (lane != null) {
-            lane.release();
+        TaskExecutor dedicated = cell.settings().dedicated();
+        if (dedicated != null) {
+            dedicated.release();
         }
         return Step.DONE;
     }
 
     /** Lets a pool's watchers learn of the crash that ended its last member. Any thread, before the stop. */
-    void blame(@Nullable Throwable cause) {
-        trouble = cause;
+    void inheritCrash(@Nullable Throwable cause) {
+        pendingCrash = cause;
     }
 
     private void forgetCrash() {
         crash = null;
-        trouble = null;
+        pendingCrash = null;
     }
 
     private @Nullable Trace crashTrace() {
@@ -381,9 +381,9 @@ final class Lifecycle<T> {
     }
 
     private void cancelAlarms() {
-        if (idleness != null) {
-            idleness.cancel();
-            idleness = null;
+        if (idleTimer != null) {
+            idleTimer.cancel();
+            idleTimer = null;
         }
         if (pause != null) {
             pause.alarm().cancel();

@@ -68,7 +68,7 @@ final class PoolTarget<T> extends Target<T> {
                 throw e;
             }
             if (member == null) {
-                envelope.discard(this, DeadLetter.Reason.STOPPED, parent.trouble());
+                envelope.discard(this, DeadLetter.Reason.STOPPED, parent.pendingCrash());
                 return false;
             } else if (pool.routing() == PoolPlan.Routing.BROADCAST) {
                 return broadcast(member, envelope, maxWaitNanos, context);

@@ -76,7 +76,7 @@ final class Shutdown {
         }
     }
 
-    /** Has the closer look again. */
+    /** Makes the closing thread check its condition again. */
     void wake() {
         Thread thread = closer.get();
         if (thread != null && !done) {
@@ -91,7 +91,7 @@ final class Shutdown {
         mailContext.refuseOutsiders();
         tree.visit(actor -> {
             if (actor instanceof Cell<?> cell && !cell.isIdle()) {
-                cell.nudge(); // cuts a backoff short, even one that is just beginning
+                cell.signalControl(); // cuts a backoff short, even one that is just beginning
             }
             return true;
         });
@@ -142,7 +142,7 @@ final class Shutdown {
         log.error("Closing {}: these actors ignore interrupts and are left running: {}", tree.name(), busyActors());
     }
 
-    /** A hook that began after the deadline is not to blame for it, and gets half of the grace to clean up in. */
+    /** A hook that began after the deadline gets half of the grace period before it is interrupted. */
     private boolean isSpared(@Nullable Envelope running) {
         return running instanceof Signal && !lateTurns.contains(running);
     }

@@ -78,7 +78,7 @@ final class TimersAndPipes<T> {
         return jobs.isEmpty();
     }
 
-    /** One ring. A periodic timer sets its next ring when this one arrives, so ticks cannot pile up. */
+    /** One firing. A periodic timer schedules the next when this one arrives, so ticks cannot pile up. */
     private final class Timer extends DeferredEnvelope implements Job, Runnable {
         private final String key;
         private final T message;

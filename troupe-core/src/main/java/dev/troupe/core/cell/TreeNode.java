@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> the messages
  */
-public abstract sealed class TreeNode<T> extends Mailbox<T> permits Cell {
+public abstract sealed class TreeNode<T> extends Mailbox<T> permits ControlledActor {
     final Family family;
 
     // Guarded by the family.

@@ -24,13 +24,13 @@ final class Watchdog implements Runnable {
     private static final long LONGEST_PERIOD_NANOS = 2_000_000_000;
     private static final long SHORTEST_PERIOD_NANOS = 1_000_000;
 
-    private record Sighting(long sinceNanos, boolean warned) {}
+    private record Observation(long sinceNanos, boolean warned) {}
 
     private final MailContext mailContext;
     private final Clock clock;
     private final LogLimit logLimit;
     private final long limitNanos;
-    private Map<Envelope, Sighting> running = Map.of(); // the clock's thread only
+    private Map<Envelope, Observation> running = Map.of(); // the clock's thread only
 
     Watchdog(MailContext mailContext) {
         this.mailContext = mailContext;
@@ -51,19 +51,19 @@ final class Watchdog implements Runnable {
 
     private void look() {
         MemoryReserve.restore();
-        mailContext.payDebts();
+        mailContext.startPendingActivations();
         long now = clock.nanoTime();
-        var seen = new HashMap<Envelope, Sighting>();
+        var seen = new HashMap<Envelope, Observation>();
         for (ThreadContext context : mailContext.turns()) {
             Envelope envelope = context.envelope();
             LocalActor<?> actor = context.actor();
             if (envelope != null && actor != null) {
-                Sighting sighting = running.getOrDefault(envelope, new Sighting(now, false));
-                boolean overdue = now - sighting.sinceNanos() >= limitNanos;
-                if (overdue && !sighting.warned() && logLimit.allows()) {
-                    warn(actor, context.thread(), now - sighting.sinceNanos());
+                Observation observation = running.getOrDefault(envelope, new Observation(now, false));
+                boolean overdue = now - observation.sinceNanos() >= limitNanos;
+                if (overdue && !observation.warned() && logLimit.allows()) {
+                    warn(actor, context.thread(), now - observation.sinceNanos());
                 }
-                seen.put(envelope, new Sighting(sighting.sinceNanos(), overdue));
+                seen.put(envelope, new Observation(observation.sinceNanos(), overdue));
             }
         }
         running = seen;

@@ -8,7 +8,7 @@ import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Those who want to know when one actor stops. Each is told once. */
+/** The watchers of one actor. Each is notified once, when the actor stops. */
 final class Watchers {
     // Guarded by this.
     private @Nullable Watcher first; // most actors have one at most
@@ -49,8 +49,8 @@ final class Watchers {
         return first == null && (later == null || later.isEmpty());
     }
 
-    /** Ends the list if no watcher keeps the actor running and it can retire, so that none of those sees a passivation. */
-    synchronized boolean endUnseen(BooleanSupplier retire) {
+    /** Retires a passivating actor and closes the list, unless a watcher keeps it running. Returns whether it did. */
+    synchronized boolean endIfPassivated(BooleanSupplier retire) {
         ended = !keepRunning() && retire.getAsBoolean();
         return ended;
     }

@@ -8,7 +8,7 @@ import dev.troupe.core.spi.mail.MailContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How an actor runs. Like actors share one instance, which keeps each of them small.
+ * How an actor runs. Actors with equal settings share one instance, which keeps each of them small.
  *
  * @param mailContext the system
  * @param capacity how many messages may wait
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param supervisor who decides on a crash
  * @param idleNanos the idle time before passivation, or 0 for never
  * @param blockingProfile what the scheduler has learned of such actors
- * @param lane the actor's own thread, if it has one
+ * @param dedicated the actor's own thread, if it has one
  * @param attachment what the actor's entity table attached to it
  */
 public record ActorSettings(
@@ -26,7 +26,7 @@ public record ActorSettings(
         Supervisor supervisor,
         long idleNanos,
         BlockingProfile blockingProfile,
-        @Nullable TaskExecutor lane,
+        @Nullable TaskExecutor dedicated,
         @Nullable Object attachment) {
     /** Returns how many messages may wait when a tell is admitted to break a wait cycle (G6). */
     int hardLimit() {

@@ -27,30 +27,32 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It is a linked list of which only the tail is stored. An empty tail means idle, so one compare-and-set queues a
  * message, checks the bound and tells the sender whether to start an activation. The head travels with that activation.
- * The first envelope after idleness goes straight to the actor's hand, and the capacity counts those behind it.
+ * The first envelope after idleness goes straight to the handler, and the capacity counts those behind it.
  *
  * <p>The actor's cell extends this class, so that an idle actor is one object.
  *
  * @param <T> the messages
  */
 public abstract class Mailbox<T> extends LocalActor<T> implements Task.Owner {
-    // I1: whoever moves the tail away from null has made the one activation that owns the mailbox, until it rests.
+    // I1: whoever moves the tail away from null has made the one activation that owns the mailbox, until it goes idle.
     // I2: envelopes are numbered from 0 in each such busy period; tail.sequence - taken of them wait.
-    // I3: `taken` is 0 while the tail is null. The owner resets it while the tail is RESTING, which senders wait out.
+    // I3: `taken` is 0 while the tail is null. The owner resets it while the tail is GOING_IDLE, which senders wait
+    // out.
     // I4: an End tail is final.
     // I5: a sender's stack may overflow at any call. The catch blocks after a compare-and-set therefore finish its job,
-    //     or leave it to MailContext.payDebts, without calling anything.
+    //     or leave it to MailContext.startPendingActivations, without calling anything.
     private static final VarHandle TAIL = Handles.field(Mailbox.class, "tail", Envelope.class);
     private static final VarHandle TAKEN = Handles.field(Mailbox.class, "taken", int.class);
-    private static final VarHandle ROOM = Handles.field(Mailbox.class, "room", WaitingSenders.class);
-    private static final int FIRST_GIVE_WAY_SPINS = 96; // four senders: 8M messages/s with 1, 25M with 16, 40M with 128
-    private static final Envelope RESTING = new Signal(null, null);
+    private static final VarHandle WAITING_SENDERS =
+            Handles.field(Mailbox.class, "waitingSenders", WaitingSenders.class);
+    private static final int FIRST_BACKOFF_SPINS = 96; // four senders: 8M messages/s with 1, 25M with 16, 40M with 128
+    private static final Envelope GOING_IDLE = new Signal(null, null);
 
     private final ActorSettings settings;
     private volatile @Nullable Envelope tail;
     private volatile int taken; // written by the owner
     private volatile @Nullable MailboxCursor cursor; // written by the owner; while there is one, `taken` lags behind it
-    private volatile @Nullable WaitingSenders room;
+    private volatile @Nullable WaitingSenders waitingSenders;
 
     /** Creates an idle mailbox. */
     protected Mailbox(ActorSettings settings) {
@@ -97,7 +99,7 @@ public abstract class Mailbox<T> extends LocalActor<T> implements Task.Owner {
                 }
             } else if (last instanceof Signal.End end) {
                 return end.retired ? Offer.RETIRED : Offer.CLOSED;
-            } else if (last == RESTING) {
+            } else if (last == GOING_IDLE) {
                 Envelope.backOff(spins++);
             } else {
                 int sequence = last.sequence + 1;
@@ -111,7 +113,7 @@ public abstract class Mailbox<T> extends LocalActor<T> implements Task.Owner {
                         }
                         return Offer.QUEUED;
                     }
-                    giveWay(envelope, collisions++, sequence - taken);
+                    backOffAfterCollision(envelope, collisions++, sequence - taken);
                 } else if (tail == last) {
                     return Offer.FULL;
                 }
@@ -121,11 +123,12 @@ public abstract class Mailbox<T> extends LocalActor<T> implements Task.Owner {
 
     /**
      * Senders that take turns on the tail each pay for a cache miss, so one that keeps losing lets the other go on. It
-     * waits only as far as the actor has other mail to get on with. Asks and notices come singly, so they first retry.
+     * waits only as far as the actor has other mail to get on with. Asks, timers and pipes come singly, so they first
+     * retry.
      */
-    private static void giveWay(Envelope envelope, int collisions, int backlog) {
+    private static void backOffAfterCollision(Envelope envelope, int collisions, int backlog) {
         int round = envelope instanceof Ask<?> || envelope instanceof DeferredEnvelope ? collisions - 1 : collisions;
-        for (int i = round < 0 ? 0 : Math.min(backlog, FIRST_GIVE_WAY_SPINS) << Math.min(round, 3); i > 0; i--) {
+        for (int i = round < 0 ? 0 : Math.min(backlog, FIRST_BACKOFF_SPINS) << Math.min(round, 3); i > 0; i--) {
             Thread.onSpinWait();
         }
     }
@@ -158,7 +161,7 @@ public abstract class Mailbox<T> extends LocalActor<T> implements Task.Owner {
                 activate(envelope, context);
             } catch (VirtualMachineError e) {
                 synchronized (mailContext) {
-                    mailContext.debts = new Object[] {envelope, mailContext.debts};
+                    mailContext.pendingActivations = new Object[] {envelope, mailContext.pendingActivations};
                 }
                 throw e;
             }
@@ -170,7 +173,7 @@ public abstract class Mailbox<T> extends LocalActor<T> implements Task.Owner {
     @Override
     public final boolean refuse(Envelope envelope, Offer offer) {
         if (offer != Offer.FULL) {
-            envelope.discard(this, DeadLetter.Reason.STOPPED, trouble());
+            envelope.discard(this, DeadLetter.Reason.STOPPED, pendingCrash());
         } else if (Thread.currentThread().isInterrupted() && settings.overflow() == Overflow.WAIT) {
             envelope.discard(this, DeadLetter.Reason.INTERRUPTED, null);
         } else {
@@ -182,8 +185,8 @@ public abstract class Mailbox<T> extends LocalActor<T> implements Task.Owner {
     private Offer awaitRoom(Envelope envelope, long maxWaitNanos, ThreadContext context) {
         Clock clock = mailContext().scheduler().timeouts();
         long start = clock.nanoTime();
-        ROOM.compareAndSet(this, (WaitingSenders) null, new WaitingSenders());
-        WaitingSenders line = Objects.requireNonNull(room);
+        WAITING_SENDERS.compareAndSet(this, (WaitingSenders) null, new WaitingSenders());
+        WaitingSenders line = Objects.requireNonNull(waitingSenders);
         WaitingSenders.Sender sender = line.join();
         try {
             while (true) {
@@ -212,10 +215,10 @@ public abstract class Mailbox<T> extends LocalActor<T> implements Task.Owner {
 
     @Override
     protected final void activate(Envelope first, ThreadContext context) {
-        TaskExecutor lane = settings.lane();
+        TaskExecutor dedicated = settings.dedicated();
         TaskRunner runner = context.runnerOf(settings.mailContext());
-        if (lane != null) {
-            lane.activate(first);
+        if (dedicated != null) {
+            dedicated.activate(first);
         } else if (runner != null) {
             runner.activate(first, (Mailbox<?>) context.actor());
         } else {
@@ -233,7 +236,7 @@ public abstract class Mailbox<T> extends LocalActor<T> implements Task.Owner {
                     activate(signal, ThreadContext.current());
                 } catch (VirtualMachineError e) {
                     synchronized (mailContext) {
-                        mailContext.debts = new Object[] {signal, mailContext.debts};
+                        mailContext.pendingActivations = new Object[] {signal, mailContext.pendingActivations};
                     }
                     throw e;
                 }
@@ -249,7 +252,7 @@ public abstract class Mailbox<T> extends LocalActor<T> implements Task.Owner {
             Envelope last = tail;
             if (last instanceof Signal.End) {
                 return;
-            } else if (last == RESTING) {
+            } else if (last == GOING_IDLE) {
                 Envelope.backOff(spins++);
                 continue;
             }
@@ -263,7 +266,7 @@ public abstract class Mailbox<T> extends LocalActor<T> implements Task.Owner {
                         activate(end, ThreadContext.current());
                     } catch (VirtualMachineError e) {
                         synchronized (mailContext) {
-                            mailContext.debts = new Object[] {end, mailContext.debts};
+                            mailContext.pendingActivations = new Object[] {end, mailContext.pendingActivations};
                         }
                         throw e;
                     }
@@ -294,7 +297,7 @@ public abstract class Mailbox<T> extends LocalActor<T> implements Task.Owner {
     public final int backlog() {
         while (true) {
             Envelope last = tail;
-            if (last == null || last == RESTING) {
+            if (last == null || last == GOING_IDLE) {
                 return 0;
             }
             int waiting = last.sequence - takenExactly();
@@ -322,14 +325,14 @@ public abstract class Mailbox<T> extends LocalActor<T> implements Task.Owner {
         TAKEN.setRelease(this, successor.sequence); // partner: the volatile reads of `taken`; see also wakeSenders
     }
 
-    /** Begins a stretch in which the owner takes envelopes through the cursor, and touches nothing here. */
+    /** Begins a batch, in which the owner takes envelopes through the cursor, and touches nothing here. */
     public final MailboxCursor openCursor() {
         var opened = new MailboxCursor(taken);
         cursor = opened;
         return opened;
     }
 
-    /** Ends that stretch. */
+    /** Ends that batch. */
     public final void closeCursor(MailboxCursor open) {
         TAKEN.setRelease(this, open.taken); // published by the write of `cursor`
         cursor = null;
@@ -343,8 +346,8 @@ public abstract class Mailbox<T> extends LocalActor<T> implements Task.Owner {
         }
     }
 
-    /** Ends the stretch, if there is one, after its running turn. Any thread, after it has changed the actor's fields. */
-    public final void breakStride() {
+    /** Ends the batch, if there is one, after its running turn. Any thread, after it has changed the actor's fields. */
+    public final void endBatch() {
         MailboxCursor open = cursor;
         if (open != null) {
             open.stale = true;
@@ -352,11 +355,11 @@ public abstract class Mailbox<T> extends LocalActor<T> implements Task.Owner {
     }
 
     /** Gives up the mailbox if nothing is behind this position. Otherwise {@link Envelope#awaitNext} will return. */
-    public final boolean tryRest(Envelope position) {
+    public final boolean tryGoIdle(Envelope position) {
         if (position.sequence == 0) {
             return TAIL.compareAndSet(this, position, (Envelope) null);
         }
-        if (!TAIL.compareAndSet(this, position, RESTING)) {
+        if (!TAIL.compareAndSet(this, position, GOING_IDLE)) {
             return false;
         }
         TAKEN.setRelease(this, 0); // published by the write of `tail`
@@ -381,13 +384,13 @@ public abstract class Mailbox<T> extends LocalActor<T> implements Task.Owner {
 
     /** Returns whether a sender seems to wait for room. */
     protected final boolean hasWaitingSenders() {
-        WaitingSenders line = room;
+        WaitingSenders line = waitingSenders;
         return line != null && line.isOccupied();
     }
 
     /** Wakes as many waiting senders as there is room for. */
     protected final void wakeSenders() {
-        WaitingSenders line = room;
+        WaitingSenders line = waitingSenders;
         if (line != null) {
             VarHandle.fullFence(); // orders take() before the look at the line
             if (line.isOccupied()) {

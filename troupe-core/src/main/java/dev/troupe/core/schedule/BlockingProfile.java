@@ -7,29 +7,29 @@ package dev.troupe.core.schedule;
 public final class BlockingProfile {
     private static final int QUICK_RUNS_TO_FORGET = 256;
 
-    private int wariness;
+    private int quickRunsLeft;
 
     /** Whether a turn tends to go on working after a tell, so that the receiver should not wait for its end. */
-    boolean lingers;
+    boolean worksAfterTell;
 
-    /** Whether the last task that ran without a place took so long that making way after a few turns is wasted. */
+    /** Whether the last task that ran without a place took so long that it should get more turns in a row. */
     boolean blocksForLong;
 
-    /** Starts with no suspicion. */
+    /** Starts by assuming that turns do not block. */
     public BlockingProfile() {}
 
     /** Returns whether a turn is likely to block, so that its worker should hand on its place first. */
     boolean blocks() {
-        return wariness > 0;
+        return quickRunsLeft > 0;
     }
 
     void sawBlocking() {
-        if (wariness != QUICK_RUNS_TO_FORGET) {
-            wariness = QUICK_RUNS_TO_FORGET;
+        if (quickRunsLeft != QUICK_RUNS_TO_FORGET) {
+            quickRunsLeft = QUICK_RUNS_TO_FORGET;
         }
     }
 
     void sawQuickRun() {
-        wariness--;
+        quickRunsLeft--;
     }
 }

@@ -41,10 +41,10 @@ final class Carriers {
     }
 
     /**
-     * Gets a free carrier to take the virtual threads that were queued while none was free. Raising the parallelism
+     * Makes a free carrier take the virtual threads that were queued while none was free. Raising the parallelism
      * wakes no carrier. Only a submission to an empty queue does, and a new thread most likely submits to one.
      */
-    static void rouse(Threads threads) {
+    static void wakeCarrier(Threads threads) {
         VirtualThreadSchedulerMXBean known = pool;
         if (known != null
                 && known.getQueuedVirtualThreadCount() > 0
@@ -55,8 +55,8 @@ final class Carriers {
     }
 
     /**
-     * Returns whether a runnable virtual thread is waiting for a carrier, rather than occupying one. Only its description
-     * tells the two apart: that of a mounted thread goes on to name the carrier.
+     * Returns whether a runnable virtual thread is waiting for a carrier, rather than occupying one. Only its
+     * description tells the two apart: that of a mounted thread goes on to name the carrier.
      */
     static boolean isQueued(Thread thread) {
         return thread.toString().endsWith("/runnable");

@@ -40,7 +40,7 @@ final class DedicatedThread implements TaskExecutor {
         @Override
         public void run() {
             RuntimeLoop.run(others, "an actor's platform thread", () -> !released, this::runNext);
-            vacate();
+            threadEnded();
         }
 
         private void runNext() {

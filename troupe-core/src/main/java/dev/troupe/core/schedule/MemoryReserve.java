@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
  * Lets the runtime finish one of its own steps when the heap is full (G11). A step that cannot be abandoned half-way
  * catches the {@link OutOfMemoryError}, calls {@link #awaitMemory} and tries again.
  *
- * <p>Waiting alone would not do when the heap is full of one actor's state, since only that actor's restart frees it. So
- * the JVM holds one block in reserve, which the first such step releases.
+ * <p>Waiting alone would not do when the heap is full of one actor's state, since only that actor's restart frees it.
+ * So the JVM holds one block in reserve, which the first such step releases.
  */
 public final class MemoryReserve {
     private static final long PAUSE_NANOS = 10_000_000;

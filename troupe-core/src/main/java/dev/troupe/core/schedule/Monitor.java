@@ -12,14 +12,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * Looks at the workers every millisecond, so that no turn has to read a clock. It ends long activations, takes the
  * place of a worker that blocks or computes for long, keeps carriers free for other virtual threads (G7), and wakes
- * {@link Sleeper}s. It parks while the system is idle, and its thread keeps the JVM alive (G10).
+ * {@link UntimedWait}s. It parks while the system is idle, and its thread keeps the JVM alive (G10).
  */
-final class Monitor implements Consumer<Sleeper> {
-    // I1: the monitor rests only while every place is free. It writes `resting` and then looks; whoever takes
-    //     a place or lists a sleeper does that first and then calls wake().
+final class Monitor implements Consumer<UntimedWait> {
+    // I1: the monitor sleeps only while every place is free. It writes `sleeping` and then looks; whoever takes
+    //     a place or lists an untimed wait does that first and then calls wake().
     private static final long TICK_NANOS = 1_000_000;
     private static final long SLOW_TICK_NANOS = 20_000_000; // while only workers without a place have tasks
-    private static final long REST_NANOS = 2_000_000_000;
+    private static final long SLEEP_NANOS = 2_000_000_000;
     private static final int IDLE_TICKS = 20;
     private static final int LONG_TURN_TICKS = 2;
     private static final int WORKERS_SURVEYED_PER_TICK = 32;
@@ -28,23 +28,23 @@ final class Monitor implements Consumer<Sleeper> {
     private static final int SPARES_KEPT_WHILE_BUSY = 1024;
     private static final int MAX_LONG_TURNS = 256;
 
-    /** What the monitor remembers of one worker. Monitor thread only. */
-    static final class Sighting {
+    /** What the monitor has observed of one worker. Monitor thread only. */
+    static final class Observation {
         private int sameTurn; // looks in a row that found it in one turn
         private int running; // looks in a row that found it running, with no park in between
         private int parks;
-        private long lookedAt;
+        private long observedAtTick;
     }
 
     private final WorkerScheduler scheduler;
     private final boolean addCarriers;
     private final Thread thread;
-    private final Queue<Sleeper> arrivals = new ConcurrentLinkedQueue<>();
-    private volatile boolean resting;
+    private final Queue<UntimedWait> arrivals = new ConcurrentLinkedQueue<>();
+    private volatile boolean sleeping;
     private volatile boolean ended;
 
     // Monitor thread only.
-    private final List<Sleeper> sleepers = new ArrayList<>();
+    private final List<UntimedWait> untimedWaits = new ArrayList<>();
     private long ticks;
     private long nextSurvey;
     private boolean anyInTurn;
@@ -66,8 +66,8 @@ final class Monitor implements Consumer<Sleeper> {
     }
 
     void wake() {
-        if (resting) {
-            resting = false;
+        if (sleeping) {
+            sleeping = false;
             LockSupport.unpark(thread);
         }
     }
@@ -77,8 +77,8 @@ final class Monitor implements Consumer<Sleeper> {
     }
 
     @Override
-    public void accept(Sleeper sleeper) {
-        arrivals.add(sleeper);
+    public void accept(UntimedWait untimedWait) {
+        arrivals.add(untimedWait);
         wake();
         if (ended) {
             releaseArrivals();
@@ -89,71 +89,71 @@ final class Monitor implements Consumer<Sleeper> {
         RuntimeLoop.run(scheduler, "the monitor", () -> !scheduler.closed, this::tick);
         claimCarriers(0);
         ended = true;
-        sleepers.forEach(Sleeper::delist);
+        untimedWaits.forEach(UntimedWait::delist);
         releaseArrivals();
     }
 
     private void tick() {
         Thread.interrupted();
         LockSupport.parkNanos(this, TICK_NANOS);
-        resting = false;
+        sleeping = false;
         ticks++;
-        watchSleepers();
+        watchUntimedWaits();
         watchPlaces();
         if (ticks >= nextSurvey) {
             survey();
         }
         if (ticks % TICKS_BETWEEN_TRIMS == 0) {
-            tidy(SPARES_KEPT_WHILE_BUSY);
+            trim(SPARES_KEPT_WHILE_BUSY);
         }
         scheduler.signalIfWork(); // in case a sender had no stack left to do so
         idleTicks = isIdle() ? idleTicks + 1 : 0;
         if (idleTicks >= IDLE_TICKS) {
             idleTicks = 0;
-            rest();
+            sleepWhileIdle();
         }
     }
 
     private boolean isIdle() {
-        return scheduler.allPlacesFree() && !scheduler.hasWork() && sleepers.isEmpty() && arrivals.isEmpty();
+        return scheduler.allPlacesFree() && !scheduler.hasWork() && untimedWaits.isEmpty() && arrivals.isEmpty();
     }
 
-    private void rest() {
-        resting = true;
-        while (resting && isIdle() && !scheduler.closed) {
+    private void sleepWhileIdle() {
+        sleeping = true;
+        while (sleeping && isIdle() && !scheduler.closed) {
             ticks += SLOW_TICK_NANOS / TICK_NANOS;
             survey();
             if (anyInTurn) {
                 LockSupport.parkNanos(this, SLOW_TICK_NANOS * (1 + scheduler.workers.size() / 256));
             } else {
                 claimCarriers(0);
-                tidy(scheduler.places.length);
-                LockSupport.parkNanos(this, REST_NANOS);
+                trim(scheduler.places.length);
+                LockSupport.parkNanos(this, SLEEP_NANOS);
             }
             Thread.interrupted();
         }
-        resting = false;
+        sleeping = false;
     }
 
-    private void tidy(int spares) {
+    private void trim(int spares) {
         scheduler.trimSpares(spares);
         scheduler.threads.prune();
     }
 
     private void releaseArrivals() {
-        for (Sleeper sleeper = arrivals.poll(); sleeper != null; sleeper = arrivals.poll()) {
-            sleeper.delist();
+        for (UntimedWait untimedWait = arrivals.poll(); untimedWait != null; untimedWait = arrivals.poll()) {
+            untimedWait.delist();
         }
     }
 
-    private void watchSleepers() {
-        for (Sleeper sleeper = arrivals.poll(); sleeper != null; sleeper = arrivals.poll()) {
-            sleepers.add(sleeper);
+    private void watchUntimedWaits() {
+        for (UntimedWait untimedWait = arrivals.poll(); untimedWait != null; untimedWait = arrivals.poll()) {
+            untimedWaits.add(untimedWait);
         }
-        sleepers.removeIf(sleeper -> {
-            boolean still = sleeper.isStill();
+        untimedWaits.removeIf(untimedWait -> {
+            boolean still = untimedWait.isStill();
             if (still) {
-                sleeper.delist();
+                untimedWait.delist();
             }
             return still;
         });
@@ -165,44 +165,45 @@ final class Monitor implements Consumer<Sleeper> {
             Carriers.prepare(scheduler.threads);
         }
         starvedTicks = busyTicks > 1 && Carriers.haveQueue() ? starvedTicks + 1 : 0;
-        boolean breathe = starvedTicks > 0 && starvedTicks % 2 == 0;
+        boolean yieldCarrier = starvedTicks > 0 && starvedTicks % 2 == 0;
         for (Place place : scheduler.places) {
             Worker worker = place.holder.get();
             if (worker != null) {
-                worker.breathe = breathe;
+                worker.yieldCarrier = yieldCarrier;
                 watch(place, worker);
             }
         }
     }
 
     private void watch(Place place, Worker worker) {
-        BlockingProfile blockingProfile = look(worker);
+        BlockingProfile blockingProfile = observe(worker);
         if (blockingProfile == null) {
             return;
         }
-        boolean blocked = worker.sighting.running == 0;
-        if (blocked || worker.sighting.sameTurn > 0) {
+        boolean blocked = worker.observation.running == 0;
+        if (blocked || worker.observation.sameTurn > 0) {
             passOnSlot(worker);
         }
         if (blocked) {
             blockingProfile.sawBlocking();
         }
-        // The more long turns share the cores, the longer any turn takes, so the more patience.
-        boolean overdue = worker.sighting.sameTurn >= LONG_TURN_TICKS + longTurns / scheduler.places.length;
+        // The more long turns share the cores, the longer any turn takes, so the longer a turn may last before it loses
+        // its place.
+        boolean overdue = worker.observation.sameTurn >= LONG_TURN_TICKS + longTurns / scheduler.places.length;
         if (blocked || (overdue && longTurns < MAX_LONG_TURNS && scheduler.hasWork())) {
             scheduler.free(place, worker);
             scheduler.signalIfWork();
         }
     }
 
-    /** Updates a worker's sighting, and returns the habit of its task, or null if it is between tasks. */
-    private @Nullable BlockingProfile look(Worker worker) {
-        Sighting seen = worker.sighting;
-        TaskRunner.Occupant occupant = worker.occupant;
-        BlockingProfile blockingProfile = occupant == null ? null : occupant.blockingProfile();
-        if (seen.lookedAt != ticks) {
-            seen.lookedAt = ticks;
-            seen.sameTurn = worker.callTime() && blockingProfile != null ? seen.sameTurn + 1 : 0;
+    /** Updates a worker's observation, and returns the blocking profile of its task, or null if it is between tasks. */
+    private @Nullable BlockingProfile observe(Worker worker) {
+        Observation seen = worker.observation;
+        TaskRunner.ThreadState threadState = worker.threadState;
+        BlockingProfile blockingProfile = threadState == null ? null : threadState.blockingProfile();
+        if (seen.observedAtTick != ticks) {
+            seen.observedAtTick = ticks;
+            seen.sameTurn = worker.requestTaskEnd() && blockingProfile != null ? seen.sameTurn + 1 : 0;
             int parks = worker.parks;
             boolean runnable = worker.thread.getState() == Thread.State.RUNNABLE;
             seen.running = !runnable ? 0 : parks == seen.parks ? seen.running + 1 : 1;
@@ -222,32 +223,32 @@ final class Monitor implements Consumer<Sleeper> {
     private void survey() {
         int surveyed = 0;
         int inLongTurn = 0;
-        int hogs = 0;
+        int carriersHeld = 0;
         anyInTurn = false;
         for (Worker worker : scheduler.workers) {
             surveyed++;
-            BlockingProfile blockingProfile = look(worker);
-            anyInTurn |= blockingProfile != null || worker.sighting.running > 0;
-            if (worker.sighting.sameTurn > 0) {
+            BlockingProfile blockingProfile = observe(worker);
+            anyInTurn |= blockingProfile != null || worker.observation.running > 0;
+            if (worker.observation.sameTurn > 0) {
                 passOnSlot(worker); // it may have filled the slot just after it lost its place
             }
-            if (worker.sighting.running > 1 && worker.thread.isVirtual()) {
-                boolean longTurn = worker.sighting.sameTurn > 0 && !Carriers.isQueued(worker.thread);
+            if (worker.observation.running > 1 && worker.thread.isVirtual()) {
+                boolean longTurn = worker.observation.sameTurn > 0 && !Carriers.isQueued(worker.thread);
                 inLongTurn += longTurn ? 1 : 0;
-                hogs += longTurn || holdsPlace(worker) ? 1 : 0;
+                carriersHeld += longTurn || holdsPlace(worker) ? 1 : 0;
             }
         }
         nextSurvey = ticks + 1 + surveyed / WORKERS_SURVEYED_PER_TICK;
         longTurns = inLongTurn;
-        if (hogs > 0) {
+        if (carriersHeld > 0) {
             Carriers.prepare(scheduler.threads);
         }
-        if (hogs >= carriersClaimed || ticks - carriersNeededAt > TICKS_TO_KEEP_CARRIERS) {
+        if (carriersHeld >= carriersClaimed || ticks - carriersNeededAt > TICKS_TO_KEEP_CARRIERS) {
             carriersNeededAt = ticks;
-            claimCarriers(hogs);
+            claimCarriers(carriersHeld);
         }
         if (longTurns > 0) {
-            Carriers.rouse(scheduler.threads);
+            Carriers.wakeCarrier(scheduler.threads);
         }
         if (longTurns >= Carriers.count() && scheduler.hasWork()) {
             rescue();
@@ -275,7 +276,7 @@ final class Monitor implements Consumer<Sleeper> {
         int rescuers = 0;
         for (Worker worker : scheduler.workers) {
             if (!worker.thread.isVirtual()) {
-                if (worker.sighting.sameTurn < LONG_TURN_TICKS + rescuers++) {
+                if (worker.observation.sameTurn < LONG_TURN_TICKS + rescuers++) {
                     return;
                 }
             }

@@ -1,8 +1,8 @@
 package dev.troupe.core.schedule;
 
 /**
- * Keeps a subclass's fields off the cache line of the object that the collector puts before it. It is for an object that
- * one thread writes for every message.
+ * Keeps a subclass's fields off the cache line of the object that the collector puts before it. It is for an object
+ * that one thread writes for every message.
  */
 @SuppressWarnings("MultiVariableDeclaration")
 public abstract class Padded {

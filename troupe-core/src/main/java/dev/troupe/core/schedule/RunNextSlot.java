@@ -38,7 +38,9 @@ final class RunNextSlot {
         TASK.setRelease(this, next); // partners: exchange and steal
     }
 
-    /** The worker's next call is {@link #take}, or {@link #takeClaimed} after a compare-and-set has made the owner idle. */
+    /**
+     * The worker's next call is {@link #take}, or {@link #takeClaimed} after a compare-and-set has made the owner idle.
+     */
     @SuppressWarnings("ReferenceEquality")
     void claim(Task.Owner owner) {
         if (sender == owner) {

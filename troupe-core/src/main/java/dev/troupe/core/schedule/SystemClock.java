@@ -96,11 +96,11 @@ final class SystemClock implements Clock {
     }
 
     private void tick() {
-        boolean busy = takeIn();
-        ringDue();
+        boolean busy = sortIntake();
+        runDue();
         long planned = Math.min(nextDue(), busy ? nanoTime() + INTAKE_NANOS : Long.MAX_VALUE);
         wakeAt = planned;
-        boolean more = takeIn();
+        boolean more = sortIntake();
         if ((busy || !more) && !closed) {
             Thread.interrupted();
             LockSupport.parkNanos(this, Math.min(planned, nextDue()) - nanoTime());
@@ -108,7 +108,7 @@ final class SystemClock implements Clock {
     }
 
     /** Sorts in the new alarms that are still wanted, and returns whether there were any new ones. */
-    private boolean takeIn() {
+    private boolean sortIntake() {
         Entry top = unsorted != null ? unsorted : intake.getAndSet(null);
         unsorted = top;
         for (Entry entry = top; entry != null; entry = unsorted) {
@@ -125,19 +125,19 @@ final class SystemClock implements Clock {
         return top != null;
     }
 
-    private void ringDue() {
+    private void runDue() {
         for (long now = nanoTime(); nextDue() <= now; ) {
             Entry entry = sorted.element();
             Runnable action = entry.action;
             if (action != null) {
-                ring(action);
+                runAlarm(action);
             }
             entry.action = null;
             sorted.remove();
         }
     }
 
-    private static void ring(Runnable action) {
+    private static void runAlarm(Runnable action) {
         try {
             action.run();
         } catch (OutOfMemoryError e) {

@@ -9,17 +9,20 @@ import org.jspecify.annotations.Nullable;
 /** The thread that runs a task, as the task sees it. Only that thread calls its methods. */
 public abstract class TaskRunner {
     /** State that tasks keep per runner. */
-    public interface Occupant {
-        /** Returns the habit of the running task, if there is one. Another thread calls this, and accepts a stale answer. */
+    public interface ThreadState {
+        /**
+         * Returns the blocking profile of the running task, if there is one. Another thread calls this, and accepts a
+         * stale answer.
+         */
         @Nullable
         BlockingProfile blockingProfile();
 
         /** The runner will run no more tasks. */
-        void vacate();
+        void threadEnded();
     }
 
     /** Set by the first task that runs here. */
-    public volatile @Nullable Occupant occupant;
+    public volatile @Nullable ThreadState threadState;
 
     /** Asks the running task to end after its current turn. */
     protected volatile boolean timeUp;
@@ -38,7 +41,7 @@ public abstract class TaskRunner {
     protected TaskRunner() {}
 
     /** Returns whether a task that has taken this many turns should make way. */
-    public final boolean isSpent(int turns) {
+    public final boolean shouldEnd(int turns) {
         return turns >= budget || timeUp;
     }
 
@@ -53,7 +56,7 @@ public abstract class TaskRunner {
     /** Has the rest of the running task, which is about to return, run after others have had their chance. */
     public abstract void requeue(Task rest);
 
-    /** The running task goes on to another turn, so nothing should be kept waiting for its end. */
+    /** Queues the task that was to run next on this thread, since the running one goes on to another turn. */
     public void flush() {}
 
     /**
@@ -62,14 +65,14 @@ public abstract class TaskRunner {
      */
     public void aboutToEnd(Task.Owner owner) {}
 
-    /** This thread is about to wait. */
-    public void stepAside() {}
+    /** This thread is about to wait, so another should take over its work. */
+    public void releasePlace() {}
 
     /** The running task has unparked a thread. */
     public void woke(Thread thread) {}
 
     /** The running task has caught up with a stream of mail. Returns true after giving the sender time to get ahead. */
-    public boolean linger() {
+    public boolean awaitMoreMail() {
         return false;
     }
 
@@ -80,7 +83,10 @@ public abstract class TaskRunner {
         }
     }
 
-    /** Runs a task. If the runtime itself fails in it, as when the heap is full, it resumes the task until it is through. */
+    /**
+     * Runs a task. If the runtime itself fails in it, as when the heap is full, it resumes the task until it is
+     * through.
+     */
     protected final void runGuarded(Task task, Scheduler scheduler) {
         try {
             task.run(this);
@@ -96,16 +102,16 @@ public abstract class TaskRunner {
     }
 
     private void resume() {
-        stepAside();
+        releasePlace();
         Task task = Objects.requireNonNull(unfinished);
         unfinished = null;
         task.resume(this);
     }
 
-    /** Tells the occupant that this runner has ended. */
-    protected final void vacate() {
-        if (occupant != null) {
-            occupant.vacate();
+    /** Tells the thread's state that this runner has ended. */
+    protected final void threadEnded() {
+        if (threadState != null) {
+            threadState.threadEnded();
         }
     }
 }

@@ -12,7 +12,7 @@ public interface TaskScheduler extends Scheduler, TaskExecutor {
      * Parks until {@code over} holds after an {@link #unpark}, or for a few milliseconds, or until an interrupt. It is
      * much cheaper than a timed park, so every wait starts with it.
      */
-    void doze(Sleeper self, BooleanSupplier over);
+    void parkUntimed(UntimedWait self, BooleanSupplier over);
 
     /** Ends the scheduler's threads. It interrupts those that are still at work, and waits for them this long. */
     void close(long graceNanos);

@@ -40,8 +40,8 @@ public final class Threads {
     }
 
     /**
-     * Starts a virtual thread that the collector can free while it is parked. The JDK keeps a plain virtual thread reachable
-     * until it ends, but one that an executor made only for as long as that executor is.
+     * Starts a virtual thread that the collector can free while it is parked. The JDK keeps a plain virtual thread
+     * reachable until it ends, but one that an executor made only for as long as that executor is.
      */
     public static Thread startCollectable(ThreadFactory factory, Runnable work) {
         var made = new Thread[1];
@@ -119,7 +119,7 @@ public final class Threads {
         }
     }
 
-    /** A look can miss both a thread that ends meanwhile and one that it has started, so then "none" does not count. */
+    /** A scan can miss a thread started by one that ends meanwhile, so an empty result is checked again. */
     private List<Thread> others() {
         List<Thread> found;
         do {

@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Takes tasks from other places for one worker, where that pays. Actors that exchange brief messages run several times
- * slower on two cores than on one, since each message then moves cache lines. So the thief first watches a queue for a
- * moment, and leaves it alone if its holder gets through it quickly. That worker's thread only.
+ * slower on two cores than on one, since each message then moves cache lines. So the stealer first watches a queue for
+ * a moment, and leaves it alone if its holder gets through it quickly. That worker's thread only.
  */
 final class WorkStealer {
     private static final int MOST_TASKS = 256;

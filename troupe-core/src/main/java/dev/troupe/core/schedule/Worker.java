@@ -15,46 +15,46 @@ final class Worker extends TaskRunner {
     private static final int SLOT_RUNS_IN_A_ROW = 256;
     private static final int SAMPLE_MASK = 63;
     private static final int NEW_SLOT_MASK = 4095;
-    private static final long LINGERING_NANOS = 10_000;
+    private static final long WORK_AFTER_TELL_NANOS = 10_000;
     private static final long BLOCKING_NANOS = 20_000;
     private static final long LONG_BLOCKING_NANOS = 1_000_000;
     private static final long RETURN_SPIN_NANOS = 50_000; // for a woken platform thread to come back with its next ask
     private static final long CATCH_UP_NANOS = 20_000; // 50 µs measured no better
     private static final int TASKS_THAT_MAKE_A_BURST = 32;
     private static final long BURST_NANOS_PER_TASK = 2_000;
-    private static final long NAP_NANOS_PER_TASK = 500;
-    private static final long LONGEST_NAP_NANOS = 300_000; // 1 ms measured no better
-    private static final long BREATH_NANOS = 20_000;
+    private static final long BATCH_WAIT_NANOS_PER_TASK = 500;
+    private static final long LONGEST_BATCH_WAIT_NANOS = 300_000; // 1 ms measured no better
+    private static final long YIELD_NANOS = 20_000;
 
     final Thread thread;
 
     /** Asks this worker to park briefly, so that other virtual threads get its carrier. */
-    volatile boolean breathe;
+    volatile boolean yieldCarrier;
 
     /** Counts this worker's parks between tasks. The monitor reads it, and accepts a stale value. */
     int parks;
 
     /** What the monitor has noted of this worker. */
-    final Monitor.Sighting sighting = new Monitor.Sighting();
+    final Monitor.Observation observation = new Monitor.Observation();
 
     private final WorkerScheduler scheduler;
-    private final WorkStealer thief;
+    private final WorkStealer stealer;
     private final boolean rescuer;
-    private volatile @Nullable Place calledTo;
-    private volatile boolean dismissed;
+    private volatile @Nullable Place grantedPlace;
+    private volatile boolean retired;
 
     private volatile RunNextSlot slot = new RunNextSlot(); // written by this worker
 
     // This worker's thread only.
     private @Nullable Place place;
-    private boolean called; // from a call to a place until it is a spare again
+    private boolean active; // from being given a place until it is a spare again
     private boolean ended;
     private boolean searching;
     private boolean inboxFirst;
     private boolean wokeVirtual;
     private boolean wokePlatform;
     private boolean eager;
-    private long burst; // tasks from the inbox since this worker last napped or parked
+    private long burst; // tasks from the inbox since this worker last waited for a batch or parked
     private long burstStart;
     private int slotRuns;
     private int activations;
@@ -64,41 +64,41 @@ final class Worker extends TaskRunner {
     Worker(WorkerScheduler scheduler, boolean rescuer) {
         this.scheduler = scheduler;
         this.rescuer = rescuer;
-        thief = new WorkStealer(scheduler.places, scheduler::hasMail, System::nanoTime);
+        stealer = new WorkStealer(scheduler.places, scheduler::hasMail, System::nanoTime);
         thread = rescuer
-                ? scheduler.threads.platform("rescuer", true, this::live)
-                : scheduler.threads.virtual(this::live);
+                ? scheduler.threads.platform("rescuer", true, this::runThread)
+                : scheduler.threads.virtual(this::runThread);
     }
 
-    /** Wakes this spare worker, which now holds the place and counts as a searcher. */
-    void callTo(Place held) {
-        calledTo = held;
+    /** Wakes this spare worker. It now holds the place and counts as a searcher. */
+    void wakeWith(Place held) {
+        grantedPlace = held;
         LockSupport.unpark(thread);
     }
 
     /** Ends this spare worker. */
-    void dismiss() {
-        dismissed = true;
+    void retire() {
+        retired = true;
         LockSupport.unpark(thread);
     }
 
-    private void live() {
+    private void runThread() {
         RuntimeLoop.run(scheduler, "a worker", () -> !ended, this::serve);
         scheduler.workers.remove(this);
-        vacate();
+        threadEnded();
     }
 
-    /** Runs for the worker's whole life. After a failure it is called again, and goes on in the place that it had. */
+    /** Runs for the worker's whole life. After a failure it is called again, and the worker keeps its place. */
     private void serve() {
         scheduler.workers.add(this);
         if (rescuer) {
             rescue();
         } else {
-            while (called || awaitCall()) {
-                called = true;
+            while (active || awaitPlace()) {
+                active = true;
                 work();
                 scheduler.addSpare(this);
-                called = false;
+                active = false;
             }
         }
         ended = true;
@@ -113,17 +113,17 @@ final class Worker extends TaskRunner {
         }
     }
 
-    private boolean awaitCall() {
-        while (calledTo == null) {
-            if (dismissed) {
+    private boolean awaitPlace() {
+        while (grantedPlace == null) {
+            if (retired) {
                 return false;
             }
             parks++;
             LockSupport.park(this);
             Thread.interrupted();
         }
-        place = calledTo;
-        calledTo = null;
+        place = grantedPlace;
+        grantedPlace = null;
         searching = true;
         wokeVirtual = false;
         return true;
@@ -137,7 +137,7 @@ final class Worker extends TaskRunner {
                 if (hasPlace() && search()) { // the monitor may take it just after a task has ended
                     continue;
                 }
-                leave();
+                leavePlace();
                 return;
             }
             if (searching) {
@@ -147,7 +147,7 @@ final class Worker extends TaskRunner {
             }
             BlockingProfile blockingProfile = task.blockingProfile();
             if (blockingProfile.blocks()) {
-                runAside(task, blockingProfile);
+                runWithoutPlace(task, blockingProfile);
             } else {
                 runInPlace(task, blockingProfile);
             }
@@ -165,20 +165,20 @@ final class Worker extends TaskRunner {
         if (budget != TURNS_PER_TASK) { // the field may share a cache line with whatever is before this object
             budget = TURNS_PER_TASK;
         }
-        eager = blockingProfile.lingers;
+        eager = blockingProfile.worksAfterTell;
         runGuarded(task, scheduler);
         if (sampledAt != 0) {
-            boolean lingers = System.nanoTime() - sampledAt > LINGERING_NANOS;
-            if (blockingProfile.lingers != lingers) {
-                blockingProfile.lingers = lingers;
+            boolean worksAfterTell = System.nanoTime() - sampledAt > WORK_AFTER_TELL_NANOS;
+            if (blockingProfile.worksAfterTell != worksAfterTell) {
+                blockingProfile.worksAfterTell = worksAfterTell;
             }
             sampledAt = 0;
         }
     }
 
-    private void runAside(Task task, BlockingProfile blockingProfile) {
+    private void runWithoutPlace(Task task, BlockingProfile blockingProfile) {
         budget = blockingProfile.blocksForLong ? TURNS_PER_LONG_BLOCKING_TASK : TURNS_PER_BLOCKING_TASK;
-        stepAside();
+        releasePlace();
         long start = System.nanoTime();
         runGuarded(task, scheduler);
         long nanos = System.nanoTime() - start;
@@ -203,8 +203,8 @@ final class Worker extends TaskRunner {
         }
         slotRuns = 0;
         if (timeUp) {
-            if (breathe) {
-                giveWay();
+            if (yieldCarrier) {
+                parkBriefly();
             }
             timeUp = false;
         }
@@ -219,10 +219,10 @@ final class Worker extends TaskRunner {
     }
 
     /** Parks for real, since Thread.yield() never lets in a thread that was woken from outside the carriers. */
-    private void giveWay() {
-        breathe = false;
+    private void parkBriefly() {
+        yieldCarrier = false;
         parks++;
-        LockSupport.parkNanos(BREATH_NANOS);
+        LockSupport.parkNanos(YIELD_NANOS);
     }
 
     private @Nullable Task pollOwn() {
@@ -245,7 +245,7 @@ final class Worker extends TaskRunner {
     private @Nullable Task poll() {
         Task task = pollOwn();
         if (task == null) {
-            task = thief.steal(place);
+            task = stealer.steal(place);
             if (task != null && !searching) {
                 scheduler.signalIfWork(); // for the tasks that were in neither queue for a moment
             }
@@ -265,31 +265,31 @@ final class Worker extends TaskRunner {
             searching = true;
         }
         if (burst >= TASKS_THAT_MAKE_A_BURST) {
-            nap();
+            awaitBatch();
         }
-        long limit = wokePlatform ? RETURN_SPIN_NANOS : scheduler.patience.nanos(scheduler.hasFreePlace());
+        long limit = wokePlatform ? RETURN_SPIN_NANOS : scheduler.spinBudget.nanos(scheduler.hasFreePlace());
         wokePlatform = false;
         long start = System.nanoTime();
         for (long spun = 0; spun < limit; spun = System.nanoTime() - start) {
             if (scheduler.hasWork()) {
-                scheduler.patience.foundAfter(spun);
+                scheduler.spinBudget.foundAfter(spun);
                 return true;
             }
             Thread.onSpinWait();
         }
-        scheduler.patience.gaveUpAfter(limit);
+        scheduler.spinBudget.gaveUpAfter(limit);
         return false;
     }
 
     /** Lets an outside thread that sends fast, and waits for nothing, get ahead, so that each actor finds a batch. */
-    private void nap() {
+    private void awaitBatch() {
         boolean fast = System.nanoTime() - burstStart < burst * BURST_NANOS_PER_TASK;
         if (scheduler.someoneWaits) {
             scheduler.someoneWaits = false;
         } else if (fast) {
             spinFor(CATCH_UP_NANOS / 4);
             if (scheduler.hasWork()) {
-                spinFor(Math.min(burst * NAP_NANOS_PER_TASK, LONGEST_NAP_NANOS));
+                spinFor(Math.min(burst * BATCH_WAIT_NANOS_PER_TASK, LONGEST_BATCH_WAIT_NANOS));
             }
         }
         burst = 0;
@@ -302,9 +302,9 @@ final class Worker extends TaskRunner {
         }
     }
 
-    private void leave() {
+    private void leavePlace() {
         slot.fill(null, null); // it is empty, but would keep the last sender from being collected
-        thief.forget();
+        stealer.forget();
         burst = 0;
         if (place != null) {
             scheduler.free(place, this);
@@ -376,7 +376,7 @@ final class Worker extends TaskRunner {
     }
 
     @Override
-    public void stepAside() {
+    public void releasePlace() {
         if (place == null) {
             flush();
             return;
@@ -386,7 +386,7 @@ final class Worker extends TaskRunner {
         if (task != null) {
             place.tasks.add(task); // with no signal yet, so that one successor gets both the task and the place
         }
-        leave();
+        leavePlace();
     }
 
     @Override
@@ -396,7 +396,7 @@ final class Worker extends TaskRunner {
     }
 
     @Override
-    public boolean linger() {
+    public boolean awaitMoreMail() {
         if (wokeVirtual || place == null || slot.task != null || !scheduler.maySpin() || scheduler.hasWork()) {
             return false;
         }
@@ -419,8 +419,8 @@ final class Worker extends TaskRunner {
         return slot.steal();
     }
 
-    /** Asks the running task to make way, and returns whether it has yet to heed the last such request. */
-    boolean callTime() {
+    /** Asks the running task to end after its turn. Returns true if the last such request is still pending. */
+    boolean requestTaskEnd() {
         if (timeUp) {
             return true;
         }

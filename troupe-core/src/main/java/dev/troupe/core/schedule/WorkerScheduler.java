@@ -19,9 +19,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>There is one {@link Place} per core, and only a {@link Worker} that holds one takes tasks. A worker is a virtual
  * thread, so it can simply block; what matters is that its place goes to another worker first. It hands the place on
- * itself before a wait that the runtime knows of, and before a task whose {@link BlockingProfile} is to block. The first time
- * that a task blocks or computes for long unannounced, the {@link Monitor} takes the place away within a few
- * milliseconds and notes the habit. A worker without a place finishes its task, and then becomes a spare.
+ * itself before a wait that the runtime knows of, and before a task whose {@link BlockingProfile} is to block. The
+ * first time that a task blocks or computes for long unannounced, the {@link Monitor} takes the place away within a few
+ * milliseconds and notes that in the profile. A worker without a place finishes its task, and then becomes a spare.
  */
 public final class WorkerScheduler implements TaskScheduler {
     // I1: a queued task is seen by a worker. Whoever queues a task or frees a place then calls signal(), which does
@@ -34,10 +34,10 @@ public final class WorkerScheduler implements TaskScheduler {
     final Set<Worker> workers = ConcurrentHashMap.newKeySet();
     final Threads threads;
     final AtomicInteger searching = new AtomicInteger();
-    final SpinBudget patience = new SpinBudget();
+    final SpinBudget spinBudget = new SpinBudget();
     volatile boolean closed;
 
-    /** Set by any thread that starts to wait, which ends a worker's nap. Workers clear it now and then. */
+    /** Set by any thread that starts to wait, which ends a worker's wait for a batch. Workers clear it now and then. */
     volatile boolean someoneWaits;
 
     private final Liveness liveness = new Liveness();
@@ -84,13 +84,15 @@ public final class WorkerScheduler implements TaskScheduler {
             }
             Worker worker;
             try {
-                worker = freePlaces.get() == 0 ? null : Objects.requireNonNullElseGet(spares.pollFirst(), this::hire);
+                worker = freePlaces.get() == 0
+                        ? null
+                        : Objects.requireNonNullElseGet(spares.pollFirst(), this::startWorker);
             } catch (VirtualMachineError e) {
                 searching.decrementAndGet();
                 throw e;
             }
             if (worker != null && reservePlace()) {
-                worker.callTo(seat(worker));
+                worker.wakeWith(assignPlace(worker));
                 monitor.wake();
                 return;
             }
@@ -101,7 +103,7 @@ public final class WorkerScheduler implements TaskScheduler {
         }
     }
 
-    private Worker hire() {
+    private Worker startWorker() {
         var worker = new Worker(this, false);
         worker.thread.start();
         return worker;
@@ -113,7 +115,7 @@ public final class WorkerScheduler implements TaskScheduler {
         if (!reservePlace()) {
             return null;
         }
-        Place place = seat(worker);
+        Place place = assignPlace(worker);
         monitor.wake();
         return place;
     }
@@ -127,7 +129,7 @@ public final class WorkerScheduler implements TaskScheduler {
         return false;
     }
 
-    private Place seat(Worker worker) {
+    private Place assignPlace(Worker worker) {
         for (int i = 0; ; i = (i + 1) % places.length) {
             if (places[i].holder.get() == null && places[i].holder.compareAndSet(null, worker)) {
                 return places[i];
@@ -162,7 +164,7 @@ public final class WorkerScheduler implements TaskScheduler {
         for (int extra = spares.size() - keep; extra > 0; extra--) {
             Worker spare = spares.pollLast();
             if (spare != null) {
-                spare.dismiss();
+                spare.retire();
             }
         }
     }
@@ -226,7 +228,7 @@ public final class WorkerScheduler implements TaskScheduler {
 
     @Override
     public TaskExecutor dedicate(String name) {
-        monitor.wake(); // which prunes the threads of earlier lanes
+        monitor.wake(); // which prunes the threads of earlier dedicated actors
         return new DedicatedThread(name, threads, this);
     }
 
@@ -274,8 +276,8 @@ public final class WorkerScheduler implements TaskScheduler {
     }
 
     @Override
-    public void doze(Sleeper self, BooleanSupplier over) {
-        self.doze(monitor, over);
+    public void parkUntimed(UntimedWait self, BooleanSupplier over) {
+        self.parkUntimed(monitor, over);
     }
 
     @Override

@@ -22,7 +22,9 @@ import org.jspecify.annotations.Nullable;
 public abstract class SystemRuntime {
     private static volatile @Nullable Access access;
 
-    /** Reaches the package-private parts of {@link ActorSystem}, which installs it before any system or builder exists. */
+    /**
+     * Reaches the package-private parts of {@link ActorSystem}, which installs it before any system or builder exists.
+     */
     @Internal
     public interface Access {
         /** Returns the runtime of a system. */
@@ -84,8 +86,8 @@ public abstract class SystemRuntime {
     public abstract void removeEntities(String type);
 
     /**
-     * Keeps {@link ActorSystem#entities} from making local twins of entities that may live elsewhere. It may be repeated,
-     * and does not hinder {@link #entities}.
+     * Keeps {@link ActorSystem#entities} from making local twins of entities that may live elsewhere. It may be
+     * repeated, and does not hinder {@link #entities}.
      *
      * @param owner who has the type, as in "the cluster"
      * @throws IllegalArgumentException if {@code ActorSystem.entities} has registered the name already

@@ -8,7 +8,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** G7: a thief leaves a task alone only while its holder is about to get to it. The clock moves as the thief reads it. */
+/** G7: a thief leaves a task alone only while its holder is about to get to it. The clock moves as the stealer reads it. */
 class WorkStealerTest {
     private static final long TICK_NANOS = 100;
 
@@ -19,7 +19,7 @@ class WorkStealerTest {
     private boolean mail;
     private long now;
     private Runnable onTick = () -> {};
-    private final WorkStealer thief = new WorkStealer(places, () -> mail, () -> {
+    private final WorkStealer stealer = new WorkStealer(places, () -> mail, () -> {
         now += TICK_NANOS;
         onTick.run();
         return now;
@@ -66,7 +66,7 @@ class WorkStealerTest {
     }
 
     private boolean stealsWithin(int looks) {
-        return Stream.generate(() -> thief.steal(own)).limit(looks).anyMatch(Objects::nonNull);
+        return Stream.generate(() -> stealer.steal(own)).limit(looks).anyMatch(Objects::nonNull);
     }
 
     @ParameterizedTest
@@ -77,17 +77,17 @@ class WorkStealerTest {
         assertThat(stealsWithin(5)).isEqualTo(helps);
     }
 
-    /** The holder may be in a long turn, or waiting for the thief's carrier. */
+    /** The holder may be in a long turn, or waiting for the stealer's carrier. */
     @Test
     void oneLookTakesFromAHolderThatStandsStillHoweverQuickItWas() {
         Task task = queueIn(busy);
-        assertThat(thief.steal(own)).isSameAs(task);
+        assertThat(stealer.steal(own)).isSameAs(task);
 
         keepBusy(1, TICK_NANOS);
         assertThat(stealsWithin(10)).isFalse();
         onTick = () -> {};
 
-        assertThat(thief.steal(own)).isNotNull();
+        assertThat(stealer.steal(own)).isNotNull();
     }
 
     @Test
@@ -108,7 +108,7 @@ class WorkStealerTest {
         queueIn(busy);
         Task orphan = queueIn(places[1]);
 
-        assertThat(thief.steal(own)).isSameAs(orphan);
+        assertThat(stealer.steal(own)).isSameAs(orphan);
         assertThat(now).isZero();
     }
 
@@ -117,7 +117,7 @@ class WorkStealerTest {
         Task task = queueIn(busy);
         onTick = () -> busy.holder.set(null);
 
-        assertThat(thief.steal(own)).isSameAs(task);
+        assertThat(stealer.steal(own)).isSameAs(task);
         assertThat(now).isEqualTo(TICK_NANOS);
     }
 
@@ -126,8 +126,8 @@ class WorkStealerTest {
         Task task = queueIn(busy);
         mail = true;
 
-        assertThat(thief.steal(own)).isNull();
-        assertThat(thief.steal(null)).isSameAs(task);
+        assertThat(stealer.steal(own)).isNull();
+        assertThat(stealer.steal(null)).isSameAs(task);
         assertThat(now).isEqualTo(TICK_NANOS);
     }
 }

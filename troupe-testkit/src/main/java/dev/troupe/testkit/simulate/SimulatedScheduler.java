@@ -1,10 +1,10 @@
 package dev.troupe.testkit.simulate;
 
 import dev.troupe.AskException;
-import dev.troupe.core.schedule.Sleeper;
 import dev.troupe.core.schedule.Task;
 import dev.troupe.core.schedule.TaskExecutor;
 import dev.troupe.core.schedule.TaskScheduler;
+import dev.troupe.core.schedule.UntimedWait;
 import dev.troupe.core.spi.thread.Clock;
 import dev.troupe.core.spi.thread.Liveness;
 import java.time.Instant;
@@ -53,11 +53,6 @@ public final class SimulatedScheduler implements TaskScheduler, Clock {
     @Override
     public long checkPeriod(long usualNanos, long quietNanos) {
         return Math.max(usualNanos, quietNanos);
-    }
-
-    @Override
-    public boolean isSimulated() {
-        return true;
     }
 
     @Override
@@ -159,7 +154,7 @@ public final class SimulatedScheduler implements TaskScheduler, Clock {
     }
 
     @Override
-    public void doze(Sleeper self, BooleanSupplier over) {}
+    public void parkUntimed(UntimedWait self, BooleanSupplier over) {}
 
     @Override
     public void park(long nanos) {

@@ -1,9 +1,9 @@
 package dev.troupe.testkit.time;
 
-import dev.troupe.core.schedule.Sleeper;
 import dev.troupe.core.schedule.Task;
 import dev.troupe.core.schedule.TaskExecutor;
 import dev.troupe.core.schedule.TaskScheduler;
+import dev.troupe.core.schedule.UntimedWait;
 import dev.troupe.core.spi.SystemRuntime;
 import dev.troupe.core.spi.mail.Wait;
 import dev.troupe.core.spi.thread.Clock;
@@ -55,11 +55,6 @@ public final class WatchedScheduler implements TaskScheduler {
         }
 
         @Override
-        public boolean isSimulated() {
-            return true;
-        }
-
-        @Override
         public Alarm schedule(long delayNanos, Runnable action) {
             if (delayNanos > 0) {
                 return time.schedule(delayNanos, action);
@@ -75,12 +70,12 @@ public final class WatchedScheduler implements TaskScheduler {
      * moment, since a wait is never reused.
      */
     public List<String> atWork(SystemRuntime systemRuntime) {
-        long progress = systemRuntime.mailContext().rests() + events.get();
+        long progress = systemRuntime.mailContext().idleCount() + events.get();
         var busy = new ArrayList<String>();
         List<Wait> waits = look(systemRuntime, busy);
         if (busy.isEmpty()
                 && (!look(systemRuntime, busy).equals(waits)
-                        || systemRuntime.mailContext().rests() + events.get() != progress)) {
+                        || systemRuntime.mailContext().idleCount() + events.get() != progress)) {
             busy.add("actors that keep sending each other mail");
         }
         return busy;
@@ -179,9 +174,9 @@ public final class WatchedScheduler implements TaskScheduler {
     }
 
     @Override
-    public void doze(Sleeper self, BooleanSupplier over) {
+    public void parkUntimed(UntimedWait self, BooleanSupplier over) {
         if (!woken.remove(Thread.currentThread())) {
-            real.doze(self, over);
+            real.parkUntimed(self, over);
             woken.remove(Thread.currentThread());
         }
     }

@@ -29,10 +29,14 @@ public final class SinkSubscriber<T> implements Feed<T> {
      * @param <T> the items
      */
     public interface Sink<T> {
-        /** Takes an item, blocking while there is no room. What it throws cancels the stream and fails {@link #done}. */
+        /**
+         * Takes an item, blocking while there is no room. What it throws cancels the stream and fails {@link #done}.
+         */
         void accept(T item) throws Exception;
 
-        /** Blocks until all items so far have been passed on. It runs once, when the stream has ended in any other way. */
+        /**
+         * Blocks until all items so far have been passed on. It runs once, when the stream has ended in any other way.
+         */
         default void flush() throws Exception {}
 
         /** Reports an item that had arrived behind the one that failed. */

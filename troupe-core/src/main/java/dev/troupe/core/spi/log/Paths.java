@@ -30,7 +30,9 @@ public final class Paths {
         return name;
     }
 
-    /** Returns any text as one segment of a path. Slashes, percent signs and invisible characters are percent-encoded. */
+    /**
+     * Returns any text as one segment of a path. Slashes, percent signs and invisible characters are percent-encoded.
+     */
     public static String segment(String text) {
         var segment = new StringBuilder(text.length());
         text.codePoints().forEach(c -> {

@@ -18,8 +18,8 @@ public interface ActorGroup {
     LocalActor<?> find(String name);
 
     /**
-     * Visits the members, newest first, until the visitor returns false. It meets each that is a member throughout, once.
-     * It holds no lock while the visitor runs, and holds up spawns only for a page of members at a time.
+     * Visits the members, newest first, until the visitor returns false. It meets each that is a member throughout,
+     * once. It holds no lock while the visitor runs, and holds up spawns only for a page of members at a time.
      *
      * @return whether the visitor never returned false
      */

@@ -128,7 +128,7 @@ public abstract class Ask<R extends @Nullable Object> extends AskHolder implemen
         return held != null ? held : diversion;
     }
 
-    /** Has something else take what is sent to this reply, even once it is done, from turns that hold no outputs. */
+    /** Redirects later answers to these outputs, even after the ask has ended. A turn's own held outputs go first. */
     public final void divert(Outputs taker) {
         diversion = taker;
     }
@@ -168,7 +168,7 @@ public abstract class Ask<R extends @Nullable Object> extends AskHolder implemen
         }
     }
 
-    /** Ends the ask with a failure whose {@code mayHaveRun} the caller knows better than this ask does. */
+    /** Ends the ask with a given failure, for a caller that knows {@code mayHaveRun}, as from another node. */
     public final boolean abort(Failed failure) {
         boolean first = end(failure);
         Outputs taker = diversion;
@@ -202,7 +202,7 @@ public abstract class Ask<R extends @Nullable Object> extends AskHolder implemen
         ended();
     }
 
-    /** Has its holders forget it, unless its reply is still wanted. */
+    /** Removes this ask from the actors that track it, unless its reply is still wanted. */
     public final void leaveHolders() {
         Set<AskHolder> current = holders;
         if (current == null) {
@@ -288,7 +288,7 @@ public abstract class Ask<R extends @Nullable Object> extends AskHolder implemen
         }
     }
 
-    /** Adds a holder, in place of the sender, or of the first that has seen the ask if the sender is no actor. */
+    /** Adds a holder, which replaces the sender's. If the sender is no actor, it replaces the first opened one. */
     final void passTo(AskHolder successor, @Nullable LocalActor<?> sender) {
         Set<AskHolder> current = holders();
         AskHolder relieved = null;
@@ -331,15 +331,15 @@ public abstract class Ask<R extends @Nullable Object> extends AskHolder implemen
     /** Fails the ask for its timeout, saying where it was. Returns false if it had ended already. */
     final boolean timeOut(Target<?> target, long timeoutNanos) {
         LocalActor<?> holder = holder();
-        Throwable trouble = holder == null ? null : holder.trouble();
+        Throwable pendingCrash = holder == null ? null : holder.pendingCrash();
         return abort(
                 AskException.Reason.TIMEOUT,
                 (holder == null ? target : holder).path() + " did not answer within " + timeoutNanos / 1_000_000 + " ms"
-                        + (trouble == null
+                        + (pendingCrash == null
                                 ? ""
                                 : "; it is restarting after "
-                                        + trouble.getClass().getName()),
-                trouble);
+                                        + pendingCrash.getClass().getName()),
+                pendingCrash);
     }
 
     @Override

@@ -8,12 +8,14 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** An envelope whose message carries asks. Whoever has the envelope holds them, until they end or are passed on (G4). */
+/**
+ * An envelope whose message carries asks. Whoever has the envelope holds them, until they end or are passed on (G4).
+ */
 public class AskHolder extends Envelope {
     private List<Ask<?>> passed = List.of(); // set before the envelope is sent
     private boolean opened; // the receiver's turn writes it; see Ask.passTo
     private boolean copyOfAsk; // set before the envelope is sent
-    private int givenUp; // so many of `passed`, from the first, are held no longer; a stale value is only slower
+    private int givenUp; // how many leading asks of `passed` are no longer held; a stale value only costs time
     private volatile @Nullable HeldAsks keptIn;
 
     AskHolder(@Nullable Object message, @Nullable Trace trace) {
@@ -72,7 +74,7 @@ public class AskHolder extends Envelope {
         return false;
     }
 
-    /** Stays among the held asks for as long as {@link #holdsAny}. */
+    /** Adds this to an actor's held asks. It removes itself once {@link #holdsAny} is false. */
     public final void keepIn(HeldAsks held) {
         held.add(this);
         keptIn = held;

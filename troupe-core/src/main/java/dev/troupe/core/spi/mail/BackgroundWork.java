@@ -9,13 +9,13 @@ public interface BackgroundWork {
     /** Returns the actor's address. */
     Target<?> owner();
 
-    /** Returns whether the actor no longer wants to hear of it. Called in the actor's turn. */
+    /** Returns whether the actor has cancelled the work. Called in the actor's turn. */
     boolean isCancelled();
 
-    /** What the work tells its own actor. It does not arrive once the work is cancelled. */
+    /** A message from the work to its own actor. It is dropped if the work is cancelled before it arrives. */
     final class Report extends AskHolder {
-        private @Nullable BackgroundWork
-                backgroundWork; // null once it has arrived, though it may be stashed and opened again
+        /** Null once the message has arrived, since a stashed message is opened a second time. */
+        private @Nullable BackgroundWork backgroundWork;
 
         Report(Object message, @Nullable Trace trace, BackgroundWork backgroundWork) {
             super(message, trace);

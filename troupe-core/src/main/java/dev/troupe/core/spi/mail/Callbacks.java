@@ -8,14 +8,14 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
- * Completes users' futures away from the runtime's threads, since their callbacks may block. It is as if each had a
- * fresh virtual thread, but a thread that is free takes more than one.
+ * Completes users' futures away from the runtime's threads, since their callbacks may block. No completion waits
+ * behind a blocked callback, as if each had a virtual thread of its own, but a free thread takes the next one.
  */
 final class Callbacks implements Runnable {
-    // I1: while an action is queued, a thread that is not yet in any user's code is on its way to the queue.
+    // I1: while an action is queued, some thread that is not yet in user code is about to poll the queue.
     private final MailContext mailContext;
     private final Queue<Runnable> queue = new ConcurrentLinkedQueue<>();
-    private final AtomicBoolean onItsWay = new AtomicBoolean();
+    private final AtomicBoolean threadStarting = new AtomicBoolean();
 
     Callbacks(MailContext mailContext) {
         this.mailContext = mailContext;
@@ -23,15 +23,15 @@ final class Callbacks implements Runnable {
 
     void add(Runnable action) {
         queue.add(action);
-        summon();
+        startThread();
     }
 
-    private void summon() {
-        if (!onItsWay.get() && onItsWay.compareAndSet(false, true)) {
+    private void startThread() {
+        if (!threadStarting.get() && threadStarting.compareAndSet(false, true)) {
             try {
                 mailContext.fork(this);
             } catch (Throwable e) {
-                onItsWay.set(false);
+                threadStarting.set(false);
                 throw e;
             }
         }
@@ -39,7 +39,7 @@ final class Callbacks implements Runnable {
 
     @Override
     public void run() {
-        onItsWay.set(false);
+        threadStarting.set(false);
         while (true) {
             try (WatchedCall call = mailContext.watch(() -> "A future's callback")) {
                 drain(call);
@@ -54,7 +54,7 @@ final class Callbacks implements Runnable {
         for (Runnable action = queue.poll(); action != null; action = queue.poll()) {
             try {
                 if (!queue.isEmpty()) {
-                    summon();
+                    startThread();
                 }
             } catch (VirtualMachineError noThread) {
                 // This thread takes the rest itself, and tries again at the next.
@@ -65,7 +65,9 @@ final class Callbacks implements Runnable {
         }
     }
 
-    /** A future keeps what its callbacks throw, so a failure here is the runtime's, and completing again is harmless. */
+    /**
+     * A future keeps what its callbacks throw, so a failure here is the runtime's, and completing again is harmless.
+     */
     private static void complete(Runnable action) {
         while (true) {
             try {

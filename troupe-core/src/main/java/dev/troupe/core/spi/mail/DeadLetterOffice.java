@@ -17,7 +17,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Counts, keeps, logs and passes on a system's dead letters (G3). The log shows a message's type, never its contents. */
+/**
+ * Counts, keeps, logs and passes on a system's dead letters (G3). The log shows a message's type, never its contents.
+ */
 final class DeadLetterOffice implements DeadLetters {
     private static final Logger log = LoggerFactory.getLogger(DeadLetters.class);
     private static final ScopedValue<Boolean> IN_LISTENER = ScopedValue.newInstance();
@@ -86,7 +88,9 @@ final class DeadLetterOffice implements DeadLetters {
         return subscription;
     }
 
-    /** A letter that waits for a listener. Beyond the listener's bytes, the collector takes it when memory runs short. */
+    /**
+     * A letter that waits for a listener. Beyond the listener's bytes, the collector takes it when memory runs short.
+     */
     private record Pending(Supplier<@Nullable DeadLetter> letter, long keptBytes) {}
 
     /** A subscription. It has a thread exactly while {@code draining}. Its fields are guarded by the office. */

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 public abstract class DeferredEnvelope extends Envelope {
     private boolean arrived; // the receiver's turns only
 
-    /** Creates a notice in a trace, or one that starts a trace. */
+    /** Creates an envelope in a trace, or one that starts a trace. */
     protected DeferredEnvelope(@Nullable Trace trace) {
         super(null, trace);
     }
@@ -26,7 +26,7 @@ public abstract class DeferredEnvelope extends Envelope {
         receiver.deliver(this, Target.NEVER_FULL, ThreadContext.current());
     }
 
-    /** A message that has arrived may carry an ask that the actor holds, and that ends with the message (G4). */
+    /** Once it has arrived, the message may carry an ask that the actor holds. That ask fails with it (G4). */
     @Override
     public final void discard(Target<?> target, DeadLetter.Reason reason, @Nullable Throwable cause) {
         if (arrived) {

@@ -129,8 +129,8 @@ public class Envelope extends Task {
     }
 
     /**
-     * Returns the message for a handler that is about to see it, or null if it is no longer wanted and has been settled.
-     * It runs in the receiver's turn, and what it throws is the receiver's crash.
+     * Returns the message for a handler that is about to see it, or null if it is no longer wanted and has been
+     * settled. It runs in the receiver's turn, and what it throws is the receiver's crash.
      */
     public @Nullable Object open() {
         return message;

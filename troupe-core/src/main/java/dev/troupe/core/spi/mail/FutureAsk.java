@@ -46,7 +46,7 @@ public final class FutureAsk<R extends @Nullable Object> extends Ask<R> {
     protected void ended() {
         mailContext.callBack(this::complete);
         if (timeout != null) {
-            timeout.cancel(); // afterwards, so that the deadline makes up for an answerer whose stack overflowed
+            timeout.cancel(); // last, so that the deadline completes the future if the line above throws
         }
     }
 
@@ -64,7 +64,7 @@ public final class FutureAsk<R extends @Nullable Object> extends Ask<R> {
 
         @Override
         public void run() {
-            if (!sent) { // its wait for room is ending too, and it can tell the better reason
+            if (!sent) { // the sender's wait for room is timing out too, and MAILBOX_FULL says more
                 mailContext.scheduler().timeouts().schedule(SENDER_GRACE_NANOS, this);
             } else if (!timeOut(target, timeoutNanos)) {
                 mailContext.callBack(FutureAsk.this::complete);

@@ -6,8 +6,8 @@ import dev.troupe.core.spi.trace.Trace;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Logs what an observer throws, and goes on. Observers call into libraries for tracing and logging, and run in the middle
- * of the runtime's own steps, where a throw would lose a message or leave an actor without a thread (G3).
+ * Logs what an observer throws, and goes on. Observers call into libraries for tracing and logging, and run in the
+ * middle of the runtime's own steps, where a throw would lose a message or leave an actor without a thread (G3).
  */
 record GuardedObserver(Observer observer, LogLimit log) implements Observer {
     @Override

@@ -6,7 +6,9 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The asks that one instance of an actor has seen, and has neither answered nor passed on (G4). Any thread may call it. */
+/**
+ * The asks that one instance of an actor has seen, and has neither answered nor passed on (G4). Any thread may call it.
+ */
 public final class HeldAsks {
     private final Set<AskHolder> askHolders = new LinkedHashSet<>(); // guarded by this
 
@@ -17,12 +19,14 @@ public final class HeldAsks {
         askHolders.add(askHolder);
     }
 
-    /** Lets go of a carrier. */
+    /** Stops tracking a holder. */
     public synchronized void remove(AskHolder askHolder) {
         askHolders.remove(askHolder);
     }
 
-    /** Returns whether an asker still waits. An ask that is held only for {@link Outputs#awaitsReply} does not count. */
+    /**
+     * Returns whether an asker still waits. An ask that is held only for {@link Outputs#awaitsReply} does not count.
+     */
     public synchronized boolean hasAskers() {
         for (AskHolder askHolder : askHolders) {
             if (askHolder.asks().stream().anyMatch(ask -> !ask.isDone())) {

@@ -73,8 +73,8 @@ public abstract class LocalActor<T> extends Target<T> {
     }
 
     /**
-     * Queues an envelope, waiting for room as {@link #deliver} does. Unless it returns QUEUED, the caller still owns the
-     * envelope, and may try an entity's next incarnation or call {@link #refuse}.
+     * Queues an envelope, waiting for room as {@link #deliver} does. Unless it returns QUEUED, the caller still owns
+     * the envelope, and may try an entity's next incarnation or call {@link #refuse}.
      */
     public abstract Offer put(Envelope envelope, long maxWaitNanos, ThreadContext context);
 
@@ -119,5 +119,5 @@ public abstract class LocalActor<T> extends Target<T> {
 
     /** Returns the crash from which the actor has yet to restart, if any. */
     @Internal
-    protected abstract @Nullable Throwable trouble();
+    protected abstract @Nullable Throwable pendingCrash();
 }

@@ -30,19 +30,19 @@ public final class MailContext {
     private final Set<WatchedCall> calls = ConcurrentHashMap.newKeySet();
     private volatile @Nullable Observer observer;
     private volatile boolean closing;
-    private volatile boolean gate; // closing, or an observer sees what is sent; so a sender checks one field
+    private volatile boolean intercepting; // closing, or an observer sees what is sent; so a sender checks one field
 
     private volatile @Nullable Measurements measurements; // null while the meter is off
 
     /** Activations that a sender had no stack or memory left to start, as {envelope, more}. Guarded by this. */
     @Internal
-    public Object @Nullable [] debts;
+    public Object @Nullable [] pendingActivations;
 
     // Guarded by this.
     private final List<Observer> observers = new ArrayList<>();
     private final Set<ThreadContext> turns = new LinkedHashSet<>();
     private long handledBefore; // by runners that have ended
-    private long restsBefore;
+    private long idleCountBefore;
 
     /** Creates the context of a system. */
     @Internal
@@ -123,8 +123,8 @@ public final class MailContext {
     }
 
     /**
-     * Adds an observer that throws only on purpose: from {@code sending} to the sender, and from {@code turnStarting} to
-     * crash the actor.
+     * Adds an observer that throws only on purpose: from {@code sending} to the sender, and from {@code turnStarting}
+     * to crash the actor.
      */
     @Internal
     public synchronized void observeUnguarded(Observer added) {
@@ -140,7 +140,7 @@ public final class MailContext {
 
     private void observersChanged() {
         observer = observers.stream().reduce(Observers::new).orElse(null);
-        gate = closing || observers.stream().anyMatch(each -> !(each instanceof Measurements));
+        intercepting = closing || observers.stream().anyMatch(each -> !(each instanceof Measurements));
     }
 
     /** Starts a trace (G9). */
@@ -154,7 +154,7 @@ public final class MailContext {
     @Internal
     public synchronized void refuseOutsiders() {
         closing = true;
-        gate = true;
+        intercepting = true;
     }
 
     /** Returns whether outside mail is refused. */
@@ -162,8 +162,8 @@ public final class MailContext {
         return closing;
     }
 
-    boolean hasGate() {
-        return gate;
+    boolean isIntercepting() {
+        return intercepting;
     }
 
     boolean admit(Target<?> target, Envelope envelope, ThreadContext context) {
@@ -258,28 +258,28 @@ public final class MailContext {
         fork(callbacks);
     }
 
-    /** Starts the activations that senders owe. It runs after such a crash, and now and then. */
+    /** Starts the activations that senders could not start. It runs after such a crash, and now and then. */
     @Internal
-    public void payDebts() {
-        Object[] debt;
+    public void startPendingActivations() {
+        Object[] pending;
         synchronized (this) {
-            debt = debts;
-            debts = null;
+            pending = pendingActivations;
+            pendingActivations = null;
         }
-        for (; debt != null; debt = (Object[]) debt[1]) {
-            var first = (Envelope) debt[0];
+        for (; pending != null; pending = (Object[]) pending[1]) {
+            var first = (Envelope) pending[0];
             first.receiver().activate(first, ThreadContext.current());
         }
     }
 
-    synchronized void enrol(ThreadContext context) {
+    synchronized void register(ThreadContext context) {
         turns.add(context);
     }
 
-    synchronized void withdraw(ThreadContext context) {
+    synchronized void unregister(ThreadContext context) {
         if (turns.remove(context)) {
             handledBefore += context.handled();
-            restsBefore += context.rests();
+            idleCountBefore += context.idleCount();
         }
     }
 
@@ -298,7 +298,8 @@ public final class MailContext {
      * each actor idle, then all were idle at once.
      */
     @Internal
-    public synchronized long rests() {
-        return restsBefore + turns.stream().mapToLong(ThreadContext::rests).sum();
+    public synchronized long idleCount() {
+        return idleCountBefore
+                + turns.stream().mapToLong(ThreadContext::idleCount).sum();
     }
 }

@@ -3,7 +3,9 @@ package dev.troupe.core.spi.mail;
 import dev.troupe.DeadLetter;
 import dev.troupe.core.annotation.Internal;
 
-/** What the meter needs to hear beyond an {@link Observer}'s events. Unlike an observer, it does not see what is sent. */
+/**
+ * What the meter needs to hear beyond an {@link Observer}'s events. Unlike an observer, it does not see what is sent.
+ */
 @Internal
 public interface Measurements extends Observer {
     /** An envelope is about to enter a mailbox. */
@@ -19,6 +21,6 @@ public interface Measurements extends Observer {
         void countHandled(int typeIndex);
 
         /** The thread will run no more turns. */
-        void vacate();
+        void threadEnded();
     }
 }

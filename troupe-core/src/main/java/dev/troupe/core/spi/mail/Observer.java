@@ -22,7 +22,8 @@ public interface Observer {
     default void turnEnded(Envelope envelope, ThreadContext context, @Nullable Throwable crash) {}
 
     /**
-     * This thread is about to run an actor's code that is no handler: its factory, a hook, its supervisor or piped work.
+     * This thread is about to run an actor's code that is no handler: its factory, a hook, its supervisor or piped
+     * work.
      *
      * @param trace what that code continues, if anything
      * @return what to run on this thread afterwards

@@ -28,13 +28,15 @@ final class RecentLetters {
     private final AtomicReference<@Nullable Entry> newest = new AtomicReference<>();
 
     /**
-     * A letter without the text of its trace, which is costly and seldom read. It keeps a message or a cause alive only if
-     * that is small. A large one lasts until the next collection, and one of unknown size until memory runs short.
+     * A letter without the text of its trace, which is costly and seldom read. It keeps a message or a cause alive only
+     * if that is small. A large one lasts until the next collection, and one of unknown size until memory runs short.
      */
     static final class Entry {
         private static final int LONGEST_TARGET = 2048;
 
-        /** The size of the message and the cause together, or over {@link Footprint#SMALL_BYTES} if either is not kept. */
+        /**
+         * The size of the message and the cause together, or over {@link Footprint#SMALL_BYTES} if either is not kept.
+         */
         final long bytes;
 
         private final String target;

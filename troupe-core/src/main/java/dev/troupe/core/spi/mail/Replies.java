@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 final class Replies {
     private static final int MAX_DEPTH = 8;
 
-    /** Whether a declared type leads to a reply. Later constants say more. */
+    /** Whether a value of a declared type can contain a reply, in rising order of certainty. */
     private enum Leads {
         NO,
         PERHAPS,
@@ -45,7 +45,7 @@ final class Replies {
     /** The components to read, and whether the module system hides one that is declared to lead to a reply. */
     private record Plan(List<Component> components, boolean hidden) {}
 
-    /** The types met so far. One counts for less inside a container, so meeting it there does not settle it outside. */
+    /** The types analysed so far. PERHAPS counts as NO inside a container, so those types are tracked apart. */
     private record Visited(Set<Type> here, Set<Type> inContainers) {
         Visited enterContainer() {
             return new Visited(inContainers, inContainers);
@@ -118,7 +118,7 @@ final class Replies {
 
     private static IllegalArgumentException hidden(Class<?> type) {
         return new IllegalArgumentException(
-                type.getName() + " passes on a Reply, which Troupe must be able to read. Add" + " \"opens "
+                type.getName() + " passes on a Reply, which Troupe must be able to read. Add \"opens "
                         + type.getPackageName() + " to dev.troupe;\" to " + type.getModule() + ".");
     }
 

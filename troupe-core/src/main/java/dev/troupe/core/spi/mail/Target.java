@@ -24,8 +24,8 @@ public abstract class Target<T> implements Pid<T> {
     public static final long NEVER_FULL = -1;
 
     /**
-     * As a longest wait: the envelope is queued beyond the capacity, unless the mailbox rejects overflow. It is for mail
-     * from another node, whose sender is slowed afterwards; see {@link #isFull}.
+     * As a longest wait: the envelope is queued beyond the capacity, unless the mailbox rejects overflow. It is for
+     * mail from another node, whose sender is slowed afterwards; see {@link #isFull}.
      */
     public static final long WITHOUT_WAITING = -2;
 
@@ -37,7 +37,9 @@ public abstract class Target<T> implements Pid<T> {
         /** Runs once, with the crash that ended the actor, if any. */
         void stopped(@Nullable Throwable cause);
 
-        /** Returns whether it starts a local entity and keeps it from passivating. If not, it hears of a passivation. */
+        /**
+         * Returns whether it starts a local entity and keeps it from passivating. If not, it hears of a passivation.
+         */
         default boolean keepsRunning() {
             return true;
         }
@@ -126,7 +128,7 @@ public abstract class Target<T> implements Pid<T> {
     /** Sends a user's envelope: observers see it, and it is refused if it comes from outside a closing system. */
     public final boolean send(Envelope envelope, long maxWaitNanos, ThreadContext context) {
         MailContext mailContext = mailContext();
-        if (mailContext.hasGate() && !mailContext.admit(this, envelope, context)) {
+        if (mailContext.isIntercepting() && !mailContext.admit(this, envelope, context)) {
             envelope.discard(this, DeadLetter.Reason.STOPPED, null);
             return false;
         }

@@ -4,9 +4,9 @@ import dev.troupe.core.annotation.Internal;
 import dev.troupe.core.schedule.BlockingProfile;
 import dev.troupe.core.schedule.MemoryReserve;
 import dev.troupe.core.schedule.Padded;
-import dev.troupe.core.schedule.Sleeper;
 import dev.troupe.core.schedule.TaskRunner;
 import dev.troupe.core.schedule.TaskScheduler;
+import dev.troupe.core.schedule.UntimedWait;
 import dev.troupe.core.spi.thread.Clock;
 import dev.troupe.core.spi.thread.RuntimeLoop;
 import dev.troupe.core.spi.thread.Scheduler;
@@ -19,13 +19,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * What one thread is doing: an actor's turn, an errand for an actor, or neither. Only that thread changes it. Monitors
- * and counters read it from other threads, and accept stale values.
+ * What one thread is doing: an actor's turn, background work for an actor, or neither. Only that thread changes it. The
+ * watchdog and counters read it from other threads, and accept stale values.
  */
-public final class ThreadContext extends Padded implements TaskRunner.Occupant {
+public final class ThreadContext extends Padded implements TaskRunner.ThreadState {
     private static final Logger log = LoggerFactory.getLogger(ThreadContext.class);
     private static final ThreadLocal<ThreadContext> CURRENT = ThreadLocal.withInitial(ThreadContext::new);
-    private static final long DOZE_NANOS = 10_000_000; // a doze may last this long on a busy machine
+    private static final long UNTIMED_PARK_NANOS = 10_000_000; // a wait may last this long on a busy machine
     private static final long FIRST_PAUSE_NANOS = 1_000_000;
     private static final long LONGEST_PAUSE_NANOS = 250_000_000;
     private static final int TURNS_PER_FRAME = 4096;
@@ -51,11 +51,11 @@ public final class ThreadContext extends Padded implements TaskRunner.Occupant {
     private Frame frame = new Frame();
     private @Nullable Trace supplied;
     private @Nullable BackgroundWork backgroundWork;
-    private @Nullable Sleeper sleeper;
+    private @Nullable UntimedWait untimedWait;
     private @Nullable List<Runnable> deferred;
     private boolean sendingAskHolder;
     private long handled;
-    private long rests;
+    private long idleCount;
 
     /**
      * Holds the running turn's envelope. It is replaced now and then so that it never reaches the old generation, where
@@ -75,16 +75,16 @@ public final class ThreadContext extends Padded implements TaskRunner.Occupant {
     /** Returns the calling thread's, which the runner runs for this system. */
     @Internal
     public static ThreadContext of(TaskRunner runner, MailContext mailContext) {
-        if (runner.occupant instanceof ThreadContext context) {
+        if (runner.threadState instanceof ThreadContext context) {
             return context;
         }
         while (true) {
             try {
                 ThreadContext context = current();
-                mailContext.enrol(context);
+                mailContext.register(context);
                 context.runner = runner;
                 context.mailContext = mailContext;
-                runner.occupant = context;
+                runner.threadState = context;
                 return context;
             } catch (OutOfMemoryError _) {
                 MemoryReserve.awaitMemory();
@@ -104,7 +104,7 @@ public final class ThreadContext extends Padded implements TaskRunner.Occupant {
         }
     }
 
-    /** Makes the rest of this thread's life an errand in the given trace. */
+    /** Makes the rest of this thread's life background work in the given trace. */
     public void runBackgroundWork(BackgroundWork backgroundWork, Trace trace) {
         this.backgroundWork = backgroundWork;
         supplied = trace;
@@ -113,7 +113,7 @@ public final class ThreadContext extends Padded implements TaskRunner.Occupant {
 
     private void enter(Target<?> actor, @Nullable Trace trace) {
         Observer observer =
-                actor.mailContext().hasGate() ? actor.mailContext().observer() : null; // the meter ignores hooks
+                actor.mailContext().isIntercepting() ? actor.mailContext().observer() : null; // the meter ignores hooks
         if (observer != null) {
             defer(observer.entering(actor, trace));
         }
@@ -199,7 +199,7 @@ public final class ThreadContext extends Padded implements TaskRunner.Occupant {
     }
 
     void answering(@Nullable Object value) {
-        Observer observer = mailContext != null && mailContext.hasGate() ? mailContext.observer() : null;
+        Observer observer = mailContext != null && mailContext.isIntercepting() ? mailContext.observer() : null;
         if (observer != null && frame.envelope != null && value != null) {
             observer.answering(frame.envelope.receiver(), value);
         }
@@ -222,18 +222,18 @@ public final class ThreadContext extends Padded implements TaskRunner.Occupant {
         typeIndex = NO_TYPE;
     }
 
-    /** Counts an attempt to give up a receiver; see {@link MailContext#rests}. */
+    /** Counts an attempt to give up a receiver; see {@link MailContext#idleCount}. */
     @Internal
-    public void countRest() {
-        rests++;
+    public void countIdle() {
+        idleCount++;
     }
 
     long handled() {
         return handled;
     }
 
-    long rests() {
-        return rests;
+    long idleCount() {
+        return idleCount;
     }
 
     @SuppressWarnings("ReferenceEquality")
@@ -257,10 +257,10 @@ public final class ThreadContext extends Padded implements TaskRunner.Occupant {
         return report;
     }
 
-    boolean sendAskHolder(Target<?> target, Envelope carrier, long maxWaitNanos) {
+    boolean sendAskHolder(Target<?> target, Envelope envelope, long maxWaitNanos) {
         sendingAskHolder = true;
         try {
-            return target.deliver(carrier, maxWaitNanos, this);
+            return target.deliver(envelope, maxWaitNanos, this);
         } finally {
             sendingAskHolder = false;
         }
@@ -308,21 +308,21 @@ public final class ThreadContext extends Padded implements TaskRunner.Occupant {
     private Wait.Outcome block(MailContext system, Wait wait, @Nullable LocalActor<?> actor, long start, long timeout) {
         TaskScheduler scheduler = system.taskScheduler();
         if (runner != null) {
-            runner.stepAside();
+            runner.releasePlace();
         }
         if (scheduler.spin(wait)) {
             return Wait.Outcome.OVER;
         }
         wait.beforePark();
-        if (timeout > DOZE_NANOS) {
-            if (sleeper == null) {
-                sleeper = new Sleeper();
+        if (timeout > UNTIMED_PARK_NANOS) {
+            if (untimedWait == null) {
+                untimedWait = new UntimedWait();
             }
-            scheduler.doze(sleeper, wait);
+            scheduler.parkUntimed(untimedWait, wait);
         }
         Clock clock = scheduler.timeouts();
-        boolean warned = actor != null || wait instanceof Ask<?>; // the watchdog, or the timeout, tells of those
-        // An ask that ends wakes its asker, so only one that may be part of a cycle has anything to look at.
+        boolean warned = actor != null || wait instanceof Ask<?>; // the watchdog or the timeout reports those
+        // An ask wakes its asker when it ends, so frequent checks are needed only to find a cycle of actors.
         long first = actor == null && wait instanceof Ask<?> ? LONGEST_PAUSE_NANOS : FIRST_PAUSE_NANOS;
         for (long pause = first; !wait.getAsBoolean(); pause = Math.min(2 * pause, LONGEST_PAUSE_NANOS)) {
             long waited = clock.nanoTime() - start;
@@ -352,12 +352,12 @@ public final class ThreadContext extends Padded implements TaskRunner.Occupant {
 
     @Override
     @Internal
-    public void vacate() {
+    public void threadEnded() {
         if (mailContext != null) {
-            mailContext.withdraw(this);
+            mailContext.unregister(this);
         }
         if (measurements != null) {
-            measurements.vacate();
+            measurements.threadEnded();
         }
     }
 }

@@ -20,7 +20,7 @@ public interface Wait extends BooleanSupplier {
     /** The calling thread is about to park. Whoever ends the wait from now on must unpark it. */
     default void beforePark() {}
 
-    /** Returns the actors that must each go on before this wait can end: its edges in the wait graph (G6). */
+    /** Returns the actors that must all make progress before this wait can end: its edges in the wait graph (G6). */
     default List<? extends LocalActor<?>> blockers() {
         return List.of();
     }

@@ -26,7 +26,9 @@ public final class ActorType {
         return meter.handled(this);
     }
 
-    /** Returns the name that an actor's class goes by. All lambdas of one class share one, and a proxy has its target's. */
+    /**
+     * Returns the name that an actor's class goes by. All lambdas of one class share one, and a proxy has its target's.
+     */
     public static String nameOf(Class<?> type) {
         return type.getName().replaceFirst("\\$\\$Lambda.*", "\\$Lambda").replaceFirst("\\$\\$.*", "");
     }

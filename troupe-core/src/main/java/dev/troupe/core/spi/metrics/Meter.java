@@ -158,11 +158,11 @@ public final class Meter {
         }
     }
 
-    synchronized void enrol(ThreadCounts thread) {
+    synchronized void register(ThreadCounts thread) {
         threads.add(thread);
     }
 
-    synchronized void withdraw(ThreadCounts thread) {
+    synchronized void unregister(ThreadCounts thread) {
         if (threads.remove(thread)) {
             byName.values().forEach(type -> type.handledBefore += thread.handled(type));
         }

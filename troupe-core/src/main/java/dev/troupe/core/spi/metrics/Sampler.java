@@ -8,8 +8,9 @@ import java.util.concurrent.ThreadLocalRandom;
  * per period when they are frequent. It never looks at the event, so slow ones are picked as often as quick ones.
  */
 abstract class Sampler extends Padded {
-    private static final long PERIOD_NANOS =
-            1_000_000; // a sample costs about 2 µs, most of it in the collector and its readers
+    /** A sample costs about 2 µs, most of it in the metrics library, so one per millisecond costs 0.2%. */
+    private static final long PERIOD_NANOS = 1_000_000;
+
     private static final int FLOOD = 256; // events in a period, past which samples are further apart
     private static final int PERIODS_IN_A_FLOOD = 4;
     private static final int LONGEST_GAP = 1 << 18;
@@ -38,8 +39,7 @@ abstract class Sampler extends Padded {
         long wanted = perPeriod * Math.clamp(perPeriod / FLOOD, 1, PERIODS_IN_A_FLOOD);
         int mean = saved > 0 ? 1 : Math.clamp(wanted, 1, Math.min(2 * weight, LONGEST_GAP));
         saved = Math.max(0, saved - 1);
-        // A fixed gap would lock on to a pattern in the mail, and a very short one would take many samples to grow
-        // back.
+        // The gap varies, so that it cannot lock on to a pattern in the mail.
         gap = mean + ThreadLocalRandom.current().nextInt(-mean / 2, mean / 2 + 1);
         left = gap;
         epoch = currentEpoch;

@@ -7,8 +7,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The meter's state for one thread: its turns by type of actor and, as a sampler, the choice of the messages that it sends
- * whose wait is timed. Only that thread changes it; readers accept stale counts.
+ * The meter's state for one thread: its turns by type of actor and, as a sampler, the choice of the messages that it
+ * sends whose wait is timed. Only that thread changes it; readers accept stale counts.
  */
 final class ThreadCounts extends Sampler implements Measurements.PerThread {
     private static final @Nullable TurnCounts[] NONE = {};
@@ -38,7 +38,7 @@ final class ThreadCounts extends Sampler implements Measurements.PerThread {
 
     TurnCounts findOrAdd(ActorType type, Meter owner) {
         if (meter == null) {
-            owner.enrol(this);
+            owner.register(this);
             meter = owner;
         }
         TurnCounts counts = find(type.index);
@@ -62,9 +62,9 @@ final class ThreadCounts extends Sampler implements Measurements.PerThread {
     }
 
     @Override
-    public void vacate() {
+    public void threadEnded() {
         if (meter != null) {
-            meter.withdraw(this);
+            meter.unregister(this);
         }
     }
 }

@@ -23,8 +23,8 @@ public interface Clock {
     }
 
     /**
-     * Like {@link #schedule}, for an action that only logs. A simulation drops it, since it reports failures itself, and a
-     * repeating reminder would keep its time from jumping.
+     * Like {@link #schedule}, for an action that only logs. A simulation drops it, since it reports failures itself,
+     * and a repeating reminder would keep its time from jumping.
      *
      * @return false if it was dropped
      */
@@ -41,11 +41,6 @@ public interface Clock {
      */
     default long checkPeriod(long usualNanos, long quietNanos) {
         return usualNanos;
-    }
-
-    /** Returns whether this is a simulation's time, in which days pass at once and failures are reported, not logged. */
-    default boolean isSimulated() {
-        return false;
     }
 
     /** A scheduled action. */

@@ -28,7 +28,9 @@ public final class Liveness {
         }
     }
 
-    /** Notes that a part of the runtime cannot go on. The text appears in health endpoints, so it holds no user data. */
+    /**
+     * Notes that a part of the runtime cannot go on. The text appears in health endpoints, so it holds no user data.
+     */
     public void broken(Object part, String problem) {
         problems.put(part, problem);
     }

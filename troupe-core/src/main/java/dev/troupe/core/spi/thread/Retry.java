@@ -45,7 +45,8 @@ public final class Retry {
      *
      * @param isTransient whether a failure is worth another attempt
      * @param giveUp checked before each pause, and whenever the thread is unparked during one
-     * @throws RuntimeException the last failure, if it is not transient, {@code giveUp} holds or the thread is interrupted
+     * @throws RuntimeException the last failure, if it is not transient, {@code giveUp} holds or the thread is
+     *     interrupted
      */
     public <R extends @Nullable Object> R call(
             Supplier<R> attempt, Predicate<? super RuntimeException> isTransient, BooleanSupplier giveUp) {
@@ -62,7 +63,9 @@ public final class Retry {
         }
     }
 
-    /** Counts a failure and pauses. Returns false if {@code giveUp} or an interrupt, whose flag stays set, ended that. */
+    /**
+     * Counts a failure and pauses. Returns false if {@code giveUp} or an interrupt, whose flag stays set, ended that.
+     */
     public boolean pauseAfter(Throwable failure, BooleanSupplier giveUp) {
         long pauseNanos = failed(failure);
         long start = scheduler.timeouts().nanoTime();

@@ -7,10 +7,10 @@ import org.slf4j.LoggerFactory;
 /**
  * The loop of one of the runtime's own threads, which nothing thrown ends (G11).
  *
- * <p>A round that throws is logged, and the next one starts after a pause that doubles up to a second. That holds for an
- * {@link OutOfMemoryError} too, and when logging itself fails. A loop whose every round has failed for a minute makes
- * the system report that it is not live. So a round must handle the failures that a restart would not cure, such as an
- * unreachable database, itself: see {@link Retry}.
+ * <p>A round that throws is logged, and the next one starts after a pause that doubles up to a second. That holds for
+ * an {@link OutOfMemoryError} too, and when logging itself fails. A loop whose every round has failed for a minute
+ * makes the system report that it is not live. So a round must handle the failures that a restart would not cure, such
+ * as an unreachable database, itself: see {@link Retry}.
  */
 public final class RuntimeLoop {
     private static final Logger log = LoggerFactory.getLogger(RuntimeLoop.class);

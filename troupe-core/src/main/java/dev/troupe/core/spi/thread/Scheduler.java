@@ -23,12 +23,14 @@ public interface Scheduler {
     /** Starts a virtual thread that may run user code. Closing the system waits for it. */
     Thread fork(Runnable work);
 
-    /** Like {@link #fork}, for a thread that may call {@link #abandonCurrentThread}. It costs about a microsecond more. */
+    /**
+     * Like {@link #fork}, for a thread that may call {@link #abandonCurrentThread}. It costs about a microsecond more.
+     */
     Thread forkAbandonable(Runnable work);
 
     /**
-     * Stops the calling thread for good without unwinding it, for user code that catches everything thrown at it. It never
-     * returns. The system counts the thread as ended, and the collector frees it once nothing else refers to it.
+     * Stops the calling thread for good without unwinding it, for user code that catches everything thrown at it. It
+     * never returns. The system counts the thread as ended, and the collector frees it once nothing else refers to it.
      */
     void abandonCurrentThread();
 

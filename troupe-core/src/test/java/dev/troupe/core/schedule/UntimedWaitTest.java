@@ -6,20 +6,20 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.util.ArrayList;
 import org.junit.jupiter.api.Test;
 
-class SleeperTest {
+class UntimedWaitTest {
     @Test
     void g4_aThreadThatOverflowedWhileListingItselfIsListedAtItsNextWait() {
-        var sleeper = new Sleeper();
-        var listed = new ArrayList<Sleeper>();
-        assertThatThrownBy(() -> sleeper.doze(
+        var untimedWait = new UntimedWait();
+        var listed = new ArrayList<UntimedWait>();
+        assertThatThrownBy(() -> untimedWait.parkUntimed(
                         _ -> {
                             throw new StackOverflowError();
                         },
                         () -> true))
                 .isInstanceOf(StackOverflowError.class);
 
-        sleeper.doze(listed::add, () -> true);
+        untimedWait.parkUntimed(listed::add, () -> true);
 
-        assertThat(listed).containsExactly(sleeper);
+        assertThat(listed).containsExactly(untimedWait);
     }
 }
