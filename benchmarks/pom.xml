@@ -73,6 +73,16 @@
     </dependency>
     <dependency>
       <groupId>org.apache.pekko</groupId>
+      <artifactId>pekko-projection-jdbc_2.13</artifactId>
+      <version>1.0.0</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.pekko</groupId>
+      <artifactId>pekko-projection-eventsourced_2.13</artifactId>
+      <version>1.0.0</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.pekko</groupId>
       <artifactId>pekko-serialization-jackson_2.13</artifactId>
     </dependency>
     <dependency>

@@ -18,10 +18,11 @@
       <artifactId>troupe-core</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <!-- The oldest line that is supported. It runs on a later jackson-core, but a later one fails on 3.1's. -->
     <dependency>
       <groupId>tools.jackson.dataformat</groupId>
       <artifactId>jackson-dataformat-cbor</artifactId>
-      <version>3.3.0</version>
+      <version>3.1.8</version>
     </dependency>
     <dependency>
       <groupId>org.postgresql</groupId>

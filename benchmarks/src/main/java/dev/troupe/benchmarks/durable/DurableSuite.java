@@ -85,7 +85,7 @@ public abstract sealed class DurableSuite implements Suite {
 
     @Override
     public List<Row> rows() {
-        return Stream.of(headline(), tenfold(), sizes(), timers(), openings(), large())
+        return Stream.of(headline(), tenfold(), sizes(), timers(), openings(), tables(), large())
                 .flatMap(List::stream)
                 .toList();
     }
@@ -239,6 +239,26 @@ public abstract sealed class DurableSuite implements Suite {
                         "The same on 50,000 entities",
                         Unit.MILLISECONDS,
                         open -> Loads.opening(open, 50_000)));
+    }
+
+    private List<Row> tables() {
+        return postgres
+                ? List.of(
+                        aimed(
+                                table(
+                                        "table",
+                                        "An exactly-once projection copies 100,000 events into a table",
+                                        100_000),
+                                2,
+                                10),
+                        table("table-tenfold", "The same with a million events", MILLION))
+                : List.of();
+    }
+
+    private Row table(String name, String title, int events) {
+        Contender troupe = once("troupe", scratch -> ProjectedTable.troupe(scratch, events));
+        Contender pekko = once("pekko-projection", scratch -> ProjectedTable.pekko(scratch, events));
+        return Row.of(name, title, Unit.PER_SECOND, List.of(troupe, pekko));
     }
 
     private List<Row> large() {

@@ -37,6 +37,8 @@ abstract class PekkoEntities<T> implements Counted {
                 jdbc-read-journal.slick = ${jdbc-journal.slick}
                 jdbc-journal.bufferSize = 10000 # past its default of 1,000 waiting writes, entities are stopped
                 jdbc-read-journal.max-buffer-size = 10000 # its default of 500 is slower
+                pekko.projection.jdbc.dialect = postgres-dialect
+                pekko.projection.jdbc.blocking-jdbc-dispatcher.thread-pool-executor.fixed-pool-size = 2
                 """.formatted(
                         snapshots ? "jdbc-snapshot-store" : "pekko.persistence.no-snapshot-store",
                         PekkoCounters.Added.class.getName(),
