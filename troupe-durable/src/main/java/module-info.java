@@ -44,4 +44,6 @@ module dev.troupe.durable {
             dev.troupe.inspector,
             dev.troupe.testkit,
             dev.troupe.workflow;
+
+    uses dev.troupe.durable.sql.ModuleTables;
 }

@@ -13,4 +13,7 @@ module dev.troupe.workflow {
     opens dev.troupe.workflow.history to
             dev.troupe,
             dev.troupe.durable;
+
+    provides dev.troupe.durable.sql.ModuleTables with
+            dev.troupe.workflow.table.WorkflowModuleTables;
 }

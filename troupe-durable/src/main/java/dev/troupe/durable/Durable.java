@@ -6,9 +6,12 @@ import dev.troupe.durable.recovery.Verifier;
 import dev.troupe.durable.runtime.DurableRuntime;
 import dev.troupe.durable.runtime.RecoveryDeferral;
 import dev.troupe.durable.spi.DurableExtension;
+import java.sql.Connection;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Supplier;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 
 /** Runs durable actors on a store. It closes with its system. Any thread may call it. */
 public abstract class Durable implements AutoCloseable {
@@ -17,6 +20,29 @@ public abstract class Durable implements AutoCloseable {
         /** Lets the work start, unless another deferral is open. A second call has no effect. */
         @Override
         void close();
+    }
+
+    /**
+     * Code that runs within or outside a transaction, and returns a result.
+     *
+     * @param <R> the result
+     * @param <X> what it may throw
+     */
+    @FunctionalInterface
+    public interface Work<R extends @Nullable Object, X extends Exception> {
+        /** Runs on the calling thread. */
+        R run() throws X;
+    }
+
+    /**
+     * Like {@link Work}, with no result.
+     *
+     * @param <X> what it may throw
+     */
+    @FunctionalInterface
+    public interface VoidWork<X extends Exception> {
+        /** Runs on the calling thread. */
+        void run() throws X;
     }
 
     /** For Troupe's own use. Applications call {@link #open(ActorSystem, Store)}. */
@@ -133,6 +159,61 @@ public abstract class Durable implements AutoCloseable {
      * @throws IllegalStateException if the projection is running
      */
     public abstract boolean forgetProjection(String name);
+
+    /**
+     * Runs work whose durable tells, and whose starts, signals and cancels of workflows, are written through your connection.
+     * They take effect exactly once if its transaction commits, in the order sent, and never if it does not (D10). Rolling
+     * back to a savepoint withdraws those after it. This method neither commits nor rolls back.
+     *
+     * <!-- given: Durable durable; javax.sql.DataSource dataSource; record Activate() {} DurableEntities<Activate> accounts -->
+     * {@snippet :
+     * try (var connection = dataSource.getConnection()) {
+     *     connection.setAutoCommit(false);
+     *     connection.createStatement().execute("INSERT INTO customer (name) VALUES ('ada')");
+     *     durable.within(connection, () -> accounts.get("ada").tell(new Activate()));
+     *     connection.commit();
+     * }
+     * }
+     *
+     * <p>Only the calling thread's sends join. An ask is never part of the transaction. One to an entity that the work has
+     * sent something throws {@link IllegalStateException}, and on SQLite so does every wait for the store.
+     *
+     * @param transaction a connection to the store's database, with autocommit off
+     * @throws IllegalArgumentException if the connection is in autocommit, or leads to another database
+     * @throws IllegalStateException in a durable turn
+     * @throws StoreException if the connection fails; then roll back
+     */
+    public abstract <R extends @Nullable Object, X extends Exception> R within(Connection transaction, Work<R, X> work)
+            throws X;
+
+    /** Like {@link #within(Connection, Work)}, for work with no result. */
+    public final <X extends Exception> void within(Connection transaction, VoidWork<X> work) throws X {
+        var _ = within(transaction, withResult(work));
+    }
+
+    /** Runs work whose sends are stored at once, even if the calling thread is in a transaction that they would join. */
+    public abstract <R extends @Nullable Object, X extends Exception> R outsideTransaction(Work<R, X> work) throws X;
+
+    /** Like {@link #outsideTransaction(Work)}, for work with no result. */
+    public final <X extends Exception> void outsideTransaction(VoidWork<X> work) throws X {
+        var _ = outsideTransaction(withResult(work));
+    }
+
+    private static <X extends Exception> Work<Boolean, X> withResult(VoidWork<X> work) {
+        return () -> {
+            work.run();
+            return true;
+        };
+    }
+
+    /**
+     * Has sends join a framework's transactions, as if they ran in {@link #within(Connection, Work)}. The Spring Boot starter
+     * calls this. A send joins the first transaction that is on the store's database, and leaves the others alone.
+     *
+     * @param transactions gives the calling thread's open, writable transactions, innermost first. It is called for every
+     *     tell and ask outside a durable turn, so it must be cheap.
+     */
+    public abstract void joinTransactions(Supplier<List<OpenTransaction>> transactions);
 
     /**
      * Sets how much heap this node may use for entities, runs, stored mail and projections' reads (D9). The default is a

@@ -28,6 +28,19 @@ public interface DurableEntities<T> extends Entities<T> {
      */
     void tellAll(Iterable<? extends Map.Entry<String, ? extends T>> messages);
 
+    /** Like {@link #sink(int)}, with room for 10,000 unhandled messages. */
+    default EntitySink<T> sink() {
+        return sink(10_000);
+    }
+
+    /**
+     * Returns a new sink for a live source. It does no I/O.
+     *
+     * @param maxUnhandled the sink's caller waits while this many of its messages, or 32 MiB of them, are not yet handled
+     * @throws IllegalArgumentException if that is less than 1
+     */
+    EntitySink<T> sink(int maxUnhandled);
+
     /**
      * Deletes an entity's events, snapshot, timers, message ids and dead letters, after the mail that it has now. One that
      * cannot be loaded (D6) loses that mail too. A later message starts the entity afresh.

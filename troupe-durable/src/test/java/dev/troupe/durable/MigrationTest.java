@@ -1,6 +1,5 @@
 package dev.troupe.durable;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -8,11 +7,7 @@ import dev.troupe.durable.sql.Database;
 import dev.troupe.durable.sql.StoreLocation;
 import dev.troupe.durable.store.Migrations;
 import dev.troupe.fixtures.ChildJvm;
-import java.io.IOException;
 import java.lang.reflect.Proxy;
-import java.sql.DriverManager;
-import java.sql.SQLException;
-import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
@@ -25,23 +20,13 @@ class MigrationTest extends WithDiaries {
     private static final String JOIN_OF_0_1 =
             "INSERT INTO troupe_node (holder, solo, beat_at, lease_ms) VALUES (?, 0, %s, ?)";
 
-    private void restoreFormat1(TestStore.Kind kind) throws IOException, SQLException {
-        store = kind.create(directory);
-        try (var dump = getClass()
-                        .getResourceAsStream("/format-1/" + kind.name().toLowerCase(Locale.ROOT) + ".sql");
-                var connection = DriverManager.getConnection(store.url());
-                var statement = connection.createStatement()) {
-            statement.executeUpdate(new String(dump.readAllBytes(), UTF_8));
-        }
-    }
-
     private long format() {
         return store.sql("SELECT version FROM troupe_format WHERE module = 'durable'");
     }
 
     @Test
     void aLiveNodeOfTheOlderReleaseIsNamedAndNothingChanges() throws Exception {
-        restoreFormat1(TestStore.Kind.POSTGRES);
+        store = TestStore.Kind.POSTGRES.restoreFormat1(directory);
         store.sql(JOIN_OF_0_1.formatted(NOW), "the old shop", 3_600_000);
 
         var opening = CompletableFuture.runAsync(this::open);
@@ -59,7 +44,7 @@ class MigrationTest extends WithDiaries {
 
     @Test
     void theLeaseOfAKilledNodeIsWaitedOutAndThenItCannotJoinAgain() throws Exception {
-        restoreFormat1(TestStore.Kind.POSTGRES);
+        store = TestStore.Kind.POSTGRES.restoreFormat1(directory);
         store.sql(JOIN_OF_0_1.formatted(NOW), "killed", 500);
 
         open();
@@ -72,7 +57,7 @@ class MigrationTest extends WithDiaries {
     @ParameterizedTest
     @EnumSource
     void aKillInTheMiddleLeavesFormat1Whole(TestStore.Kind kind) throws Exception {
-        restoreFormat1(kind);
+        store = kind.restoreFormat1(directory);
         try (var migrator = ChildJvm.start(MigrationTest.class, store.url())) {
             migrator.await("uncommitted");
         }

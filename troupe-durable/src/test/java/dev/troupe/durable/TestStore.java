@@ -1,9 +1,12 @@
 package dev.troupe.durable;
 
 import dev.troupe.fixtures.TestPostgres;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.Locale;
 
 /** An empty store of either kind, with a side door for looking at its tables and damaging them. */
 public record TestStore(String url, Runnable cleanUp) implements AutoCloseable {
@@ -19,6 +22,18 @@ public record TestStore(String url, Runnable cleanUp) implements AutoCloseable {
             }
             var schema = TestPostgres.schema();
             return new TestStore(schema.url(), schema::close);
+        }
+
+        /** Returns a store that holds the dump of what 0.1.0 wrote. */
+        public TestStore restoreFormat1(Path directory) throws IOException, SQLException {
+            TestStore store = create(directory);
+            try (var dump = TestStore.class.getResourceAsStream(
+                            "/format-1/" + name().toLowerCase(Locale.ROOT) + ".sql");
+                    var connection = DriverManager.getConnection(store.url());
+                    var statement = connection.createStatement()) {
+                statement.executeUpdate(new String(dump.readAllBytes(), StandardCharsets.UTF_8));
+            }
+            return store;
         }
     }
 

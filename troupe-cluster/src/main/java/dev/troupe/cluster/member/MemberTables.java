@@ -31,6 +31,8 @@ public final class MemberTables {
             ALTER TABLE troupe_member ADD COLUMN revision bigint NOT NULL DEFAULT 1;
             ALTER TABLE troupe_member ADD COLUMN refused {text} NOT NULL DEFAULT ''""";
 
+    static final List<String> STEPS = List.of(FIRST, SECOND);
+
     private final Database database;
 
     /** Uses tables that have been migrated. */
@@ -43,7 +45,7 @@ public final class MemberTables {
         if (!database.isShared()) {
             throw new IllegalArgumentException("A cluster needs a PostgreSQL store, since an SQLite file has one user");
         }
-        Migrations.migrate(database, "cluster", List.of(FIRST, SECOND));
+        Migrations.migrate(database, "cluster", STEPS);
     }
 
     /** Writes a node's own row, unless the node has been declared dead or the row has a later revision. */

@@ -29,8 +29,9 @@ final class BulkTell {
     private int generation;
     private long count;
 
-    BulkTell(NodeContext node) {
-        this.node = node;
+    /** Creates one whose listener hears of each stored message, after its receiver. */
+    BulkTell(NodeContext node, NodeContext.MailListener listener) {
+        this.node = node.alsoTelling(listener);
     }
 
     /** Returns how many messages have been added. */
@@ -52,7 +53,11 @@ final class BulkTell {
                 submitFilling();
             }
             Part oldest = submitted.peekFirst();
-            toAwait = oldest != null && (submitted.size() > PARTS_IN_FLIGHT || oldest.getAsBoolean()) ? oldest : null;
+            toAwait = oldest != null
+                            && (submitted.size() > (node.committer().isBehind() ? 1 : PARTS_IN_FLIGHT)
+                                    || oldest.getAsBoolean())
+                    ? oldest
+                    : null;
         }
         if (toAwait != null) {
             toAwait.awaitStored();

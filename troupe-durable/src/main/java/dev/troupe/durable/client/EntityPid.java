@@ -1,7 +1,6 @@
 package dev.troupe.durable.client;
 
 import dev.troupe.DeadLetter;
-import dev.troupe.Pid;
 import dev.troupe.core.spi.mail.Ask;
 import dev.troupe.core.spi.mail.Envelope;
 import dev.troupe.core.spi.mail.MailContext;
@@ -9,6 +8,8 @@ import dev.troupe.core.spi.mail.Target;
 import dev.troupe.core.spi.mail.ThreadContext;
 import dev.troupe.durable.DurablePid;
 import dev.troupe.durable.codec.Codec;
+import dev.troupe.durable.intake.Intake;
+import dev.troupe.durable.intake.JoinedTransaction;
 import dev.troupe.durable.spi.Address;
 import dev.troupe.durable.spi.Placement;
 import dev.troupe.durable.store.Mail;
@@ -93,17 +94,30 @@ public final class EntityPid<T> extends Target<T> implements DurablePid<T>, Dura
 
     @Override
     public boolean deliver(Envelope envelope, long maxWaitNanos, ThreadContext context) {
-        if (router.isClosed()) {
+        boolean mayBlock = maxWaitNanos >= 0; // otherwise the runtime itself is sending, as for a topic
+        JoinedTransaction transaction =
+                mayBlock && !(envelope instanceof Ask<?>) ? router.intake().current() : null;
+        if (transaction != null) {
+            return JoinedTell.write(this, envelope, transaction, context);
+        } else if (router.isClosed()) {
             envelope.discard(this, DeadLetter.Reason.STOPPED, null);
             return false;
+        } else if (mayBlock && !followsTransactions(envelope, maxWaitNanos)) {
+            envelope.discard(this, DeadLetter.Reason.UNREACHABLE, Intake.undelivered());
+            return false;
         }
-
         if (!(envelope instanceof Ask<?>)) {
             return StoredTell.store(this, envelope, maxWaitNanos, context);
         } else if (messageId != null) {
             envelope.setMessage(new Placement.Identified(envelope.message(), messageId));
         }
         return route().deliver(envelope, maxWaitNanos, context);
+    }
+
+    private boolean followsTransactions(Envelope envelope, long maxWaitNanos) {
+        boolean isAsk = envelope instanceof Ask<?>;
+        router.intake().checkWait(isAsk ? address : null);
+        return router.intake().awaitCommitted(address, isAsk ? maxWaitNanos : StoredTell.patience(maxWaitNanos));
     }
 
     private Target<Object> route() {
@@ -126,7 +140,7 @@ public final class EntityPid<T> extends Target<T> implements DurablePid<T>, Dura
     }
 
     @Override
-    public Pid<T> withId(String id) {
+    public EntityPid<T> withId(String id) {
         return new EntityPid<>(node, router, address, Address.check(id, "message id"), declared);
     }
 

@@ -4,6 +4,7 @@ import dev.troupe.core.spi.mail.Envelope;
 import dev.troupe.core.spi.mail.Target;
 import dev.troupe.core.spi.mail.ThreadContext;
 import dev.troupe.durable.codec.Codec;
+import dev.troupe.durable.intake.Intake;
 import dev.troupe.durable.spi.Address;
 import dev.troupe.durable.spi.Placement;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,9 @@ public interface Router {
     /** Returns the codec of a type's messages, or null unless this node runs the type. */
     @Nullable
     Codec<Object> hostedMessages(String type);
+
+    /** Returns what writes and delivers the messages of applications' transactions. */
+    Intake intake();
 
     /** Returns whether all mail is refused. */
     boolean isClosed();

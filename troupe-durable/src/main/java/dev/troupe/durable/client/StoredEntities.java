@@ -4,6 +4,7 @@ import dev.troupe.core.spi.mail.Envelope;
 import dev.troupe.core.spi.mail.Target;
 import dev.troupe.core.spi.mail.ThreadContext;
 import dev.troupe.durable.DurableEntities;
+import dev.troupe.durable.EntitySink;
 import dev.troupe.durable.Follower;
 import dev.troupe.durable.Recorded;
 import dev.troupe.durable.StoreException;
@@ -12,6 +13,8 @@ import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.commit.CommitUnit;
 import dev.troupe.durable.follow.EventFollower;
 import dev.troupe.durable.follow.JournalWatcher;
+import dev.troupe.durable.intake.Intake;
+import dev.troupe.durable.intake.JoinedTransaction;
 import dev.troupe.durable.recovery.JournalReader;
 import dev.troupe.durable.spi.Address;
 import dev.troupe.durable.spi.ControlMessage;
@@ -29,6 +32,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The application's view of one type. */
 public final class StoredEntities<T> implements DurableEntities<T> {
@@ -54,12 +58,15 @@ public final class StoredEntities<T> implements DurableEntities<T> {
 
     @Override
     public void tellAll(Iterable<? extends Map.Entry<String, ? extends T>> messages) {
-        var _ = reads("tellAll");
         ThreadContext context = ThreadContext.current();
-        if (router.isClosed() || (node.mailContext().isClosing() && !context.isInside(node.mailContext()))) {
-            throw new StoreException("No message is stored, as the store is closed");
+        JoinedTransaction transaction =
+                context.outputs() == null ? router.intake().current() : null;
+        if (transaction != null) {
+            messages.forEach(entry -> get(entry.getKey()).tell(entry.getValue()));
+            return;
         }
-        var bulk = new BulkTell(node);
+        beforeStoring("tellAll", null);
+        var bulk = new BulkTell(node, (_, _, _) -> {});
         for (var source = messages.iterator(); ; ) {
             OutgoingMessage next;
             try {
@@ -78,6 +85,22 @@ public final class StoredEntities<T> implements DurableEntities<T> {
             bulk.add(next);
         }
         bulk.flush();
+    }
+
+    @Override
+    public EntitySink<T> sink(int maxUnhandled) {
+        return new BatchingSink<>(node, this, type.name(), (int) positive(maxUnhandled));
+    }
+
+    /** Throws unless the calling thread may store messages now, and waits for those that transactions have committed. */
+    void beforeStoring(String method, @Nullable Address entity) {
+        checkWait(method);
+        if (router.isClosed()
+                || (node.mailContext().isClosing() && !ThreadContext.current().isInside(node.mailContext()))) {
+            throw new StoreException("No message is stored, as the store is closed");
+        } else if (!router.intake().awaitCommitted(entity, Target.FOREVER)) {
+            throw Intake.undelivered();
+        }
     }
 
     @Override
@@ -186,10 +209,15 @@ public final class StoredEntities<T> implements DurableEntities<T> {
     }
 
     private Reads reads(String method) {
+        checkWait(method);
+        return node.reader().impatient();
+    }
+
+    private void checkWait(String method) {
         if (ThreadContext.current().outputs() != null) {
             throw new IllegalStateException("A durable turn cannot call " + method + ". Call it inside ctx.pipe.");
         }
-        return node.reader().impatient();
+        router.intake().checkWait(null);
     }
 
     private static long positive(int limit) {

@@ -40,7 +40,7 @@ final class StoredTell extends AwaitedWrite {
         }
         AskHolder asks = OutgoingMessage.holdAsks(envelope, to.mailContext());
         var tell = new StoredTell(to, asks != null ? asks : envelope, maxWaitNanos >= 0);
-        long patience = Math.max(maxWaitNanos, LEAST_PATIENCE_NANOS);
+        long patience = patience(maxWaitNanos);
         try {
             OutgoingMessage send = to.encode(envelope);
             if (tell.awaited
@@ -67,6 +67,11 @@ final class StoredTell extends AwaitedWrite {
         }
         to.node.committer().submit(tell);
         return !tell.awaited || tell.outcome(patience);
+    }
+
+    /** Returns how long a tell waits for the store. */
+    static long patience(long maxWaitNanos) {
+        return Math.max(maxWaitNanos, LEAST_PATIENCE_NANOS);
     }
 
     /**

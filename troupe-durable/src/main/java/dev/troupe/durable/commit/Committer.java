@@ -42,6 +42,7 @@ public final class Committer {
     private static final Logger log = LoggerFactory.getLogger(Committer.class);
     static final long BATCH_BYTES = 4 << 20;
     private static final long QUEUE_BYTES = 16 << 20;
+    private static final long BEHIND_BYTES = 256 << 10; // about 700 small turns, or 20 ms of commits on two cores
     private static final int RECEIPTS_KEPT = 16;
 
     /** Hears of the node's life. It is called on the writer's thread, except for the first {@link #joined}. */
@@ -76,6 +77,7 @@ public final class Committer {
     private final Completion finished = new Completion();
     private final Retry retry;
     private final BatchingDelay delay;
+    private final SettledCommits settled;
     private volatile @Nullable Thread thread;
     private volatile boolean sleeping;
     private volatile boolean doubted; // the lease has found the node's row gone
@@ -97,6 +99,7 @@ public final class Committer {
         writerConnection = database.reservedFor(Purpose.WRITER);
         this.lease = lease;
         retry = new Retry(scheduler, BACKOFF, log, "store commits");
+        settled = new SettledCommits(database);
         delay = new BatchingDelay(scheduler, openBytes::get);
     }
 
@@ -135,6 +138,11 @@ public final class Committer {
         return horizon.get();
     }
 
+    /** Returns a commit number up to which every commit of every node is visible or has failed. It lags by seconds. */
+    public long settled() {
+        return settled.get();
+    }
+
     /** Raises the {@link #horizon}. */
     public void heardOf(long commit) {
         if (commit > horizon.get()) {
@@ -150,6 +158,14 @@ public final class Committer {
     /** Returns whether every submitted unit has ended. */
     public boolean isIdle() {
         return openBytes.get() == 0;
+    }
+
+    /**
+     * Returns whether a new unit would wait noticeably. Work that nobody waits for, such as a bulk load or a backlog, must then
+     * not run ahead of its own last unit. That keeps the queue short for asks, and lets all sources take turns.
+     */
+    public boolean isBehind() {
+        return openBytes.get() >= BEHIND_BYTES;
     }
 
     /** Blocks while too much is waiting to be stored. This is how a slow store slows its users. */
@@ -170,8 +186,11 @@ public final class Committer {
         }
     }
 
-    /** Deletes the receipts that are no longer needed. One thread at a time. */
+    /** Deletes the receipts that are no longer needed, and advances {@link #settled}. One thread at a time. */
     public void pruneReceipts() {
+        if (database.isShared() && settled.get() != horizon()) {
+            settled.advance();
+        }
         Position last = position;
         long from = last != null && last.node() == pruned.node() ? pruned.n() : 0;
         if (last != null && last.n() - RECEIPTS_KEPT > from) {

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class Inbox {
     // I1: a read begins only when the entity's turns are stored and its last page is used up, so it finds no row twice.
     // I2: a pass pages by id, but only up to a commit that had its number before the pass began. It can miss a row that
-    // commits late, but never one whose sender sent a later row that it sees. The next pass starts from 0.
+    // commits late, but never one whose sender sent a later row that it sees. The next pass starts after `handled`.
     // I3: unless `stale`, the mail of this node's commits up to `covered` is handled or in the current pass.
 
     private final Recipient entity;
@@ -27,6 +27,8 @@ public final class Inbox {
     private long missed; // the highest commit that has mail of which the mailbox has no copy
     private long readUpTo;
     private long covered;
+    private long handled; // all mail up to this commit is gone; a long transaction keeps its dead rows in the index
+    private long handledAfterPass;
     private long loadedAt; // an earlier instance, here or on another node, may have handled the mail up to this commit
     private boolean stale; // the store may have unhandled mail from commits up to readUpTo
     private int takeovers; // the node's count at the last copy
@@ -43,6 +45,7 @@ public final class Inbox {
         missed = 0;
         readUpTo = 0;
         covered = 0;
+        handled = 0;
         loadedAt = context.node().committer().horizon();
         takeovers = context.shards().takeovers();
         leaveStored();
@@ -60,6 +63,9 @@ public final class Inbox {
     /** Notes that there is mail from a commit. */
     void announced(long commit) {
         missed = Math.max(missed, commit);
+        if (commit <= handled) { // the wake-up is very late, or a failover has used commit numbers again
+            handled = 0;
+        }
         stale = true;
     }
 
@@ -95,8 +101,9 @@ public final class Inbox {
         entity.awaitStored();
         stale = false;
         readUpTo(envelope.horizon);
+        handledAfterPass = Math.min(readUpTo, context.node().committer().settled());
         // A copy is not queued again: the read finds its row, unless that has been handled.
-        readPage(0, isCopy || envelope.isAwaited(), isCopy ? null : envelope);
+        readPage(Mail.lastIdOf(handled), isCopy || envelope.isAwaited(), isCopy ? null : envelope);
         return true;
     }
 
@@ -164,6 +171,9 @@ public final class Inbox {
         @Override
         public boolean enter(Recipient owner) {
             memory.release();
+            if (lastId == 0 && ofPass == pass) {
+                handled = Math.max(handled, handledAfterPass);
+            }
             return lastId != 0 && goesOn(ofPass, awaited);
         }
 

@@ -128,6 +128,11 @@ public final class Entity implements Recipient {
         }
         outbox.awaitRoom();
         node.committer().awaitRoom(Target.FOREVER);
+        if (envelope instanceof StoredEnvelope
+                && last != null
+                && node.committer().isBehind()) {
+            var _ = last.await(node.mailContext(), Target.FOREVER); // a backlog must not crowd out asks
+        }
         try {
             if ((state == null || generation != node.committer().generation()) && !load(envelope)) {
                 return null;

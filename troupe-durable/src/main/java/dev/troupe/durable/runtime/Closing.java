@@ -86,6 +86,7 @@ final class Closing implements SystemExtension {
             NodeContext node = runtime.node;
             runtime.projections.stopAll();
             runtime.journals.close();
+            runtime.intake.close();
             await(GRACE_NANOS, node.committer()::isIdle);
             runtime.sweeper.close(GRACE_NANOS);
             node.committer().close(GRACE_NANOS);

@@ -13,6 +13,7 @@ import dev.troupe.durable.Durable;
 import dev.troupe.durable.DurableEntities;
 import dev.troupe.durable.DurablePid;
 import dev.troupe.durable.EntityType;
+import dev.troupe.durable.OpenTransaction;
 import dev.troupe.durable.Projection;
 import dev.troupe.durable.Projector;
 import dev.troupe.durable.SqlProjector;
@@ -27,6 +28,7 @@ import dev.troupe.durable.commit.Reader;
 import dev.troupe.durable.delivery.CopyAllowance;
 import dev.troupe.durable.entity.EntityContext;
 import dev.troupe.durable.follow.JournalWatcher;
+import dev.troupe.durable.intake.Intake;
 import dev.troupe.durable.projection.ProjectedType;
 import dev.troupe.durable.projection.ProjectionContext;
 import dev.troupe.durable.projection.Projections;
@@ -41,6 +43,7 @@ import dev.troupe.durable.store.Migrations;
 import dev.troupe.durable.turn.NodeContext;
 import dev.troupe.durable.type.EntityDefinition;
 import java.lang.management.ManagementFactory;
+import java.sql.Connection;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -63,6 +66,7 @@ public final class DurableRuntime extends Durable {
     final Database database;
     final NodeContext node;
     final TypeRegistry types;
+    final Intake intake;
     final Sweeper sweeper;
     final Projections projections;
     final JournalWatcher journals;
@@ -81,7 +85,7 @@ public final class DurableRuntime extends Durable {
         this.database = database;
         this.holder = holder;
         MailContext mailContext = systemRuntime.mailContext();
-        types = new TypeRegistry(closing::hasBegun, this::takesMail);
+        types = new TypeRegistry(closing::hasBegun, this::takesMail, this::intake);
         var lease = new Lease(database, mailContext.scheduler(), holder, solo, leaseLength);
         var local = new LocalReferences(mailContext);
         var references = new StoredReferences(
@@ -97,8 +101,9 @@ public final class DurableRuntime extends Durable {
                 logLimit,
                 types::stored,
                 new AtomicInteger());
+        intake = new Intake(node, database);
         eviction = new Eviction(mailContext);
-        sweeper = new Sweeper(node, database, types.hosts(), eviction.budget(), this::takesMail);
+        sweeper = new Sweeper(node, database, intake, types.hosts(), eviction.budget(), this::takesMail);
         var takeovers = new AtomicInteger();
         suspects = new SuspectTracker(node, takeovers::get);
         shared = new EntityHost.Shared(
@@ -217,6 +222,7 @@ public final class DurableRuntime extends Durable {
         });
         started = !RecoveryDeferral.isActive(systemRuntime);
         node.committer().start();
+        intake.start(types::hostedMessages);
         sweeper.start();
     }
 
@@ -226,6 +232,10 @@ public final class DurableRuntime extends Durable {
             types.rescan();
             sweeper.wake();
         }
+    }
+
+    private Intake intake() {
+        return intake;
     }
 
     boolean isStarted() {
@@ -298,6 +308,22 @@ public final class DurableRuntime extends Durable {
     @Override
     public boolean forgetProjection(String name) {
         return projections.forget(name);
+    }
+
+    @Override
+    public <R extends @Nullable Object, X extends Exception> R within(Connection transaction, Work<R, X> work)
+            throws X {
+        return intake.within(transaction, work);
+    }
+
+    @Override
+    public <R extends @Nullable Object, X extends Exception> R outsideTransaction(Work<R, X> work) throws X {
+        return intake.outside(work);
+    }
+
+    @Override
+    public void joinTransactions(Supplier<List<OpenTransaction>> transactions) {
+        intake.joinTransactions(transactions);
     }
 
     @Override

@@ -2,12 +2,14 @@ package dev.troupe.durable.runtime;
 
 import dev.troupe.core.spi.SystemRuntime;
 import dev.troupe.core.spi.mail.MailContext;
+import dev.troupe.core.spi.mail.Target;
 import dev.troupe.durable.Durable;
 import dev.troupe.durable.DurablePid;
 import dev.troupe.durable.Projection;
 import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.codec.References;
 import dev.troupe.durable.commit.Lease;
+import dev.troupe.durable.intake.Intake;
 import dev.troupe.durable.memory.MemoryBudget;
 import dev.troupe.durable.spi.Address;
 import dev.troupe.durable.spi.CrashGuard;
@@ -31,6 +33,20 @@ final class RuntimeExtension implements DurableExtension {
     @Override
     public Durable durable() {
         return runtime;
+    }
+
+    @Override
+    public boolean joinsTransaction() {
+        return runtime.intake.current() != null;
+    }
+
+    @Override
+    public void beforeRead(Address entity) {
+        runtime.intake.checkWait(entity);
+        if (!runtime.intake.awaitCommitted(
+                entity, Target.nanos(mailContext().limits().ask(), "timeout"))) {
+            throw Intake.undelivered();
+        }
     }
 
     @Override

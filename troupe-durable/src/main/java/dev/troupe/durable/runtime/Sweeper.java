@@ -6,6 +6,7 @@ import dev.troupe.core.spi.thread.Scheduler;
 import dev.troupe.durable.StoreException;
 import dev.troupe.durable.commit.Completion;
 import dev.troupe.durable.delivery.BacklogScanner;
+import dev.troupe.durable.intake.Intake;
 import dev.troupe.durable.memory.MemoryBudget;
 import dev.troupe.durable.recovery.RollbackCheck;
 import dev.troupe.durable.sql.Database;
@@ -30,6 +31,7 @@ final class Sweeper {
 
     private final NodeContext node;
     private final Database database;
+    private final Intake intake;
     private final Collection<EntityHost> hosts;
     private final MemoryBudget budget;
     private final BooleanSupplier mayWork;
@@ -53,11 +55,13 @@ final class Sweeper {
     Sweeper(
             NodeContext node,
             Database database,
+            Intake intake,
             Collection<EntityHost> hosts,
             MemoryBudget budget,
             BooleanSupplier mayWork) {
         this.node = node;
         this.database = database;
+        this.intake = intake;
         this.hosts = hosts;
         this.budget = budget;
         this.mayWork = mayWork;
@@ -131,6 +135,7 @@ final class Sweeper {
                 host.pending.rescan();
                 host.takeSnapshots(now);
             }
+            var _ = intake.adoptDeparted();
             node.committer().pruneReceipts();
         }
         if (idsExpired) {

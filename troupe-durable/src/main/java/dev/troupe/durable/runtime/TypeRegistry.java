@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.troupe.durable.client.Router;
 import dev.troupe.durable.codec.Codec;
+import dev.troupe.durable.intake.Intake;
 import dev.troupe.durable.spi.Address;
 import dev.troupe.durable.spi.Placement;
 import dev.troupe.durable.turn.OutgoingMessage;
@@ -22,6 +23,7 @@ final class TypeRegistry implements Router {
     private final Map<String, EntityHost> hosts = new ConcurrentHashMap<>(); // written under this lock
     private final BooleanSupplier closed;
     private final BooleanSupplier takesMail;
+    private final Supplier<Intake> intake;
     private volatile @Nullable Placement placement;
 
     /**
@@ -29,7 +31,8 @@ final class TypeRegistry implements Router {
      *
      * @param takesMail false before background work may start, and once the node is closing
      */
-    TypeRegistry(BooleanSupplier closed, BooleanSupplier takesMail) {
+    TypeRegistry(BooleanSupplier closed, BooleanSupplier takesMail, Supplier<Intake> intake) {
+        this.intake = intake;
         this.closed = closed;
         this.takesMail = takesMail;
     }
@@ -96,6 +99,11 @@ final class TypeRegistry implements Router {
     public @Nullable Codec<Object> hostedMessages(String type) {
         EntityHost host = hosts.get(type);
         return host == null ? null : host.messages();
+    }
+
+    @Override
+    public Intake intake() {
+        return intake.get();
     }
 
     @Override

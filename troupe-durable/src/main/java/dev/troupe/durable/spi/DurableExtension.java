@@ -52,6 +52,15 @@ public interface DurableExtension {
     /** Returns the public API of this node. */
     Durable durable();
 
+    /** Returns whether the calling thread's tells are written through a transaction of the application's (D10). */
+    boolean joinsTransaction();
+
+    /**
+     * Prepares to read an entity's rows without asking it. It throws if the calling thread would wait for its own open
+     * transaction, and blocks until what committed transactions have sent to the entity is in its mail.
+     */
+    void beforeRead(Address entity);
+
     /** Returns the runtime of the actor system. */
     SystemRuntime systemRuntime();
 

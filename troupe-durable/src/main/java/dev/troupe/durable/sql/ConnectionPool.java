@@ -37,6 +37,7 @@ final class ConnectionPool {
 
     private static final Logger log = LoggerFactory.getLogger(ConnectionPool.class);
     private static final long IDLE_NANOS = SECONDS.toNanos(60);
+    private static final long KEPT_WAIT_MILLIS = 1000; // a read that has taken longer is slow, and others go round it
 
     // An idle connection is tested before use, which costs a round trip. Only callers of OTHER may be unable to retry.
     private static final long OTHER_TRUSTED_NANOS = MILLISECONDS.toNanos(500);
@@ -55,11 +56,18 @@ final class ConnectionPool {
         R run(PostgresSession session) throws SQLException;
     }
 
-    private record Slots(Semaphore free, List<Slot> all) {}
+    private record Slots(Semaphore free, List<Slot> all) {
+        Slots(List<Slot> all) {
+            this(new Semaphore(all.size(), true), List.copyOf(all));
+        }
+    }
 
     private final ConnectionSource source;
     private final boolean borrowed;
     private final Map<Purpose, Slots> slots = new EnumMap<>(Purpose.class);
+    private final List<Slot> everySlot = new ArrayList<>();
+    private final @Nullable Slots
+            keptForLoads; // of a borrowed pool, where any other slot may wait long for a connection
     private final AtomicInteger losses = new AtomicInteger(); // of connections; the others are then tested
     private final AtomicInteger failovers = new AtomicInteger(); // the other connections are then dropped
     private volatile boolean closed;
@@ -67,18 +75,24 @@ final class ConnectionPool {
     ConnectionPool(ConnectionSource source) {
         this.source = source;
         borrowed = source instanceof ConnectionSource.Borrowed;
+        Slots kept = null;
         for (Purpose purpose : Purpose.values()) {
             var all = new ArrayList<Slot>();
             for (int i = 0; i < purpose.connections(); i++) {
                 all.add(new Slot(purpose, i == 0 && purpose != Purpose.OTHER));
             }
-            slots.put(purpose, new Slots(new Semaphore(all.size(), true), all));
+            everySlot.addAll(all);
+            if (borrowed && purpose == Purpose.LOADS) {
+                kept = new Slots(List.of(all.removeFirst()));
+            }
+            slots.put(purpose, new Slots(all));
         }
+        keptForLoads = kept;
     }
 
     /** Runs statements on a connection of a purpose, and turns their failure into a {@link StoreException}. */
     <R extends @Nullable Object> R use(Purpose purpose, Use<R> use) {
-        Slots own = Objects.requireNonNull(slots.get(purpose));
+        Slots own = acquire(purpose);
         Slot slot = claim(own);
         try {
             return use.run(slot.connect());
@@ -103,28 +117,39 @@ final class ConnectionPool {
     }
 
     private void closeIdle() {
-        for (Slots own : slots.values()) {
-            for (Slot slot : own.all()) {
-                if (slot.claimed.compareAndSet(false, true)) {
-                    slot.unclaim(!slot.kept && System.nanoTime() - slot.usedNanos > IDLE_NANOS);
-                }
+        for (Slot slot : everySlot) {
+            if (slot.claimed.compareAndSet(false, true)) {
+                slot.unclaim(!slot.kept && System.nanoTime() - slot.usedNanos > IDLE_NANOS);
             }
         }
     }
 
-    private Slot claim(Slots own) {
+    /** Returns slots of which the caller has taken a permit. */
+    private Slots acquire(Purpose purpose) {
         try {
-            if (!acquire(own.free())) {
-                throw new TransientStoreException(
-                        "PostgreSQL is slow: earlier statements still hold the connections", null);
+            if (purpose == Purpose.LOADS && keptForLoads != null) {
+                long busyMillis = (System.nanoTime() - keptForLoads.all().getFirst().claimedNanos) / 1_000_000;
+                if (acquire(keptForLoads.free(), busyMillis < KEPT_WAIT_MILLIS ? KEPT_WAIT_MILLIS : 0)) {
+                    return keptForLoads;
+                }
             }
+            Slots own = Objects.requireNonNull(slots.get(purpose));
+            if (acquire(own.free(), SILENCE_MILLIS)) {
+                return own;
+            }
+            throw new TransientStoreException(
+                    "PostgreSQL is slow: earlier statements still hold the connections", null);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new StoreException("Interrupted while waiting for a connection to PostgreSQL", e);
         }
+    }
+
+    private static Slot claim(Slots own) {
         while (true) { // the permit stands for a free slot, but closeIdle may be looking at it
             for (Slot slot : own.all()) {
                 if (slot.claimed.compareAndSet(false, true)) {
+                    slot.claimedNanos = System.nanoTime();
                     return slot;
                 }
             }
@@ -133,8 +158,8 @@ final class ConnectionPool {
     }
 
     /** A caller that is interrupted, as one that closes the store may be, still gets a connection that is free. */
-    private static boolean acquire(Semaphore free) throws InterruptedException {
-        return (!free.hasQueuedThreads() && free.tryAcquire()) || free.tryAcquire(SILENCE_MILLIS, MILLISECONDS);
+    private static boolean acquire(Semaphore free, long millis) throws InterruptedException {
+        return (!free.hasQueuedThreads() && free.tryAcquire()) || free.tryAcquire(millis, MILLISECONDS);
     }
 
     /** A server that panics in mid-commit gives its reason first, and the lost connection comes later in the chain. */
@@ -151,6 +176,7 @@ final class ConnectionPool {
     private final class Slot {
         final AtomicBoolean claimed = new AtomicBoolean();
         final boolean kept;
+        volatile long claimedNanos;
         long usedNanos;
 
         private final String tag = "/* troupe " + UUID.randomUUID() + " */";

@@ -28,6 +28,11 @@ public interface Database extends AutoCloseable {
         return this;
     }
 
+    /** Returns what finds out about applications' transactions, or null if no other connection can reach this database. */
+    default @Nullable TransactionProbe probe() {
+        return null;
+    }
+
     /**
      * Stores the changes together with the receipt {@code (node, n)}, synced, or nothing. It is the fence: it writes only
      * if the node's row and receipt {@code n - 1} exist and receipt {@code n} does not, so trying again is safe.
@@ -36,6 +41,11 @@ public interface Database extends AutoCloseable {
      *     fence refused
      */
     OptionalLong commit(long node, long n, Changes changes);
+
+    /** Returns a name for each commit, of any node, that may have drawn its number and is not yet visible. */
+    default List<String> commitsInFlight() {
+        return List.of();
+    }
 
     /** Runs a query for each key, in one round trip, and returns the rows of each. */
     <R> List<List<R>> read(Query<R> query, List<Object[]> keys);

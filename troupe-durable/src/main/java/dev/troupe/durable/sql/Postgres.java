@@ -115,6 +115,11 @@ public final class Postgres implements Database {
     }
 
     @Override
+    public TransactionProbe probe() {
+        return new PostgresProbe(this);
+    }
+
+    @Override
     public OptionalLong commit(long node, long n, Changes changes) {
         var writes = changes.byStatement();
         String sql = shared.commits().computeIfAbsent(List.copyOf(writes.keySet()), PostgresStatements::commit);
@@ -148,6 +153,14 @@ public final class Postgres implements Database {
             }
             shared.checked().set(session.connection());
         }
+    }
+
+    @Override
+    public List<String> commitsInFlight() {
+        return session(session -> session.select("""
+                SELECT virtualtransaction FROM pg_locks
+                WHERE relation = 'troupe_receipt'::regclass AND mode = 'RowExclusiveLock'
+                AND database = (SELECT oid FROM pg_database WHERE datname = current_database())""", Row::text));
     }
 
     @Override

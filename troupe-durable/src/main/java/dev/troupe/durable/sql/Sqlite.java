@@ -37,6 +37,7 @@ public final class Sqlite implements Database {
             WHERE me.id = :node AND previous.n = :previous ON CONFLICT DO NOTHING RETURNING number""");
 
     private final String name;
+    private final @Nullable Path file;
     private final boolean shared;
     private final UnaryOperator<String> spelling;
     private final Deque<AutoCloseable> opened; // guarded by itself; the last is first
@@ -47,6 +48,7 @@ public final class Sqlite implements Database {
     /** Opens the file. With a holder it takes the lock, and makes the file if need be. */
     public Sqlite(Path file, @Nullable String holder) {
         name = file.toString();
+        this.file = file;
         shared = false;
         spelling = Dialect.SQLITE::spell;
         opened = new ArrayDeque<>();
@@ -74,6 +76,7 @@ public final class Sqlite implements Database {
 
     private Sqlite(boolean shared, UnaryOperator<String> spelling) {
         name = "a database in memory";
+        file = null;
         this.shared = shared;
         this.spelling = spelling;
         opened = new ArrayDeque<>();
@@ -88,6 +91,7 @@ public final class Sqlite implements Database {
 
     private Sqlite(Sqlite whole, Link reader) {
         name = whole.name;
+        file = whole.file;
         shared = whole.shared;
         spelling = whole.spelling;
         opened = whole.opened;
@@ -138,6 +142,11 @@ public final class Sqlite implements Database {
             case LOADS -> new Sqlite(this, loads);
             case MEMBERSHIP, OTHER -> this;
         };
+    }
+
+    @Override
+    public @Nullable TransactionProbe probe() {
+        return file == null ? null : new SqliteProbe(this, file);
     }
 
     @Override

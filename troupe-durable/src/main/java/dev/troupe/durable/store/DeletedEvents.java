@@ -28,8 +28,6 @@ public final class DeletedEvents {
     /** In {@code troupe_projection.in_memory}: a read model that rebuilds itself, or whose node cannot come back. */
     public static final long DROPPED_WHEN_ABSENT = 2;
 
-    static final List<String> STEPS = ProjectionTables.STEPS;
-
     // A node that was declared dead may only be paused or cut off, and then comes back with its read models.
     private static final Duration HOLD = Duration.ofHours(1);
     private static final Duration KEEP_ROW = Duration.ofDays(7);

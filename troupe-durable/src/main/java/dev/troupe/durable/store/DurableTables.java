@@ -53,6 +53,10 @@ final class DurableTables {
             ALTER TABLE troupe_message_id ADD COLUMN scope {text} DEFAULT 'format-1';
             CREATE TABLE troupe_id_pin (scope {text}, holder {text}, PRIMARY KEY (scope, holder));
             INSERT INTO troupe_id_pin SELECT 'format-1', module FROM troupe_format WHERE module = 'workflow';
+            CREATE TABLE troupe_intake (
+              sender bigint, id bigint, node bigint NOT NULL, txn bigint NOT NULL, type {text} NOT NULL,
+              entity {text} NOT NULL, token {bytes} NOT NULL, digest {bytes} NOT NULL, data {bytes} NOT NULL,
+              PRIMARY KEY (sender, id));
             CREATE TABLE troupe_suspect (
               type {text}, entity {text}, work {text}, starts bigint NOT NULL, PRIMARY KEY (type, entity, work))""";
 

@@ -68,14 +68,12 @@ public final class Mail {
 
     /** Stores a message, given as {@link StoredMessage#data}. */
     public static Change send(Address to, MessageIds.@Nullable Key key, byte[] data) {
-        return Change.of(
-                SEND,
-                to.type(),
-                to.id(),
-                (long) to.shard(),
-                key == null ? null : key.token(),
-                key == null ? null : key.digest(),
-                data);
+        return key == null ? send(to, null, null, data) : send(to, key.token(), key.digest(), data);
+    }
+
+    /** Stores a message of which only the token and the digest of its key are at hand. */
+    public static Change send(Address to, byte @Nullable [] token, byte @Nullable [] digest, byte[] data) {
+        return Change.of(SEND, to.type(), to.id(), (long) to.shard(), token, digest, data);
     }
 
     /** Deletes a message that has been handled. */

@@ -2,12 +2,17 @@ package dev.troupe.durable.store;
 
 import dev.troupe.durable.StoreException;
 import dev.troupe.durable.sql.Database;
+import dev.troupe.durable.sql.Dialect;
+import dev.troupe.durable.sql.ModuleTables;
 import dev.troupe.durable.sql.Row;
 import dev.troupe.durable.sql.Session;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Objects;
+import java.util.ServiceLoader;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 /** Makes and migrates the tables. Each module has a list of steps, and its format version is how many have run. */
 public final class Migrations {
     private static final String MODULE = "durable";
+    private static final String PROJECTIONS = "projection";
+    private static final String FORMAT_TABLE =
+            "CREATE TABLE IF NOT EXISTS troupe_format (module {text} PRIMARY KEY, version bigint NOT NULL)";
     private static final String NOT_PERMITTED = "42501";
     private static final long LOOK_NANOS = 100_000_000;
 
@@ -38,7 +46,7 @@ public final class Migrations {
             }
             LockSupport.parkNanos(LOOK_NANOS);
         }
-        migrate(database, "projection", DeletedEvents.STEPS);
+        migrate(database, PROJECTIONS, ProjectionTables.STEPS);
     }
 
     private static NodeTable.@Nullable Held migrateUnlessHeld(Database database) {
@@ -69,6 +77,9 @@ public final class Migrations {
             session.beginMigration();
         }
         try {
+            if (version == 0) {
+                session.update(FORMAT_TABLE);
+            }
             while (version < steps.size()) {
                 for (String statement : statements(module, steps, ++version)) {
                     session.update(statement);
@@ -78,7 +89,8 @@ public final class Migrations {
         } catch (SQLException e) {
             if (NOT_PERMITTED.equals(e.getSQLState())) {
                 throw new StoreException(
-                        "The store's " + module + " tables need format version " + version + ", and this role may not"
+                        "The store's " + module + " tables need format version " + steps.size()
+                                + ", and this role may not"
                                 + " create or alter them (" + e.getMessage()
                                 + "). Grant that, or have their owner run the SQL"
                                 + " that StoreSchema prints.",
@@ -88,13 +100,34 @@ public final class Migrations {
         }
     }
 
+    /** Returns one PostgreSQL statement that runs the steps that a store lacks, of all modules that are present. */
+    public static String script() {
+        var modules = new LinkedHashMap<String, List<String>>();
+        modules.put(MODULE, DurableTables.STEPS);
+        modules.put(PROJECTIONS, ProjectionTables.STEPS);
+        ServiceLoader.load(ModuleTables.class).stream()
+                .map(ServiceLoader.Provider::get)
+                .sorted(Comparator.comparing(ModuleTables::module))
+                .forEach(tables -> modules.put(tables.module(), tables.steps()));
+        var script = new StringBuilder("""
+                -- Troupe's tables. This runs only the steps that the store lacks.
+                DO $troupe$ BEGIN
+                PERFORM pg_advisory_xact_lock(hashtext('troupe'), hashtext(current_schema()));
+                """).append(FORMAT_TABLE + ";\n");
+        modules.forEach((module, steps) -> {
+            for (int version = 1; version <= steps.size(); version++) {
+                script.append("\nIF NOT EXISTS (SELECT FROM troupe_format WHERE module = '%s' AND version >= %d) THEN\n"
+                        .formatted(module, version));
+                statements(module, steps, version).forEach(statement -> script.append((statement + ";").indent(2)));
+                script.append("END IF;\n");
+            }
+        });
+        return Dialect.POSTGRES.spell(script + "END $troupe$;\n");
+    }
+
     /** Returns the statements that bring a module's tables from the version before to this one, and record that. */
-    public static List<String> statements(String module, List<String> steps, int version) {
+    private static List<String> statements(String module, List<String> steps, int version) {
         var statements = new ArrayList<String>();
-        if (version == 1) {
-            statements.add(
-                    "CREATE TABLE IF NOT EXISTS troupe_format (module {text} PRIMARY KEY, version bigint NOT NULL)");
-        }
         Stream.of(steps.get(version - 1).split(";", -1)).map(String::strip).forEach(statements::add);
         statements.add("INSERT INTO troupe_format VALUES ('" + module + "', " + version
                 + ") ON CONFLICT (module) DO UPDATE SET version = excluded.version");

@@ -32,6 +32,15 @@ public record NodeContext(
         void stored(OutgoingMessage message, long commit, int ordinal);
     }
 
+    /** Returns this context with a further listener for stored messages. */
+    public NodeContext alsoTelling(MailListener other) {
+        MailListener both = (message, commit, ordinal) -> {
+            mail.stored(message, commit, ordinal);
+            other.stored(message, commit, ordinal);
+        };
+        return new NodeContext(mailContext, lease, committer, reader, references, logLimit, both, busyOutboxes);
+    }
+
     /** Returns this node's own time, by which timers fire. */
     public long nowMillis() {
         return mailContext.scheduler().clock().now().toEpochMilli();

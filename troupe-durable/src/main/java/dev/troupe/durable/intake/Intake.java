@@ -1,0 +1,253 @@
+package dev.troupe.durable.intake;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.troupe.core.spi.mail.ThreadContext;
+import dev.troupe.durable.Durable;
+import dev.troupe.durable.OpenTransaction;
+import dev.troupe.durable.StoreException;
+import dev.troupe.durable.codec.Codec;
+import dev.troupe.durable.spi.Address;
+import dev.troupe.durable.sql.Database;
+import dev.troupe.durable.sql.Dialect;
+import dev.troupe.durable.sql.Purpose;
+import dev.troupe.durable.sql.Session;
+import dev.troupe.durable.sql.TransactionProbe;
+import dev.troupe.durable.store.IntakeTable;
+import dev.troupe.durable.store.MessageIds;
+import dev.troupe.durable.turn.NodeContext;
+import dev.troupe.durable.turn.OutgoingMessage;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One node's part in applications' transactions (D10). Any thread may call it. */
+public final class Intake {
+    /**
+     * A call of {@code within} or {@code outsideTransaction}.
+     *
+     * @param transaction null for {@code outsideTransaction}
+     * @param outer the call around this one
+     */
+    private record Scope(
+            @Nullable JoinedTransaction transaction,
+            @Nullable Scope outer) {}
+
+    private final NodeContext node;
+    private final Database database;
+    private final @Nullable TransactionProbe probe;
+    private final UnmovedSends unmoved = new UnmovedSends();
+    private final ScopedValue<Scope> scope = ScopedValue.newInstance();
+
+    // The framework's transactions that have been looked at. Each is empty if it is on another database.
+    private final Map<OpenTransaction, Optional<JoinedTransaction>> seen = new ConcurrentHashMap<>();
+    private volatile Supplier<List<OpenTransaction>> framework = List::of;
+    private volatile boolean used; // until then, a send need not look for a transaction
+    private volatile boolean inherited; // earlier processes have left rows, which every send must follow
+    private volatile @Nullable IntakeMover mover;
+
+    /** Creates an intake that has not started. */
+    public Intake(NodeContext node, Database database) {
+        this.node = node;
+        this.database = database.reservedFor(Purpose.LOADS);
+        probe = this.database.probe();
+    }
+
+    /**
+     * Starts on what earlier processes have left. Call it once the node has joined.
+     *
+     * @param codecs gives the codec of a type's messages, if this node runs the type
+     */
+    public void start(Function<String, @Nullable Codec<Object>> codecs) {
+        if (probe != null) {
+            mover = new IntakeMover(node, database, probe, unmoved, codecs);
+            inherited = adoptDeparted();
+        }
+    }
+
+    /** Looks for rows that dead nodes have left, and returns whether there may be any. It blocks on the store. */
+    public boolean adoptDeparted() {
+        IntakeMover started = mover;
+        List<Long> senders = started == null ? List.of() : IntakeTable.departedSenders(database);
+        if (started != null) {
+            started.adopt(senders);
+        }
+        return !senders.isEmpty();
+    }
+
+    /** Stops moving rows. */
+    public void close() {
+        IntakeMover started = mover;
+        if (started != null) {
+            started.close();
+        }
+    }
+
+    /** See {@link Durable#within(Connection, Durable.Work)}. */
+    public <R extends @Nullable Object, X extends Exception> R within(Connection connection, Durable.Work<R, X> work)
+            throws X {
+        requireNonNull(connection, "The connection is null");
+        if (ThreadContext.current().outputs() != null) {
+            throw new IllegalStateException("A durable turn cannot call within: what it sends commits with the turn");
+        }
+        try {
+            if (connection.getAutoCommit()) {
+                throw new IllegalArgumentException(
+                        "The connection is in autocommit, so it has no transaction to join. Call setAutoCommit(false) first.");
+            }
+        } catch (SQLException e) {
+            throw unusable(e);
+        }
+        return run(join(connection).orElseThrow(Intake::otherDatabase), work);
+    }
+
+    /** See {@link Durable#outsideTransaction(Durable.Work)}. */
+    public <R extends @Nullable Object, X extends Exception> R outside(Durable.Work<R, X> work) throws X {
+        return run(null, work);
+    }
+
+    private <R extends @Nullable Object, X extends Exception> R run(
+            @Nullable JoinedTransaction transaction, Durable.Work<R, X> work) throws X {
+        used = true;
+        return ScopedValue.where(scope, new Scope(transaction, innermost())).call(work::run);
+    }
+
+    /** See {@link Durable#joinTransactions}. */
+    public void joinTransactions(Supplier<List<OpenTransaction>> transactions) {
+        framework = requireNonNull(transactions, "The supplier is null");
+        used = true;
+    }
+
+    /** Returns the transaction that the calling thread's tells belong to, if there is one. It may block on that. */
+    public @Nullable JoinedTransaction current() {
+        if (!used) {
+            return null;
+        }
+        Scope explicit = innermost();
+        return explicit != null ? explicit.transaction() : frameworkTransaction();
+    }
+
+    /**
+     * Throws if the calling thread would wait for its own open transaction.
+     *
+     * @param entity the one that it waits for, or null for the store as a whole
+     */
+    public void checkWait(@Nullable Address entity) {
+        if (!used || probe == null || ThreadContext.current().outputs() != null) {
+            return;
+        }
+        boolean oneWriter = probe.dialect() == Dialect.SQLITE;
+        for (Scope each = innermost(); each != null; each = each.outer()) {
+            checkWait(each.transaction(), entity, oneWriter);
+        }
+        for (OpenTransaction open : framework.get()) {
+            // Otherwise only a transaction that has sent something matters, and its connection is left alone.
+            var transaction = oneWriter ? lookAt(open) : seen.getOrDefault(open, Optional.empty());
+            checkWait(transaction.orElse(null), entity, oneWriter);
+        }
+    }
+
+    private static void checkWait(
+            @Nullable JoinedTransaction transaction, @Nullable Address entity, boolean oneWriter) {
+        if (transaction != null && entity != null && transaction.hasSentTo(entity)) {
+            throw new IllegalStateException(
+                    "Cannot wait for " + entity.path() + ": this thread's transaction has sent it a"
+                            + " message, which it gets only after the commit. Commit first.");
+        } else if (transaction != null && oneWriter) {
+            throw new IllegalStateException(
+                    "Cannot wait for the store inside a transaction on its SQLite file: SQLite has one"
+                            + " writer, so the store would wait for this transaction. Commit first.");
+        }
+    }
+
+    /**
+     * Blocks until what this process has committed for an entity is in its mail, so that the next message follows it.
+     *
+     * @param entity null for every entity
+     * @return false if the time ran out, the thread was interrupted or the store closed
+     */
+    public boolean awaitCommitted(@Nullable Address entity, long timeoutNanos) {
+        if (inherited || (entity == null ? !unmoved.isEmpty() : unmoved.mayInclude(entity))) {
+            if (!requireNonNull(mover).awaitPass(timeoutNanos)) {
+                return false;
+            }
+            inherited = false;
+        }
+        return true;
+    }
+
+    /** Returns the failure of a caller whose {@link #awaitCommitted} was false. */
+    public static StoreException undelivered() {
+        return new StoreException("What earlier transactions have sent could not be delivered in time");
+    }
+
+    void insert(Session session, String tablePrefix, OutgoingMessage message) throws SQLException {
+        MessageIds.Key key = message.key();
+        var row = new IntakeTable.Sent(
+                unmoved.nextId(),
+                node.lease().node(),
+                0,
+                message.to(),
+                key == null ? new byte[0] : key.token(),
+                key == null ? new byte[0] : key.digest(),
+                message.stored().data());
+        String number = requireNonNull(probe).transactionNumber();
+        unmoved.add(
+                IntakeTable.insert(session, tablePrefix, number, requireNonNull(mover).sender, row),
+                row.id(),
+                row.to());
+        requireNonNull(mover).wake();
+    }
+
+    private @Nullable Scope innermost() {
+        return scope.isBound() ? scope.get() : null;
+    }
+
+    private @Nullable JoinedTransaction frameworkTransaction() {
+        for (OpenTransaction open : framework.get()) {
+            Optional<JoinedTransaction> transaction = lookAt(open);
+            if (transaction.isPresent()) {
+                return transaction.get();
+            }
+        }
+        return null;
+    }
+
+    private Optional<JoinedTransaction> lookAt(OpenTransaction open) {
+        if (!seen.containsKey(open)) {
+            Optional<JoinedTransaction> transaction = join(open.connection());
+            open.afterCompletion(() -> {
+                seen.remove(open);
+                transaction.ifPresent(_ -> requireNonNull(mover).wake());
+            });
+            seen.put(open, transaction);
+        }
+        return seen.getOrDefault(open, Optional.empty());
+    }
+
+    private Optional<JoinedTransaction> join(Connection connection) {
+        try {
+            String tablePrefix = probe == null ? null : probe.tablePrefix(connection);
+            return probe == null || tablePrefix == null
+                    ? Optional.empty()
+                    : Optional.of(new JoinedTransaction(this, Session.on(connection, probe.dialect()), tablePrefix));
+        } catch (SQLException e) {
+            throw unusable(e);
+        }
+    }
+
+    private static StoreException unusable(SQLException e) {
+        return new StoreException("Cannot join the connection's transaction: " + e.getMessage(), e);
+    }
+
+    private static IllegalArgumentException otherDatabase() {
+        return new IllegalArgumentException("The connection leads to another database than the store's, so what is sent"
+                + " could not commit with it");
+    }
+}

@@ -1,0 +1,219 @@
+package dev.troupe.durable.intake;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.troupe.Backoff;
+import dev.troupe.core.spi.mail.Wait;
+import dev.troupe.core.spi.thread.Retry;
+import dev.troupe.core.spi.thread.RuntimeLoop;
+import dev.troupe.core.spi.thread.Scheduler;
+import dev.troupe.durable.StoreException;
+import dev.troupe.durable.codec.Codec;
+import dev.troupe.durable.commit.Completion;
+import dev.troupe.durable.intake.UnmovedSends.Sends;
+import dev.troupe.durable.sql.Database;
+import dev.troupe.durable.sql.Reads;
+import dev.troupe.durable.sql.TransactionProbe;
+import dev.troupe.durable.store.IntakeTable;
+import dev.troupe.durable.store.IntakeTable.Sent;
+import dev.troupe.durable.turn.NodeContext;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The thread that moves committed rows of the intake table into mail. It starts when it is first needed.
+ *
+ * <ol>
+ *   <li>Nobody reports an application's commit, so the mover polls while one of this process's transactions is open. It
+ *       polls less often as the last send gets older.
+ *   <li>It moves a sender's rows in the order of their ids, and stops at a row that belongs to another live node.
+ *   <li>Ids are not in commit order. So it pages by id only over transactions that had ended before the first page. For
+ *       a departed sender it does not know which have, and reads each page from the start.
+ *   <li>A pass that ends has moved all that this process had committed when the pass began.
+ * </ol>
+ */
+final class IntakeMover {
+    private static final Logger log = LoggerFactory.getLogger(IntakeMover.class);
+    private static final Backoff BACKOFF = Backoff.exponential(Duration.ofMillis(2), Duration.ofMillis(500));
+    private static final long PAGE_BYTES = 1 << 20;
+    private static final long SHORTEST_POLL_NANOS = 500_000;
+    private static final long LONGEST_POLL_NANOS = 100_000_000;
+
+    /** The first node id of this process. */
+    final long sender;
+
+    private final NodeContext node;
+    private final Scheduler scheduler;
+    private final Database database;
+    private final TransactionProbe probe;
+    private final UnmovedSends unmoved;
+    private final Function<String, @Nullable Codec<Object>> codecs;
+    private final Retry retry;
+    private final Set<Long> departed = ConcurrentHashMap.newKeySet();
+    private final Set<Completion> waiters = ConcurrentHashMap.newKeySet();
+    private final AtomicBoolean started = new AtomicBoolean();
+    private volatile @Nullable Thread thread;
+    private volatile boolean ending;
+
+    // The mover's thread only.
+    private final List<Sends> open = new ArrayList<>();
+    private long lastSendNanos;
+
+    IntakeMover(
+            NodeContext node,
+            Database database,
+            TransactionProbe probe,
+            UnmovedSends unmoved,
+            Function<String, @Nullable Codec<Object>> codecs) {
+        this.node = node;
+        this.database = database;
+        this.probe = probe;
+        this.unmoved = unmoved;
+        this.codecs = codecs;
+        sender = node.lease().node();
+        scheduler = node.mailContext().scheduler();
+        retry = new Retry(scheduler, BACKOFF, log, "deliver what was sent in transactions");
+    }
+
+    /** Has a pass begin soon. It never blocks. */
+    void wake() {
+        Thread mover = thread;
+        if (mover != null) {
+            scheduler.unpark(mover);
+        } else if (started.compareAndSet(false, true)) {
+            scheduler.forkPlatform("intake", () -> {
+                thread = Thread.currentThread();
+                RuntimeLoop.run(scheduler, "the intake mover", () -> !ending, this::round);
+            });
+        }
+    }
+
+    /** Has the rows of these senders moved too, where their node is dead. */
+    void adopt(List<Long> senders) {
+        if (departed.addAll(senders)) {
+            wake();
+        }
+    }
+
+    /** Blocks for a whole pass, and returns whether it ended in time. */
+    boolean awaitPass(long timeoutNanos) {
+        var pass = new Completion();
+        waiters.add(pass);
+        wake();
+        try {
+            return !ending && pass.await(node.mailContext(), timeoutNanos) == Wait.Outcome.OVER && !ending;
+        } finally {
+            waiters.remove(pass);
+        }
+    }
+
+    /** Ends the thread. What is left in the table is moved by another node, or after the next open. */
+    void close() {
+        ending = true;
+        waiters.forEach(waiter -> waiter.complete(node.mailContext()));
+        if (started.getAndSet(true)) {
+            wake();
+        }
+    }
+
+    private void round() {
+        List<Completion> served = List.copyOf(waiters);
+        if (unmoved.drainTo(open)) {
+            lastSendNanos = scheduler.timeouts().nanoTime();
+        }
+        try {
+            for (long other : List.copyOf(departed)) {
+                moveDeparted(other);
+                departed.remove(other);
+            }
+            moveOwn();
+            retry.succeeded();
+        } catch (StoreException e) {
+            retry.pauseAfter(e, () -> ending);
+            return;
+        }
+        for (Completion waiter : served) {
+            waiters.remove(waiter);
+            waiter.complete(node.mailContext());
+        }
+        long quietNanos = scheduler.timeouts().nanoTime() - lastSendNanos;
+        if (waiters.isEmpty() && departed.isEmpty() && !unmoved.hasNew() && !ending) {
+            scheduler.park(
+                    open.isEmpty()
+                            ? Long.MAX_VALUE
+                            : Math.clamp(quietNanos / 8, SHORTEST_POLL_NANOS, LONGEST_POLL_NANOS));
+        }
+    }
+
+    private void moveOwn() {
+        if (open.isEmpty()) {
+            return;
+        }
+        LongPredicate hasEnded = probe.ended();
+        List<Sends> ended =
+                open.stream().filter(sends -> hasEnded.test(sends.transaction)).toList();
+        Set<Long> transactions = ended.stream().map(sends -> sends.transaction).collect(toSet());
+        long after = ended.stream().mapToLong(sends -> sends.firstId - 1).min().orElse(0);
+        long last = ended.stream().mapToLong(sends -> sends.lastId).max().orElse(0);
+        while (after < last) {
+            int generation = node.committer().generation();
+            List<Sent> page = Reads.direct(database).read(IntakeTable.PAGE, sender, after, last, PAGE_BYTES);
+            List<Sent> rows = page.stream()
+                    .filter(row -> transactions.contains(row.transaction()))
+                    .toList();
+            switch (move(sender, rows, generation)) {
+                case ALL -> after = page.isEmpty() ? last : page.getLast().id();
+                case SOME -> {}
+                case NONE -> throw new StoreException("Another node is still moving earlier messages of this one");
+            }
+        }
+        open.removeIf(sends -> hasEnded.test(sends.transaction));
+        ended.forEach(unmoved::done);
+    }
+
+    private void moveDeparted(long other) {
+        while (true) {
+            int generation = node.committer().generation();
+            List<Sent> page = Reads.direct(database).read(IntakeTable.PAGE, other, 0L, Long.MAX_VALUE, PAGE_BYTES);
+            if (page.isEmpty() || move(other, page, generation) == Progress.NONE) {
+                return;
+            }
+        }
+    }
+
+    private enum Progress {
+        ALL,
+        SOME,
+        NONE
+    }
+
+    /**
+     * Moves the first rows, as far as they belong to this node. If the very first does not, it tries to adopt that one.
+     *
+     * @param generation from before the rows were read, so that nothing is stored if the node has joined again since
+     */
+    private Progress move(long from, List<Sent> rows, int generation) {
+        long self = node.lease().node();
+        List<Sent> own = rows.stream().takeWhile(row -> row.node() == self).toList();
+        if (!own.isEmpty()) {
+            var move = new IntakeMove(node, generation);
+            // Another sender's earlier mail may still be in the store, so its receivers must read theirs in order.
+            own.forEach(row ->
+                    move.add(from, row, from == sender ? codecs.apply(row.to().type()) : null));
+            move.store();
+        } else if (!rows.isEmpty()
+                && !IntakeTable.adopt(database, from, rows.getFirst().node(), self)) {
+            return Progress.NONE;
+        }
+        return own.size() == rows.size() ? Progress.ALL : Progress.SOME;
+    }
+}

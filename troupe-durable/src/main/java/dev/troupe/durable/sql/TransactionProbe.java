@@ -1,0 +1,28 @@
+package dev.troupe.durable.sql;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
+
+/** Finds out about the transactions that an application runs on the store's database, through connections of its own. */
+public interface TransactionProbe {
+    /** Returns the kind of database. */
+    Dialect dialect();
+
+    /**
+     * Returns what goes before the name of a table of Troupe's on this connection, or null if it leads elsewhere. It leaves
+     * the connection's transaction as it is, whatever the database.
+     */
+    @Nullable
+    String tablePrefix(Connection connection) throws SQLException;
+
+    /** Returns an SQL expression for the number of the transaction that it runs in. */
+    String transactionNumber();
+
+    /**
+     * Returns which transactions have committed or rolled back. It answers for those that had written before this call. On
+     * SQLite it blocks until they all have.
+     */
+    LongPredicate ended();
+}
