@@ -2,6 +2,8 @@ package dev.troupe.durable.runtime;
 
 import dev.troupe.DeadLetter;
 import dev.troupe.core.spi.EntityTable;
+import dev.troupe.core.spi.StoreGauge;
+import dev.troupe.core.spi.StoreGauges;
 import dev.troupe.core.spi.SystemRuntime;
 import dev.troupe.core.spi.mail.AskHolder;
 import dev.troupe.core.spi.mail.Envelope;
@@ -29,12 +31,14 @@ import dev.troupe.durable.recovery.SuspectTracker;
 import dev.troupe.durable.spi.Address;
 import dev.troupe.durable.spi.HostedType;
 import dev.troupe.durable.spi.Placement;
+import dev.troupe.durable.spi.TypeInspection;
 import dev.troupe.durable.store.FeedPruner;
 import dev.troupe.durable.store.MessageIds;
 import dev.troupe.durable.turn.NodeContext;
 import dev.troupe.durable.type.EntityDefinition;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.DoubleSupplier;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 
@@ -84,6 +88,14 @@ final class EntityHost implements HostedType {
         scanner = new BacklogScanner(delivery, live);
         context = new EntityContext(delivery, memory, feed, shared.suspects(), shared.services());
         shared.eviction().watch(table.live());
+        addGauge(StoreGauge.Kind.STORED_MAIL, () -> (double) inspection().countMail("", Long.MAX_VALUE));
+        addGauge(
+                StoreGauge.Kind.STORED_DEAD_LETTERS, () -> (double) inspection().countDeadLetters("", Long.MAX_VALUE));
+    }
+
+    private void addGauge(StoreGauge.Kind kind, DoubleSupplier count) {
+        var gauge = new StoreGauge(new StoreGauge.Id(kind, type.name(), ""), count, this::ownsFirstShard);
+        StoreGauges.of(shared.systemRuntime()).add(gauge, shared.services()::isClosing);
     }
 
     private Entity newEntity(String id) {
@@ -103,6 +115,16 @@ final class EntityHost implements HostedType {
     @Override
     public DurableEntities<?> entities() {
         return api;
+    }
+
+    @Override
+    public TypeInspection inspection() {
+        return new StoredTypeReader(shared.node(), type);
+    }
+
+    @Override
+    public boolean ownsFirstShard() {
+        return shards.owns(0);
     }
 
     @Override

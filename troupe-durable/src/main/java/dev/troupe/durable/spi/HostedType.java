@@ -17,6 +17,12 @@ public interface HostedType {
     /** Returns the public API of the type. */
     DurableEntities<?> entities();
 
+    /** Returns what reads the type's stored data for an operator. */
+    TypeInspection inspection();
+
+    /** Returns whether this node owns shard 0. One node at most does, so it can speak for all the type's hosts. */
+    boolean ownsFirstShard();
+
     /** Returns the end of {@link Placement#route} on this node. A delivery blocks only if it is given time to wait. */
     Target<Object> local(String id);
 
