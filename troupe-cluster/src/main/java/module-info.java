@@ -15,8 +15,6 @@ module dev.troupe.cluster {
     requires org.slf4j;
 
     exports dev.troupe.cluster;
-    exports dev.troupe.cluster.node to
-            dev.troupe.inspector;
     exports dev.troupe.cluster.spi to
             dev.troupe.inspector,
             dev.troupe.telemetry,

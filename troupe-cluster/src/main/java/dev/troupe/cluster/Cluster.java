@@ -25,9 +25,25 @@ import org.jspecify.annotations.Nullable;
 /**
  * One node of a cluster: all the actor systems that have joined one PostgreSQL store. Any thread may call any method.
  *
- * <p>A {@link Pid} or a {@code Reply} works from any node (C1). What crosses the network must be made of the types that
- * durable actors can store, and take at most 4 MiB; otherwise sending it throws {@link IllegalArgumentException}. Nodes
- * authenticate each other and encrypt (C4).
+ * <p>A node hosts {@linkplain #durable durable} and {@linkplain #entities(String, Class, Function) plain} entities,
+ * which spread over the nodes that host their type. It also shares {@linkplain #topic topics} and {@linkplain #bind
+ * names}.
+ *
+ * <!-- given: sealed interface AccountMsg {} record Deposit(long amount, Reply<Long> reply) implements AccountMsg {} EntityType<AccountMsg> ACCOUNT -->
+ * {@snippet :
+ * var system = ActorSystem.create("bank");
+ * var store = Store.postgres("jdbc:postgresql://db/bank?user=bank&password=secret");
+ * var cluster = Cluster.join(system, store, new InetSocketAddress(7400));
+ *
+ * DurableEntities<AccountMsg> accounts = cluster.durable().entities(ACCOUNT);
+ * long balance = accounts.get("a-17").withId("deposit-1").ask(reply -> new Deposit(100, reply));
+ * }
+ *
+ * <p>A {@link Pid} or a {@code Reply} works from any node (<a href="{@docRoot}/index.html#C1">C1</a>). What crosses the
+ * network must be made of the types that durable actors can store, and take at most 4 MiB; otherwise sending it throws
+ * {@link IllegalArgumentException}. Nodes authenticate each other and encrypt
+ * (<a href="{@docRoot}/index.html#C4">C4</a>). Two releases of an application can share a cluster
+ * (<a href="{@docRoot}/index.html#C5">C5</a>).
  *
  * <p>The methods that register or bind throw {@link IllegalStateException} once the node has left.
  */
@@ -41,9 +57,12 @@ public final class Cluster implements AutoCloseable {
     /**
      * Joins with the default settings, and blocks until this node is a member. The cluster closes with the system.
      *
+     * @param system the actor system, which becomes the node
      * @param store a PostgreSQL store, in which the cluster makes its own tables
      * @param listen a TCP address, where port 0 picks a free port, or a Unix socket
-     * @throws StoreException if the store cannot be reached, or a {@link Durable#open} holds it (D7)
+     * @return the node
+     * @throws StoreException if the store cannot be reached, or a {@link Durable#open} holds it
+     *     (<a href="{@docRoot}/index.html#D7">D7</a>)
      * @throws java.io.UncheckedIOException if it cannot listen
      * @throws IllegalArgumentException if the store is SQLite
      */
@@ -51,14 +70,24 @@ public final class Cluster implements AutoCloseable {
         return builder(system, store, listen).join();
     }
 
-    /** Returns a builder for a node with other settings. See {@link #join}. */
+    /**
+     * Returns a builder for a node with other settings. See {@link #join}.
+     *
+     * @param system the actor system, which becomes the node
+     * @param store a PostgreSQL store
+     * @param listen where to listen
+     * @return a builder with the default settings
+     */
     public static Builder builder(ActorSystem system, Store store, SocketAddress listen) {
         return new Builder(system, store, listen);
     }
 
     /**
-     * Returns the durable entities, spread over the nodes (C2, C3). Registering a type with it makes this node one of
-     * that type's hosts; {@link Durable#client} does not. Closing it closes the cluster.
+     * Returns the durable entities, spread over the nodes (<a href="{@docRoot}/index.html#C2">C2</a>,
+     * <a href="{@docRoot}/index.html#C3">C3</a>). Registering a type with it makes this node one of that type's hosts;
+     * {@link Durable#client} does not. Closing it closes the cluster.
+     *
+     * @return the same object at each call
      */
     public Durable durable() {
         return node.durable();
@@ -68,14 +97,28 @@ public final class Cluster implements AutoCloseable {
      * Hosts a type of entities that keep their state in memory. Each lives on one of the hosts, and starts afresh when
      * its shard moves. An id has 1 to 255 characters. It blocks briefly, until the other nodes can know of this host.
      *
+     * @param <T> the messages
+     * @param type the type's name, the same on every node
+     * @param messages the class of the messages
      * @param byId gives the props of an entity that is about to start; it may run on a network thread, so keep it quick
-     * @throws IllegalArgumentException if the name is malformed or taken, or the messages cannot be encoded
+     * @return the entities, on whichever nodes they run
+     * @throws IllegalArgumentException if the name is malformed or taken, also by {@link ActorSystem#entities}, or the
+     *     messages cannot be encoded
      */
     public <T> Entities<T> entities(String type, Class<T> messages, Function<String, Props<T>> byId) {
         return node.host(type, messages, byId);
     }
 
-    /** Returns the entities of a type without hosting any. While no node hosts it, its mail becomes dead letters. */
+    /**
+     * Returns the entities of a type without hosting any. While no node hosts it, its mail becomes dead letters.
+     *
+     * @param <T> the messages
+     * @param type the type's name
+     * @param messages the class of the messages
+     * @return the entities
+     * @throws IllegalArgumentException if the name is malformed or taken by {@link ActorSystem#entities}, or the
+     *     messages cannot be encoded
+     */
     public <T> Entities<T> entities(String type, Class<T> messages) {
         return node.reach(type, messages);
     }
@@ -84,8 +127,12 @@ public final class Cluster implements AutoCloseable {
      * Returns the topic that has this name on every node. A subscription lasts as long as the node through which it was
      * made. A copy for a full subscriber, or for a node that is 16 MiB behind, is a dead letter.
      *
+     * @param <T> the messages
      * @param name 1 to 255 characters of any Unicode text
-     * @throws IllegalArgumentException if the name is malformed, or this node has the topic with another message class
+     * @param messages the class of the messages
+     * @return the topic, which is made on first use
+     * @throws IllegalArgumentException if the name is malformed or taken by {@link ActorSystem#topic}, or this node has
+     *     the topic with another message class
      */
     public <T> Topic<T> topic(String name, Class<T> messages) {
         return node.topic(name, messages);
@@ -95,7 +142,10 @@ public final class Cluster implements AutoCloseable {
      * Gives an actor a name on all nodes, until it stops, its node leaves or dies, or it is unbound. It blocks for the
      * database.
      *
+     * @param <T> the messages
      * @param name 1 to 255 characters of any text
+     * @param messages the class under which other nodes look it up and send to it
+     * @param pid the actor
      * @return false if another live actor holds the name
      * @throws StoreException if the database is out of reach; binding again is safe
      */
@@ -106,6 +156,10 @@ public final class Cluster implements AutoCloseable {
     /**
      * Returns the actor that holds a name. It blocks for the database, so keep the result, and watch it.
      *
+     * @param <T> the messages
+     * @param name the name
+     * @param messages the class that it was bound with
+     * @return the actor, or nothing if no live actor holds the name
      * @throws IllegalArgumentException if the name was bound with another message class
      * @throws StoreException if the database is out of reach
      */
@@ -114,8 +168,11 @@ public final class Cluster implements AutoCloseable {
     }
 
     /**
-     * Frees a name if this very actor holds it, and returns whether it did. It blocks for the database.
+     * Frees a name if this very actor holds it. It blocks for the database.
      *
+     * @param name the name
+     * @param pid the actor
+     * @return false if the name was free or another actor holds it
      * @throws StoreException if the database is out of reach; unbinding again is safe
      */
     public boolean unbind(String name, Pid<?> pid) {
@@ -142,21 +199,30 @@ public final class Cluster implements AutoCloseable {
         return node.status().nodes();
     }
 
-    /** Returns the owner's id for each of a type's 256 shards, as last read. A shard that has none is left out. */
+    /**
+     * Returns the owner's id for each of a type's 256 shards, as last read. A shard that has none is left out.
+     *
+     * @param type the name of a plain or durable entity type, or of a workflow
+     * @return an unmodifiable map, sorted by shard
+     */
     public Map<Integer, Long> shards(String type) {
         return node.status().owners(type);
     }
 
     /**
-     * Calls a listener with a {@link ClusterEvent.NodeJoined} for each present member, and then with every change, one at
-     * a time on a virtual thread. It may block.
+     * Calls a listener with a {@link ClusterEvent.NodeJoined} for each present member, and then with every change, one
+     * at a time on a virtual thread. It may block.
+     *
+     * @param listener gets the events; what it throws is logged
+     * @return what ends the calls
      */
     public Subscription subscribe(Consumer<? super ClusterEvent> listener) {
         return node.subscribe(Objects.requireNonNull(listener, "The listener is null"))::run;
     }
 
     /**
-     * Changes what {@link Builder#closeOnExit} has set. A framework that closes the system in its own order turns it off.
+     * Changes what {@link Builder#closeOnExit} has set. A framework that closes the system in its own order turns it
+     * off.
      *
      * @param close whether SIGTERM or {@code System.exit} closes the actor system
      */
@@ -165,8 +231,8 @@ public final class Cluster implements AutoCloseable {
     }
 
     /**
-     * Hands this node's shards to the other hosts and leaves (C3). It blocks until then, except in an actor,
-     * where it only begins. The system's other actors keep running.
+     * Hands this node's shards to the other hosts and leaves (<a href="{@docRoot}/index.html#C3">C3</a>). It blocks
+     * until then, except in an actor, where it only begins. The system's other actors keep running.
      */
     @Override
     public void close() {
@@ -206,6 +272,9 @@ public final class Cluster implements AutoCloseable {
         /**
          * Sets where other nodes dial this one. Port 0 stands for the port that it listens on. By default it is the
          * listen address, with this host's own address in place of the wildcard.
+         *
+         * @param address a TCP address, whose host name is looked up at each dial, or a Unix socket
+         * @return this builder
          */
         public Builder advertise(SocketAddress address) {
             advertise = checked(address);
@@ -215,6 +284,10 @@ public final class Cluster implements AutoCloseable {
         /**
          * Sets how long this node may be silent before it is declared dead: 6 seconds by default, and from a second to an
          * hour. Its entities resume elsewhere about that long after a kill.
+         *
+         * @param length longer than any garbage collection or database stall that you expect
+         * @return this builder
+         * @throws IllegalArgumentException if it is out of range
          */
         public Builder lease(Duration length) {
             lease = within(length, SHORTEST_LEASE, "lease");
@@ -224,6 +297,10 @@ public final class Cluster implements AutoCloseable {
         /**
          * Sets how long a node that leaves waits for its entities to finish their mail, before it stops them ahead of it:
          * 15 seconds by default, and at most an hour.
+         *
+         * @param timeout zero stops busy entities at once
+         * @return this builder
+         * @throws IllegalArgumentException if it is out of range
          */
         public Builder handoffTimeout(Duration timeout) {
             handoffTimeout = within(timeout, Duration.ZERO, "handoffTimeout");
@@ -233,13 +310,20 @@ public final class Cluster implements AutoCloseable {
         /**
          * Sets whether SIGTERM or {@code System.exit} closes the actor system, and so leaves cleanly: on by default. Turn
          * it off if something else closes the system, after a web server for example.
+         *
+         * @param close whether to add a shutdown hook
+         * @return this builder
          */
         public Builder closeOnExit(boolean close) {
             closeOnExit = close;
             return this;
         }
 
-        /** Joins. See {@link Cluster#join}. */
+        /**
+         * Joins. See {@link Cluster#join}.
+         *
+         * @return the node
+         */
         public Cluster join() {
             var settings = new ClusterSettings(listen, advertise, lease, handoffTimeout, closeOnExit);
             return new Cluster(ClusterNode.join(SystemRuntime.of(system), store, settings));

@@ -1,11 +1,30 @@
 package dev.troupe.cluster;
 
-/** A change in the cluster, as one node has seen it. See {@link Cluster#subscribe}. */
+/**
+ * A change in the cluster, as one node has seen it. See {@link Cluster#subscribe}.
+ *
+ * <!-- given: Cluster cluster -->
+ * {@snippet :
+ * cluster.subscribe(event -> {
+ *     if (event instanceof ClusterEvent.NodeLeft(var node)) {
+ *         IO.println(node.address() + " has left");
+ *     }
+ * });
+ * }
+ */
 public sealed interface ClusterEvent {
-    /** A node is a member now. A node that lost its lease comes back under a new id. */
+    /**
+     * A node is a member now. A node that lost its lease comes back under a new id.
+     *
+     * @param node the new member
+     */
     record NodeJoined(NodeInfo node) implements ClusterEvent {}
 
-    /** A node has left, or has been declared dead. It is described as it was last seen. */
+    /**
+     * A node has left, or has been declared dead.
+     *
+     * @param node the node as it was last seen
+     */
     record NodeLeft(NodeInfo node) implements ClusterEvent {}
 
     /**

@@ -4,7 +4,6 @@ import dev.troupe.Entities;
 import dev.troupe.Props;
 import dev.troupe.Topic;
 import dev.troupe.cluster.ClusterEvent;
-import dev.troupe.cluster.NodeInfo;
 import dev.troupe.cluster.member.LocalLease;
 import dev.troupe.cluster.member.MemberTables;
 import dev.troupe.cluster.net.Addresses;
@@ -35,7 +34,6 @@ import java.io.UncheckedIOException;
 import java.net.SocketAddress;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
@@ -209,21 +207,6 @@ public final class ClusterNode implements SystemExtension, ClusterStatus.Source 
     @Override
     public ClusterStatus status() {
         return status;
-    }
-
-    /** Returns the incarnation. */
-    public long id() {
-        return status.id();
-    }
-
-    /** Returns the members. */
-    public List<NodeInfo> nodes() {
-        return status.nodes();
-    }
-
-    /** Returns the owners of a type's shards. */
-    public Map<Integer, Long> owners(String type) {
-        return status.owners(type);
     }
 
     /** Returns the advertised address. */
