@@ -20,6 +20,9 @@ module dev.troupe.cluster {
             dev.troupe.telemetry,
             dev.troupe.testkit;
 
+    provides dev.troupe.durable.sql.ModuleTables with
+            dev.troupe.cluster.member.ClusterModuleTables;
+
     opens dev.troupe.cluster to
             dev.troupe.durable;
 }
