@@ -21,7 +21,6 @@ import dev.troupe.testkit.Simulation;
 import dev.troupe.workflow.Run;
 import dev.troupe.workflow.Step;
 import dev.troupe.workflow.Workflows;
-import java.lang.ref.Reference;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -258,7 +257,7 @@ class RemoteWorkTest {
         assertThatThrownBy(() -> system.topic("shared", Count.class)).hasMessageContaining("Cluster.topic");
         assertThatThrownBy(() -> cluster.entities("local", Count.class)).hasMessageContaining("ActorSystem.entities");
         assertThatThrownBy(() -> cluster.topic("local", Count.class)).hasMessageContaining("ActorSystem.topic");
-        Reference.reachabilityFence(List.of(shared, local));
+        assertThat(shared).as("a topic has its name while it is referred to").isNotEqualTo(local);
     }
 
     @SimulatedTest(schedules = 2)
