@@ -37,9 +37,16 @@ public interface Projection extends AutoCloseable {
      * @param handled the number of events that it has handled since its start or its last rebuild
      * @param runner the process that runs it, if any does
      * @param problem while it is stalled, the event and what went wrong
+     * @param stalledAt while it is stalled at an event or a deletion that failed, its name for {@link #skip}
      * @param lag how long ago the next event that it has to handle was committed, or zero if there is none
      */
-    record Status(State state, long handled, Optional<String> runner, Optional<String> problem, Duration lag) {}
+    record Status(
+            State state,
+            long handled,
+            Optional<String> runner,
+            Optional<String> problem,
+            Optional<String> stalledAt,
+            Duration lag) {}
 
     /** Returns the name that it was started with. */
     String name();
@@ -53,6 +60,16 @@ public interface Projection extends AutoCloseable {
      * @return false at the timeout
      */
     boolean awaitCaughtUp(Duration timeout);
+
+    /**
+     * Has it pass over the event at which it is stalled, within a few seconds, and log that. The read model then lacks the
+     * event until a rebuild. If the event cannot be read, those that its entity stored in the same commit are passed over
+     * too.
+     *
+     * @param stalledAt as {@link Status#stalledAt} gave it
+     * @return false if it is no longer stalled at that event, in which case nothing is skipped
+     */
+    boolean skip(String stalledAt);
 
     /**
      * Moves its position back to the start, and returns. Its runner then calls the projector's {@code reset}, and sends

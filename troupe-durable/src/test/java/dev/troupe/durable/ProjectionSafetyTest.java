@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 
 /** Projections that meet deletions, hang, fall behind or lose their place. */
@@ -101,6 +102,29 @@ class ProjectionSafetyTest extends OnBothStores {
 
         eventually(() -> assertThat(seen).startsWith("reset", "a x").endsWith("a y", "reset", "a x", "a y"));
         eventually(() -> assertThat(lambda.status().problem().orElse("")).contains("may have missed", "no reset()"));
+    }
+
+    @Test
+    void skipPassesOverOnlyTheEventAtWhichItIsStalled() {
+        List.of("x", "bad", "damaged", "y").forEach(text -> call("a", text));
+        store.sql("UPDATE troupe_journal SET data = ? WHERE last_seq = 3", (Object) new byte[20]);
+        Projector<Written> picky = event -> {
+            assertThat(event.event().text()).isNotEqualTo("bad");
+            seen.add(event.event().text());
+        };
+        for (Supplier<Projection> start : List.<Supplier<Projection>>of(
+                () -> durable.projectOnDisk("disk", type, Written.class, picky),
+                () -> durable.projectInMemory("memory", type, Written.class, picky))) {
+            Projection projection = start.get();
+            for (String event : List.of("event 2 of /user/diary/a", "event 3 of /user/diary/a")) {
+                eventually(() -> assertThat(projection.status().stalledAt()).contains(event));
+                assertThat(projection.skip("event 1 of /user/diary/a")).isFalse();
+                assertThat(projection.skip(event)).isTrue();
+            }
+            assertThat(projection.awaitCaughtUp(LONG)).isTrue();
+        }
+
+        assertThat(seen).containsExactly("x", "y", "x", "y");
     }
 
     /** D9: the rows of a page are read a few at a time. */

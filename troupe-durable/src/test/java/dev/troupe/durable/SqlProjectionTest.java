@@ -90,6 +90,21 @@ class SqlProjectionTest extends OnBothStores {
     }
 
     @Test
+    void aSkippedEventStaysSkipped() {
+        SqlProjector<Written> failing = (transaction, _) -> run(transaction, "INSERT INTO nowhere VALUES (1)");
+        call("a", "x");
+        Projection projection = project(failing);
+        eventually(() -> assertThat(projection.skip("event 1 of /user/diary/a")).isTrue());
+        assertThat(projection.awaitCaughtUp(LONG)).isTrue();
+        reopen();
+        call("a", "y");
+
+        assertThat(project(new Copier()).awaitCaughtUp(LONG)).isTrue();
+
+        assertThat(copies("seq = 2")).isOne().isEqualTo(copies("true"));
+    }
+
+    @Test
     void aSerializationFailureIsRetriedWithNoStall() {
         var calls = new AtomicInteger();
         call("a", "x");

@@ -5,11 +5,19 @@ import org.jspecify.annotations.Nullable;
 /** A projection's position, and the node that runs it. */
 sealed interface Checkpoint permits StoredCheckpoint, MemoryCheckpoint {
     /**
+     * Why a projection is stalled.
+     *
+     * @param item names the event or deletion that failed, if the stall is at one
+     */
+    record Problem(String text, @Nullable String item) {}
+
+    /**
      * A checkpoint as it was read.
      *
      * @param epoch rises with each takeover and rebuild, and so fences off the saves of whoever read it earlier
      * @param build changes with each rebuild
      * @param modelKey tells a transactional projection's row in its read model's database from those of other stores
+     * @param skipAt the item of the problem, once an operator has asked to pass over it
      * @param holder the runner's process, or null if no live node runs it
      */
     record Saved(
@@ -17,7 +25,8 @@ sealed interface Checkpoint permits StoredCheckpoint, MemoryCheckpoint {
             long build,
             long modelKey,
             Progress progress,
-            @Nullable String problem,
+            @Nullable Problem problem,
+            @Nullable String skipAt,
             long runner,
             @Nullable String holder,
             long leaseMillis) {}
@@ -41,7 +50,10 @@ sealed interface Checkpoint permits StoredCheckpoint, MemoryCheckpoint {
     void release();
 
     /** Stores progress, unless there has been a takeover or a rebuild since the checkpoint was read. */
-    void save(Saved seen, Progress progress, @Nullable String problem);
+    void save(Saved seen, Progress progress, @Nullable Problem problem);
+
+    /** Asks the runner to pass over an item, and returns true, if the projection is stalled at it. */
+    boolean skip(String item);
 
     /** Shows a problem to other nodes, unless the checkpoint has moved since it was read. */
     default void report(Saved seen, String problem) {}

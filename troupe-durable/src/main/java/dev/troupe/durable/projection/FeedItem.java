@@ -3,7 +3,7 @@ package dev.troupe.durable.projection;
 import dev.troupe.durable.Projected;
 import java.util.List;
 
-/** One thing that a projector is told. */
+/** One step of a projection, which is usually one thing that its projector is told. */
 sealed interface FeedItem {
     /** Returns the projection's position once this is done. */
     FeedPosition after();
@@ -18,6 +18,9 @@ sealed interface FeedItem {
     record Event(Projected<Object> event, FeedPosition after) implements FeedItem {}
 
     record Deletion(String id, String version, FeedPosition after) implements FeedItem {}
+
+    /** Takes the place of what an operator has asked to pass over. The projector is not called. */
+    record Skipped(FeedPosition after) implements FeedItem {}
 
     /** Returns the events that a list of items starts with. */
     static List<Projected<Object>> leadingEvents(List<FeedItem> items) {

@@ -2,6 +2,7 @@ package dev.troupe.durable.projection;
 
 import dev.troupe.durable.Projection;
 import dev.troupe.durable.store.DeletedEvents;
+import java.util.Objects;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -39,7 +40,8 @@ final class MemoryCheckpoint implements Checkpoint {
     // Guarded by this.
     private long epoch;
     private Progress progress = Progress.NONE;
-    private @Nullable String problem;
+    private @Nullable Problem problem;
+    private @Nullable String skipAt;
     private volatile boolean ended; // released, or stalled for good
 
     MemoryCheckpoint(ProjectionContext node, String name, Feed feed, boolean canReset) {
@@ -54,7 +56,7 @@ final class MemoryCheckpoint implements Checkpoint {
 
     @Override
     public synchronized Saved read() {
-        return new Saved(epoch, epoch, 0, progress, problem, 0, ended ? null : "this process", 0);
+        return new Saved(epoch, epoch, 0, progress, problem, skipAt, 0, ended ? null : "this process", 0);
     }
 
     @Override
@@ -116,7 +118,7 @@ final class MemoryCheckpoint implements Checkpoint {
             String stall = MISSED + ". Its projector has no reset(), so only a restart can rebuild it.";
             log.error("The projection {} has stopped. {}", name, stall);
             synchronized (this) {
-                problem = stall;
+                problem = new Problem(stall, null);
             }
             release();
         }
@@ -144,11 +146,19 @@ final class MemoryCheckpoint implements Checkpoint {
     }
 
     @Override
-    public synchronized void save(Saved seen, Progress reached, @Nullable String stall) {
+    public synchronized void save(Saved seen, Progress reached, @Nullable Problem stall) {
         if (seen.epoch() == epoch) {
             progress = reached;
             problem = stall;
+            skipAt = stall != null && Objects.equals(skipAt, stall.item()) ? skipAt : null;
         }
+    }
+
+    @Override
+    public synchronized boolean skip(String item) {
+        boolean stalledThere = problem != null && item.equals(problem.item());
+        skipAt = stalledThere ? item : skipAt;
+        return stalledThere;
     }
 
     @Override
@@ -156,5 +166,6 @@ final class MemoryCheckpoint implements Checkpoint {
         epoch++;
         progress = Progress.NONE;
         problem = null;
+        skipAt = null;
     }
 }

@@ -24,6 +24,7 @@ record PlainReadModel(Projector<Object> projector) implements ReadModel {
             return group.size();
         }
         switch (group.getFirst()) {
+            case FeedItem.Skipped _ -> {}
             case FeedItem.Reset _ -> projector.reset();
             case FeedItem.Event item -> projector.handle(item.event());
             case FeedItem.Deletion item -> projector.deleted(item.id(), item.version());

@@ -52,6 +52,8 @@ final class ProjectionRunner implements Committer.Listener {
     private volatile boolean news; // something has happened since the step began
     private volatile boolean awaited; // a caller waits, so events are not left to gather
     private volatile boolean demanded; // a caller has waited for it, which opens the start gate
+    private volatile boolean retryNow; // an operator has skipped an event or asked for a rebuild
+    private volatile boolean runsElsewhere; // as of the last look
     private volatile long steps;
     private volatile boolean stopping;
     private volatile boolean ended;
@@ -104,6 +106,17 @@ final class ProjectionRunner implements Committer.Listener {
             news = true;
             wake();
         }
+    }
+
+    /** Has it look at the store again, even if it is pausing after a failure. */
+    void retryNow() {
+        retryNow = true;
+        news = true;
+        wake();
+    }
+
+    boolean runsElsewhere() {
+        return runsElsewhere;
     }
 
     /** Returns whether it has passed the start gate. */
@@ -212,14 +225,18 @@ final class ProjectionRunner implements Committer.Listener {
             return;
         }
         news = false;
+        retryNow = false;
         Checkpoint.Saved saved = checkpoint.refresh();
         boolean held = checkpoint.isHeldHere(saved);
+        runsElsewhere = !held
+                && saved.holder() != null
+                && saved.runner() != node.lease().node();
         source.recent().setWanted(held && !source.type().latestOnly());
         if (held) {
             advance(saved);
         } else if (!checkpoint.claimIfFree(saved)) {
             pause(ProjectionMonitor.POLL_NANOS, () -> false);
-            if (saved.holder() != null && saved.runner() != node.lease().node()) {
+            if (runsElsewhere) {
                 sleep(saved, false);
             }
         }
@@ -288,7 +305,8 @@ final class ProjectionRunner implements Committer.Listener {
             checkpoint.save(saved, reached, reached.equals(saved.progress()) ? saved.problem() : null);
         } else {
             String problem = "Attempt " + failures + " at " + stall.where() + " failed: " + textOf(stall.cause());
-            checkpoint.save(saved, reached, problem.substring(0, Math.min(problem.length(), PROBLEM_CHARS)));
+            String text = problem.substring(0, Math.min(problem.length(), PROBLEM_CHARS));
+            checkpoint.save(saved, reached, new Checkpoint.Problem(text, stall.isAtItem() ? stall.where() : null));
             if (Integer.bitCount(failures) == 1) {
                 RuntimeLoop.runOnce(
                         "logging",
@@ -308,7 +326,7 @@ final class ProjectionRunner implements Committer.Listener {
                         ? HANDOVER_NANOS
                         : BACKOFF.delay(failures, scheduler.random().nextDouble())
                                 .toNanos(),
-                () -> false);
+                () -> retryNow);
     }
 
     private static String textOf(Throwable failure) {

@@ -1,5 +1,8 @@
 package dev.troupe.durable.projection;
 
+import dev.troupe.core.spi.StoreGauge;
+import dev.troupe.core.spi.StoreGauge.Kind;
+import dev.troupe.core.spi.StoreGauges;
 import dev.troupe.durable.Projection;
 import dev.troupe.durable.Projector;
 import dev.troupe.durable.SqlProjector;
@@ -9,7 +12,10 @@ import dev.troupe.durable.store.DeletedEvents;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Supplier;
+import java.util.function.ToDoubleFunction;
 import javax.sql.DataSource;
 
 /**
@@ -105,7 +111,24 @@ public final class Projections {
             running.remove(name);
         });
         monitor.start();
+        addGauge(Kind.PROJECTION_LAG, name, status -> status.lag().toMillis() / 1000.0);
+        addGauge(Kind.PROJECTION_STALLED, name, status -> status.state() == Projection.State.STALLED ? 1 : 0);
         return projection;
+    }
+
+    /** The gauge finds its projection by name, so that it keeps no closed projector alive. */
+    private void addGauge(Kind kind, String name, ToDoubleFunction<Projection.Status> value) {
+        Supplier<Optional<RunningProjection>> open = () -> Optional.ofNullable(running.get(name));
+        var gauge = new StoreGauge(
+                new StoreGauge.Id(kind, name, ""),
+                () -> open.get()
+                        .map(Projection::status)
+                        .map(value::applyAsDouble)
+                        .orElse(0.0),
+                () -> open.get()
+                        .filter(projection -> !projection.runner().runsElsewhere())
+                        .isPresent());
+        StoreGauges.of(node.systemRuntime()).add(gauge, () -> open.get().isEmpty());
     }
 
     private static IllegalArgumentException taken(String name) {

@@ -2,6 +2,7 @@ package dev.troupe.durable.projection;
 
 import dev.troupe.core.spi.thread.WatchedCall;
 import dev.troupe.durable.Projected;
+import dev.troupe.durable.Projection;
 import dev.troupe.durable.Recorded;
 import dev.troupe.durable.StoreException;
 import dev.troupe.durable.codec.NewerReleaseException;
@@ -14,6 +15,8 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * One page of the feed on its way to a projector. It goes as far as it can, and then says where it got to. The runner's
@@ -23,10 +26,12 @@ final class Round implements ReadModel.Pace {
     /**
      * Why a round could go no further.
      *
+     * @param isAtItem whether {@code where} names one event or deletion, which can be skipped
      * @param needsNewerRelease whether an event was written by a release that this one cannot read
      */
-    record Stall(String where, Throwable cause, boolean needsNewerRelease) {}
+    record Stall(String where, boolean isAtItem, Throwable cause, boolean needsNewerRelease) {}
 
+    private static final Logger log = LoggerFactory.getLogger(Projection.class);
     private static final int BATCH_EVENTS = 1000;
     private static final long SAVE_NANOS = 500_000_000;
 
@@ -49,6 +54,7 @@ final class Round implements ReadModel.Pace {
     private long waitingBytes;
     private Progress progress;
     private boolean reachedEnd;
+    private @Nullable String skipAt; // applies only to the first item
     private @Nullable Stall stall;
     private volatile @Nullable WatchedCall call;
     private volatile List<FeedItem> inHand = List.of();
@@ -60,6 +66,7 @@ final class Round implements ReadModel.Pace {
         this.saved = saved;
         this.inCharge = inCharge;
         progress = saved.progress();
+        skipAt = saved.skipAt();
         startNanos = source.node().nanoTime();
     }
 
@@ -115,14 +122,14 @@ final class Round implements ReadModel.Pace {
         MemoryBudget budget = source.node().budget();
         long pageBytes = Math.clamp(
                 budget.free() / (SHARE_OF_FREE_ROOM * HEAP_PER_PAGE_BYTE), LEAST_PAGE_BYTES, MOST_PAGE_BYTES);
-        Feed.Links page = source.feed().next(progress.cursor(), (int) (pageBytes / PAGE_BYTES_PER_LINK));
-        if (page.links().isEmpty()) {
-            reachedEnd = true;
-            return;
-        }
         budget.charge(pageBytes * HEAP_PER_PAGE_BYTE);
         try {
-            handle(page, pageBytes);
+            Feed.Links page = source.feed().next(progress.cursor(), (int) (pageBytes / PAGE_BYTES_PER_LINK));
+            if (page.links().isEmpty()) {
+                reachedEnd = true;
+            } else {
+                handle(page, pageBytes);
+            }
         } finally {
             budget.release(pageBytes * HEAP_PER_PAGE_BYTE);
         }
@@ -156,9 +163,11 @@ final class Round implements ReadModel.Pace {
         try {
             events = source.open(link.entity(), row);
         } catch (StoreException unreadable) {
-            if (deliver()) {
-                stall = new Stall(
-                        place(row.id(), row.lastSeq()), unreadable, NewerReleaseException.isCauseOf(unreadable));
+            String where = place(row.id(), row.lastSeq());
+            if (skips(where)) {
+                return queue(new FeedItem.Skipped(link.after()));
+            } else if (deliver()) {
+                stall = new Stall(where, true, unreadable, NewerReleaseException.isCauseOf(unreadable));
             }
             return false;
         }
@@ -178,8 +187,17 @@ final class Round implements ReadModel.Pace {
     }
 
     private boolean queue(FeedItem item) {
-        waiting.add(item);
+        waiting.add(skipAt != null && skips(describe(List.of(item))) ? new FeedItem.Skipped(item.after()) : item);
         return waiting.size() < BATCH_EVENTS || deliver();
+    }
+
+    private boolean skips(String item) {
+        boolean asked = item.equals(skipAt);
+        skipAt = null;
+        if (asked) {
+            log.warn("The projection {} passes over {}, as it was asked to", name, item);
+        }
+        return asked;
     }
 
     /** Hands over what is waiting, and returns whether the round goes on. */
@@ -231,7 +249,10 @@ final class Round implements ReadModel.Pace {
             }
         } catch (Throwable e) {
             if (isInCharge()) {
-                stall = new Stall(describe(items), e, false);
+                boolean isAtItem = items.size() == 1
+                        && (items.getFirst() instanceof FeedItem.Event
+                                || items.getFirst() instanceof FeedItem.Deletion);
+                stall = new Stall(describe(items), isAtItem, e, false);
             }
         } finally {
             Thread.interrupted(); // it was meant for the projector, and would spoil the store's calls
@@ -245,6 +266,7 @@ final class Round implements ReadModel.Pace {
         }
         String first = switch (items.getFirst()) {
             case FeedItem.Reset _ -> "its reset";
+            case FeedItem.Skipped _ -> "a skipped event";
             case FeedItem.Event item -> place(item.event().id(), item.event().seq());
             case FeedItem.Deletion item ->
                 "the deletion of " + source.addressOf(item.id()).path();

@@ -7,6 +7,7 @@ import dev.troupe.durable.Projection;
 import dev.troupe.durable.StoreException;
 import dev.troupe.durable.store.DeletedEvents;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -45,12 +46,14 @@ final class RunningProjection implements Projection, SystemExtension {
         Checkpoint.Saved saved = open().read();
         FeedPosition cursor = saved.progress().cursor();
         boolean caughtUp = source.feed().backlog(cursor).isEmpty();
-        Optional<String> problem = runner.hang().or(() -> Optional.ofNullable(saved.problem()));
+        Optional<Checkpoint.Problem> stored = Optional.ofNullable(saved.problem());
+        Optional<String> problem = runner.hang().or(() -> stored.map(Checkpoint.Problem::text));
         return new Status(
                 problem.isPresent() ? State.STALLED : caughtUp ? State.CAUGHT_UP : State.BEHIND,
                 saved.progress().handled(),
                 Optional.ofNullable(saved.holder()),
                 problem,
+                stored.map(Checkpoint.Problem::item),
                 caughtUp ? Duration.ZERO : source.lag(cursor));
     }
 
@@ -97,7 +100,14 @@ final class RunningProjection implements Projection, SystemExtension {
         Checkpoint place = open();
         DeletedEvents.purge(node.database(), source.type().name());
         place.rewind();
-        runner.nudge();
+        runner.retryNow();
+    }
+
+    @Override
+    public boolean skip(String stalledAt) {
+        boolean asked = open().skip(Objects.requireNonNull(stalledAt, "The event to skip is null"));
+        runner.retryNow();
+        return asked;
     }
 
     @Override

@@ -112,6 +112,7 @@ final class SqlReadModel implements ReadModel {
     /** Makes one call to the projector, and returns how many items that took. */
     private int call(Connection transaction, List<FeedItem> items) throws Exception {
         switch (items.getFirst()) {
+            case FeedItem.Skipped _ -> {}
             case FeedItem.Reset _ -> projector.reset(transaction);
             case FeedItem.Deletion item -> projector.deleted(transaction, item.id());
             case FeedItem.Event _

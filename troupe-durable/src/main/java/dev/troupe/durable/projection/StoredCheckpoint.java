@@ -18,13 +18,15 @@ final class StoredCheckpoint implements Checkpoint {
     private static final Query<Saved> SAVED = new Query<>(
             "name text",
             """
-            SELECT epoch, build, model_key, position, feed_id, entry, seq, handled, problem, runner, holder, lease_ms
+            SELECT epoch, build, model_key, position, feed_id, entry, seq, handled, problem, stalled_at, skip_at, runner,
+              holder, lease_ms
             FROM troupe_projection p LEFT JOIN troupe_node n ON n.id = p.runner WHERE name = :name""",
             row -> new Saved(
                     row.number(),
                     row.number(),
                     row.number(),
                     Progress.of(row),
+                    problemOf(row.textOrNull(), row.textOrNull()),
                     row.textOrNull(),
                     row.number(),
                     row.textOrNull(),
@@ -61,6 +63,10 @@ final class StoredCheckpoint implements Checkpoint {
                     + ", which keeps its position elsewhere. Give it another name, or forget it first;"
                     + " either way it starts again from the first event.");
         }
+    }
+
+    private static @Nullable Problem problemOf(@Nullable String text, @Nullable String item) {
+        return text == null ? null : new Problem(text, item);
     }
 
     private List<Kind> kind() {
@@ -134,11 +140,33 @@ final class StoredCheckpoint implements Checkpoint {
     }
 
     @Override
-    public void save(Saved seen, Progress progress, @Nullable String problem) {
+    public void save(Saved seen, Progress progress, @Nullable Problem problem) {
         FeedPosition to = progress.cursor();
-        update("""
-                UPDATE troupe_projection SET position = ?, feed_id = ?, entry = ?, seq = ?, handled = ?, problem = ?
-                WHERE name = ? AND epoch = ?""", to.position(), to.row(), to.entry(), to.seq(), progress.handled(), problem, name, seen.epoch());
+        String item = problem == null ? null : problem.item();
+        update(
+                """
+                UPDATE troupe_projection SET position = ?, feed_id = ?, entry = ?, seq = ?, handled = ?, problem = ?,
+                  stalled_at = ?, skip_at = CASE WHEN skip_at = ? THEN skip_at END
+                WHERE name = ? AND epoch = ?""",
+                to.position(),
+                to.row(),
+                to.entry(),
+                to.seq(),
+                progress.handled(),
+                problem == null ? null : problem.text(),
+                item,
+                item,
+                name,
+                seen.epoch());
+    }
+
+    @Override
+    public boolean skip(String item) {
+        return database.session(session -> session.update(
+                        "UPDATE troupe_projection SET skip_at = stalled_at WHERE name = ? AND stalled_at = ?",
+                        name,
+                        item))
+                > 0;
     }
 
     @Override
@@ -155,7 +183,8 @@ final class StoredCheckpoint implements Checkpoint {
                 database,
                 session -> session.update(
                         "UPDATE troupe_projection SET epoch = " + NEXT_EPOCH + ", build = " + NEXT_EPOCH
-                                + ", position = 0, feed_id = 0, entry = 0, seq = 0, handled = 0, problem = NULL WHERE name = ?",
+                                + ", position = 0, feed_id = 0, entry = 0, seq = 0, handled = 0,"
+                                + " problem = NULL, stalled_at = NULL, skip_at = NULL WHERE name = ?",
                         name));
     }
 

@@ -30,6 +30,8 @@ public final class ProjectionTables {
             DELETE FROM troupe_projection WHERE in_memory = 1;
             ALTER TABLE troupe_projection ADD COLUMN model_key bigint NOT NULL DEFAULT 0;
             ALTER TABLE troupe_projection ADD COLUMN build bigint NOT NULL DEFAULT 0;
+            ALTER TABLE troupe_projection ADD COLUMN stalled_at {text};
+            ALTER TABLE troupe_projection ADD COLUMN skip_at {text};
             CREATE TABLE troupe_feed_head (
               type {text} PRIMARY KEY, position bigint NOT NULL DEFAULT 0, laps bigint NOT NULL DEFAULT 0,
               lap_position bigint NOT NULL DEFAULT 0, lap_row bigint NOT NULL DEFAULT 0);
