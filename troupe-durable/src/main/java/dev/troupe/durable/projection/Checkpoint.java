@@ -24,7 +24,7 @@ sealed interface Checkpoint permits StoredCheckpoint, MemoryCheckpoint {
             long epoch,
             long build,
             long modelKey,
-            Progress progress,
+            FeedProgress progress,
             @Nullable Problem problem,
             @Nullable String skipAt,
             long runner,
@@ -50,7 +50,7 @@ sealed interface Checkpoint permits StoredCheckpoint, MemoryCheckpoint {
     void release();
 
     /** Stores progress, unless there has been a takeover or a rebuild since the checkpoint was read. */
-    void save(Saved seen, Progress progress, @Nullable Problem problem);
+    void save(Saved seen, FeedProgress progress, @Nullable Problem problem);
 
     /** Asks the runner to pass over an item, and returns true, if the projection is stalled at it. */
     boolean skip(String item);

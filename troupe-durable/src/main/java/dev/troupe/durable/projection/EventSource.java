@@ -13,14 +13,14 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Where one projection's events come from: the feed, the journal rows that it lists, and their codec. */
-record EventSource(ProjectionContext node, ProjectedType type, Feed feed, RecentRows recent) {
+record EventSource(ProjectionContext node, ProjectedType type, JournalFeed feed, RecentRows recent) {
     private static final int PEEK_BYTES = 64 << 10;
 
     EventSource(ProjectionContext node, ProjectedType type) {
-        this(node, type, new Feed(node.database(), type.name()), new RecentRows(node.budget()));
+        this(node, type, new JournalFeed(node.database(), type.name()), new RecentRows(node.budget()));
     }
 
-    JournalRows rows(List<Feed.Link> links, long pageBytes) {
+    JournalRows rows(List<JournalFeed.Link> links, long pageBytes) {
         return new JournalRows(node.database(), type, links, recent, pageBytes);
     }
 
@@ -40,7 +40,7 @@ record EventSource(ProjectionContext node, ProjectedType type, Feed feed, Recent
 
     /** Returns the age of the next event from a place on, or zero if none is near. Any thread may call it. */
     Duration lag(FeedPosition from) {
-        List<Feed.Link> links = feed.peek(from);
+        List<JournalFeed.Link> links = feed.peek(from);
         var rows = new JournalRows(node.database(), type, links, null, PEEK_BYTES);
         for (int i = 0; i < links.size(); i++) {
             JournalRows.Found row = rows.take(i);
@@ -54,7 +54,7 @@ record EventSource(ProjectionContext node, ProjectedType type, Feed feed, Recent
     }
 
     /** Returns null if the row is missing or fails its checksum. */
-    static @Nullable Instant committedAt(Feed.Link link, JournalRows.Found row) {
+    static @Nullable Instant committedAt(JournalFeed.Link link, JournalRows.Found row) {
         byte[] data = row.data();
         try {
             return data == null

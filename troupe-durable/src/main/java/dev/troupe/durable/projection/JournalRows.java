@@ -1,6 +1,6 @@
 package dev.troupe.durable.projection;
 
-import dev.troupe.durable.projection.Feed.Link;
+import dev.troupe.durable.projection.JournalFeed.Link;
 import dev.troupe.durable.sql.Database;
 import dev.troupe.durable.sql.Query;
 import dev.troupe.durable.store.DeletedEvents;

@@ -32,19 +32,19 @@ final class MemoryCheckpoint implements Checkpoint {
     private final ProjectionContext node;
     private final String name;
     private final String rowName;
-    private final Feed feed;
+    private final JournalFeed feed;
     private final boolean canReset;
     private final ReentrantLock copying = new ReentrantLock();
     private Copy copied; // guarded by copying
 
     // Guarded by this.
     private long epoch;
-    private Progress progress = Progress.NONE;
+    private FeedProgress progress = FeedProgress.NONE;
     private @Nullable Problem problem;
     private @Nullable String skipAt;
     private volatile boolean ended; // released, or stalled for good
 
-    MemoryCheckpoint(ProjectionContext node, String name, Feed feed, boolean canReset) {
+    MemoryCheckpoint(ProjectionContext node, String name, JournalFeed feed, boolean canReset) {
         this.node = node;
         this.name = name;
         this.feed = feed;
@@ -146,7 +146,7 @@ final class MemoryCheckpoint implements Checkpoint {
     }
 
     @Override
-    public synchronized void save(Saved seen, Progress reached, @Nullable Problem stall) {
+    public synchronized void save(Saved seen, FeedProgress reached, @Nullable Problem stall) {
         if (seen.epoch() == epoch) {
             progress = reached;
             problem = stall;
@@ -164,7 +164,7 @@ final class MemoryCheckpoint implements Checkpoint {
     @Override
     public synchronized void rewind() {
         epoch++;
-        progress = Progress.NONE;
+        progress = FeedProgress.NONE;
         problem = null;
         skipAt = null;
     }

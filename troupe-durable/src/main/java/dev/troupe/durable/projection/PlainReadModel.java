@@ -6,7 +6,7 @@ import java.util.List;
 /** A {@link Projector}, whose effects are stored apart from the projection's position. */
 record PlainReadModel(Projector<Object> projector) implements ReadModel {
     @Override
-    public Progress resume(Checkpoint.Saved saved) {
+    public FeedProgress resume(Checkpoint.Saved saved) {
         return saved.progress();
     }
 

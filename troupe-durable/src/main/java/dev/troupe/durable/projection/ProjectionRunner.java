@@ -293,7 +293,7 @@ final class ProjectionRunner implements Committer.Listener {
      * Stores a stall and pauses. At an event of a newer release it gives the projection up for that time, so that a node
      * which can read the event takes it (C5). That counts as a stall only if no node has moved it on meanwhile.
      */
-    private void stalled(Checkpoint.Saved saved, Progress reached, Round.Stall stall) {
+    private void stalled(Checkpoint.Saved saved, FeedProgress reached, Round.Stall stall) {
         failures = reached.cursor().equals(stalledAt) ? failures + 1 : 1;
         stalledAt = reached.cursor();
         boolean handOver = stall.needsNewerRelease() && checkpoint.isShared();

@@ -14,7 +14,7 @@ sealed interface ReadModel permits PlainReadModel, SqlReadModel {
     }
 
     /** Returns where a round starts. That is the checkpoint, unless the read model keeps a position of its own. */
-    Progress resume(Checkpoint.Saved saved) throws Exception;
+    FeedProgress resume(Checkpoint.Saved saved) throws Exception;
 
     /** Returns how many of the first items it takes in one {@link #apply}, which is at least one. */
     int groupSize(List<FeedItem> items);

@@ -52,7 +52,7 @@ final class Round implements ReadModel.Pace {
     private final long startNanos;
     private final List<FeedItem> waiting = new ArrayList<>();
     private long waitingBytes;
-    private Progress progress;
+    private FeedProgress progress;
     private boolean reachedEnd;
     private @Nullable String skipAt; // applies only to the first item
     private @Nullable Stall stall;
@@ -74,7 +74,7 @@ final class Round implements ReadModel.Pace {
         return saved;
     }
 
-    Progress progress() {
+    FeedProgress progress() {
         return progress;
     }
 
@@ -106,7 +106,7 @@ final class Round implements ReadModel.Pace {
     }
 
     void run() {
-        Progress resumed;
+        FeedProgress resumed;
         try (WatchedCall watched = watch()) {
             resumed = attempt(watched, List.of(), () -> model.resume(saved));
         }
@@ -124,7 +124,7 @@ final class Round implements ReadModel.Pace {
                 budget.free() / (SHARE_OF_FREE_ROOM * HEAP_PER_PAGE_BYTE), LEAST_PAGE_BYTES, MOST_PAGE_BYTES);
         budget.charge(pageBytes * HEAP_PER_PAGE_BYTE);
         try {
-            Feed.Links page = source.feed().next(progress.cursor(), (int) (pageBytes / PAGE_BYTES_PER_LINK));
+            JournalFeed.Links page = source.feed().next(progress.cursor(), (int) (pageBytes / PAGE_BYTES_PER_LINK));
             if (page.links().isEmpty()) {
                 reachedEnd = true;
             } else {
@@ -135,8 +135,8 @@ final class Round implements ReadModel.Pace {
         }
     }
 
-    private void handle(Feed.Links page, long pageBytes) {
-        List<Feed.Link> links = page.links();
+    private void handle(JournalFeed.Links page, long pageBytes) {
+        List<JournalFeed.Link> links = page.links();
         JournalRows rows = source.rows(links, pageBytes);
         for (int i = 0; i < links.size(); i++) {
             JournalRows.Found row = rows.take(i);
@@ -145,14 +145,15 @@ final class Round implements ReadModel.Pace {
             }
         }
         if (deliver()) {
-            progress = new Progress(links.getLast().after(), progress.handled()); // also past links that led nowhere
+            progress =
+                    new FeedProgress(links.getLast().after(), progress.handled()); // also past links that led nowhere
             reachedEnd = !page.isFull();
             source.recent().dropBefore((links.getLast().after().row() >> Database.ORDINAL_BITS) + (reachedEnd ? 1 : 0));
         }
     }
 
     /** Queues what a link leads to, and returns whether the round goes on. */
-    private boolean take(Feed.Link link, JournalRows.Found row) {
+    private boolean take(JournalFeed.Link link, JournalRows.Found row) {
         if (link.isTombstone()) {
             String version = new Projected<>(row.id(), link.lastSeq(), link.commit(), Instant.EPOCH, "").version();
             return queue(new FeedItem.Deletion(row.id(), version, link.after()));

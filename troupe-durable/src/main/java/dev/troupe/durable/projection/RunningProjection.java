@@ -76,7 +76,7 @@ final class RunningProjection implements Projection, SystemExtension {
         long start = node.nanoTime();
         runner.demand();
         long newest = backlog().lastUnnumbered();
-        Feed.Backlog numbered =
+        JournalFeed.Backlog numbered =
                 await(start, limit, left -> left.firstUnnumbered() == 0 || left.firstUnnumbered() > newest);
         if (numbered == null || await(start, limit, left -> hasPassed(left, numbered.lastPosition())) == null) {
             return false;
@@ -86,7 +86,7 @@ final class RunningProjection implements Projection, SystemExtension {
         return true;
     }
 
-    private static boolean hasPassed(Feed.Backlog left, long position) {
+    private static boolean hasPassed(JournalFeed.Backlog left, long position) {
         return !left.needsReset() && (left.nextPosition() == 0 || left.nextPosition() > position);
     }
 
@@ -120,9 +120,9 @@ final class RunningProjection implements Projection, SystemExtension {
         return "Projection[" + name + "]";
     }
 
-    private Feed.@Nullable Backlog await(long start, long limit, Predicate<Feed.Backlog> condition) {
+    private JournalFeed.@Nullable Backlog await(long start, long limit, Predicate<JournalFeed.Backlog> condition) {
         while (true) {
-            Feed.Backlog left = backlog();
+            JournalFeed.Backlog left = backlog();
             if (condition.test(left)) {
                 return left;
             } else if (node.nanoTime() - start >= limit) {
@@ -133,7 +133,7 @@ final class RunningProjection implements Projection, SystemExtension {
         }
     }
 
-    private Feed.Backlog backlog() {
+    private JournalFeed.Backlog backlog() {
         return source.feed().backlog(open().read().progress().cursor());
     }
 

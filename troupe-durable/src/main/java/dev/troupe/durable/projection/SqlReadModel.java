@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * <p>I2: a runner first writes its epoch, which only rises. From then on, no earlier runner can commit.
  */
 final class SqlReadModel implements ReadModel {
-    private record Owned(long modelKey, long epoch, Progress progress) {}
+    private record Owned(long modelKey, long epoch, FeedProgress progress) {}
 
     private static final String KEY = " WHERE name = ? AND model_key = ?";
     private static final String CREATE =
@@ -39,11 +39,11 @@ final class SqlReadModel implements ReadModel {
     private final String name;
     private final ApplicationDatabase database;
     private final SqlProjector<Object> projector;
-    private final Feed feed;
+    private final JournalFeed feed;
     private @Nullable Owned owned;
     private boolean inDoubt; // a transaction has failed, and may have committed all the same
 
-    SqlReadModel(String name, ApplicationDatabase database, SqlProjector<Object> projector, Feed feed) {
+    SqlReadModel(String name, ApplicationDatabase database, SqlProjector<Object> projector, JournalFeed feed) {
         this.name = name;
         this.database = database;
         this.projector = projector;
@@ -51,10 +51,10 @@ final class SqlReadModel implements ReadModel {
     }
 
     @Override
-    public Progress resume(Checkpoint.Saved saved) throws Exception {
+    public FeedProgress resume(Checkpoint.Saved saved) throws Exception {
         if (owned == null || inDoubt || owned.epoch() != saved.epoch()) {
             database.createTable(SQL_POSITIONS, SQL_POSITION_COLUMNS);
-            Progress found = database.transaction(transaction -> takeOver(transaction, saved));
+            FeedProgress found = database.transaction(transaction -> takeOver(transaction, saved));
             if (!feed.reaches(found.cursor())) {
                 throw new IllegalStateException("Its tables hold events that the store does not have,"
                         + " as after the store was restored from a backup. Call rebuild().");
@@ -64,7 +64,7 @@ final class SqlReadModel implements ReadModel {
             return found;
         }
         // The checkpoint alone moves past feed rows that lead to no event, and has then handled as many.
-        Progress own = owned.progress();
+        FeedProgress own = owned.progress();
         return saved.progress().handled() == own.handled()
                         && !own.cursor().needsReset()
                         && saved.progress().cursor().compareTo(own.cursor()) > 0
@@ -72,7 +72,7 @@ final class SqlReadModel implements ReadModel {
                 : own;
     }
 
-    private Progress takeOver(ApplicationTransaction transaction, Checkpoint.Saved saved) throws SQLException {
+    private FeedProgress takeOver(ApplicationTransaction transaction, Checkpoint.Saved saved) throws SQLException {
         long key = saved.modelKey();
         transaction.displaceOthers(SQL_POSITIONS, name + key);
         transaction.update(CREATE, name, key, saved.build());
@@ -80,7 +80,7 @@ final class SqlReadModel implements ReadModel {
             throw replaced();
         }
         transaction.update(REWIND, saved.build(), name, key, saved.build());
-        return transaction.select(READ, Progress::of, name, key).getFirst();
+        return transaction.select(READ, FeedProgress::of, name, key).getFirst();
     }
 
     @Override
@@ -126,7 +126,7 @@ final class SqlReadModel implements ReadModel {
         return 1;
     }
 
-    private void advance(ApplicationTransaction transaction, Owned from, Progress to) throws SQLException {
+    private void advance(ApplicationTransaction transaction, Owned from, FeedProgress to) throws SQLException {
         FeedPosition old = from.progress().cursor();
         FeedPosition next = to.cursor();
         int changed = transaction.update(

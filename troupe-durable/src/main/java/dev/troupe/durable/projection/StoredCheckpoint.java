@@ -25,7 +25,7 @@ final class StoredCheckpoint implements Checkpoint {
                     row.number(),
                     row.number(),
                     row.number(),
-                    Progress.of(row),
+                    FeedProgress.of(row),
                     problemOf(row.textOrNull(), row.textOrNull()),
                     row.textOrNull(),
                     row.number(),
@@ -140,7 +140,7 @@ final class StoredCheckpoint implements Checkpoint {
     }
 
     @Override
-    public void save(Saved seen, Progress progress, @Nullable Problem problem) {
+    public void save(Saved seen, FeedProgress progress, @Nullable Problem problem) {
         FeedPosition to = progress.cursor();
         String item = problem == null ? null : problem.item();
         update(

@@ -17,7 +17,7 @@ import java.util.List;
  * follow positions, not ids. A row is written with position 0, and gets one above all others only once it is visible,
  * under a lock. An entity's commits become visible in the order of their ids, so they keep their order.
  */
-final class Feed {
+final class JournalFeed {
     /** A journal row or a tombstone, with the places just before and just after it. */
     record Link(long entity, long lastSeq, FeedPosition before, FeedPosition after) {
         /** Returns its feed row's id, which rises for an entity's id whichever node writes, also across a delete. */
@@ -88,7 +88,7 @@ final class Feed {
     private final String type;
     private int lastPageRows = Integer.MAX_VALUE; // the runner's thread only
 
-    Feed(Database database, String type) {
+    JournalFeed(Database database, String type) {
         this.database = database;
         this.type = type;
     }
