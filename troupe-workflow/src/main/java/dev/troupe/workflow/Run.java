@@ -1,5 +1,6 @@
 package dev.troupe.workflow;
 
+import dev.troupe.durable.Follower;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -18,9 +19,10 @@ import org.jspecify.annotations.Nullable;
  * <p>All methods but {@link #id} block. Those that change the run return once the change is stored. They wait out a
  * failover, and throw {@link dev.troupe.AskException} after the system's ask timeout.
  *
- * <p>In a durable turn, only {@link #signal} and {@link #cancel} may be called. They are stored with the turn and
- * return true at once. If the run refuses one later, it becomes a stored dead letter of the workflow's {@linkplain
- * Workflows#type type}.
+ * <p>In a durable turn, only {@link #signal} and {@link #cancel} may be called. There, and within {@link
+ * dev.troupe.durable.Durable#within an application's transaction}, they are stored with that commit and return true at
+ * once. If the run refuses one later, it becomes a stored dead letter of the workflow's {@linkplain Workflows#type
+ * type}.
  *
  * @param <O> the result
  */
@@ -45,6 +47,17 @@ public interface Run<O extends @Nullable Object> {
      * @throws dev.troupe.durable.StoreException if the store does not answer within the system's ask timeout
      */
     RunStatus status();
+
+    /**
+     * Returns the values of a class that the run has {@linkplain WorkflowContext#publish published}, and then each new
+     * one as it is stored, with no gap or repeat. Values of other classes are passed over. It works on any node, and a
+     * slow follower holds up nobody. The follower ends when the run has ended or is deleted. {@link RunUpdate} has an
+     * example.
+     *
+     * @param afterOffset the {@link RunUpdate#offset} of the last update that the caller has, or 0
+     * @throws java.util.NoSuchElementException if there is no such run
+     */
+    <T> Follower<RunUpdate<T>> follow(Class<T> type, long afterOffset);
 
     /**
      * Reads the last value of a class that the run has {@linkplain WorkflowContext#publish published} and not

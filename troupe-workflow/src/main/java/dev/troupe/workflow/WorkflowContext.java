@@ -135,8 +135,8 @@ public interface WorkflowContext {
     void retired(String name);
 
     /**
-     * Adds a value to the run's stream, which {@link Run#latest} reads. It is not a recorded call: it counts neither in
-     * the replay check nor towards the limit on calls.
+     * Adds a value to the run's stream, which {@link Run#follow} and {@link Run#latest} read. It is not a recorded
+     * call: it counts neither in the replay check nor towards the limit on calls.
      *
      * <p>From the method, the value is stored once, however often the method is replayed. From a step, this blocks
      * until the value is stored; if the step is then attempted again, what its earlier attempt published is withdrawn.

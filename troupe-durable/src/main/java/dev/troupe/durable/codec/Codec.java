@@ -71,6 +71,11 @@ public final class Codec<T> {
         return new Codec<>(schema, shape, name, limit, skipsNewFields);
     }
 
+    /** Returns this codec for a reader that does not store what it decodes, and so may skip a newer release's fields (C5). */
+    public Codec<T> skippingNewFields() {
+        return new Codec<>(schema, shape, name, maxBytes, true);
+    }
+
     /** Returns the value as one CBOR item. */
     public byte[] encode(@Nullable T value, References references) {
         return write(value, references, null);

@@ -154,10 +154,7 @@ final class DurableTurn implements DurableContext<Object, Object, Object>, TurnE
     @Override
     public void emit(Object event) {
         beginEffect("emit");
-        byte[] encoded = entity.type
-                .codecs()
-                .events()
-                .encode(requireNonNull(event, "The event is null"), entity.node.references());
+        byte[] encoded = encodeEvent(event);
         try {
             requireNonNull(entity.loaded()).apply(event);
         } catch (RuntimeException e) {
@@ -165,6 +162,13 @@ final class DurableTurn implements DurableContext<Object, Object, Object>, TurnE
             throw e;
         }
         effects.emit(encoded);
+    }
+
+    private byte[] encodeEvent(Object event) {
+        return entity.type
+                .codecs()
+                .events()
+                .encode(requireNonNull(event, "The event is null"), entity.node.references());
     }
 
     @Override
@@ -306,6 +310,19 @@ final class DurableTurn implements DurableContext<Object, Object, Object>, TurnE
     public void afterCommit(Runnable action) {
         beginEffect("afterCommit");
         effects.output(action::run);
+    }
+
+    @Override
+    public long lastSeq() {
+        checkInTurn("lastSeq");
+        return requireNonNull(entity.loaded()).seq() + effects.eventCount();
+    }
+
+    @Override
+    public void replaceEvents(List<?> events) {
+        beginEffect("replaceEvents");
+        effects.replaceEvents();
+        events.forEach(event -> effects.emit(encodeEvent(event)));
     }
 
     @Override

@@ -26,7 +26,13 @@ public record JournalReader(Reads reads, Codec<Object> codec, References referen
                 throw missing(seq + 1, last);
             }
             for (int row = 0; row < page.size() && seq < last; row++) {
-                for (Recorded<Object> event : open(entity, page.get(row), seq)) {
+                List<Recorded<Object>> events = open(entity, page.get(row), seq);
+                if (events.getFirst().seq() > seq + 1 && page.get(row).isBase(entity)) {
+                    events.forEach(consumer); // all of them, since they stand for those that were asked for
+                    seq = events.getLast().seq();
+                    continue;
+                }
+                for (Recorded<Object> event : events) {
                     if (seq == last) {
                         return;
                     } else if (event.seq() > seq + 1) {

@@ -91,6 +91,11 @@ public final class LoadedState {
         return number;
     }
 
+    /** Returns the number of the last event of the completed turns. */
+    public long seq() {
+        return seq;
+    }
+
     /** Returns about how much heap the state takes. */
     public long heapBytes() {
         return size.bytes() * MemoryBudget.HEAP_PER_ENCODED_BYTE;
@@ -111,7 +116,10 @@ public final class LoadedState {
             effects.add(Journal.create(address, number));
         }
         seq += count;
-        effects.place(number, seq);
+        effects.place(number, seq, type.extension().isProjectable());
+        if (effects.replacesEvents()) {
+            size.measured(0);
+        }
         if (behavior.keepsEvents()) {
             var _ = size.add(count, effects.eventBytes() + (long) count * KEPT_EVENT_BYTES);
         } else if (size.add(count, effects.eventBytes())) {

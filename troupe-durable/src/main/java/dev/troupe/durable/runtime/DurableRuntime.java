@@ -302,6 +302,10 @@ public final class DurableRuntime extends Durable {
 
     private static ProjectedType projected(EntityType<?> type, Class<?> events) {
         EntityDefinition definition = EntityDefinition.of(type);
+        if (!definition.extension().isProjectable()) {
+            throw new IllegalArgumentException(
+                    "The events of " + definition.name() + " are Troupe's own, and cannot be projected");
+        }
         return new ProjectedType(definition.name(), definition.eventsAs(events), false);
     }
 

@@ -60,11 +60,10 @@ final class RuntimeExtension implements DurableExtension {
     }
 
     @Override
-    public boolean awaitEvents(Address entity, long lastSeq, long timeoutNanos) {
+    public long awaitEvents(Address entity, long lastSeq, long timeoutNanos) {
         return runtime.journals
-                        .await(entity, tail -> tail.lastSeq() != lastSeq, timeoutNanos)
-                        .lastSeq()
-                != lastSeq;
+                .await(entity, tail -> tail.lastSeq() != lastSeq, timeoutNanos)
+                .lastSeq();
     }
 
     @Override

@@ -104,10 +104,10 @@ public interface DurableExtension {
      * Blocks until the number of an entity's last stored event is another than this one. It is 0 for an entity with no
      * events, or one that has been deleted. This works on any node, wakes no entity, and suits thousands of waiters.
      *
-     * @return false at the timeout
+     * @return the number that it has now, which at the timeout is the given one
      * @throws dev.troupe.durable.StoreException at an interrupt, or if the store is closed or out of reach
      */
-    boolean awaitEvents(Address entity, long lastSeq, long timeoutNanos);
+    long awaitEvents(Address entity, long lastSeq, long timeoutNanos);
 
     /** Returns the projections that have been started on this node and not closed, by name. */
     List<Projection> projections();

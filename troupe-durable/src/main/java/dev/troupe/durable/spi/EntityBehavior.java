@@ -27,6 +27,11 @@ public interface EntityBehavior<T, E, S> {
             return List.of();
         }
 
+        /** Returns whether projections can follow the type. If not, its journal rows are not listed in the feed. */
+        default boolean isProjectable() {
+            return true;
+        }
+
         /** Returns what {@link Durable#verify} also checks, or null. */
         default @Nullable VerifyExtension verifier() {
             return null;

@@ -2,6 +2,7 @@ package dev.troupe.durable.spi;
 
 import dev.troupe.core.spi.mail.BackgroundWork;
 import dev.troupe.durable.sql.Changes;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,17 @@ public interface TurnExtension {
 
     /** Runs an action once the turn is stored. It must not block, throw or run user code. */
     void afterCommit(Runnable action);
+
+    /** Returns the number of the entity's last event, counting those of this turn so far. */
+    long lastSeq();
+
+    /**
+     * Replaces all of the entity's events, also those of this turn so far, by these, which must add up to the same state.
+     * They are not applied, and their numbers go on from those of the last turn. A reader that meets them has to start
+     * afresh with them. It is for types that take no snapshots and {@linkplain EntityBehavior.TypeExtension#isProjectable
+     * cannot be projected}.
+     */
+    void replaceEvents(List<?> events);
 
     /** Has the entity leave memory once the turn is stored, unless it is busy by then. */
     void passivate();

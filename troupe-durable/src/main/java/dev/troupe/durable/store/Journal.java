@@ -9,9 +9,11 @@ import dev.troupe.durable.sql.Sql;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -20,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Entities, their events and their snapshots. An entity gets a number with its first event, and its events count from 1.
  * One journal row holds the events that an entity added in one commit.
+ *
+ * <p>A row with a negative count is a base row: it has replaced all rows before it, whose numbers it leaves unused.
  *
  * <p>The feed lists, per commit and type, the journal rows that were added: 16 bytes each, the entity's number and the
  * row's last event. It is far cheaper to write than a second index. Its {@code id} follows the order of the commits of any
@@ -41,7 +45,12 @@ public final class Journal {
         /** Returns the row's events, or throws {@link IllegalArgumentException} if it is damaged. */
         public Events open(long entity) {
             ByteBuffer in = Checksum.open(data, salt(entity, lastSeq));
-            return new Events(lastSeq - in.getInt() + 1, in.getLong(), Checksum.rest(in));
+            return new Events(lastSeq - Math.abs(in.getInt()) + 1, in.getLong(), Checksum.rest(in));
+        }
+
+        /** Returns whether a row that {@link #open} has accepted has replaced all rows before it. */
+        public boolean isBase(long entity) {
+            return Checksum.open(data, salt(entity, lastSeq)).getInt() < 0;
         }
     }
 
@@ -114,6 +123,9 @@ public final class Journal {
             "type text, entity text, number bigint", "INSERT INTO troupe_entity SELECT :type, :entity, :number {rows}");
     private static final Sql APPEND = new Sql(
             "entity bigint, last bigint, data bytea", "INSERT INTO troupe_journal SELECT :entity, :last, :data {rows}");
+    private static final Sql DROP_REPLACED = new Sql(
+            "entity bigint, last bigint",
+            "DELETE FROM troupe_journal {rows} WHERE entity = :entity AND last_seq <= :last");
     private static final Sql FEED =
             new Sql("type text, entries bytea", "INSERT INTO troupe_feed SELECT :type, 0, :id, :entries {rows}");
     private static final Sql SNAPSHOT = new Sql("entity bigint, seq bigint, version bigint, data bytea", """
@@ -197,13 +209,29 @@ public final class Journal {
         private final Map<Long, Run> open = new HashMap<>();
         private final Map<String, List<Run>> byType = new LinkedHashMap<>();
         private final Map<String, List<Appended>> written = new HashMap<>();
+        private final Set<String> unlisted = new HashSet<>(); // types
+
+        /** Has the entity's next events replace all before them, which end with this one. */
+        public void restart(Address address, long entity, long lastReplaced) {
+            var base = new Run(address.id(), entity);
+            base.lastReplaced = lastReplaced;
+            for (Run earlier = open.put(entity, base); earlier != null; earlier = earlier.previous) {
+                earlier.replaced = true;
+            }
+            byType.computeIfAbsent(address.type(), _ -> new ArrayList<>()).add(base);
+        }
+
+        /** Writes no feed row for a type. */
+        public void leaveOutOfFeed(String type) {
+            unlisted.add(type);
+        }
 
         /** Adds a turn's encoded events, of which the last is number {@code lastSeq}. */
         public void add(Address address, long entity, long lastSeq, List<byte[]> events) {
             Run run = open.get(entity);
             if (run == null || run.bytes > ROW_BYTES) {
                 run = new Run(address.id(), entity);
-                open.put(entity, run);
+                run.previous = open.put(entity, run);
                 byType.computeIfAbsent(address.type(), _ -> new ArrayList<>()).add(run);
             }
             run.add(lastSeq, events);
@@ -213,12 +241,18 @@ public final class Journal {
         public void addTo(Changes changes, long nowMillis) {
             byType.forEach((type, runs) -> {
                 var rows = new ArrayList<Appended>(runs.size());
+                runs.removeIf(run -> run.replaced);
                 for (Run run : runs) {
+                    if (run.lastReplaced > 0) {
+                        changes.add(Change.of(DROP_REPLACED, run.entity, run.lastReplaced));
+                    }
                     Appended row = run.seal(nowMillis);
                     changes.add(Change.of(APPEND, row.entity(), row.lastSeq(), row.data()));
                     rows.add(row);
                 }
-                changes.add(feed(type, rows));
+                if (!unlisted.contains(type)) {
+                    changes.add(feed(type, rows));
+                }
                 written.put(type, rows);
             });
         }
@@ -235,6 +269,11 @@ public final class Journal {
         final List<byte[]> events = new ArrayList<>(1);
         long lastSeq;
         int bytes;
+        long lastReplaced; // above 0 in a base row
+        boolean replaced;
+
+        @Nullable
+        Run previous; // of the same entity, in the same commit
 
         Run(String id, long entity) {
             this.id = id;
@@ -251,7 +290,7 @@ public final class Journal {
 
         Appended seal(long nowMillis) {
             ByteBuffer data = Checksum.allocate(Integer.BYTES + Long.BYTES + bytes)
-                    .putInt(events.size())
+                    .putInt(lastReplaced > 0 ? -events.size() : events.size())
                     .putLong(nowMillis);
             events.forEach(data::put);
             return new Appended(id, entity, lastSeq, Checksum.seal(data, salt(entity, lastSeq)));

@@ -45,6 +45,8 @@ public class Effects extends CommitUnit {
     private long entityNumber;
     private long lastSeq;
     private long earliestTimer = Long.MAX_VALUE;
+    private boolean replacesEvents;
+    private boolean projectable;
     private boolean hasHeldTells;
     private int firstOrdinal; // of the messages' rows in their commit
 
@@ -69,6 +71,18 @@ public class Effects extends CommitUnit {
         events = plus(events, event);
         eventBytes += event.length;
         bytes += event.length + OVERHEAD_BYTES / 4;
+    }
+
+    /** Drops the events so far, and has those that follow take the place of the entity's whole journal. */
+    public final void replaceEvents() {
+        events = List.of();
+        eventBytes = 0;
+        replacesEvents = true;
+    }
+
+    /** Returns whether the events take the place of the entity's whole journal. */
+    public final boolean replacesEvents() {
+        return replacesEvents;
     }
 
     /** Adds a change to the entity's own rows. It is dropped if the turn deletes the entity. */
@@ -117,8 +131,9 @@ public class Effects extends CommitUnit {
         return eventBytes;
     }
 
-    /** Says where in the journal the events go. */
-    public final void place(long number, long seq) {
+    /** Says where in the journal the events go, and whether the feed lists them. */
+    public final void place(long number, long seq, boolean listed) {
+        projectable = listed;
         entityNumber = number;
         lastSeq = seq;
     }
@@ -159,7 +174,13 @@ public class Effects extends CommitUnit {
     @Override
     protected boolean addTo(Batch batch) {
         if (owner != null && !events.isEmpty()) {
+            if (replacesEvents) {
+                batch.appends().restart(owner.address(), entityNumber, lastSeq - events.size());
+            }
             batch.appends().add(owner.address(), entityNumber, lastSeq, events);
+            if (!projectable) {
+                batch.appends().leaveOutOfFeed(owner.address().type());
+            }
         }
         for (int i = 0; i < changes.size(); i++) {
             batch.changes().add(changes.get(i));

@@ -23,14 +23,14 @@ public final class Entry {
         SKIPPED
     }
 
-    private record Span(
-            boolean undo, long from, long to, @Nullable String error) {}
+    record Span(boolean undo, long from, long to, @Nullable String error) {}
 
     private final int index;
     private final Kind kind;
     private final String name;
-    private final long startedAt;
-    private final List<Span> spans = new ArrayList<>(0);
+
+    final long startedAt;
+    final List<Span> spans = new ArrayList<>(0);
 
     State state;
     Undo undo = Undo.NOT_BEGUN;

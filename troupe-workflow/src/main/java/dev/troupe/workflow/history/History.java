@@ -31,6 +31,7 @@ public final class History {
     /** The most that {@link #bytes} may be. */
     public static final long MAX_BYTES = 64 << 20;
 
+    private static final int EVENT_BYTES = 50;
     private static final Comparator<Entry> BY_DUE =
             Comparator.comparingLong(Entry::due).thenComparingInt(Entry::index);
 
@@ -38,9 +39,6 @@ public final class History {
     private final List<Integer> choices = new ArrayList<>(0);
     private final Signals signals = new Signals();
     private RunEvent.@Nullable Started start;
-    private RunEvent.@Nullable Configured options;
-    private RunEvent.@Nullable Continued continued;
-    private RunEvent.@Nullable Ended end;
     private Outcome.@Nullable Failure failure;
     private @Nullable String divergence;
     private long divergedAt = NEVER;
@@ -49,6 +47,12 @@ public final class History {
     private long lastOffset;
     private int publishedSegment = -1;
     private long bytes;
+
+    // Compaction reads these too.
+    RunEvent.@Nullable Configured options;
+    RunEvent.@Nullable Continued continued;
+    RunEvent.@Nullable Ended end;
+    long journalBytes; // an estimate
 
     // Indexes of the entries, which `index` keeps.
     private final NavigableSet<Entry> timed = new TreeSet<>(BY_DUE);
@@ -60,9 +64,20 @@ public final class History {
     /** Creates the history of a run that does not exist. */
     public History() {}
 
+    /** Adds up events that were read while the run may have been compacted, which begins them afresh. */
+    public static History of(Iterable<RunEvent> events) {
+        var history = new History();
+        for (RunEvent event : events) {
+            history = event instanceof RunEvent.Started ? new History() : history;
+            history.apply(event);
+        }
+        return history;
+    }
+
     /** Applies the next event. */
     public void apply(RunEvent event) {
         long at = event.at();
+        journalBytes += EVENT_BYTES + payloadOf(event);
         switch (event) {
             case RunEvent.Started started -> start = started;
             case RunEvent.Configured configured -> options = configured;
@@ -104,6 +119,11 @@ public final class History {
                 lastOffset = withdrew.offset();
                 entries.get(withdrew.call()).firstOffset = 0;
             }
+            case RunEvent.Packed packed -> {
+                entries.addAll(CallPacking.unpack(packed));
+                bytes += packed.calls().length;
+            }
+            case RunEvent.SignalIds read -> signals.ids.addAll(read.ids());
             case RunEvent.Transacted _ -> hasTransactions = true;
             case RunEvent.Diverged diverged -> {
                 divergedAt = divergence == null ? at : divergedAt;
@@ -120,6 +140,28 @@ public final class History {
                 hasEnded = true;
             }
         }
+    }
+
+    private static long payloadOf(RunEvent event) {
+        return switch (event) {
+            case RunEvent.Started started -> started.input().length;
+            case RunEvent.Continued next -> next.input().length;
+            case RunEvent.Done done when done.result() != null -> done.result().length;
+            case RunEvent.Signalled signal ->
+                signal.value().length + signal.id().length();
+            case RunEvent.Stepped stepped -> stepped.name().length();
+            case RunEvent.Failed failed -> sizeOf(failed.fault());
+            case RunEvent.Postponed postponed -> sizeOf(postponed.fault());
+            case RunEvent.Packed packed -> packed.calls().length;
+            case RunEvent.SignalIds read ->
+                read.ids().stream().mapToLong(String::length).sum();
+            default -> 0;
+        };
+    }
+
+    private static long sizeOf(Fault fault) {
+        return fault.reason().length()
+                + fault.causes().stream().mapToLong(String::length).sum();
     }
 
     private void add(Kind kind, String name, long at, Consumer<Entry> setUp) {

@@ -113,6 +113,12 @@ public sealed interface RunEvent {
     /** The run goes no further, and is to be undone. A child that had completed is open again. */
     record Aborted(long at, Outcome.Failure failure) implements RunEvent {}
 
+    /** Stands for all the events about calls, after a {@link Compaction}. {@link CallPacking} has the format. */
+    record Packed(long at, byte[] calls, List<DurablePid<RunMessage>> children) implements RunEvent {}
+
+    /** Stands for signals that have been read, after a {@link Compaction}. */
+    record SignalIds(long at, List<String> ids) implements RunEvent {}
+
     /** The run has completed, or has been undone. */
     record Ended(long at, byte @Nullable [] result) implements RunEvent {}
 }

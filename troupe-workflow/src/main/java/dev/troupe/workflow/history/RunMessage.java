@@ -3,7 +3,6 @@ package dev.troupe.workflow.history;
 import dev.troupe.Reply;
 import dev.troupe.durable.DurablePid;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,8 +39,19 @@ public sealed interface RunMessage {
             @Nullable Reply<Answer> reply)
             implements RunMessage {}
 
-    /** Is answered when the run has ended, or at once with nothing if it is unknown. */
-    record Await(Reply<Optional<Outcome>> reply) implements RunMessage {}
+    /** Is answered when the run has ended, or has nothing to do for a while. */
+    record Await(Reply<Standing> reply) implements RunMessage {}
+
+    /**
+     * The answer to {@link Await}.
+     *
+     * @param outcome null if the run is open or unknown
+     * @param lastSeq the number of its last event, or 0 if it is unknown
+     */
+    record Standing(@Nullable Outcome outcome, long lastSeq) {}
+
+    /** Asks whether the run exists, once the mail that was stored for it has been handled. */
+    record Exists(Reply<Answer> reply) implements RunMessage {}
 
     /** Publishes a value from the attempt with this key and number, or with no key, from any that is running. */
     record Publish(@Nullable String key, int attempt, Publication value, Reply<Answer> reply) implements RunMessage {}

@@ -8,6 +8,7 @@ import dev.troupe.durable.Durable;
 import dev.troupe.durable.DurableEntities;
 import dev.troupe.durable.DurablePid;
 import dev.troupe.durable.EntityType;
+import dev.troupe.durable.spi.Address;
 import dev.troupe.durable.spi.DurableExtension;
 import dev.troupe.durable.spi.EntityBehavior;
 import dev.troupe.durable.spi.VerifyExtension;
@@ -106,6 +107,11 @@ public final class Registration<I extends @Nullable Object, O extends @Nullable 
         }
 
         @Override
+        public boolean isProjectable() {
+            return false; // its events are internal, and are compacted
+        }
+
+        @Override
         public VerifyExtension verifier() {
             return new RunVerifier(Registration.this);
         }
@@ -182,6 +188,18 @@ public final class Registration<I extends @Nullable Object, O extends @Nullable 
                     "A durable turn or a workflow's method cannot read runs. Do it in piped work or in a step.");
         }
         return host.node().reads();
+    }
+
+    /** Like {@link #reads}. It throws if the caller's open transaction has sent something to the run (D10). */
+    Reads readsOf(String id) {
+        Reads reads = reads();
+        host.node().beforeRead(new Address(name(), id));
+        return reads;
+    }
+
+    /** Blocks until the number of a run's last event is another than this one, or until the timeout, and returns it. */
+    long awaitChange(String id, long lastSeq, long timeoutNanos) {
+        return host.node().awaitEvents(new Address(name(), id), lastSeq, timeoutNanos);
     }
 
     @Override

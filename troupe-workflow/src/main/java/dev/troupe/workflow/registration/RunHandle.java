@@ -5,13 +5,18 @@ import static java.util.Objects.requireNonNull;
 import dev.troupe.AskException;
 import dev.troupe.Reply;
 import dev.troupe.core.spi.log.Paths;
+import dev.troupe.core.spi.mail.Target;
 import dev.troupe.core.spi.mail.ThreadContext;
+import dev.troupe.core.spi.thread.Clock;
 import dev.troupe.durable.DurablePid;
+import dev.troupe.durable.Follower;
 import dev.troupe.durable.Recorded;
 import dev.troupe.durable.StoreException;
 import dev.troupe.durable.spi.Address;
 import dev.troupe.workflow.Run;
 import dev.troupe.workflow.RunStatus;
+import dev.troupe.workflow.RunSummary;
+import dev.troupe.workflow.RunUpdate;
 import dev.troupe.workflow.WorkflowFailedException;
 import dev.troupe.workflow.history.Fault;
 import dev.troupe.workflow.history.History;
@@ -19,14 +24,17 @@ import dev.troupe.workflow.history.Outcome;
 import dev.troupe.workflow.history.RunEvent;
 import dev.troupe.workflow.history.RunMessage;
 import dev.troupe.workflow.history.RunMessage.Answer;
+import dev.troupe.workflow.history.RunMessage.Standing;
 import dev.troupe.workflow.history.Signals;
 import dev.troupe.workflow.step.FailoverAsk;
 import dev.troupe.workflow.step.Values;
+import dev.troupe.workflow.table.RunTable;
 import java.time.Duration;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The implementation of {@link Run}. */
@@ -47,7 +55,7 @@ record RunHandle<O extends @Nullable Object>(Registration<?, ?> workflow, Durabl
     public O result(Duration timeout) {
         return switch (outcome(timeout)) {
             case Outcome.Value(byte[] result) ->
-                results.decode(result, workflow.host().references());
+                results.decodeAnswer(result, workflow.host().references());
             case Outcome.Failure(Fault fault, boolean cancelled) ->
                 throw new WorkflowFailedException(
                         this + (cancelled ? " was cancelled" : " failed: " + fault.describe()),
@@ -63,13 +71,36 @@ record RunHandle<O extends @Nullable Object>(Registration<?, ?> workflow, Durabl
             return recordedOutcome();
         }
         try {
-            return FailoverAsk.ask(pid, RunMessage.Await::new, timeout).orElseThrow(this::unknown);
+            return awaitOutcome(Target.nanos(timeout, "timeout"));
         } catch (AskException e) {
             if (e.reason() != AskException.Reason.TIMEOUT) {
                 throw e;
             }
             throw new AskException(e.reason(), true, late(timeout), e);
         }
+    }
+
+    /** A run that has nothing to do answers at once, so that it can leave memory. It is asked again when it has changed. */
+    private Outcome awaitOutcome(long timeoutNanos) {
+        Clock clock = workflow.host().mailContext().scheduler().timeouts();
+        long start = clock.nanoTime();
+        LongSupplier left = () -> Math.max(0, timeoutNanos - (clock.nanoTime() - start));
+        for (long nanos = timeoutNanos; nanos > 0; nanos = left.getAsLong()) {
+            Standing standing = FailoverAsk.ask(pid, RunMessage.Await::new, Duration.ofNanos(nanos));
+            if (standing.outcome() != null) {
+                return standing.outcome();
+            } else if (standing.lastSeq() == 0) {
+                throw unknown();
+            }
+            try {
+                var _ = workflow.awaitChange(id(), standing.lastSeq(), left.getAsLong());
+            } catch (StoreException e) { // the next ask waits out an outage, and fails if the store is closed
+                if (Thread.currentThread().isInterrupted()) {
+                    throw new AskException(AskException.Reason.INTERRUPTED, true, String.valueOf(e.getMessage()), e);
+                }
+            }
+        }
+        throw new AskException(AskException.Reason.TIMEOUT, true, "The time is up", null);
     }
 
     private Outcome recordedOutcome() {
@@ -90,26 +121,40 @@ record RunHandle<O extends @Nullable Object>(Registration<?, ?> workflow, Durabl
     }
 
     private History history() {
-        var history = new History();
+        var _ = workflow.readsOf(id());
         try {
-            events(Integer.MAX_VALUE).forEach(recorded -> history.apply(recorded.event()));
+            return Optional.of(History.of(events(Integer.MAX_VALUE)))
+                    .filter(History::exists)
+                    .orElseThrow(this::unknown);
         } catch (StoreException e) {
-            if (e.getCause() != null || !events(1).isEmpty()) { // or else it was deleted while it was read
-                throw e;
-            }
+            throw e.getCause() == null && events(1).isEmpty() ? unknown() : e; // it was deleted while it was read
         }
-        if (!history.exists()) {
-            throw unknown();
-        }
-        return history;
     }
 
-    private List<Recorded<RunEvent>> events(int limit) {
-        return workflow.runs().history(id(), RunEvent.class, 0, limit);
+    private List<RunEvent> events(int limit) {
+        return workflow.runs().history(id(), RunEvent.class, 0, limit).stream()
+                .map(Recorded::event)
+                .toList();
     }
 
     private NoSuchElementException unknown() {
         return new NoSuchElementException(this + " was never started, or has been deleted");
+    }
+
+    @Override
+    public <T> Follower<RunUpdate<T>> follow(Class<T> type, long afterOffset) {
+        Values<T> values = Values.<T>of(type);
+        if (afterOffset < 0) {
+            throw new IllegalArgumentException("Offsets count from 1, so none is after " + afterOffset);
+        }
+        RunSummary run = row() // a durable turn's start may still be in the mail
+                .or(() -> request(RunMessage.Exists::new) == Answer.YES ? row() : Optional.empty())
+                .orElseThrow(this::unknown);
+        return new RunFollower<T>(workflow, run, values, afterOffset);
+    }
+
+    private Optional<RunSummary> row() {
+        return RunTable.get(workflow.readsOf(id()), workflow.name(), id());
     }
 
     @Override
@@ -172,7 +217,7 @@ record RunHandle<O extends @Nullable Object>(Registration<?, ?> workflow, Durabl
 
     /** Where the caller's own commit decides, the request is stored with that, and nobody waits for the answer. */
     private Answer requestOrStore(StorableRequest request) {
-        if (ThreadContext.current().outputs() == null) {
+        if (ThreadContext.current().outputs() == null && !workflow.host().node().joinsTransaction()) {
             return request(request::make);
         }
         pid.tell(request.make(null));

@@ -29,10 +29,10 @@ record RunStream<T>(Registration<?, ?> workflow, String id, Values<T> values) {
     }
 
     private List<Item> before(long offset) {
-        return StreamTable.before(workflow.reads(), workflow.name(), id, offset);
+        return StreamTable.before(workflow.readsOf(id), workflow.name(), id, offset);
     }
 
     private T decode(Item item) {
-        return values.decode(item.value().value(), workflow.host().references());
+        return values.decodeAnswer(item.value().value(), workflow.host().references());
     }
 }

@@ -24,8 +24,7 @@ import org.jspecify.annotations.Nullable;
 record RunVerifier(Registration<?, ?> workflow) implements VerifyExtension {
     @Override
     public void events(String id, List<Object> events, Consumer<String> problems) {
-        var history = new History();
-        events.forEach(event -> history.apply((RunEvent) event));
+        History history = History.of(events.stream().map(RunEvent.class::cast).toList());
         if (!check("input", workflow.inputs(), history.input(), problems)) {
             return;
         } else if (history.outcome() instanceof Outcome.Value(byte[] result)) {

@@ -14,21 +14,24 @@ import dev.troupe.core.spi.trace.Trace;
 import dev.troupe.durable.DurablePid;
 import dev.troupe.workflow.RunState;
 import dev.troupe.workflow.UnreadSignal;
+import dev.troupe.workflow.history.Entry;
 import dev.troupe.workflow.history.History;
 import dev.troupe.workflow.history.Outcome;
 import dev.troupe.workflow.history.RunEvent;
 import dev.troupe.workflow.history.RunMessage;
+import dev.troupe.workflow.history.RunMessage.Standing;
 import dev.troupe.workflow.replay.Stop;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 
 /** Tells callers, the parent, the meter and the log that a run has ended or is stuck. Turn owner only. */
 final class Announcer {
+    private static final long SOON_MICROS = 1_000_000;
+
     private final RunTurn run;
     private final History history;
-    private final List<Reply<Optional<Outcome>>> callers = new ArrayList<>(0);
+    private final List<Reply<Standing>> callers = new ArrayList<>(0);
     private int sweepCallersAt = 8;
     private boolean endedBefore; // a run that opens again to undo a step has one outcome all the same
 
@@ -41,16 +44,33 @@ final class Announcer {
         endedBefore = history.hasEnded();
     }
 
-    /** Answers a caller of {@code result}, now or when the run ends. */
-    void await(Reply<Optional<Outcome>> reply) {
-        if (!history.exists() || history.outcome() != null) {
-            reply.send(Optional.ofNullable(history.outcome()));
-            return;
-        } else if (callers.size() >= sweepCallersAt) {
+    /** Notes a caller of {@code result}. */
+    void await(Reply<Standing> reply) {
+        if (callers.size() >= sweepCallersAt) {
             callers.removeIf(Reply::isDone);
             sweepCallersAt = 2 * callers.size() + 8;
         }
         callers.add(reply);
+    }
+
+    /**
+     * Answers the callers of {@code result}, unless the run is about to go on. An open ask would keep a waiting run in
+     * memory, so its callers then watch the journal instead, and ask again when that grows.
+     */
+    void answerCallers(boolean attemptRuns) {
+        Entry next = history.nextDue();
+        boolean active =
+                attemptRuns || (next != null && history.divergence() == null && next.due() < run.now() + SOON_MICROS);
+        if (callers.isEmpty() || (active && history.outcome() == null)) {
+            return;
+        }
+        var standing = new Standing(
+                history.outcome(), history.exists() ? run.extension().lastSeq() : 0);
+        callers.forEach(reply -> reply.send(standing));
+        callers.clear();
+        if (history.outcome() != null) {
+            run.extension().passivate(); // its outcome has gone where it was wanted
+        }
     }
 
     /** Announces the state that the run has entered in this turn. */
@@ -74,12 +94,8 @@ final class Announcer {
         DurablePid<RunMessage> parent = history.parent();
         if (parent != null) {
             parent.tell(new RunMessage.ChildEnded(run.id(), outcome));
+            run.extension().passivate();
         }
-        if (parent != null || !callers.isEmpty()) {
-            run.extension().passivate(); // its outcome has gone where it was wanted
-        }
-        callers.forEach(reply -> reply.send(Optional.of(outcome)));
-        callers.clear();
     }
 
     private void count(RunState state) {

@@ -6,6 +6,7 @@ import dev.troupe.durable.DurableContext;
 import dev.troupe.durable.DurablePid;
 import dev.troupe.durable.spi.EntityBehavior;
 import dev.troupe.durable.spi.TurnExtension;
+import dev.troupe.workflow.history.Compaction;
 import dev.troupe.workflow.history.Entry;
 import dev.troupe.workflow.history.Fault;
 import dev.troupe.workflow.history.History;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A run's durable actor. Each turn records its message, and then takes the run as far as it can go: forward through
- * {@link Progress}, or back through {@link Compensation}.
+ * {@link Execution}, or back through {@link Compensation}.
  *
  * <p>A replay needs all of a run's calls, so a snapshot would save nothing. The actor takes none, and keeps its
  * {@link History} beside a state that is always {@code true}.
@@ -40,7 +41,7 @@ public final class RunActor implements EntityBehavior<RunMessage, RunEvent, Bool
     private final Compensation compensation;
     private final Waits waits;
     private final Children children;
-    private final Progress progress;
+    private final Execution execution;
     private final RunRows rows;
     private final Announcer announcer;
     private final RunTimer timer;
@@ -56,7 +57,7 @@ public final class RunActor implements EntityBehavior<RunMessage, RunEvent, Bool
         compensation = new Compensation(run, attempts);
         waits = new Waits(run);
         children = new Children(run);
-        progress = new Progress(run, attempts, compensation, waits, children, publisher);
+        execution = new Execution(run, attempts, compensation, waits, children, publisher);
         rows = new RunRows(run);
         announcer = new Announcer(run);
         timer = new RunTimer(run, compensation);
@@ -99,6 +100,7 @@ public final class RunActor implements EntityBehavior<RunMessage, RunEvent, Bool
             case RunMessage.Report report -> attempts.report(report);
             case RunMessage.Admit(String key, var reply) -> reply.send(yesIf(attempts.admit(key)));
             case RunMessage.Await(var reply) -> announcer.await(reply);
+            case RunMessage.Exists(var reply) -> reply.send(yesIf(history.exists()));
             case RunMessage.Publish publish -> publish.reply().send(yesIf(publish(publish)));
             case RunMessage.Signal signal -> signal(signal);
             case RunMessage.Cancel(var reply) ->
@@ -115,19 +117,23 @@ public final class RunActor implements EntityBehavior<RunMessage, RunEvent, Bool
         if (history.exists() && !deleted) {
             advance();
         }
+        announcer.answerCallers(attempts.isRunning());
         run.end();
     }
 
     private void advance() {
         cancelIfLate();
         if (history.outcome() == null && history.failure() == null) {
-            progress.advance();
+            execution.advance();
         }
         if (history.outcome() == null && history.failure() != null) {
             compensation.advance();
         }
         if (rows.update()) {
             announcer.entered(history.state());
+            if (history.outcome() != null) {
+                Compaction.ofEnded(history).ifPresent(run.extension()::replaceEvents);
+            }
         }
         if (history.outcome() != null) {
             run.forgetReplay();
@@ -208,7 +214,7 @@ public final class RunActor implements EntityBehavior<RunMessage, RunEvent, Bool
         if (history.divergence() != null) {
             tryMethodAgain();
         } else if (stuck) {
-            progress.retrySteps();
+            execution.retrySteps();
             compensation.retry();
         }
         return stuck;

@@ -76,6 +76,12 @@ public final class Values<T extends @Nullable Object> {
         return bytes == null ? null : (T) codec.decode(bytes, references);
     }
 
+    /** Like {@link #decode}, for a caller outside the run, who can do without the fields of a newer release (C5). */
+    @SuppressWarnings({"unchecked", "NullAway"}) // as above
+    public T decodeAnswer(byte @Nullable [] bytes, References references) {
+        return bytes == null ? null : (T) codec.skippingNewFields().decode(bytes, references);
+    }
+
     /** Returns why the bytes are not a value of this class, or null if they are. */
     public @Nullable String misfit(byte @Nullable [] bytes, References references) {
         try {

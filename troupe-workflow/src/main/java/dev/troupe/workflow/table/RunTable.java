@@ -13,6 +13,7 @@ import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Each run's state, written in the commit that changes it, so that runs are listed without being woken. */
@@ -35,6 +36,10 @@ public final class RunTable {
             SELECT run, state, started, changed FROM troupe_run
             WHERE workflow = :workflow AND state = :state AND (started, run) < (:started, :run)
             ORDER BY started DESC, run DESC LIMIT :count""", SUMMARY);
+    private static final Query<RunSummary> ONE = new Query<>(
+            "workflow text, run text",
+            "SELECT run, state, started, changed FROM troupe_run WHERE run = :run AND workflow || '' = :workflow",
+            SUMMARY);
     private static final Query<RunSummary> EXPIRED =
             new Query<>("workflow text, state text, started bigint, run text, ended bigint", """
             SELECT run, state, started, changed FROM troupe_run
@@ -69,6 +74,11 @@ public final class RunTable {
 
     static Change remove(String workflow, String id) {
         return Change.keyed(List.of(PUT, workflow, id), REMOVE, workflow, id);
+    }
+
+    /** Reads a run's row. */
+    public static Optional<RunSummary> get(Reads reads, String workflow, String id) {
+        return reads.read(ONE, workflow, id).stream().findFirst();
     }
 
     /** Lists the runs in a state that come before this time and id, latest first. */

@@ -5,8 +5,10 @@ import dev.troupe.durable.sql.Query;
 import dev.troupe.durable.sql.Reads;
 import dev.troupe.durable.sql.Row;
 import dev.troupe.durable.sql.Sql;
+import dev.troupe.workflow.RunSummary;
 import dev.troupe.workflow.history.Publication;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What runs have published. A run's rows have the offsets 1, 2, 3 and so on, and never change. */
@@ -18,6 +20,15 @@ public final class StreamTable {
      */
     public record Item(long offset, @Nullable String step, long withdraws, Publication value) {}
 
+    /**
+     * Some of a run's items, oldest first, with the run as it was then.
+     *
+     * @param run null if there is no such run
+     * @param isLast whether no further item was stored then
+     */
+    public record Page(@Nullable RunSummary run, List<Item> items, boolean isLast) {}
+
+    private static final int PAGE_ROWS = 256;
     private static final long PAGE_BYTES = 256 << 10;
     private static final byte[] NOTHING = {};
 
@@ -32,9 +43,17 @@ public final class StreamTable {
         String step = row.text();
         return new Item(offset, step.isEmpty() ? null : step, row.number(), new Publication(row.text(), row.bytes()));
     };
-    private static final Query<Item> AFTER = Query.page("workflow text, run text, after bigint", """
-            SELECT position, step, withdraws, kind, data FROM troupe_run_stream
-            WHERE run = :run AND workflow = :workflow AND position > :after ORDER BY position LIMIT 256""", ITEM);
+    // One statement reads the run's row and its items, so that the two agree. With no item, it gives one row of nulls.
+    private static final Query<Map.Entry<RunSummary, Item>> AFTER = Query.page(
+            "workflow text, run text, after bigint, nothing bytea",
+            """
+            SELECT h.run, h.state, h.started, h.changed, coalesce(s.position, 0) AS position, coalesce(s.step, '') AS step,
+              s.withdraws, coalesce(s.kind, '') AS kind, coalesce(s.data, :nothing) AS data
+            FROM (SELECT * FROM troupe_run WHERE run = :run AND workflow || '' = :workflow) h
+            LEFT JOIN (SELECT * FROM troupe_run_stream WHERE run = :run AND workflow = :workflow AND position > :after
+              ORDER BY position LIMIT %d) s ON true
+            ORDER BY position""".formatted(PAGE_ROWS),
+            row -> Map.entry(RunTable.SUMMARY.map(row), ITEM.map(row)));
     // The position is negated, since a page is cut in ascending order.
     private static final Query<Item> BEFORE = Query.page("workflow text, run text, before bigint", """
             SELECT -s.position AS position, step, withdraws, kind, data FROM troupe_run_stream s
@@ -56,9 +75,19 @@ public final class StreamTable {
         return Change.of(ERASE, workflow, id);
     }
 
-    /** Returns some of the items that follow an offset, oldest first. */
-    public static List<Item> after(Reads reads, String workflow, String id, long offset) {
-        return reads.read(AFTER, workflow, id, offset, PAGE_BYTES);
+    /** Returns the page that follows an offset. */
+    public static Page after(Reads reads, String workflow, String id, long offset) {
+        List<Map.Entry<RunSummary, Item>> rows = reads.read(AFTER, workflow, id, offset, NOTHING, PAGE_BYTES);
+        List<Item> items = rows.stream()
+                .map(Map.Entry::getValue)
+                .filter(item -> item.offset() > 0)
+                .toList();
+        long bytes =
+                items.stream().mapToLong(item -> item.value().value().length).sum();
+        return new Page(
+                rows.isEmpty() ? null : rows.getFirst().getKey(),
+                items,
+                items.size() < PAGE_ROWS && bytes < PAGE_BYTES);
     }
 
     /** Returns some of the items that come before an offset, latest first. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.troupe.workflow.StepFailedException;
 import dev.troupe.workflow.StepStatus.Kind;
 import dev.troupe.workflow.StepStatus.State;
+import dev.troupe.workflow.history.Compaction;
 import dev.troupe.workflow.history.Entry;
 import dev.troupe.workflow.history.Fault;
 import dev.troupe.workflow.history.History;
@@ -19,7 +20,7 @@ import dev.troupe.workflow.step.StepPlan;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a run forward through its method, as far as it can go in one turn. Turn owner only. */
-final class Progress {
+final class Execution {
     private static final long TURN_BYTES = 16 << 20;
     private static final int CALL_BYTES = 2000; // at most, apart from a child's input
 
@@ -32,7 +33,7 @@ final class Progress {
     private final RunPublisher publisher;
     private long spentBytes; // in the current turn
 
-    Progress(
+    Execution(
             RunTurn run,
             Attempts attempts,
             Compensation compensation,
@@ -154,6 +155,7 @@ final class Progress {
         children.deleteAll();
         RunKeys keys = RunKeys.create(run.host.randomId(), history.parent() == null ? null : run.id());
         run.emit(new RunEvent.Continued(run.now(), keys.token(), input, keys.scoped()));
+        Compaction.ofContinued(history).ifPresent(run.extension()::replaceEvents);
         run.forgetReplay();
         compensation.reset();
         run.ctx().self().tell(new RunMessage.Wake());

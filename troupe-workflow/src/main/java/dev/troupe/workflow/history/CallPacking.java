@@ -1,0 +1,187 @@
+package dev.troupe.workflow.history;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.troupe.durable.DurablePid;
+import dev.troupe.workflow.StepStatus.Kind;
+import dev.troupe.workflow.StepStatus.State;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The stored form of {@link RunEvent.Packed}: the calls of a run that has ended, in about 25 bytes each beside their names
+ * and results. Numbers are varints, and each time is the distance from the time before it.
+ */
+final class CallPacking {
+    // The positions in these lists are stored, so only ever add to their ends.
+    private static final List<Kind> KINDS = List.of(Kind.STEP, Kind.SLEEP, Kind.SIGNAL, Kind.CHILD, Kind.CHANGE);
+    private static final List<State> STATES = List.of(State.COMPLETED, State.TIMED_OUT, State.FAILED, State.CANCELLED);
+    private static final List<Entry.Undo> UNDOS =
+            List.of(Entry.Undo.NOT_BEGUN, Entry.Undo.DONE, Entry.Undo.SKIPPED, Entry.Undo.OWED, Entry.Undo.RUNNING);
+    private static final int UNDOABLE = 1;
+    private static final int OPTIONAL = 2;
+    private static final int HAS_FAULT = 4;
+
+    private CallPacking() {}
+
+    /** Packs calls that have all ended. */
+    static RunEvent.Packed pack(List<Entry> entries, long at) {
+        var out = new Writer(at);
+        List<DurablePid<RunMessage>> children = new ArrayList<>(0);
+        for (Entry entry : entries) {
+            out.number(KINDS.indexOf(entry.kind()));
+            out.text(entry.name());
+            out.time(entry.startedAt);
+            out.number(STATES.indexOf(entry.state));
+            out.number(UNDOS.indexOf(entry.undo));
+            out.number((entry.undoable ? UNDOABLE : 0)
+                    | (entry.optional ? OPTIONAL : 0)
+                    | (entry.fault != null ? HAS_FAULT : 0));
+            out.number(entry.attempts);
+            out.number(entry.undoAttempts);
+            out.number(entry.spans.size());
+            for (Entry.Span span : entry.spans) {
+                out.number(span.undo() ? 1 : 0);
+                out.time(span.from());
+                out.time(span.to());
+                out.text(span.error());
+            }
+            out.time(entry.endedAt);
+            out.bytes(entry.result);
+            if (entry.fault != null) {
+                out.text(entry.fault.step());
+                out.text(entry.fault.reason());
+                out.number(entry.fault.causes().size());
+                entry.fault.causes().forEach(out::text);
+            }
+            if (entry.child != null) {
+                children.add(entry.child);
+            }
+        }
+        return new RunEvent.Packed(at, out.data.toByteArray(), children);
+    }
+
+    /** Reverses {@link #pack}. */
+    static List<Entry> unpack(RunEvent.Packed packed) {
+        var in = new Reader(packed);
+        Iterator<DurablePid<RunMessage>> children = packed.children().iterator();
+        List<Entry> entries = new ArrayList<>();
+        while (in.data.hasRemaining()) {
+            var entry = new Entry(
+                    entries.size(),
+                    KINDS.get(in.count()),
+                    requireNonNull(in.text()),
+                    in.time(),
+                    STATES.get(in.count()));
+            entry.undo = UNDOS.get(in.count());
+            int flags = in.count();
+            entry.undoable = (flags & UNDOABLE) != 0;
+            entry.optional = (flags & OPTIONAL) != 0;
+            entry.attempts = in.count();
+            entry.undoAttempts = in.count();
+            for (int spans = in.count(); spans > 0; spans--) {
+                entry.spans.add(new Entry.Span(in.count() == 1, in.time(), in.time(), in.text()));
+            }
+            entry.close(in.time(), entry.state);
+            entry.result = in.bytes();
+            if ((flags & HAS_FAULT) != 0) {
+                entry.fault = new Fault(
+                        in.text(),
+                        requireNonNull(in.text()),
+                        IntStream.range(0, in.count())
+                                .mapToObj(_ -> requireNonNull(in.text()))
+                                .toList());
+            }
+            entry.child = entry.kind() == Kind.CHILD ? children.next() : null;
+            entries.add(entry);
+        }
+        return entries;
+    }
+
+    private static final class Writer {
+        private final ByteArrayOutputStream data = new ByteArrayOutputStream(512);
+        private long lastTime;
+
+        Writer(long time) {
+            lastTime = time;
+        }
+
+        void number(long value) {
+            long rest = value;
+            for (; (rest & ~0x7FL) != 0; rest >>>= 7) {
+                data.write((int) rest | 0x80);
+            }
+            data.write((int) rest);
+        }
+
+        void time(long micros) {
+            long distance = micros - lastTime;
+            number((distance << 1) ^ (distance >> 63));
+            lastTime = micros;
+        }
+
+        void bytes(byte @Nullable [] value) {
+            number(value == null ? 0 : value.length + 1L);
+            if (value != null) {
+                data.writeBytes(value);
+            }
+        }
+
+        void text(@Nullable String value) {
+            bytes(value == null ? null : value.getBytes(UTF_8));
+        }
+    }
+
+    private static final class Reader {
+        private final ByteBuffer data;
+        private long lastTime;
+
+        Reader(RunEvent.Packed packed) {
+            data = ByteBuffer.wrap(packed.calls());
+            lastTime = packed.at();
+        }
+
+        long number() {
+            long value = 0;
+            for (int shift = 0; ; shift += 7) {
+                byte next = data.get();
+                value |= (next & 0x7FL) << shift;
+                if (next >= 0) {
+                    return value;
+                }
+            }
+        }
+
+        int count() {
+            return Math.toIntExact(number());
+        }
+
+        long time() {
+            long zigzag = number();
+            lastTime += (zigzag >>> 1) ^ -(zigzag & 1);
+            return lastTime;
+        }
+
+        byte @Nullable [] bytes() {
+            int length = count() - 1;
+            if (length < 0) {
+                return null;
+            }
+            byte[] value = new byte[length];
+            data.get(value);
+            return value;
+        }
+
+        @Nullable
+        String text() {
+            byte[] value = bytes();
+            return value == null ? null : new String(value, UTF_8);
+        }
+    }
+}

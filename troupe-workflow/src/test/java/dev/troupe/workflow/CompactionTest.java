@@ -1,0 +1,103 @@
+package dev.troupe.workflow;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.troupe.Backoff;
+import dev.troupe.durable.Durable;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.NoSuchElementException;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+
+/** A history that is rewritten as one journal row loses nothing. */
+class CompactionTest extends BothStoresTestBase {
+    @Test
+    void anEndedRunTakesOneRowAndShowsTheSameSteps() throws SQLException {
+        Workflows<String, String> echo = register("echo", (_, input) -> input);
+        Run<String> run = start((flow, _) -> {
+            flow.changed("guard");
+            flow.first(flow.timer("nap", Duration.ofMillis(1)), flow.fork(noted("é🎭")))
+                    .join();
+            flow.child("child", echo, "").join();
+            try {
+                flow.run(failing("card").retry(2, Backoff.none()).undo((_, _) -> {}));
+            } catch (StepFailedException _) {
+                flow.awaitSignal("late", String.class, Duration.ZERO);
+            }
+            return flow.awaitSignal("go", String.class, DAYS).orElseThrow();
+        });
+        awaitWaitingAt(run, "go");
+        await().until(() -> steps(run).containsAll(List.of("nap COMPLETED", "é🎭 COMPLETED")));
+        run.signal("unread", 1);
+        RunStatus open = run.status();
+
+        run.signal("go", "done", "s1");
+
+        assertThat(run.result(PATIENCE)).isEqualTo("done");
+        assertThat(rows("troupe_journal")).as("of the run and its child").isEqualTo(2);
+        assertThat(rows("troupe_feed")).isZero();
+        RunStatus ended = run.status();
+        assertThat(ended.steps()).startsWith(open.steps().subList(0, 6).toArray(StepStatus[]::new));
+        assertThat(ended)
+                .usingRecursiveComparison()
+                .ignoringFields("state", "endedAt", "steps")
+                .isEqualTo(open);
+        restart();
+        Workflows<String, String> flows = register((_, _) -> "");
+        assertThat(flows.get("run").signal("go", "done", "s1")).as("a repeat").isTrue();
+        assertThat(Durable.verify(store(), flows.type())).isEmpty();
+    }
+
+    /** W1. */
+    @Test
+    void aCompactedChildIsReplayedToBeUndone() {
+        Runnable deploy = () -> {
+            Workflows<String, String> parts = register("part", (flow, _) -> {
+                try {
+                    return flow.run(Step.of(
+                            "card", String.class, _ -> Optional.<String>empty().orElseThrow()));
+                } catch (StepFailedException e) {
+                    Fork<String> invoice = flow.fork(noted(e.causedBy(NoSuchElementException.class) ? "invoice" : "?"));
+                    flow.first(flow.timer("never", DAYS), invoice);
+                    return invoice.join();
+                }
+            });
+            register((flow, _) -> flow.child("part", parts, "").join() + flow.awaitSignal("go", String.class, DAYS));
+        };
+        deploy.run();
+        awaitWaitingAt(
+                Workflows.client(durable, "flow", String.class, String.class).start("run", ""), "go");
+        restart();
+        deploy.run();
+        Run<String> run =
+                Workflows.client(durable, "flow", String.class, String.class).get("run");
+
+        run.cancel();
+
+        assertThat(failureOf(run).isCancelled()).isTrue();
+        assertThat(effects).containsExactly("invoice", "undo INVOICE");
+    }
+
+    @Test
+    void theJournalOfARunThatContinuesStaysShortAndIsReadableThroughout() throws SQLException {
+        Workflow<String, String> method = (flow, round) -> {
+            flow.run(Step.of("work", _ -> {}));
+            return round.length() < 50
+                    ? flow.continueAs(round + "+")
+                    : flow.awaitSignal("early", String.class, DAYS).orElseThrow()
+                            + flow.awaitSignal("go", String.class, DAYS).orElseThrow();
+        };
+        Run<String> before = start(method);
+        before.signal("early", "kept, ");
+        awaitWaitingAt(before, "go");
+        assertThat(rows("troupe_journal")).isLessThan(5);
+        restart();
+        Run<String> run = start(method);
+
+        run.signal("go", "and done");
+
+        assertThat(run.result(PATIENCE)).isEqualTo("kept, and done");
+    }
+}
