@@ -105,6 +105,16 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>com.github.kagkarlsson</groupId>
+      <artifactId>db-scheduler</artifactId>
+      <version>16.12.0</version>
+    </dependency>
+    <dependency>
+      <groupId>com.zaxxer</groupId>
+      <artifactId>HikariCP</artifactId>
+      <version>7.1.0</version>
+    </dependency>
+    <dependency>
       <groupId>dev.dbos</groupId>
       <artifactId>transact</artifactId>
       <version>1.1.0-m6</version>

@@ -14,6 +14,8 @@ import dev.troupe.benchmarks.local.OneProcess;
 import dev.troupe.benchmarks.local.Scale;
 import dev.troupe.benchmarks.simulation.Simulations;
 import dev.troupe.benchmarks.telemetry.Telemetry;
+import dev.troupe.benchmarks.transaction.TransactionSuite;
+import dev.troupe.benchmarks.workflow.DistantSuite;
 import dev.troupe.benchmarks.workflow.WorkflowSuite;
 import java.util.List;
 import java.util.Optional;
@@ -41,6 +43,8 @@ public final class Benchmarks implements Callable<Integer> {
             new DurableSuite.OnPostgres(),
             new DurableSuite.OnSqlite(),
             new WorkflowSuite(),
+            new TransactionSuite(),
+            new DistantSuite(),
             new Simulations(),
             new TwoProcesses());
 

@@ -18,8 +18,7 @@ final class TroupeCounters implements Counters {
 
     record Added(String text) {}
 
-    static final EntityType<Command> TYPE =
-            EntityType.of("counter", Command.class, Added.class, Long.class, Counter::new);
+    static final EntityType<Command> TYPE = type("counter");
 
     final Durable durable;
     final DurableEntities<Command> entities;
@@ -29,6 +28,10 @@ final class TroupeCounters implements Counters {
     TroupeCounters(Store store, EntityType<Command> type) {
         durable = Durable.open(system, store);
         entities = durable.entities(type);
+    }
+
+    static EntityType<Command> type(String name) {
+        return EntityType.of(name, Command.class, Added.class, Long.class, Counter::new);
     }
 
     @Override

@@ -10,6 +10,7 @@ public enum Unit {
     MILLISECONDS(" ms"),
     MICROSECONDS(" µs"),
     NANOSECONDS(" ns"),
+    ROUND_TRIPS(" round trips"),
     PERCENT("%");
 
     private final String suffix;

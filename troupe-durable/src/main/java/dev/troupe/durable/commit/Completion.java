@@ -5,36 +5,15 @@ import dev.troupe.core.spi.mail.Target;
 import dev.troupe.core.spi.mail.ThreadContext;
 import dev.troupe.core.spi.mail.Wait;
 import dev.troupe.durable.StoreException;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Something that a store thread does once, and for which one other thread may wait. */
+/** Work that one of the store's threads does once. One other thread may wait for it. */
 public class Completion implements Wait {
     private volatile boolean done;
     private volatile @Nullable Thread waiter; // written before the waiter's last look at `done`
 
     /** Creates one that is not done. */
     public Completion() {}
-
-    /** Waits for a condition that nobody signals, by looking at it now and then. */
-    public static Outcome poll(MailContext mailContext, String what, long timeoutNanos, BooleanSupplier condition) {
-        if (condition.getAsBoolean()) {
-            return Outcome.OVER;
-        }
-        var wait = new Wait() {
-            @Override
-            public boolean getAsBoolean() {
-                return condition.getAsBoolean();
-            }
-
-            @Override
-            public String describe() {
-                return what;
-            }
-        };
-        return ThreadContext.current()
-                .await(mailContext, wait, mailContext.scheduler().timeouts().nanoTime(), timeoutNanos);
-    }
 
     /** Marks it done, and wakes the waiter. */
     public final void complete(MailContext mailContext) {

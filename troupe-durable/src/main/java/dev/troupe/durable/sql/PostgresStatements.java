@@ -10,7 +10,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a {@link Sql}, which is written for one row, into a PostgreSQL statement over arrays of rows. */
+/**
+ * Turns a {@link Sql}, which is written for one row, into a PostgreSQL statement over arrays of rows.
+ *
+ * <p>No plan may depend on statistics. If a table was analysed while it was empty, the planner joins it by scanning a whole
+ * index, once for each row of a batch, and keeps that plan while the table grows. So every join, {@code EXISTS}, update and
+ * delete looks up its key in a subquery with {@code OFFSET 0}, which the planner does not rearrange.
+ */
 final class PostgresStatements {
     // The locks make whoever deletes the node wait for this commit. They also keep a stalled first attempt from landing
     // after its retry's receipt has been pruned.
@@ -25,6 +31,10 @@ final class PostgresStatements {
             "(?<head>(?:DELETE FROM|UPDATE) (?<table>\\w+)(?: AS (?<alias>\\w+))?\\s.*)\\{rows}\\s+WHERE\\s(?<condition>.*)",
             Pattern.DOTALL);
 
+    private static final Pattern JOIN = Pattern.compile(
+            "JOIN (troupe_\\w+) (\\w+) ON ([^()]*?)(?=\\s+(?:LEFT|JOIN|WHERE|UNION|GROUP|ORDER|LIMIT)\\s|\\)|$)");
+    private static final Pattern EXISTS = Pattern.compile("EXISTS \\(([^()]*)\\)");
+
     private PostgresStatements() {}
 
     /** Returns one statement for the fence and the writes. It takes the node, its last {@code n}, and each write's rows. */
@@ -36,11 +46,7 @@ final class PostgresStatements {
         return sql + "\nSELECT commit_number FROM fence";
     }
 
-    /**
-     * Given a plain join, the planner scans a table that it believes to be empty, and runs through the whole batch for each
-     * row that it finds. So an update or a delete looks up each key in a subquery that the planner cannot rearrange, and
-     * then goes to the row by its address.
-     */
+    /** An update or a delete looks up each key, and then goes to the row by its address. */
     private static String write(Sql sql) {
         String text = render(sql);
         String rows = (text.startsWith("DELETE") ? "USING" : "FROM") + " fence, " + unnest(sql);
@@ -123,6 +129,8 @@ final class PostgresStatements {
 
     private static String render(Sql sql) {
         int declared = sql.types().size();
-        return sql.render(i -> i <= declared ? "r.p" + i : i == declared + 1 ? "commit_number" : "r.ordinal");
+        String text = sql.render(i -> i <= declared ? "r.p" + i : i == declared + 1 ? "commit_number" : "r.ordinal");
+        return JOIN.matcher(EXISTS.matcher(text).replaceAll("EXISTS ($1 OFFSET 0)"))
+                .replaceAll("JOIN LATERAL (SELECT * FROM $1 $2 WHERE $3 OFFSET 0) $2 ON true");
     }
 }

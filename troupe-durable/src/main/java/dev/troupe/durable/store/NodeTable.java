@@ -113,11 +113,6 @@ public final class NodeTable {
         return others.isEmpty() ? null : others.getFirst();
     }
 
-    /** Deletes the nodes whose lease has lapsed, and returns their ids. */
-    public static List<Long> expire(Session session) throws SQLException {
-        return expire(session, "true");
-    }
-
     /** Deletes one node if its lease has lapsed, and returns whether it had. */
     public static boolean expire(Session session, long node) throws SQLException {
         return !expire(session, "id = " + node).isEmpty();
