@@ -3,8 +3,8 @@ package dev.troupe.durable;
 import java.sql.Connection;
 
 /**
- * A JDBC transaction that a framework has opened on the calling thread. See {@link Durable#joinTransactions}. Objects that
- * stand for the same transaction must be equal.
+ * A JDBC transaction that a framework has opened on the calling thread. See {@link Durable#joinTransactions}. Objects
+ * that stand for the same transaction must be equal.
  */
 public interface OpenTransaction {
     /** Returns the transaction's connection. Troupe asks only when it needs it, and never closes it. */

@@ -11,9 +11,9 @@ import javax.sql.DataSource;
 /**
  * Where durable actors keep their data: an SQLite file or a PostgreSQL database.
  *
- * <p>Making a store does no I/O. {@link Durable#open} connects, and creates or migrates the tables. Every commit is synced
- * to disk. SQLite serves one process, and PostgreSQL one process or one cluster. Applications do not implement this
- * interface.
+ * <p>Making a store does no I/O. {@link Durable#open} connects, and creates or migrates the tables. Every commit is
+ * synced to disk. SQLite serves one process, and PostgreSQL one process or one cluster. Applications do not implement
+ * this interface.
  *
  * {@snippet :
  * Store store = Store.postgres("jdbc:postgresql://db/shop?user=shop&password=secret");
@@ -34,8 +34,8 @@ public interface Store extends AutoCloseable {
     }
 
     /**
-     * Names a PostgreSQL database, to which Troupe makes up to ten connections of its own. It uses the tables that it finds
-     * on the search path, or else creates them in the current schema.
+     * Names a PostgreSQL database, to which Troupe makes up to ten connections of its own. It uses the tables that it
+     * finds on the search path, or else creates them in the current schema.
      *
      * @param jdbcUrl such as {@code jdbc:postgresql://db/shop?user=shop&password=secret}
      * @throws IllegalArgumentException if it is not a PostgreSQL JDBC URL
@@ -61,10 +61,12 @@ public interface Store extends AutoCloseable {
     }
 
     /**
-     * Names a PostgreSQL database by the application's own pool. Troupe keeps three of its connections while the store is
-     * open, and four in a cluster, so that an exhausted pool cannot stall it. It borrows others for a statement at a time.
+     * Names a PostgreSQL database by the application's own pool. Troupe keeps three of its connections while the store
+     * is open, and four in a cluster, so that an exhausted pool cannot stall it. It borrows others for a statement at a
+     * time.
      *
-     * @param dataSource Troupe never closes it, never joins a transaction through it, and returns connections as they came
+     * @param dataSource Troupe never closes it, never joins a transaction through it, and returns connections as they
+     *     came
      */
     static Store postgres(DataSource dataSource) {
         Objects.requireNonNull(dataSource, "The data source is null");

@@ -1,10 +1,9 @@
 package dev.troupe.cluster.member;
 
 import dev.troupe.cluster.net.Addresses;
+import dev.troupe.durable.spi.StoreTables;
 import dev.troupe.durable.sql.Database;
 import dev.troupe.durable.sql.Purpose;
-import dev.troupe.durable.store.Migrations;
-import dev.troupe.durable.store.NodeTable;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -45,7 +44,7 @@ public final class MemberTables {
         if (!database.isShared()) {
             throw new IllegalArgumentException("A cluster needs a PostgreSQL store, since an SQLite file has one user");
         }
-        Migrations.migrate(database, "cluster", STEPS);
+        StoreTables.migrate(database, "cluster", STEPS);
     }
 
     /** Writes a node's own row, unless the node has been declared dead or the row has a later revision. */
@@ -69,7 +68,7 @@ public final class MemberTables {
 
     /** Declares a node dead if its lease has lapsed, and returns whether it did. */
     public boolean expire(long node) {
-        return database.session(session -> NodeTable.expire(session, node));
+        return database.session(session -> StoreTables.expire(session, node));
     }
 
     /** Declares this node's own incarnation dead, so that it joins again as a new one. */

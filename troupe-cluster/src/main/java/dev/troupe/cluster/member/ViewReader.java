@@ -4,11 +4,11 @@ import dev.troupe.cluster.net.Addresses;
 import dev.troupe.cluster.net.Peer;
 import dev.troupe.durable.StoreException;
 import dev.troupe.durable.spi.Address;
+import dev.troupe.durable.spi.StoreTables;
 import dev.troupe.durable.sql.Database;
 import dev.troupe.durable.sql.Purpose;
 import dev.troupe.durable.sql.Row;
 import dev.troupe.durable.sql.Session;
-import dev.troupe.durable.store.NodeTable;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -81,7 +81,7 @@ public final class ViewReader {
                 heartbeats.put(node.id(), node.heartbeat());
             }
             var members = self != last.self() || !revisions.equals(lastRevisions) ? members(session) : last.members();
-            long lastCommit = changed && gains(shards, self) ? NodeTable.lastCommit(session) : last.lastCommit();
+            long lastCommit = changed && gains(shards, self) ? StoreTables.lastCommit(session) : last.lastCommit();
             last = new View(number, self, members, shards, heartbeats, lastCommit);
             lastRevisions = revisions;
             lastTotals = totals;
