@@ -94,11 +94,10 @@ final class ClusterPlacement implements Placement {
                 .orElse(false);
     }
 
-    public void unreadable(Address entity, Throwable cause) {
+    @Override
+    public boolean offerToNewerRelease(Address entity, Throwable cause) {
         LaneEndpoint shard = hosted.endpoint(entity.type(), entity.shard());
-        if (shard != null) {
-            shard.closeForUnreadable(entity.id(), cause);
-        }
+        return shard != null && shard.closeForUnreadable(entity.id(), cause);
     }
 
     @Override

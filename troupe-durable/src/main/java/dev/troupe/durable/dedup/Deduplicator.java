@@ -4,6 +4,7 @@ import dev.troupe.core.spi.log.Paths;
 import dev.troupe.core.spi.mail.Ask;
 import dev.troupe.core.spi.mail.Target;
 import dev.troupe.durable.codec.Codec;
+import dev.troupe.durable.codec.NewerReleaseException;
 import dev.troupe.durable.recovery.CorruptRecordException;
 import dev.troupe.durable.spi.Address;
 import dev.troupe.durable.spi.ControlMessage;
@@ -88,7 +89,13 @@ public final class Deduplicator {
         if (earlier == null) {
             return HANDLE;
         } else if (!matches(earlier, message)) {
-            return new Conflict(conflict(address, id.key, earlier.seen().digest()));
+            byte[] digest = earlier.seen().digest();
+            return new Conflict(
+                    !MessageIds.isRefused(digest) && type.codecs().messages().needsNewerRelease(digest, message)
+                            ? new NewerReleaseException(
+                                    "The message id " + quoted(id.key) + " was used at " + address.path()
+                                            + " by a newer release, so only that can tell whether this message is a repeat")
+                            : conflict(address, id.key, digest));
         } else if (ask == null || (earlier.record() != null && earlier.record().join(ask))) {
             return new Repeat(null);
         }

@@ -1,5 +1,6 @@
 package dev.troupe.durable.delivery;
 
+import dev.troupe.core.spi.log.Paths;
 import dev.troupe.core.spi.mail.Envelope;
 import dev.troupe.durable.memory.MemoryAccount;
 import dev.troupe.durable.spi.Address;
@@ -11,12 +12,16 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Fires an entity's timers. They live only in the store: the scanner says that some are due, and the entity reads which.
  * A turn that sets or cancels a key silences what was read for that key. Turn owner only.
  */
 public final class DueTimers {
+    private static final Logger log = LoggerFactory.getLogger(DueTimers.class);
+
     /** A timer as a turn has set it. */
     public record Setting(Changes.Change change, long due) {}
 
@@ -49,8 +54,12 @@ public final class DueTimers {
                     .sorted(Comparator.comparingLong(Timers.Stored::due).thenComparingLong(Timers.Stored::id))
                     .forEach(timer -> {
                         var firing = new Firing(timer);
-                        read.put(timer.name(), firing);
-                        envelopes.add(firing);
+                        if (firing.needsNewerRelease()) {
+                            leaveForNewerRelease(timer, firing.unreadable());
+                        } else {
+                            read.put(timer.name(), firing);
+                            envelopes.add(firing);
+                        }
                     });
         } catch (RuntimeException | Error e) {
             page.memory().release();
@@ -63,8 +72,20 @@ public final class DueTimers {
         };
         envelopes.add(new InternalTask(EntityEnvelope.NO_HORIZON, _ -> end.run(), _ -> {}, end));
         entity.pushFront(envelopes);
-        if (page.hasMore()) {
+        if (page.hasMore() && !read.isEmpty()) {
             context.wakeUps().alarm(address.id());
+        }
+    }
+
+    /** The timer stays due, and each sweep finds it again. The entity goes on without it, as with any late timer (C5). */
+    private void leaveForNewerRelease(Timers.Stored timer, Throwable cause) {
+        if (!context.offerToNewerRelease(entity.address(), cause)
+                && context.node().logLimit().allows()) {
+            log.error(
+                    "The timer {} of {} waits: {}",
+                    Paths.quote(timer.name()),
+                    entity.address().path(),
+                    FailureText.of(cause));
         }
     }
 

@@ -54,6 +54,9 @@ public interface Recipient extends Effects.Owner {
     /** Leaves the mail and the timers that have been read, and not handled, in the store. */
     void leaveStored();
 
+    /** Stops the entity at a stored message that only a newer release can read, with all that is behind it (C5). */
+    void waitForNewerRelease(EntityEnvelope envelope, Throwable cause);
+
     /** Takes a snapshot, if there are events since the last. */
     void snapshot();
 }

@@ -9,6 +9,7 @@ import dev.troupe.core.spi.mail.AskHolder;
 import dev.troupe.core.spi.mail.Envelope;
 import dev.troupe.core.spi.mail.Target;
 import dev.troupe.durable.codec.Codec;
+import dev.troupe.durable.codec.NewerReleaseException;
 import dev.troupe.durable.dedup.IdLookup;
 import dev.troupe.durable.sql.Changes;
 import dev.troupe.durable.store.DeadLetterTable;
@@ -58,6 +59,16 @@ public abstract class StoredEnvelope extends EntityEnvelope {
         }
     }
 
+    /** Returns whether a newer release wrote the row, so that it must wait for one (C5). */
+    final boolean needsNewerRelease() {
+        return attempts == 0 && NewerReleaseException.isCauseOf(givenUpFor);
+    }
+
+    /** Returns why the row cannot be read. */
+    final Throwable unreadable() {
+        return requireNonNull(givenUpFor);
+    }
+
     /** Returns a name that is unique to the row. */
     public abstract String rowName();
 
@@ -80,7 +91,10 @@ public abstract class StoredEnvelope extends EntityEnvelope {
             return null;
         }
         horizon = NO_HORIZON; // it keeps its place through the retries
-        if (givenUpFor != null) {
+        if (needsNewerRelease()) {
+            entity.waitForNewerRelease(this, unreadable());
+            return null;
+        } else if (givenUpFor != null) {
             giveUp(entity, givenUpFor);
             return null;
         }
@@ -100,7 +114,7 @@ public abstract class StoredEnvelope extends EntityEnvelope {
     public final long crashed(Recipient entity, Throwable cause) {
         if (entity.isWindingUp()) { // the crash may be the shutdown's own interrupt
             entity.leaveStored();
-            return 0;
+            return entity.backoff(1); // an ask behind it has it read again
         }
         entity.pushFront(List.of(this));
         if (++attempts >= entity.delivery().type().settings().attempts) {

@@ -97,6 +97,11 @@ public final class AskEnvelope extends EntityEnvelope {
         return request.open() != null;
     }
 
+    /** Notes that the request has arrived and no handler got it after all, so that it may still be handed back. */
+    void markUnhandled() {
+        seen = false;
+    }
+
     @Override
     public void refuse(Recipient recipient, Throwable cause) {
         Entity entity = Entity.of(receiver());

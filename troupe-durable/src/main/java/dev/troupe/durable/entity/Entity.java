@@ -16,6 +16,7 @@ import dev.troupe.core.spi.mail.Wait;
 import dev.troupe.core.spi.thread.RuntimeLoop;
 import dev.troupe.durable.DurablePid;
 import dev.troupe.durable.StoreException;
+import dev.troupe.durable.codec.NewerReleaseException;
 import dev.troupe.durable.dedup.Deduplicator;
 import dev.troupe.durable.dedup.IdLookup;
 import dev.troupe.durable.delivery.DeliveryContext;
@@ -86,6 +87,9 @@ public final class Entity implements Recipient {
     private int generation = -1;
     private int failedLoads;
     private long nextLoadAt;
+    private @Nullable Throwable newerMail; // why its next stored message cannot be read (C5)
+    private @Nullable Throwable
+            newerAsk; // why an ask was handed back; those behind it follow while the shard is on offer
 
     // Made on first use.
     private @Nullable Deduplicator deduplicator;
@@ -126,6 +130,14 @@ public final class Entity implements Recipient {
         if (!envelope.enter(this)) {
             return null;
         }
+        if (newerAsk != null && !delivery().offerToNewerRelease(address, newerAsk)) {
+            newerAsk = null;
+        }
+        Throwable unreadable = newerMail != null ? newerMail : newerAsk;
+        if (unreadable != null) {
+            cannotGoOn(envelope, unreadable);
+            return null;
+        }
         outbox.awaitRoom();
         node.committer().awaitRoom(Target.FOREVER);
         if (envelope instanceof StoredEnvelope
@@ -159,8 +171,19 @@ public final class Entity implements Recipient {
         Deduplicator.Verdict verdict = id == null ? null : deduplicator().check(id, message, ask, generation);
         if (verdict == null || verdict instanceof Deduplicator.Handle) {
             return false;
-        } else if (verdict instanceof Deduplicator.Conflict conflict && envelope instanceof StoredEnvelope stored) {
-            stored.giveUp(this, conflict.error());
+        } else if (verdict instanceof Deduplicator.Conflict(var error) && envelope instanceof StoredEnvelope stored) {
+            if (error instanceof NewerReleaseException) {
+                waitForNewerRelease(stored, error);
+            } else {
+                stored.giveUp(this, error);
+            }
+            return true;
+        } else if (verdict instanceof Deduplicator.Conflict(var error)
+                && envelope instanceof AskEnvelope request
+                && delivery().offerToNewerRelease(address, error)) {
+            newerAsk = error;
+            request.markUnhandled();
+            cannotGoOn(request, error);
             return true;
         }
         Effects effects = newEffects();
@@ -266,11 +289,18 @@ public final class Entity implements Recipient {
                 .getFirst();
     }
 
+    @Override
+    public void waitForNewerRelease(EntityEnvelope envelope, Throwable cause) {
+        newerMail = cause;
+        cannotGoOn(envelope, cause);
+    }
+
     private void cannotGoOn(EntityEnvelope envelope, Throwable cause) {
+        boolean moving = delivery().offerToNewerRelease(address, cause);
         unload(AskException.Reason.STOPPED, "stopped", cause);
         leaveStored();
         nextLoadAt = node.nowMillis() + Math.min(LONGEST_LOAD_BACKOFF_MILLIS, 100L << Math.min(failedLoads++, 10));
-        if (!isWindingUp() && node.logLimit().allows()) {
+        if (!moving && !isWindingUp() && node.logLimit().allows()) {
             log.error("{} is stopped, and its stored mail waits: {}", address.path(), FailureText.of(cause), cause);
         }
         envelope.refuse(this, cause);
@@ -344,6 +374,7 @@ public final class Entity implements Recipient {
     private void afterSubmit(boolean deleting, boolean emitted) {
         if (deleting) {
             deleted = true;
+            newerMail = null;
             failedLoads = 0;
             awaitStoredQuietly();
             deduplicator().reset();

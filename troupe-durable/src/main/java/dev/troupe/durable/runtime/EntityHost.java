@@ -84,7 +84,7 @@ final class EntityHost implements HostedType {
         TypeShare memory = shared.eviction().budget().newShare();
         live = new LiveEntities(shared.node(), type, memory, shared.eviction(), shared.wakeSweeper(), table);
         wakeUps = new WakeUps(shared.node(), live, pending, shared.copies());
-        var delivery = new DeliveryContext(shared.node(), type, shards, pending, wakeUps);
+        var delivery = new DeliveryContext(shared.node(), type, shards, pending, wakeUps, shared.router()::placement);
         scanner = new BacklogScanner(delivery, live);
         context = new EntityContext(delivery, memory, feed, shared.suspects(), shared.services());
         shared.eviction().watch(table.live());

@@ -53,11 +53,20 @@ public interface Placement {
     }
 
     /**
-     * Takes an ask that no handler has seen, and whose entity has stopped because its shard is moving. It must not block.
+     * Takes an ask that no handler has seen, and whose entity cannot run it because its shard is moving. It must not block.
      *
      * @return whether the ask will go to the next owner; otherwise it fails
      */
     default boolean handBack(Address entity, Envelope ask) {
+        return false;
+    }
+
+    /**
+     * Notes that an entity has data which only a newer release can read (C5). It must not block.
+     *
+     * @return whether its shard is being offered to another node, in which case {@link #handBack} takes its asks
+     */
+    default boolean offerToNewerRelease(Address entity, Throwable cause) {
         return false;
     }
 

@@ -13,6 +13,9 @@ final class SimulatedSoak {
     static void schedule(Simulation simulation) throws Exception {
         switch (Math.floorMod(simulation.seed(), 10)) {
             case 0 -> ShopSchedule.underMoves(simulation);
+            case 1 -> ReleaseSchedule.rollForward(simulation, false);
+            case 2 -> ReleaseSchedule.rollForward(simulation, true);
+            case 3 -> ReleaseSchedule.rollBack(simulation);
             default -> ShopSchedule.underFaults(simulation);
         }
     }
