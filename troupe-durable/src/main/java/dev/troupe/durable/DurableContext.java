@@ -1,75 +1,17 @@
 package dev.troupe.durable;
 
-import java.time.Duration;
-import java.time.Instant;
-import java.util.concurrent.Callable;
-import java.util.function.BiFunction;
-import org.jspecify.annotations.Nullable;
-
 /**
- * What a durable actor can do in its turn. No method blocks, and all that they do is stored together or not at all (D1).
- * Outside the turn, all but {@link #id}, {@link #self} and {@link #entity} throw {@link IllegalStateException}.
- *
- * <p>A value that cannot be encoded, or that is over a size limit, is an {@link IllegalArgumentException}. Timers and
- * pipes share one set of keys, each of 1 to 255 characters.
+ * What a {@link DurableActor} can do in its turn.
  *
  * @param <T> the messages
  * @param <E> the events
  * @param <S> the state
  */
-public interface DurableContext<T, E, S> {
-    /** Returns the entity's id. */
-    String id();
-
-    /** Returns the state, with all events so far applied. */
-    S state();
-
-    /** Returns the time by the system's clock, which a test can control. */
-    Instant now();
-
-    /** Applies an event at once, and stores it with the turn. */
-    void emit(E event);
-
-    /** Returns the id that the sender gave the message, or else a unique one. It is the same on every redelivery. */
-    String messageId();
-
-    /** Returns the trace that the message belongs to (G9). */
-    String traceId();
-
-    /** Returns this entity's address. */
-    DurablePid<T> self();
-
-    /** Returns the address of another entity. What this turn tells it takes effect exactly once, in order (D4). */
-    <U> DurablePid<U> entity(EntityType<U> type, String id);
-
-    /** Stores a timer, in place of whatever had the key. It wakes the entity, at once if it fell due during downtime. */
-    void after(String key, Duration delay, T message);
-
-    /** Like {@link #after}, for a point in time. If that has passed, the timer fires at once. */
-    void at(String key, Instant when, T message);
-
+public interface DurableContext<T, E, S> extends TurnContext<T, S> {
     /**
-     * Stores a timer that fires after each period, of at least a millisecond, until it is cancelled. Ticks that were
-     * missed, during downtime for example, arrive as one.
-     */
-    void every(String key, Duration period, T message);
-
-    /**
-     * Runs work on a virtual thread once the turn is stored, in place of whatever had the key. The work may block and
-     * ask. Neither it nor its outcome is stored: see {@link DurableActor#recovered}. Work that fails once
-     * the store has begun to close counts as cut short, and has no outcome.
+     * Applies an event at once, and stores it with the turn.
      *
-     * @param toMessage gets the result and null, or null and what the work threw; it runs in the actor's turn
+     * @throws IllegalArgumentException if the event cannot be stored, in which case it is not applied
      */
-    <R extends @Nullable Object> void pipe(
-            String key, Callable<R> work, BiFunction<@Nullable R, @Nullable Throwable, T> toMessage);
-
-    /** Ends a timer, or interrupts piped work. Neither its message nor its outcome arrives later. */
-    void cancel(String key);
-
-    /**
-     * Deletes this entity at the end of the turn, as {@link DurableEntities#delete} does. The turn's replies and tells
-     * still leave, and its events still reach projections; its timers and pipes are dropped.
-     */
-    void delete();
+    void emit(E event);
 }

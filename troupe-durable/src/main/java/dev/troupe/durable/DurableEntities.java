@@ -1,11 +1,23 @@
 package dev.troupe.durable;
 
 import dev.troupe.Entities;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
 /**
- * The durable actors of one type. All methods but {@link #get} block on the store, and throw {@link StoreException} if it
+ * The durable actors of one type: their addresses, and what the store knows of them.
+ *
+ * <!-- given: record Report(String status) {} Durable durable; EntityType<Report> type; -->
+ * {@snippet :
+ * DurableEntities<Report> devices = durable.entities(type);
+ * devices.get("boiler").tell(new Report("hot"));
+ * for (String id : devices.find("status", "retired", "", 100)) {
+ *     devices.delete(id);
+ * }
+ * }
+ *
+ * <p>All methods but {@link #get} block on the store, and throw {@link StoreException} if it
  * refuses or does not answer within the system's ask timeout. They may not be called in a durable turn.
  *
  * @param <T> the messages
@@ -42,7 +54,7 @@ public interface DurableEntities<T> extends Entities<T> {
     EntitySink<T> sink(int maxUnhandled);
 
     /**
-     * Deletes an entity's events, snapshot, timers, message ids and dead letters, after the mail that it has now. One that
+     * Deletes an entity with all of its rows, after the mail that it has now (D13). One that
      * cannot be loaded (D6) loses that mail too. A later message starts the entity afresh.
      *
      * @throws dev.troupe.AskException as an ask does; calling it again is safe
@@ -57,7 +69,46 @@ public interface DurableEntities<T> extends Entities<T> {
     List<String> ids(String after, int limit);
 
     /**
-     * Returns an entity's committed events, oldest first, without waking it.
+     * Returns the ids of the entities that have a key in an index, in the order of their code points. It sees every turn
+     * whose reply has left (D12), and wakes no entity.
+     *
+     * @param afterId the last id of the previous page, or the empty string
+     * @throws IndexIncompleteException if the index may lack entities
+     * @throws IllegalArgumentException if there is no such index
+     */
+    List<String> find(String index, String key, String afterId, int limit);
+
+    /**
+     * Like {@link #find}, for a range of keys. The entries are in the order of their keys, and then of their ids.
+     *
+     * @param after the last entry of the previous page, or the lowest key with the empty string as its id
+     * @param beforeKey the first key that is left out
+     */
+    List<IndexEntry> findRange(String index, IndexEntry after, String beforeKey, int limit);
+
+    /** Counts what {@link #find} would return. It takes time in proportion to the count. */
+    long count(String index, String key);
+
+    /** Counts the entities whose key is at least {@code fromKey} and less than {@code beforeKey}. */
+    long countRange(String index, String fromKey, String beforeKey);
+
+    /**
+     * Blocks until an index is complete.
+     *
+     * @return false at the timeout
+     */
+    boolean awaitIndex(String index, Duration timeout);
+
+    /**
+     * Deletes an index that is no longer wanted, with its entries. It blocks until they are gone.
+     *
+     * @return false if there is no such index
+     * @throws IllegalStateException if a running node declares it
+     */
+    boolean dropIndex(String index);
+
+    /**
+     * Returns an entity's committed events, oldest first, without waking it. A state actor has one: its latest state.
      *
      * @param events the type's event class
      * @param after the {@link Recorded#seq} of the last event of the previous page, or 0

@@ -1,18 +1,42 @@
 package dev.troupe.durable;
 
 import dev.troupe.Pid;
+import java.time.Duration;
 
 /**
- * The address of a durable actor: a type and an id. It stays valid across restarts of the process, so events and state
- * may hold it (D8).
+ * The address of a durable actor: a type and an id. It stays valid across restarts of the process, so events and state may
+ * hold it (D8). Tells are stored, and asks are not.
  *
- * <p>Outside a durable turn, {@code tell} blocks until the message is stored. True means that it will be handled, false
- * that it was not stored, and an unknown outcome throws (D3). Inside a durable turn, {@code tell} returns at once and the
- * message is stored with the turn (D1). Asks are not stored.
+ * <!-- given: record Charge(long cents, Reply<Boolean> paid) {} DurablePid<Charge> account; -->
+ * {@snippet :
+ * // Safe to repeat after a timeout or a crash: the charge takes effect once, and a repeat gets the first answer.
+ * boolean paid = account.withId("invoice-17").ask(reply -> new Charge(4900, reply));
+ * }
  *
  * @param <T> the messages that the actor takes
  */
 public interface DurablePid<T> extends Pid<T> {
+    /**
+     * Stores a message. Outside a durable turn this blocks until the commit, and waits out a database outage (D3). In a
+     * durable turn, or in {@link Durable#within}, it returns without a commit, and the message is stored with that turn or
+     * transaction (D1, D10).
+     *
+     * @return true if the message will be handled, however soon the process dies; false if it is not stored
+     * @throws StoreException if nobody knows whether it is stored; a message {@linkplain #withId with an id} can then be
+     *     sent again
+     * @throws IllegalArgumentException if it cannot be encoded, or its id was used for other content
+     */
+    @Override
+    boolean tell(T message);
+
+    /**
+     * Like {@link #tell(Object)}, with a limit on the wait.
+     *
+     * @param maxWait how long to wait for room; the commit itself may take this long or 5 s, whichever is more
+     */
+    @Override
+    boolean tell(T message, Duration maxWait);
+
     /** Returns the name of the entity's type. */
     String type();
 

@@ -6,11 +6,22 @@ import dev.troupe.durable.type.ActorBehavior;
 import dev.troupe.durable.type.EntityDefinition;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A kind of durable actor, and its settings. Immutable: each setter returns a copy, and refuses a number or a duration
- * that is not positive with {@link IllegalArgumentException}.
+ * A kind of durable actor, and its settings. Keep it in a constant, and register it with {@link Durable#entities}.
+ *
+ * <!-- given: record Twin(String status) {} record Report(String status) {} Supplier<StateActor<Report, Twin>> factory; -->
+ * {@snippet :
+ * EntityType<Report> type = EntityType.ofState("device", Report.class, Twin.class, factory)
+ *         .index("status", Twin.class, Twin::status)
+ *         .passivateAfter(Duration.ofMinutes(10));
+ * }
+ *
+ * <p>It is immutable. Each setter returns a copy, and refuses a number or a duration that is not positive with {@link
+ * IllegalArgumentException}.
  *
  * @param <T> the messages
  */
@@ -19,7 +30,7 @@ public abstract class EntityType<T> {
     protected EntityType() {}
 
     /**
-     * Describes a type. Its classes are checked when it is registered with {@link Durable#entities} (D8).
+     * Describes a type of event-sourced actors. Its classes are checked when it is registered with {@link Durable#entities} (D8).
      *
      * @param name what its data is stored under, so it must never change; it follows the rule for actors' names,
      *     with at most 100 characters
@@ -41,6 +52,28 @@ public abstract class EntityType<T> {
                 new EntityBehavior.TypeExtension() {});
     }
 
+    /**
+     * Describes a type of state actors, which store only their latest state. The settings for snapshots do not apply.
+     *
+     * @param name as for {@link #of}
+     * @param factory makes a new instance each time that an entity is loaded
+     */
+    public static <T, S> EntityType<T> ofState(
+            String name, Class<T> messages, Class<S> state, Supplier<? extends StateActor<T, S>> factory) {
+        return EntityDefinition.createOfState(name, messages, state, factory);
+    }
+
+    /**
+     * Adds an index, by which {@link DurableEntities#find} looks entities up (D12). If the type has entities already, the
+     * index fills in the background.
+     *
+     * @param name follows the rule for the type's name. A key function that changes its meaning needs a new name.
+     * @param state the type's state class
+     * @param key gives at most 255 characters, or null to leave the entity out. It must depend on the state alone.
+     * @throws IllegalArgumentException if the name is malformed or taken, or the class is not that of the state
+     */
+    public abstract <S> EntityType<T> index(String name, Class<S> state, Function<S, @Nullable String> key);
+
     /** Returns the name. */
     public abstract String name();
 
@@ -52,7 +85,7 @@ public abstract class EntityType<T> {
 
     /**
      * Sets the version of snapshots, which is 1 by default. Raise it when {@code apply} or {@code initial} changes its
-     * meaning, and every entity is rebuilt from its events. A change to the state's records needs no new version.
+     * meaning, and every entity is rebuilt from its events. A changed state record, event version or upcaster needs no new one.
      */
     public abstract EntityType<T> snapshotVersion(int version);
 

@@ -6,6 +6,7 @@ import dev.troupe.core.spi.mail.ThreadContext;
 import dev.troupe.durable.DurableEntities;
 import dev.troupe.durable.EntitySink;
 import dev.troupe.durable.Follower;
+import dev.troupe.durable.IndexEntry;
 import dev.troupe.durable.Recorded;
 import dev.troupe.durable.StoreException;
 import dev.troupe.durable.StoredDeadLetter;
@@ -18,14 +19,17 @@ import dev.troupe.durable.intake.JoinedTransaction;
 import dev.troupe.durable.recovery.JournalReader;
 import dev.troupe.durable.spi.Address;
 import dev.troupe.durable.spi.ControlMessage;
+import dev.troupe.durable.sql.Database;
 import dev.troupe.durable.sql.Reads;
 import dev.troupe.durable.store.DeadLetterTable;
+import dev.troupe.durable.store.IndexStates;
 import dev.troupe.durable.store.Journal;
 import dev.troupe.durable.store.Mail;
 import dev.troupe.durable.store.StoredMessage;
 import dev.troupe.durable.turn.NodeContext;
 import dev.troupe.durable.turn.OutgoingMessage;
 import dev.troupe.durable.type.EntityDefinition;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,9 +46,12 @@ public final class StoredEntities<T> implements DurableEntities<T> {
     private final Router router;
     private final EntityDefinition type;
     private final JournalWatcher journals;
+    private final Database database;
 
     /** Creates the view. It does no I/O. */
-    public StoredEntities(NodeContext node, Router router, EntityDefinition type, JournalWatcher journals) {
+    public StoredEntities(
+            NodeContext node, Router router, EntityDefinition type, JournalWatcher journals, Database database) {
+        this.database = database;
         this.journals = journals;
         this.node = node;
         this.router = router;
@@ -115,6 +122,40 @@ public final class StoredEntities<T> implements DurableEntities<T> {
     }
 
     @Override
+    public List<String> find(String index, String key, String afterId, int limit) {
+        return findRange(index, new IndexEntry(key, afterId), IndexReader.keyAfter(key), limit).stream()
+                .map(IndexEntry::id)
+                .toList();
+    }
+
+    @Override
+    public List<IndexEntry> findRange(String index, IndexEntry after, String beforeKey, int limit) {
+        return new IndexReader(reads("find"), type.name(), index).page(after, beforeKey, positive(limit));
+    }
+
+    @Override
+    public long count(String index, String key) {
+        return countRange(index, key, IndexReader.keyAfter(key));
+    }
+
+    @Override
+    public long countRange(String index, String fromKey, String beforeKey) {
+        return new IndexReader(reads("count"), type.name(), index).count(fromKey, beforeKey);
+    }
+
+    @Override
+    public boolean awaitIndex(String index, Duration timeout) {
+        return new IndexReader(reads("awaitIndex"), type.name(), index)
+                .awaitComplete(node.mailContext(), Target.nanos(timeout, "timeout"));
+    }
+
+    @Override
+    public boolean dropIndex(String index) {
+        checkWait("dropIndex");
+        return IndexStates.drop(database, type.name(), Objects.requireNonNull(index, "The index's name is null"));
+    }
+
+    @Override
     @SuppressWarnings("unchecked") // the class is checked
     public <E> List<Recorded<E>> history(String id, Class<E> events, long after, int limit) {
         JournalReader replay = journal("history", id, events, after);
@@ -129,7 +170,8 @@ public final class StoredEntities<T> implements DurableEntities<T> {
     @Override
     @SuppressWarnings("unchecked") // the events' class is checked
     public <E> Follower<Recorded<E>> follow(String id, Class<E> events, long after) {
-        Follower<?> follower = new EventFollower(journals, journal("follow", id, events, after), after, false);
+        Follower<?> follower =
+                new EventFollower(journals, journal("follow", id, events, after), after, type.storesState());
         return (Follower<Recorded<E>>) follower;
     }
 

@@ -102,6 +102,11 @@ public abstract class EntityEnvelope extends Envelope {
         return false;
     }
 
+    /** Returns whether opening this makes an instance of the entity, if there is none. */
+    public boolean needsInstance() {
+        return true;
+    }
+
     /** Returns whether this starts an entity that has nothing in the store. A late wake-up must not revive a deleted one. */
     public boolean startsEmptyEntity() {
         return false;

@@ -50,6 +50,11 @@ public final class AskEnvelope extends EntityEnvelope {
     }
 
     @Override
+    public boolean needsInstance() {
+        return !(message() instanceof ControlMessage.Reindex || message() instanceof ControlMessage.Settle);
+    }
+
+    @Override
     public boolean startsEmptyEntity() {
         return !(message() instanceof ControlMessage);
     }
@@ -70,6 +75,7 @@ public final class AskEnvelope extends EntityEnvelope {
         Entity entity = Entity.of(receiver());
         switch (control) {
             case ControlMessage.Erase(var reply) -> erase(entity, reply);
+            case ControlMessage.Reindex(var reply) -> reindex(entity, reply);
             case ControlMessage.Settle(String record, String messageId, var reply) ->
                 entity.runTurn(
                         DurableTurn.of(entity, this),
@@ -77,6 +83,19 @@ public final class AskEnvelope extends EntityEnvelope {
                                 entity.deduplicator().settle(record, messageId, entity.generation(), turn.effects)));
         }
         return null;
+    }
+
+    private void reindex(Entity entity, Reply<@Nullable Void> reply) {
+        boolean live = entity.loaded() != null; // in which case its keys are current
+        if (!live) {
+            entity.reindex(this);
+        }
+        entity.runTurn(DurableTurn.of(entity, this), turn -> {
+            reply.send(null);
+            if (!live) {
+                turn.passivate();
+            }
+        });
     }
 
     private void erase(Entity entity, Reply<@Nullable Void> reply) {

@@ -6,6 +6,7 @@ import dev.troupe.durable.recovery.LoadedState;
 import dev.troupe.durable.spi.Address;
 import dev.troupe.durable.store.DeadLetterTable;
 import dev.troupe.durable.store.DeletedEvents;
+import dev.troupe.durable.store.IndexEntries;
 import dev.troupe.durable.store.Journal;
 import dev.troupe.durable.store.Mail;
 import dev.troupe.durable.store.MessageIds;
@@ -47,6 +48,7 @@ final class Deletion {
         DeletedEvents.tombstone(address, number, entity.node.nowMillis()).forEach(effects::add);
         Journal.erase(number).forEach(effects::add);
         effects.add(Timers.erase(address));
+        effects.add(IndexEntries.erase(address));
         effects.add(MessageIds.erase(address));
         effects.add(DeadLetterTable.erase(address));
         entity.type.extension().erase(address.id()).forEach(effects::addLasting);

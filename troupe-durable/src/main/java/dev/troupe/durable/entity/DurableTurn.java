@@ -15,6 +15,7 @@ import dev.troupe.core.spi.trace.Trace;
 import dev.troupe.durable.DurableContext;
 import dev.troupe.durable.DurablePid;
 import dev.troupe.durable.EntityType;
+import dev.troupe.durable.StateContext;
 import dev.troupe.durable.delivery.DueTimers;
 import dev.troupe.durable.delivery.EntityEnvelope;
 import dev.troupe.durable.delivery.StoredEnvelope;
@@ -45,7 +46,8 @@ import org.jspecify.annotations.Nullable;
  * One turn as its handler sees it. It gathers all that the handler does into {@link Effects}, and encodes each value as
  * it comes, so that a bad value fails this turn and not a commit that others share.
  */
-final class DurableTurn implements DurableContext<Object, Object, Object>, TurnExtension, Outputs {
+final class DurableTurn
+        implements DurableContext<Object, Object, Object>, StateContext<Object, Object>, TurnExtension, Outputs {
     private static final int MOST_BYTES = 64 << 20;
 
     final Effects effects;
@@ -58,6 +60,8 @@ final class DurableTurn implements DurableContext<Object, Object, Object>, TurnE
     private @Nullable List<Runnable> ifCompleted;
     private @Nullable String messageId;
     private @Nullable RuntimeException failedApply; // it may have left the state half changed
+    private @Nullable Object nextState; // of a state actor
+    private @Nullable Set<String> freedKeys; // in recovered(), whose stored timers this turn has cancelled
     private boolean hasEffect; // apart from refusing its own ask
     private boolean deleting;
 
@@ -84,6 +88,10 @@ final class DurableTurn implements DurableContext<Object, Object, Object>, TurnE
     boolean complete() {
         if (failedApply != null) {
             throw failedApply;
+        }
+        if (nextState != null) {
+            effects.replaceLastEvent();
+            emit(nextState);
         }
         if (ifCompleted != null) {
             ifCompleted.forEach(Runnable::run);
@@ -143,7 +151,13 @@ final class DurableTurn implements DurableContext<Object, Object, Object>, TurnE
     @Override
     public Object state() {
         checkInTurn("state");
-        return requireNonNull(entity.loaded()).state();
+        return nextState != null ? nextState : requireNonNull(entity.loaded()).state();
+    }
+
+    @Override
+    public void set(Object state) {
+        beginEffect("set");
+        nextState = requireNonNull(state, "The state is null");
     }
 
     @Override
@@ -272,8 +286,6 @@ final class DurableTurn implements DurableContext<Object, Object, Object>, TurnE
         ifCompleted(() -> entity.freeKey(key));
     }
 
-    private @Nullable Set<String> freedKeys; // in recovered(), whose stored timers this turn has cancelled
-
     private Set<String> freedKeys() {
         if (freedKeys == null) {
             freedKeys = new HashSet<>();
@@ -323,6 +335,12 @@ final class DurableTurn implements DurableContext<Object, Object, Object>, TurnE
         beginEffect("replaceEvents");
         effects.replaceEvents();
         events.forEach(event -> effects.emit(encodeEvent(event)));
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // the type's codecs check each value
+    public <T, S> StateContext<T, S> asStateContext() {
+        return (StateContext<T, S>) this;
     }
 
     @Override

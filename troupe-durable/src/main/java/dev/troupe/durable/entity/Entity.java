@@ -82,6 +82,7 @@ public final class Entity implements Recipient {
     private volatile boolean deleted; // and no message has come since
     private int lastEra; // an evicting thread reads it, and accepts a stale value
     private @Nullable LoadedState state;
+    private @Nullable IndexKeys indexKeys; // of the instance, if the type has indexes
     private @Nullable Effects last;
     private CrashGuard.Permit permit = SuspectTracker.FREE; // of the stored message in hand
     private int generation = -1;
@@ -238,15 +239,9 @@ public final class Entity implements Recipient {
             inbox.loaded(start.lastMail(), envelope);
             generation = current;
         }
-        if (!start.isEmpty() || envelope.startsEmptyEntity()) {
-            long bytes = (start.snapshotBytes() + start.journalBytes()) * MemoryBudget.HEAP_PER_ENCODED_BYTE;
-            if (!memory.awaitRoomForState(
-                    Math.min(bytes, Runtime.getRuntime().maxMemory() / LARGEST_RESERVATION), envelope::isAbandoned)) {
-                if (envelope.isAbandoned()) {
-                    envelope.discard(actor(), DeadLetter.Reason.ABANDONED, null);
-                    return false;
-                }
-                throw new StoreException("Interrupted while waiting for memory");
+        if (envelope.needsInstance() && (!start.isEmpty() || envelope.startsEmptyEntity())) {
+            if (!awaitRoom(start, envelope)) {
+                return false;
             }
             recover(start, envelope.isAwaited());
             if (first && state != null && state.eventsSinceSnapshot() >= type.settings().snapshotEvents) {
@@ -255,6 +250,33 @@ public final class Entity implements Recipient {
         }
         failedLoads = 0;
         return true;
+    }
+
+    /** Reserves the memory for a load. Returns false if the envelope's caller gave up first, which settles it. */
+    private boolean awaitRoom(Recovery.Start start, EntityEnvelope envelope) {
+        long bytes = (start.snapshotBytes() + start.journalBytes()) * MemoryBudget.HEAP_PER_ENCODED_BYTE;
+        if (memory.awaitRoomForState(
+                Math.min(bytes, Runtime.getRuntime().maxMemory() / LARGEST_RESERVATION), envelope::isAbandoned)) {
+            return true;
+        } else if (!envelope.isAbandoned()) {
+            throw new StoreException("Interrupted while waiting for memory");
+        }
+        envelope.discard(actor(), DeadLetter.Reason.ABANDONED, null);
+        return false;
+    }
+
+    /** Enters an entity that has no instance into its indexes. It makes none, so {@code recovered} does not run. */
+    void reindex(EntityEnvelope envelope) {
+        Recovery.Start start = readStart();
+        if (start.head().entity() != 0 && awaitRoom(start, envelope)) {
+            var _ = IndexKeys.reconcile(this, new LoadedState(node, type, address, start));
+            memory.setState(0);
+        }
+    }
+
+    private void instantiate(Recovery.Start start) {
+        state = new LoadedState(node, type, address, start);
+        indexKeys = type.indexes().isEmpty() ? null : IndexKeys.reconcile(this, state);
     }
 
     private void recover(Recovery.Start start, boolean asked) throws Exception {
@@ -266,16 +288,16 @@ public final class Entity implements Recipient {
         }
         try (loading) {
             deleted = false;
-            var loaded = new LoadedState(node, type, address, start);
-            state = loaded;
+            instantiate(start);
+            LoadedState loaded = requireNonNull(state);
             boolean timersDue = start.firstTimer() != 0 && start.firstTimer() <= node.nowMillis();
             runTurn(
                     DurableTurn.ofRecovery(this, timersDue),
                     turn -> loaded.behavior().recovered(turn, turn));
             if (state == null) { // it has deleted itself
-                state = new LoadedState(node, type, address, readStart());
+                instantiate(readStart());
             }
-            stateChanged(state);
+            stateChanged(requireNonNull(state));
         }
     }
 
@@ -353,6 +375,8 @@ public final class Entity implements Recipient {
             }
             if (deleting) {
                 Deletion.prepare(this, state, turn.envelope, turn.effects);
+            } else if (indexKeys != null && state != null && turn.effects.eventCount() > 0) {
+                indexKeys.update(state.state(), turn.effects);
             }
         } catch (Throwable crash) {
             state = null;
@@ -381,6 +405,9 @@ public final class Entity implements Recipient {
             timers().leaveStored();
             unload(AskException.Reason.STOPPED, "was deleted", null);
         } else if (emitted && state != null) {
+            if (type.storesState()) {
+                context.feed().deleted(); // the row that this turn replaces
+            }
             stateChanged(state);
             if (state.eventsSinceSnapshot() >= type.settings().snapshotEvents) {
                 snapshot(); // after the turn, whose reply need not wait for a large state

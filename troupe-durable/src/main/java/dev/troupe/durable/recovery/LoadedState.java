@@ -43,16 +43,22 @@ public final class LoadedState {
         if (start.snapshotBytes() > 0) {
             restore(start);
         }
-        journal.read(number, snapshotSeq, head.lastSeq(), recorded -> {
-            try {
-                apply(recorded.event());
-            } catch (RuntimeException e) {
-                throw new CorruptRecordException(
-                        "apply failed on event " + recorded.seq() + " of " + address.path() + ": " + e, e);
-            }
-        });
+        journal.read(
+                number,
+                type.storesState() ? Math.max(0, head.lastSeq() - 1) : snapshotSeq,
+                head.lastSeq(),
+                recorded -> {
+                    try {
+                        apply(recorded.event());
+                    } catch (RuntimeException e) {
+                        throw new CorruptRecordException(
+                                "apply failed on event " + recorded.seq() + " of " + address.path() + ": " + e, e);
+                    }
+                });
         seq = head.lastSeq();
-        if (behavior.keepsEvents()) {
+        if (type.storesState() && seq > 0) {
+            size.measured(start.journalBytes());
+        } else if (behavior.keepsEvents()) {
             size.measured(start.journalBytes() + seq * KEPT_EVENT_BYTES);
         } else if (seq == snapshotSeq && seq > 0) {
             size.measured(start.snapshotBytes());
@@ -120,21 +126,23 @@ public final class LoadedState {
         if (effects.replacesEvents()) {
             size.measured(0);
         }
-        if (behavior.keepsEvents()) {
+        if (type.storesState()) {
+            size.measured(effects.eventBytes());
+        } else if (behavior.keepsEvents()) {
             var _ = size.add(count, effects.eventBytes() + (long) count * KEPT_EVENT_BYTES);
         } else if (size.add(count, effects.eventBytes())) {
             measure();
         }
     }
 
-    /** Returns how many events came after the last snapshot. */
+    /** Returns how many events came after the last snapshot. A state actor needs none, and so has 0. */
     public long eventsSinceSnapshot() {
-        return seq - snapshotSeq;
+        return type.storesState() ? 0 : seq - snapshotSeq;
     }
 
     /** Adds a snapshot, if there are events since the last. It is encoded now, since the state may be mutable. */
     public void snapshot(Effects effects) {
-        if (seq == snapshotSeq) {
+        if (eventsSinceSnapshot() == 0) {
             return;
         }
         snapshotSeq = seq;

@@ -39,6 +39,7 @@ import dev.troupe.durable.spi.DurableExtension;
 import dev.troupe.durable.spi.Placement;
 import dev.troupe.durable.sql.Database;
 import dev.troupe.durable.sql.StoreLocation;
+import dev.troupe.durable.store.IndexStates;
 import dev.troupe.durable.store.Migrations;
 import dev.troupe.durable.turn.NodeContext;
 import dev.troupe.durable.type.EntityDefinition;
@@ -109,6 +110,7 @@ public final class DurableRuntime extends Durable {
         shared = new EntityHost.Shared(
                 systemRuntime,
                 node,
+                database,
                 eviction,
                 new CopyAllowance(eviction.budget()),
                 takeovers,
@@ -201,6 +203,7 @@ public final class DurableRuntime extends Durable {
         node.committer().listen(new Committer.Listener() {
             @Override
             public void joined(long incarnation) {
+                types.declareIndexes();
                 placement.joined(incarnation);
             }
 
@@ -258,6 +261,9 @@ public final class DurableRuntime extends Durable {
     public <T> DurableEntities<T> entities(EntityType<T> type) {
         EntityDefinition definition = EntityDefinition.of(type);
         DurableEntities<T> entities = reach(definition);
+        if (!definition.indexes().isEmpty()) {
+            IndexStates.create(database, definition.name(), definition.indexNames());
+        }
         types.register(definition, () -> {
             checkOpen();
             return new EntityHost(shared, definition, entities);
@@ -275,7 +281,7 @@ public final class DurableRuntime extends Durable {
     private <T> DurableEntities<T> reach(EntityDefinition type) {
         var _ = type.codecs();
         checkOpen();
-        return new StoredEntities<>(node, types, type, journals);
+        return new StoredEntities<>(node, types, type, journals, database);
     }
 
     private void checkOpen() {
@@ -306,7 +312,7 @@ public final class DurableRuntime extends Durable {
             throw new IllegalArgumentException(
                     "The events of " + definition.name() + " are Troupe's own, and cannot be projected");
         }
-        return new ProjectedType(definition.name(), definition.eventsAs(events), false);
+        return new ProjectedType(definition.name(), definition.eventsAs(events), definition.storesState());
     }
 
     @Override

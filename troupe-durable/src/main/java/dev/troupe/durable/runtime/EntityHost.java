@@ -32,6 +32,7 @@ import dev.troupe.durable.spi.Address;
 import dev.troupe.durable.spi.HostedType;
 import dev.troupe.durable.spi.Placement;
 import dev.troupe.durable.spi.TypeInspection;
+import dev.troupe.durable.sql.Database;
 import dev.troupe.durable.store.FeedPruner;
 import dev.troupe.durable.store.MessageIds;
 import dev.troupe.durable.turn.NodeContext;
@@ -52,6 +53,7 @@ final class EntityHost implements HostedType {
     record Shared(
             SystemRuntime systemRuntime,
             NodeContext node,
+            Database database,
             Eviction eviction,
             CopyAllowance copies,
             AtomicInteger takeovers,
@@ -67,6 +69,7 @@ final class EntityHost implements HostedType {
     final LiveEntities live;
     final BacklogScanner scanner;
     final FeedPruner feed;
+    final IndexFiller indexes;
     boolean outlined; // the sweeper only: whether the store has the outlines of its records
 
     private final Shared shared;
@@ -79,7 +82,15 @@ final class EntityHost implements HostedType {
         this.api = api;
         shards = new OwnedShards(shared.takeovers());
         pending = new PendingWork(shared.wakeSweeper());
-        feed = new FeedPruner(type.name(), false);
+        feed = new FeedPruner(type.name(), type.storesState());
+        indexes = new IndexFiller(
+                shared.node(),
+                shared.database(),
+                shared.router(),
+                type,
+                () -> ownsFirstShard()
+                        && shared.services().isStarted()
+                        && !shared.services().isClosing());
         EntityTable<Object> table = shared.systemRuntime().entities(type.name(), this::newEntity, Entity::props);
         TypeShare memory = shared.eviction().budget().newShare();
         live = new LiveEntities(shared.node(), type, memory, shared.eviction(), shared.wakeSweeper(), table);
@@ -136,6 +147,7 @@ final class EntityHost implements HostedType {
     public void acquire(IntPredicate which) {
         shards.acquire(which);
         pending.rescan();
+        indexes.check();
     }
 
     @Override

@@ -13,6 +13,7 @@ import dev.troupe.durable.sql.Database;
 import dev.troupe.durable.sql.Purpose;
 import dev.troupe.durable.sql.Reads;
 import dev.troupe.durable.sql.TransientStoreException;
+import dev.troupe.durable.store.IndexStates;
 import dev.troupe.durable.store.MessageIds;
 import dev.troupe.durable.turn.NodeContext;
 import java.util.Collection;
@@ -134,9 +135,11 @@ final class Sweeper {
             for (EntityHost host : hosts) {
                 host.pending.rescan();
                 host.takeSnapshots(now);
+                host.indexes.check();
             }
             var _ = intake.adoptDeparted();
             node.committer().pruneReceipts();
+            IndexStates.forgetDeadHosts(database);
         }
         if (idsExpired) {
             idsExpired = false; // if pruning fails, on a full disk for example, the scans must go on

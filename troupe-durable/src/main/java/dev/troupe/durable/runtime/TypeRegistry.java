@@ -64,6 +64,7 @@ final class TypeRegistry implements Router {
             added = newHost.get();
             hosts.put(type.name(), added);
         }
+        added.indexes.declare();
         placement().registered(added);
     }
 
@@ -79,7 +80,15 @@ final class TypeRegistry implements Router {
 
     /** Has every type look for its stored mail and timers. */
     void rescan() {
-        hosts.values().forEach(host -> host.pending.rescan());
+        hosts.values().forEach(host -> {
+            host.pending.rescan();
+            host.indexes.check();
+        });
+    }
+
+    /** Stores again which indexes this node keeps, since it has a new incarnation. */
+    void declareIndexes() {
+        hosts.values().forEach(host -> host.indexes.declare());
     }
 
     /** Wakes the receiver of a message that this node has stored. The writer calls it. */

@@ -8,6 +8,9 @@ public sealed interface ControlMessage {
     /** Deletes the entity. */
     record Erase(Reply<@Nullable Void> reply) implements ControlMessage {}
 
+    /** Has the entity enter itself into the indexes of its type. */
+    record Reindex(Reply<@Nullable Void> reply) implements ControlMessage {}
+
     /**
      * Finds out whether a message has taken effect. If it has not, its id is refused from then on.
      *

@@ -1,6 +1,8 @@
 package dev.troupe.durable.spi;
 
 import dev.troupe.core.spi.mail.BackgroundWork;
+import dev.troupe.durable.StateActor;
+import dev.troupe.durable.StateContext;
 import dev.troupe.durable.sql.Changes;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -29,6 +31,9 @@ public interface TurnExtension {
      * cannot be projected}.
      */
     void replaceEvents(List<?> events);
+
+    /** Returns this turn as a {@link StateActor} sees it. */
+    <T, S> StateContext<T, S> asStateContext();
 
     /** Has the entity leave memory once the turn is stored, unless it is busy by then. */
     void passivate();

@@ -57,6 +57,20 @@ final class DurableTables {
               sender bigint, id bigint, node bigint NOT NULL, txn bigint NOT NULL, type {text} NOT NULL,
               entity {text} NOT NULL, token {bytes} NOT NULL, digest {bytes} NOT NULL, data {bytes} NOT NULL,
               PRIMARY KEY (sender, id));
+            CREATE TABLE troupe_index_entry (
+              entity {text}, type {text}, name {text}, index_key {text} NOT NULL,
+              PRIMARY KEY (entity, type, name)) {clustered};
+            CREATE INDEX troupe_index_entry_key ON troupe_index_entry (type, name, index_key, entity);
+            CREATE TABLE troupe_index_state (
+              type {text}, name {text}, epoch bigint NOT NULL, filled_to {text} NOT NULL, complete bigint NOT NULL,
+              PRIMARY KEY (type, name));
+            CREATE TABLE troupe_index_host (type {text}, node bigint, names {text} NOT NULL, PRIMARY KEY (type, node));
+            CREATE VIEW troupe_index AS
+              SELECT e.type AS entity_type, e.name AS index_name, e.index_key, e.entity AS entity_id, coalesce((
+                SELECT s.complete FROM troupe_index_state s WHERE s.type = e.type AND s.name = e.name AND NOT EXISTS (
+                  SELECT 1 FROM troupe_index_host h
+                  WHERE h.type = s.type AND replace(h.names, '/' || s.name || '/', '') = h.names)), 0) AS complete
+              FROM troupe_index_entry e;
             CREATE TABLE troupe_suspect (
               type {text}, entity {text}, work {text}, starts bigint NOT NULL, PRIMARY KEY (type, entity, work))""";
 

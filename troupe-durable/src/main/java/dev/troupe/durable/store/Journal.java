@@ -124,8 +124,8 @@ public final class Journal {
     private static final Sql APPEND = new Sql(
             "entity bigint, last bigint, data bytea", "INSERT INTO troupe_journal SELECT :entity, :last, :data {rows}");
     private static final Sql DROP_REPLACED = new Sql(
-            "entity bigint, last bigint",
-            "DELETE FROM troupe_journal {rows} WHERE entity = :entity AND last_seq <= :last");
+            "entity bigint, first bigint, last bigint",
+            "DELETE FROM troupe_journal {rows} WHERE entity = :entity AND last_seq BETWEEN :first AND :last");
     private static final Sql FEED =
             new Sql("type text, entries bytea", "INSERT INTO troupe_feed SELECT :type, 0, :id, :entries {rows}");
     private static final Sql SNAPSHOT = new Sql("entity bigint, seq bigint, version bigint, data bytea", """
@@ -211,9 +211,16 @@ public final class Journal {
         private final Map<String, List<Appended>> written = new HashMap<>();
         private final Set<String> unlisted = new HashSet<>(); // types
 
-        /** Has the entity's next events replace all before them, which end with this one. */
-        public void restart(Address address, long entity, long lastReplaced) {
+        /**
+         * Has the entity's next events replace all before them, which end with this one.
+         *
+         * @param onlyRow whether the store has at most one row of the entity. The delete then names that row, and does not pass
+         *     over the dead index entries of all earlier ones.
+         */
+        public void restart(Address address, long entity, long lastReplaced, boolean onlyRow) {
             var base = new Run(address.id(), entity);
+            Run before = open.get(entity);
+            base.firstReplaced = !onlyRow ? 0 : before != null ? before.firstReplaced : lastReplaced;
             base.lastReplaced = lastReplaced;
             for (Run earlier = open.put(entity, base); earlier != null; earlier = earlier.previous) {
                 earlier.replaced = true;
@@ -244,7 +251,7 @@ public final class Journal {
                 runs.removeIf(run -> run.replaced);
                 for (Run run : runs) {
                     if (run.lastReplaced > 0) {
-                        changes.add(Change.of(DROP_REPLACED, run.entity, run.lastReplaced));
+                        changes.add(Change.of(DROP_REPLACED, run.entity, run.firstReplaced, run.lastReplaced));
                     }
                     Appended row = run.seal(nowMillis);
                     changes.add(Change.of(APPEND, row.entity(), row.lastSeq(), row.data()));
@@ -269,6 +276,7 @@ public final class Journal {
         final List<byte[]> events = new ArrayList<>(1);
         long lastSeq;
         int bytes;
+        long firstReplaced;
         long lastReplaced; // above 0 in a base row
         boolean replaced;
 

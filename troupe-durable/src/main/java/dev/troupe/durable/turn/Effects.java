@@ -46,6 +46,7 @@ public class Effects extends CommitUnit {
     private long lastSeq;
     private long earliestTimer = Long.MAX_VALUE;
     private boolean replacesEvents;
+    private boolean replacesOneEvent;
     private boolean projectable;
     private boolean hasHeldTells;
     private int firstOrdinal; // of the messages' rows in their commit
@@ -78,6 +79,12 @@ public class Effects extends CommitUnit {
         events = List.of();
         eventBytes = 0;
         replacesEvents = true;
+    }
+
+    /** Like {@link #replaceEvents}, for an entity whose journal always has just one event. That is cheaper to delete. */
+    public final void replaceLastEvent() {
+        replaceEvents();
+        replacesOneEvent = true;
     }
 
     /** Returns whether the events take the place of the entity's whole journal. */
@@ -175,7 +182,7 @@ public class Effects extends CommitUnit {
     protected boolean addTo(Batch batch) {
         if (owner != null && !events.isEmpty()) {
             if (replacesEvents) {
-                batch.appends().restart(owner.address(), entityNumber, lastSeq - events.size());
+                batch.appends().restart(owner.address(), entityNumber, lastSeq - events.size(), replacesOneEvent);
             }
             batch.appends().add(owner.address(), entityNumber, lastSeq, events);
             if (!projectable) {

@@ -6,11 +6,15 @@ import dev.troupe.Backoff;
 import dev.troupe.core.spi.log.Paths;
 import dev.troupe.durable.DurablePid;
 import dev.troupe.durable.EntityType;
+import dev.troupe.durable.StateActor;
 import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.spi.EntityBehavior;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Every {@link EntityType}. From here on, messages, events and state are plain objects. */
@@ -32,7 +36,8 @@ public final class EntityDefinition extends EntityType<Object> {
             Class<?> events,
             Class<?> state,
             Supplier<? extends EntityBehavior<?, ?, ?>> factory,
-            EntityBehavior.TypeExtension extension) {}
+            EntityBehavior.TypeExtension extension,
+            boolean storesState) {}
 
     private final String name;
     private final Code code;
@@ -54,17 +59,37 @@ public final class EntityDefinition extends EntityType<Object> {
             Class<S> state,
             Supplier<? extends EntityBehavior<T, E, S>> factory,
             EntityBehavior.TypeExtension extension) {
-        if (Paths.checkName(name).length() > MAX_NAME_LENGTH) {
-            throw new IllegalArgumentException(
-                    "The name " + Paths.quote(name) + " has more than " + MAX_NAME_LENGTH + " characters");
-        }
         var code = new Code(
                 requireNonNull(messages, "The message class is null"),
                 requireNonNull(events, "The event class is null"),
                 requireNonNull(state, "The state class is null"),
                 factory,
-                extension);
-        return (EntityType<T>) new EntityDefinition(name, code, new EntitySettings());
+                extension,
+                false);
+        return (EntityType<T>) new EntityDefinition(checkName(name), code, new EntitySettings());
+    }
+
+    /** Describes a type of state actors with the default settings. */
+    @SuppressWarnings("unchecked") // as above
+    public static <T, S> EntityType<T> createOfState(
+            String name, Class<T> messages, Class<S> state, Supplier<? extends StateActor<T, S>> factory) {
+        requireNonNull(factory, "The factory is null");
+        var code = new Code(
+                requireNonNull(messages, "The message class is null"),
+                requireNonNull(state, "The state class is null"),
+                state,
+                () -> new StateBehavior<>(factory.get()),
+                new EntityBehavior.TypeExtension() {},
+                true);
+        return (EntityType<T>) new EntityDefinition(checkName(name), code, new EntitySettings());
+    }
+
+    private static String checkName(String name) {
+        if (Paths.checkName(name).length() > MAX_NAME_LENGTH) {
+            throw new IllegalArgumentException(
+                    "The name " + Paths.quote(name) + " has more than " + MAX_NAME_LENGTH + " characters");
+        }
+        return name;
     }
 
     /** Returns a type as what it is. */
@@ -83,6 +108,21 @@ public final class EntityDefinition extends EntityType<Object> {
     /** Returns the settings. Do not change them. */
     public EntitySettings settings() {
         return settings;
+    }
+
+    /** Returns whether the journal keeps only the latest state, as each entity's one event. */
+    public boolean storesState() {
+        return code.storesState();
+    }
+
+    /** Returns the indexes. */
+    public List<IndexDefinition> indexes() {
+        return settings.indexes;
+    }
+
+    /** Returns the names of the indexes. */
+    public List<String> indexNames() {
+        return indexes().stream().map(IndexDefinition::name).toList();
     }
 
     /** Returns what a sibling module has added. */
@@ -119,6 +159,21 @@ public final class EntityDefinition extends EntityType<Object> {
     @SuppressWarnings("unchecked") // as above
     public EntityBehavior<Object, Object, Object> newBehavior() {
         return (EntityBehavior<Object, Object, Object>) code.factory().get();
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // the class is checked; a primitive one cannot cast
+    public <S> EntityType<Object> index(String index, Class<S> state, Function<S, @Nullable String> key) {
+        requireNonNull(key, "The key function is null");
+        if (!state.isAssignableFrom(code.state())) {
+            throw new IllegalArgumentException(
+                    "The state of " + name + " is " + code.state().getName() + ", not " + state.getName());
+        } else if (indexNames().contains(checkName(index))) {
+            throw new IllegalArgumentException(name + " has an index " + index + " already");
+        }
+        var added = new IndexDefinition(index, value -> key.apply((S) value));
+        return with(changed -> changed.indexes =
+                Stream.concat(indexes().stream(), Stream.of(added)).toList());
     }
 
     @Override

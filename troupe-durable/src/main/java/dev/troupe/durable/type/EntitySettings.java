@@ -3,6 +3,7 @@ package dev.troupe.durable.type;
 import dev.troupe.Backoff;
 import dev.troupe.durable.EntityType;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.Consumer;
 
 /** The settings of a type, which {@link EntityType} documents. Only a fresh copy is ever changed. */
@@ -15,6 +16,8 @@ public final class EntitySettings implements Cloneable {
     public Duration rememberIds = Duration.ofDays(7);
     public int attempts = 5;
     public Backoff backoff = Backoff.exponential(Duration.ofMillis(100), Duration.ofSeconds(2));
+
+    List<IndexDefinition> indexes = List.of();
 
     EntitySettings() {}
 

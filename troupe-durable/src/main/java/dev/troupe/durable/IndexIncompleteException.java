@@ -1,0 +1,12 @@
+package dev.troupe.durable;
+
+/**
+ * An index cannot answer yet, since it may lack entities (D12). It is being filled, or a node runs the type without
+ * declaring it. The message says which. See {@link DurableEntities#awaitIndex}.
+ */
+public final class IndexIncompleteException extends IllegalStateException {
+    /** Creates the exception. */
+    public IndexIncompleteException(String message) {
+        super(message);
+    }
+}
