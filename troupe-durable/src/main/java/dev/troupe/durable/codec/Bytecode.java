@@ -28,27 +28,42 @@ import java.lang.constant.MethodTypeDesc;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Method;
 import java.lang.reflect.RecordComponent;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Lists the instructions of the user's code that runs while a value is read: upcasters and constructors. Correcting one
  * changes what stored events mean, and nothing in the declared types shows that.
  *
- * <p>A listing follows calls within the class, lambdas included. It leaves out line numbers and the names of classes, so
- * that moving a type changes nothing. It is empty for a class whose class file cannot be found or parsed.
+ * <p>A listing follows calls, lambdas and the initializers of static fields, as far as they are the application's: in the
+ * same jar or directory, or under the same two leading package names. It does not follow a call to an override. It leaves
+ * out line numbers and the names of classes, so that moving a type changes nothing. A class whose class file cannot be
+ * found or parsed adds nothing to it.
  */
 final class Bytecode {
-    private final ClassModel owner;
-    private final Set<String> followed = new HashSet<>();
-    private final List<String> lines = new ArrayList<>();
+    private static final int MAX_METHODS = 1000; // in a shaded jar, every library counts as the application's
+    private static final Pattern ORGANIZATION = Pattern.compile("^[^/]+/[^/]+/");
 
-    private Bytecode(ClassModel owner) {
-        this.owner = owner;
+    private record Member(String classFile, String name, String descriptor) {}
+
+    private final Class<?> start;
+    private final Map<String, Optional<ClassModel>> classes = new HashMap<>();
+    private final Set<Member> found = new HashSet<>();
+    private final Queue<Member> unlisted = new ArrayDeque<>();
+
+    private Bytecode(Class<?> start) {
+        this.start = start;
     }
 
     static List<String> of(Method method) {
@@ -68,34 +83,63 @@ final class Bytecode {
     }
 
     private static List<String> list(Class<?> type, String name, MethodType signature) {
-        try (InputStream file = type.getResourceAsStream("/" + type.getName().replace('.', '/') + ".class")) {
-            if (file == null) {
-                return List.of();
-            }
-            var listing = new Bytecode(ClassFile.of().parse(file.readAllBytes()));
-            listing.follow(listing.owner.thisClass().asSymbol(), name, signature.toMethodDescriptorString());
-            return listing.lines;
-        } catch (IOException | IllegalArgumentException _) {
-            return List.of();
+        var listing = new Bytecode(type);
+        listing.follow(ClassDesc.of(type.getName()), name, signature.toMethodDescriptorString());
+        List<String> lines = new ArrayList<>();
+        for (int count = 0; count < MAX_METHODS && !listing.unlisted.isEmpty(); count++) {
+            listing.listInto(lines, listing.unlisted.remove());
         }
+        return lines;
     }
 
     private void follow(ClassDesc declaredIn, String name, String descriptor) {
-        if (!declaredIn.equals(owner.thisClass().asSymbol()) || !followed.add(name + descriptor)) {
-            return;
+        String owner = declaredIn.descriptorString();
+        if (declaredIn.isClassOrInterface() && !owner.startsWith("Ljava/")) {
+            var member = new Member(owner.substring(1, owner.length() - 1) + ".class", name, descriptor);
+            if (found.add(member)) {
+                unlisted.add(member);
+            }
         }
-        for (MethodModel method : owner.methods()) {
-            if (method.methodName().equalsString(name)
-                    && method.methodType().equalsString(descriptor)
+    }
+
+    private void listInto(List<String> lines, Member member) {
+        List<MethodModel> methods = classes.computeIfAbsent(member.classFile(), this::parse)
+                .map(ClassModel::methods)
+                .orElse(List.of());
+        for (MethodModel method : methods) {
+            if (method.methodName().equalsString(member.name())
+                    && method.methodType().equalsString(member.descriptor())
                     && method.code().orElse(null) instanceof CodeAttribute code) {
                 for (CodeElement element : code) {
                     if (element instanceof Instruction instruction) {
-                        Opcode opcode = instruction.opcode();
-                        lines.add(opcode + " " + operand(instruction, code));
+                        lines.add(instruction.opcode() + " " + operand(instruction, code));
                     }
                 }
             }
         }
+    }
+
+    private Optional<ClassModel> parse(String classFile) {
+        String own = start.getName().replace('.', '/') + ".class";
+        Matcher organization = ORGANIZATION.matcher(own);
+        if (!(organization.find() && classFile.startsWith(organization.group()))
+                && !location(classFile).equals(location(own))) {
+            return Optional.empty();
+        }
+        try (InputStream file = start.getResourceAsStream("/" + classFile)) {
+            return file == null ? Optional.empty() : Optional.of(ClassFile.of().parse(file.readAllBytes()));
+        } catch (IOException | IllegalArgumentException _) {
+            return Optional.empty();
+        }
+    }
+
+    /** Returns the jar or directory that holds a class file. */
+    private String location(String classFile) {
+        String url = String.valueOf(start.getResource("/" + classFile));
+        for (int depth = classFile.split("/", -1).length; depth > 0; depth--) {
+            url = url.substring(0, Math.max(0, url.lastIndexOf('/')));
+        }
+        return url;
     }
 
     private @Nullable Object operand(Instruction instruction, CodeAttribute code) {
@@ -104,7 +148,12 @@ final class Bytecode {
             case LoadInstruction load -> load.slot();
             case StoreInstruction store -> store.slot();
             case IncrementInstruction increment -> increment.slot() + "+" + increment.constant();
-            case FieldInstruction field -> field.name().stringValue();
+            case FieldInstruction field -> {
+                if (field.opcode() == Opcode.GETSTATIC) {
+                    follow(field.owner().asSymbol(), ConstantDescs.CLASS_INIT_NAME, "()V");
+                }
+                yield field.name().stringValue();
+            }
             case BranchInstruction branch -> code.labelToBci(branch.target());
             case TableSwitchInstruction table -> cases(table.cases(), code);
             case LookupSwitchInstruction lookup -> cases(lookup.cases(), code);

@@ -8,6 +8,7 @@ import dev.troupe.durable.records.Skippable;
 import dev.troupe.durable.records.StoredName;
 import dev.troupe.durable.records.StoredVersion;
 import dev.troupe.durable.records.Upcaster;
+import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
@@ -133,6 +134,43 @@ class ReleasesTest {
                 .isEqualTo(meaning(Moved.Paid.class))
                 .isNotEqualTo(meaning(Corrected.Paid.class));
         assertThat(meaning(Named.class)).isNotEqualTo(meaning(Plain.Named.class));
+    }
+
+    interface Wrong {
+        interface Money {
+            BigDecimal RATE = new BigDecimal("1");
+
+            static long toCents(long dollars) {
+                return RATE.longValue() * dollars;
+            }
+        }
+
+        record Paid(long amount) {
+            public Paid {
+                amount = Money.toCents(amount);
+            }
+        }
+    }
+
+    interface Right {
+        interface Money {
+            BigDecimal RATE = new BigDecimal("100");
+
+            static long toCents(long dollars) {
+                return RATE.longValue() * dollars;
+            }
+        }
+
+        record Paid(long amount) {
+            public Paid {
+                amount = Money.toCents(amount);
+            }
+        }
+    }
+
+    @Test
+    void theMeaningChangesWithAStaticFieldOfAHelperClass() {
+        assertThat(meaning(Right.Paid.class)).isNotEqualTo(meaning(Wrong.Paid.class));
     }
 
     @Test
