@@ -20,11 +20,6 @@ module dev.troupe.durable {
             dev.troupe.cluster,
             dev.troupe.testkit,
             dev.troupe.workflow;
-    exports dev.troupe.durable.commit to
-            dev.troupe.cluster,
-            dev.troupe.inspector,
-            dev.troupe.testkit,
-            dev.troupe.workflow;
     exports dev.troupe.durable.memory to
             dev.troupe.cluster,
             dev.troupe.inspector,

@@ -5,6 +5,7 @@ import dev.troupe.durable.recovery.RollbackCheck;
 import dev.troupe.durable.recovery.Verifier;
 import dev.troupe.durable.runtime.DurableRuntime;
 import dev.troupe.durable.runtime.RecoveryDeferral;
+import dev.troupe.durable.runtime.RuntimeSpiProvider;
 import dev.troupe.durable.spi.DurableExtension;
 import java.sql.Connection;
 import java.time.Duration;
@@ -15,6 +16,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs durable actors on a store. It closes with its system. Any thread may call it. */
 public abstract class Durable implements AutoCloseable {
+    static {
+        new RuntimeSpiProvider().install();
+    }
+
     /** Holds back background work until it is closed. See {@link #deferRecovery}. */
     public interface Deferral extends AutoCloseable {
         /** Lets the work start, unless another deferral is open. A second call has no effect. */

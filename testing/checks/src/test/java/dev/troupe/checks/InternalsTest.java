@@ -17,8 +17,11 @@ import java.io.IOException;
 import java.lang.invoke.MethodHandles;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -124,5 +127,14 @@ class InternalsTest {
             }
         }
         assertThat(documented).containsExactlyInAnyOrderElementsOf(Project.API_PACKAGES);
+    }
+
+    @Test
+    void noTwoClassesShareAName() {
+        Map<String, List<String>> byName = CLASSES.that(PUBLISHED).stream()
+                .filter(type -> type.isTopLevelClass() && !type.getSimpleName().endsWith("-info"))
+                .collect(Collectors.groupingBy(
+                        JavaClass::getSimpleName, Collectors.mapping(JavaClass::getName, Collectors.toList())));
+        assertThat(byName.values().stream().filter(names -> names.size() > 1)).isEmpty();
     }
 }

@@ -8,13 +8,13 @@ import dev.troupe.durable.DurablePid;
 import dev.troupe.durable.Projection;
 import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.codec.References;
-import dev.troupe.durable.commit.Lease;
 import dev.troupe.durable.intake.Intake;
 import dev.troupe.durable.memory.MemoryBudget;
 import dev.troupe.durable.spi.Address;
 import dev.troupe.durable.spi.CrashGuard;
 import dev.troupe.durable.spi.DurableExtension;
 import dev.troupe.durable.spi.HostedType;
+import dev.troupe.durable.spi.NodeLease;
 import dev.troupe.durable.sql.Database;
 import dev.troupe.durable.sql.Reads;
 import java.util.List;
@@ -87,8 +87,8 @@ final class RuntimeExtension implements DurableExtension {
     }
 
     @Override
-    public Lease lease() {
-        return runtime.node.lease();
+    public NodeLease lease() {
+        return runtime.node.lease()::renewedNanos;
     }
 
     @Override

@@ -7,12 +7,9 @@ import dev.troupe.durable.Durable;
 import dev.troupe.durable.DurablePid;
 import dev.troupe.durable.Projection;
 import dev.troupe.durable.Store;
-import dev.troupe.durable.client.EntityPid;
 import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.codec.References;
-import dev.troupe.durable.commit.Lease;
 import dev.troupe.durable.memory.MemoryBudget;
-import dev.troupe.durable.runtime.DurableRuntime;
 import dev.troupe.durable.sql.Database;
 import dev.troupe.durable.sql.Reads;
 import java.time.Duration;
@@ -29,14 +26,12 @@ public interface DurableExtension {
 
     /** Returns the extension of an open store. */
     static DurableExtension of(Durable durable) {
-        return DurableRuntime.of(durable).extension();
+        return SpiProvider.get().of(durable);
     }
 
     /** Returns the stores that are open on a system. */
     static List<DurableExtension> openOn(ActorSystem system) {
-        return DurableRuntime.openOn(system).stream()
-                .map(DurableRuntime::extension)
-                .toList();
+        return SpiProvider.get().openOn(system);
     }
 
     /**
@@ -46,7 +41,7 @@ public interface DurableExtension {
      */
     static DurableExtension openShared(
             ActorSystem system, Store store, Duration lease, Function<DurableExtension, Placement> placement) {
-        return DurableRuntime.openShared(system, store, lease, placement).extension();
+        return SpiProvider.get().openShared(system, store, lease, placement);
     }
 
     /** Returns the public API of this node. */
@@ -79,7 +74,7 @@ public interface DurableExtension {
     References references();
 
     /** Returns this node's lease. */
-    Lease lease();
+    NodeLease lease();
 
     /** Returns the highest commit number that this node has heard of, from any node. */
     long horizon();
@@ -97,7 +92,7 @@ public interface DurableExtension {
 
     /** Returns the id that a pid's messages carry, or null unless it came from {@link DurablePid#withId}. */
     static @Nullable String messageIdOf(DurablePid<?> pid) {
-        return EntityPid.untyped(pid).messageId();
+        return SpiProvider.get().messageIdOf(pid);
     }
 
     /**

@@ -6,7 +6,6 @@ import dev.troupe.durable.DurableContext;
 import dev.troupe.durable.DurableEntities;
 import dev.troupe.durable.EntityType;
 import dev.troupe.durable.sql.Changes;
-import dev.troupe.durable.type.EntityDefinition;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +45,7 @@ public interface EntityBehavior<T, E, S> {
             Class<S> state,
             Supplier<? extends EntityBehavior<T, E, S>> factory,
             TypeExtension extension) {
-        return EntityDefinition.create(name, messages, events, state, factory, extension);
+        return SpiProvider.get().type(name, messages, events, state, factory, extension);
     }
 
     /** See {@link DurableActor#initial}. */

@@ -3,8 +3,6 @@ package dev.troupe.durable.spi;
 import dev.troupe.Pid;
 import dev.troupe.Reply;
 import dev.troupe.durable.DurablePid;
-import dev.troupe.durable.client.EntityPid;
-import dev.troupe.durable.client.Settler;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -33,11 +31,11 @@ public sealed interface Settlement<R extends @Nullable Object> {
     /** Settles an ask. The function is called only to learn the message's record; that message is not sent. */
     static <T, R extends @Nullable Object> Settlement<R> ofAsk(
             DurablePid<T> entity, String messageId, Function<Reply<R>, T> request, Asker asker) {
-        return new Settler(EntityPid.untyped(entity), messageId, asker).<T, R>ofAsk(request);
+        return SpiProvider.get().<T, R>settleAsk(entity, messageId, request, asker);
     }
 
     /** Settles a tell. */
     static <T> Settlement<@Nullable Void> ofTell(DurablePid<T> entity, String messageId, T message, Asker asker) {
-        return new Settler(EntityPid.untyped(entity), messageId, asker).ofTell(message);
+        return SpiProvider.get().settleTell(entity, messageId, message, asker);
     }
 }

@@ -2,8 +2,6 @@ package dev.troupe.durable.spi;
 
 import dev.troupe.durable.sql.Database;
 import dev.troupe.durable.sql.Session;
-import dev.troupe.durable.store.Migrations;
-import dev.troupe.durable.store.NodeTable;
 import java.sql.SQLException;
 import java.util.List;
 
@@ -19,16 +17,16 @@ public final class StoreTables {
      * @throws dev.troupe.durable.StoreException if the tables are newer than the steps
      */
     public static void migrate(Database database, String module, List<String> steps) {
-        Migrations.migrate(database, module, steps);
+        SpiProvider.get().migrate(database, module, steps);
     }
 
     /** Declares a node dead if its lease has lapsed, which fences off its commits, and returns whether it had. */
     public static boolean expire(Session session, long node) throws SQLException {
-        return NodeTable.expire(session, node);
+        return SpiProvider.get().expireNode(session, node);
     }
 
     /** Returns the number of the store's newest commit. */
     public static long lastCommit(Session session) throws SQLException {
-        return NodeTable.lastCommit(session);
+        return SpiProvider.get().lastCommit(session);
     }
 }

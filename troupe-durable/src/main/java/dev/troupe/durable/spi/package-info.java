@@ -10,8 +10,8 @@
  *       dev.troupe.durable.spi.TurnExtension}, and so can write to tables of their own.
  * </ul>
  *
- * <p>These types hand out two toolkits, which siblings may use too: {@code codec} encodes values, and {@code sql} runs
- * statements on either database.
+ * <p>These types hand out three toolkits, which siblings may use too: {@code codec} encodes values, {@code sql} runs
+ * statements on either database, and {@code memory} has the node's budget.
  */
 @NullMarked
 package dev.troupe.durable.spi;
