@@ -10,6 +10,12 @@ module dev.troupe.workflow {
 
     opens dev.troupe.workflow to
             dev.troupe.durable;
+    opens dev.troupe.workflow.limit to
+            dev.troupe,
+            dev.troupe.durable;
+    opens dev.troupe.workflow.schedule to
+            dev.troupe,
+            dev.troupe.durable;
     opens dev.troupe.workflow.history to
             dev.troupe,
             dev.troupe.durable;

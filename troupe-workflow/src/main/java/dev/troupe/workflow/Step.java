@@ -209,6 +209,19 @@ public interface Step<R extends @Nullable Object> {
     Step<R> interruptOnCancel();
 
     /**
+     * Has each attempt of the step, and of its undo, wait for a permit (W7). It holds no thread while it waits, and the wait
+     * does not count towards its timeout. It holds the permit only while it runs. A step has one limit, so this replaces any other.
+     */
+    Step<R> limit(Limiter limiter);
+
+    /**
+     * Like {@link #limit(Limiter)}, under a key such as a customer's id. See {@link Limit#concurrentPerKey(int)}.
+     *
+     * @param key 1 to 255 characters
+     */
+    Step<R> limit(Limiter limiter, String key);
+
+    /**
      * Sets what takes the step back if the run fails or is cancelled, or if the step fails and the method goes on
      * without it. It is retried until it returns (<a href="{@docRoot}/index.html#W1">W1</a>).
      */

@@ -5,9 +5,11 @@ import dev.troupe.durable.Durable;
 import dev.troupe.durable.EntityType;
 import dev.troupe.workflow.registration.Registration;
 import dev.troupe.workflow.registration.WorkflowRegistry;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.NonNull;
 import org.jspecify.annotations.Nullable;
 
@@ -98,6 +100,24 @@ public interface Workflows<I extends @Nullable Object, O extends @Nullable Objec
      * Like {@link #start(String, Object)}, with tags or a deadline. A run that exists already keeps its own options.
      */
     Run<O> start(String id, I input, RunOptions options);
+
+    /**
+     * Starts a run at each time of a cron expression, from now on (W6). Register it whenever the process starts, on any number
+     * of nodes: it fires once, for as long as one of them lives. The expression that was registered last applies. It blocks
+     * until the schedule is stored.
+     *
+     * @param name 1 to 150 characters, which no other schedule of this workflow has
+     * @param input makes a run's input from its time. It may block, and several nodes may call it for one time. While it throws,
+     *     the time waits.
+     * @throws IllegalArgumentException if the name is malformed
+     * @throws dev.troupe.AskException if it gets no answer within the system's ask timeout; calling it again is safe
+     */
+    default Schedule schedule(String name, Cron cron, Function<Instant, I> input) {
+        return schedule(name, cron, input, ScheduleOptions.defaults());
+    }
+
+    /** Like {@link #schedule(String, Cron, Function)}, with other policies for overlap and catching up. */
+    Schedule schedule(String name, Cron cron, Function<Instant, I> input, ScheduleOptions options);
 
     /** Returns the handle of a run, which need not exist. It does no I/O. */
     Run<O> get(String id);

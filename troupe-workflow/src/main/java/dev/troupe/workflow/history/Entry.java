@@ -41,6 +41,11 @@ public final class Entry {
     boolean paused; // its next attempt waits for an operator
     boolean resumed;
     long firstOffset;
+    int limitJoins; // how often it has joined the line of a limit
+
+    @Nullable
+    String awaitedLimit;
+
     int attempts;
     int undoAttempts;
     int failures; // of the step, and from its first attempt on, of the undo
@@ -105,6 +110,11 @@ public final class Entry {
     /** Returns whether its open attempt waits in line, and so has not begun. */
     public boolean isInLine() {
         return inLine;
+    }
+
+    /** Returns the name of the limit in whose line its open attempt waits, if it does. */
+    public @Nullable String awaitedLimit() {
+        return awaitedLimit;
     }
 
     /** Returns whether the attempt before the open one was cut short, and so may be what killed the process. */
@@ -225,6 +235,11 @@ public final class Entry {
         }
     }
 
+    void awaitLimit(String limit) {
+        awaitedLimit = limit;
+        limitJoins++;
+    }
+
     void succeed(RunEvent.Done done) {
         endSpan(done.at(), done.took(), null);
         if (undo == Undo.RUNNING) {
@@ -279,6 +294,7 @@ public final class Entry {
     }
 
     private void clearHolds() {
+        awaitedLimit = null;
         inLine = false;
         paused = false;
         obstacle = null;

@@ -60,6 +60,7 @@ public final class History {
     private int openWork;
     private int attempting;
     private int inLine;
+    private int awaitingLimits;
 
     /** Creates the history of a run that does not exist. */
     public History() {}
@@ -99,6 +100,8 @@ public final class History {
             case RunEvent.Marked marked -> addMarker(marked.name(), at, true);
             case RunEvent.Chose chose -> choices.add(chose.call());
             case RunEvent.Queued queued -> update(queued.call(), entry -> entry.inLine = true);
+            case RunEvent.Limited limited -> update(limited.call(), entry -> entry.awaitLimit(limited.limit()));
+            case RunEvent.Offered offered -> update(offered.call(), entry -> entry.awaitedLimit = null);
             case RunEvent.Began began -> update(began.call(), entry -> entry.begin(at, began.undo()));
             case RunEvent.Done done -> {
                 update(done.call(), entry -> entry.succeed(done));
@@ -192,6 +195,7 @@ public final class History {
         openWork += entry.isOpen() && !entry.isWait() ? sign : 0;
         attempting += entry.isAttempting() ? sign : 0;
         inLine += entry.inLine ? sign : 0;
+        awaitingLimits += entry.awaitedLimit != null ? sign : 0;
         if (entry.due != NEVER) {
             var _ = sign > 0 ? timed.add(entry) : timed.remove(entry);
         }
@@ -403,6 +407,17 @@ public final class History {
         return position < 0 || position >= entries.size() ? null : entries.get(position);
     }
 
+    /** Returns the ticket under which a step last joined the line of a limit. Each wait has its own. */
+    public String limitTicket(Entry entry) {
+        return key(entry) + "." + entry.limitJoins;
+    }
+
+    /** Returns the step whose latest ticket this is, if there is one. */
+    public @Nullable Entry entryOfLimitTicket(String ticket) {
+        Entry entry = entry(ticket.substring(0, ticket.lastIndexOf('.')));
+        return entry != null && limitTicket(entry).equals(ticket) ? entry : null;
+    }
+
     /** Returns the call that is due first, if any is. */
     public @Nullable Entry nextDue() {
         return timed.isEmpty() ? null : timed.first();
@@ -421,6 +436,11 @@ public final class History {
     /** Returns whether an attempt is recorded as open. It may be in line. */
     public boolean isAttempting() {
         return attempting > 0;
+    }
+
+    /** Returns whether attempts are open, and all of them wait in the lines of limits. */
+    public boolean awaitsOnlyLimits() {
+        return attempting > 0 && awaitingLimits == attempting;
     }
 
     /** Returns whether an attempt waits in line. */

@@ -57,6 +57,12 @@ public sealed interface RunEvent {
     /** The open attempt has not begun, and waits in line. {@link Began} ends that wait. */
     record Queued(long at, int call) implements RunEvent {}
 
+    /** The attempt that was just {@link Queued} has a row in the line of this limit, under a new ticket. */
+    record Limited(long at, int call, String limit) implements RunEvent {}
+
+    /** The attempt's turn in its limit's line has come. It is still in line, for a place on its node. */
+    record Offered(long at, int call) implements RunEvent {}
+
     /** Another attempt of a step, or one of its undo, may begin. One that was open was cut short. */
     record Began(long at, int call, boolean undo) implements RunEvent {}
 

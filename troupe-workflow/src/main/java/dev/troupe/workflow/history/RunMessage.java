@@ -50,9 +50,6 @@ public sealed interface RunMessage {
      */
     record Standing(@Nullable Outcome outcome, long lastSeq) {}
 
-    /** Asks whether the run exists, once the mail that was stored for it has been handled. */
-    record Exists(Reply<Answer> reply) implements RunMessage {}
-
     /** Publishes a value from the attempt with this key and number, or with no key, from any that is running. */
     record Publish(@Nullable String key, int attempt, Publication value, Reply<Answer> reply) implements RunMessage {}
 
@@ -78,6 +75,15 @@ public sealed interface RunMessage {
     /** The attempt that waits in line under this key may begin. The answer is whether the run took the place. */
     record Admit(String key, Reply<Answer> reply) implements RunMessage {}
 
+    /** A limit has reserved a permit for this ticket. The answer is whether an attempt will claim it. */
+    record Offer(String ticket, Reply<Answer> reply) implements RunMessage {}
+
+    /** The run could not be given an {@link Offer}, and its ticket has been taken out of the line. */
+    record Missed(String ticket) implements RunMessage {}
+
+    /** Is answered with {@code YES} if the run is open, {@code NO} if it has ended, and {@code MISFIT} if it is unknown. */
+    record Look(Reply<Answer> reply) implements RunMessage {}
+
     /**
      * An attempt is over. It is the outcome of piped work, so it is never stored.
      *
@@ -99,6 +105,9 @@ public sealed interface RunMessage {
 
         /** It did not begin, since too many others are running. */
         record NoRoom() implements Ending {}
+
+        /** It did not begin, since its limit had no permit reserved for it, or it was cancelled while it claimed one. */
+        record NoPermit() implements Ending {}
     }
 
     /** An attempt that was abandoned, or left behind by a move, has ended, and may only now have had its effect. */
@@ -110,10 +119,12 @@ public sealed interface RunMessage {
     /** The child that has this key as its id was deleted, though its parent did not ask for that. */
     record ChildDeleted(String key) implements RunMessage {}
 
-    /** What a parent tells its child. */
+    /** What a parent tells its child, or a schedule its run. */
     enum Order implements RunMessage {
         /** Be cancelled, unless you have ended. */
         STOP,
+        /** Be cancelled, unless you have ended, since the schedule's next time has come. */
+        PREEMPT,
         /** Undo your steps, though you have completed. */
         REVERT,
         /** Be deleted. */

@@ -14,10 +14,13 @@ import dev.troupe.durable.spi.EntityBehavior;
 import dev.troupe.durable.spi.VerifyExtension;
 import dev.troupe.durable.sql.Changes.Change;
 import dev.troupe.durable.sql.Reads;
+import dev.troupe.workflow.Cron;
 import dev.troupe.workflow.Run;
 import dev.troupe.workflow.RunOptions;
 import dev.troupe.workflow.RunState;
 import dev.troupe.workflow.RunSummary;
+import dev.troupe.workflow.Schedule;
+import dev.troupe.workflow.ScheduleOptions;
 import dev.troupe.workflow.Workflow;
 import dev.troupe.workflow.WorkflowSettings;
 import dev.troupe.workflow.Workflows;
@@ -29,6 +32,8 @@ import dev.troupe.workflow.history.RunTag;
 import dev.troupe.workflow.replay.Replay;
 import dev.troupe.workflow.replay.WorkflowMethod;
 import dev.troupe.workflow.run.RunActor;
+import dev.troupe.workflow.schedule.NodeSchedules;
+import dev.troupe.workflow.schedule.ScheduledWorkflow;
 import dev.troupe.workflow.step.Misuse;
 import dev.troupe.workflow.step.StepHost;
 import dev.troupe.workflow.step.Values;
@@ -36,8 +41,10 @@ import dev.troupe.workflow.table.RunTable;
 import dev.troupe.workflow.table.TagTable;
 import dev.troupe.workflow.table.WorkflowSchema;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.NonNull;
 import org.jspecify.annotations.Nullable;
 
@@ -145,6 +152,17 @@ public final class Registration<I extends @Nullable Object, O extends @Nullable 
                         options.tags().stream()
                                 .map(tag -> new RunTag(tag.getKey(), tag.getValue()))
                                 .toList());
+    }
+
+    @Override
+    public Schedule schedule(String name, Cron cron, Function<Instant, I> input, ScheduleOptions options) {
+        requireNonNull(input, "The input function is null");
+        RunMessage.Options each = stored(requireNonNull(options, "The options are null")
+                .runOptions()
+                .tag(Schedule.TAG, Address.check(name, "schedule's name")));
+        Function<Instant, RunMessage.Start> starts =
+                time -> new RunMessage.Start(inputs.encode(input.apply(time), host.references()), null, each, null);
+        return NodeSchedules.register(name, cron, options, new ScheduledWorkflow(host, starts, this::get));
     }
 
     @Override

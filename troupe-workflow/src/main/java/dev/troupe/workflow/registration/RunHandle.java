@@ -148,7 +148,7 @@ record RunHandle<O extends @Nullable Object>(Registration<?, ?> workflow, Durabl
             throw new IllegalArgumentException("Offsets count from 1, so none is after " + afterOffset);
         }
         RunSummary run = row() // a durable turn's start may still be in the mail
-                .or(() -> request(RunMessage.Exists::new) == Answer.YES ? row() : Optional.empty())
+                .or(() -> request(RunMessage.Look::new) != Answer.MISFIT ? row() : Optional.empty())
                 .orElseThrow(this::unknown);
         return new RunFollower<T>(workflow, run, values, afterOffset);
     }

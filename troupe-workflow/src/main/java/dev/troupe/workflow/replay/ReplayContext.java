@@ -59,7 +59,7 @@ final class ReplayContext implements WorkflowContext {
 
     @Override
     public <R extends @Nullable Object> Fork<R> fork(Step<R> step) {
-        StepPlan<R> plan = StepPlan.checked(step);
+        StepPlan<R> plan = StepPlan.checked(step, replay.host);
         claim(plan.name());
         return new Pending<R>(new Call.Work(plan), plan.results());
     }

@@ -1,13 +1,17 @@
 package dev.troupe.workflow.run;
 
+import dev.troupe.durable.DurablePid;
 import dev.troupe.workflow.history.Entry;
 import dev.troupe.workflow.history.Fault;
 import dev.troupe.workflow.history.History;
 import dev.troupe.workflow.history.RunEvent;
 import dev.troupe.workflow.history.RunMessage.Ending;
 import dev.troupe.workflow.history.RunMessage.Report;
+import dev.troupe.workflow.limit.LimitMessage;
+import dev.troupe.workflow.limit.NodeLimiters;
 import dev.troupe.workflow.replay.Call;
 import dev.troupe.workflow.step.Attempt;
+import dev.troupe.workflow.step.PermitSource;
 import dev.troupe.workflow.step.StepLine;
 import dev.troupe.workflow.step.StepPlan;
 import java.util.HashMap;
@@ -20,7 +24,9 @@ import org.jspecify.annotations.Nullable;
 /** Starts one run's attempts of steps and undos, or puts them in line, and records how they end. Turn owner only. */
 final class Attempts {
     // I1: an attempt is recorded as open in the turn that pipes it, so it is stored before it can have an effect.
-    // I2: an attempt that is recorded as in line has not begun.
+    // I2: an attempt that is recorded as in line has not begun. It waits first in its limit's line, if its step has a
+    // limit,
+    //     and then in the node's.
     private static final int PATIENT_ATTEMPTS = 8; // their backoff adds up to about half a minute
 
     private final RunTurn run;
@@ -48,7 +54,7 @@ final class Attempts {
         }
         resumed = true;
         for (Entry entry : history.isAttempting() ? history.entries() : List.<Entry>of()) {
-            if (entry.isInLine()) {
+            if (entry.isInLine() && entry.awaitedLimit() == null) {
                 joinLine(entry);
             } else if (entry.isOpen() && entry.isAttempting() && !has(entry)) {
                 if (run.call(entry.index()) instanceof Call.Work(StepPlan<?> plan)
@@ -85,8 +91,8 @@ final class Attempts {
     }
 
     private void launchOrQueue(Entry entry, StepPlan<?> plan) {
-        if (line.isBusy()) {
-            queue(entry);
+        if (plan.limit() != null || line.isBusy()) {
+            queue(entry, plan);
         } else {
             launch(entry, plan);
         }
@@ -100,9 +106,18 @@ final class Attempts {
         }
     }
 
-    private void queue(Entry entry) {
+    /** Puts an attempt in the line of its step's limit. With no limit, or no plan, it joins the node's line. */
+    private void queue(Entry entry, @Nullable StepPlan<?> plan) {
         run.emit(new RunEvent.Queued(run.now(), entry.index()));
-        joinLine(entry);
+        PermitSource limit = plan == null ? null : plan.limit();
+        if (plan != null && limit != null) {
+            run.emit(new RunEvent.Limited(run.now(), entry.index(), limit.name()));
+            limit(limit.name())
+                    .tell(new LimitMessage.Join(
+                            history.limitTicket(entry), plan.limitKey(), run.host.workflow(), run.id()));
+        } else {
+            joinLine(entry);
+        }
         if (history.isInLine()) {
             run.releaseThread();
         }
@@ -116,6 +131,19 @@ final class Attempts {
     private void leaveLine(Entry entry) {
         String key = history.key(entry);
         run.extension().afterCommit(() -> line.leave(key));
+        String name = entry.awaitedLimit();
+        if (name != null) {
+            limit(name).tell(new LimitMessage.Leave(history.limitTicket(entry)));
+        }
+    }
+
+    private DurablePid<LimitMessage> limit(String name) {
+        return NodeLimiters.entity(run.ctx(), run.host.node(), name);
+    }
+
+    /** Takes the attempts of a run that is being deleted out of their lines. */
+    void leaveLines() {
+        history.entries().stream().filter(Entry::isInLine).forEach(this::leaveLine);
     }
 
     private StepLine.Ticket ticket(Entry entry) {
@@ -125,10 +153,30 @@ final class Attempts {
     /** Starts the attempt for which the line has reserved a place, and returns whether it did. */
     boolean admit(String key) {
         Entry entry = history.entry(key);
-        if (entry == null
-                || !entry.isInLine()
-                || !line.hasReserved(key) // the run has moved here from the node that asks
-                || history.divergence() != null
+        return entry != null
+                && entry.isInLine()
+                && entry.awaitedLimit() == null
+                && line.hasReserved(key) // or else the run has moved here from the node that asks
+                && launchFromLine(entry);
+    }
+
+    /**
+     * Moves an attempt on, now that its limit has taken it out of the line, and returns whether it will claim a permit. If it
+     * finds none reserved, it joins that line again.
+     */
+    boolean offer(String limitTicket) {
+        Entry entry = history.entryOfLimitTicket(limitTicket);
+        if (entry != null && entry.awaitedLimit() != null) {
+            run.emit(new RunEvent.Offered(run.now(), entry.index()));
+            if (line.isBusy() || !launchFromLine(entry)) {
+                joinLine(entry);
+            }
+        }
+        return entry != null && has(entry) && history.divergence() == null;
+    }
+
+    private boolean launchFromLine(Entry entry) {
+        if (history.divergence() != null
                 || run.host.isClosing()
                 || !(run.replay().call(entry.index()) instanceof Call.Work(StepPlan<?> plan))) {
             return false;
@@ -210,8 +258,10 @@ final class Attempts {
         // A shutdown may be what failed an attempt, or may have refused an undo's tell. So those stay open.
         boolean closing = run.host.isClosing();
         switch (report.ending()) {
-            case Ending.NoRoom _ when givenUp -> run.emit(new RunEvent.Dropped(now, call, true));
-            case Ending.NoRoom _ -> queue(entry);
+            case Ending.NoRoom _, Ending.NoPermit _ when givenUp -> run.emit(new RunEvent.Dropped(now, call, true));
+            case Ending.NoRoom _ -> queue(entry, null);
+            case Ending.NoPermit _ ->
+                queue(entry, run.replay().call(call) instanceof Call.Work(StepPlan<?> plan) ? plan : null);
             case Ending.Succeeded(byte[] result)
             when entry.isOpen() || !closing -> run.emit(new RunEvent.Done(now, call, report.took(), result));
             case Ending.Threw(Fault fault, long retryAfter)

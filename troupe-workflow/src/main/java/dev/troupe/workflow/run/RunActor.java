@@ -99,8 +99,11 @@ public final class RunActor implements EntityBehavior<RunMessage, RunEvent, Bool
             case RunMessage.Start start -> answer(start.reply(), start(start), () -> "was started with another input");
             case RunMessage.Report report -> attempts.report(report);
             case RunMessage.Admit(String key, var reply) -> reply.send(yesIf(attempts.admit(key)));
+            case RunMessage.Offer(String ticket, var reply) -> reply.send(yesIf(attempts.offer(ticket)));
+            case RunMessage.Missed(String ticket) -> attempts.offer(ticket);
+            case RunMessage.Look(var reply) ->
+                reply.send(history.exists() ? yesIf(history.outcome() == null) : Answer.MISFIT);
             case RunMessage.Await(var reply) -> announcer.await(reply);
-            case RunMessage.Exists(var reply) -> reply.send(yesIf(history.exists()));
             case RunMessage.Publish publish -> publish.reply().send(yesIf(publish(publish)));
             case RunMessage.Signal signal -> signal(signal);
             case RunMessage.Cancel(var reply) ->
@@ -242,6 +245,8 @@ public final class RunActor implements EntityBehavior<RunMessage, RunEvent, Bool
         } else if (order == Order.EXPIRE && history.exists()) { // its parent is gone, or it is undoing a step once more
             var _ = cancel(PARENT_STOPPED);
             run.ctx().after("expire", Duration.ofMinutes(1), order);
+        } else if (order == Order.PREEMPT) {
+            var _ = cancel("Its schedule's next time has come");
         } else if (order == Order.STOP) {
             var _ = cancel(PARENT_STOPPED);
         }
@@ -290,6 +295,7 @@ public final class RunActor implements EntityBehavior<RunMessage, RunEvent, Bool
             run.host.stepResults().erase(history.start().token());
         }
         run.forgetReplay();
+        attempts.leaveLines();
         children.deleteAll();
         rows.unpin();
     }

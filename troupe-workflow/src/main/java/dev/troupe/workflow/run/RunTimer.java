@@ -72,9 +72,12 @@ final class RunTimer {
 
     /** Returns when to look at the run again, though nothing is due. The pauses double. */
     private long nextWatch(long now) {
-        attemptingSince = history.isAttempting() ? Math.min(attemptingSince, now) : History.NEVER;
+        attemptingSince =
+                history.isAttempting() && !history.awaitsOnlyLimits() ? Math.min(attemptingSince, now) : History.NEVER;
         if (history.divergence() != null) {
             return now + Math.clamp(now - history.divergedAt(), SECOND, MAX_WATCH_STUCK);
+        } else if (history.awaitsOnlyLimits()) {
+            return History.NEVER; // a limit's line is stored, and its offer loads the run
         } else if (history.isInLine()) {
             return now + Math.max(MIN_WATCH_IN_LINE, run.host.line().length() * WATCH_PER_TICKET);
         }

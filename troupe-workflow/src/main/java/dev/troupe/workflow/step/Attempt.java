@@ -37,7 +37,8 @@ import org.jspecify.annotations.Nullable;
  * @param <R> the step's result
  */
 public final class Attempt<R extends @Nullable Object> implements Callable<Report> {
-    // I1: the place in the line is given back once, by whoever moves the phase from RUNNING or INTERRUPTED.
+    // I1: the place in the line and the permit are given back once, by whoever moves the phase from RUNNING or
+    // INTERRUPTED.
     // I2: the thread is interrupted only while the phase is RUNNING.
     private static final long GRACE_NANOS = 1_000_000_000;
     private static final Backoff ENDLESS = Backoff.exponential(Duration.ofMillis(100), Duration.ofMinutes(1));
@@ -57,6 +58,7 @@ public final class Attempt<R extends @Nullable Object> implements Callable<Repor
     private final StepPlan<R> plan;
     private final StepLine.Ticket ticket;
     private final String runToken;
+    private final String limitTicket;
     private final boolean undo;
     private final boolean resumed;
     private final int number;
@@ -67,6 +69,7 @@ public final class Attempt<R extends @Nullable Object> implements Callable<Repor
     private volatile @Nullable BackgroundWork pipe;
     private volatile boolean cancelled; // written under this
     private volatile long startNanos;
+    private volatile PermitSource.@Nullable Permit limitPermit;
 
     // Guarded by this.
     private Phase phase = Phase.NEW;
@@ -92,6 +95,7 @@ public final class Attempt<R extends @Nullable Object> implements Callable<Repor
         scheduler = host.mailContext().scheduler();
         undo = entry.undo() == Entry.Undo.RUNNING;
         runToken = history.start().token();
+        limitTicket = history.limitTicket(entry);
         resumed = entry.isResumed();
         number = entry.attempts();
         failuresBefore = entry.failures();
@@ -162,10 +166,13 @@ public final class Attempt<R extends @Nullable Object> implements Callable<Repor
     }
 
     private Report perform() throws InterruptedException {
-        startNanos = scheduler.clock().nanoTime();
-        if (!enter()) {
+        if (cancelled || !host.line().enter(ticket)) {
             return report(new Ending.NoRoom());
+        } else if (!claimPermit() || !begin()) {
+            vacate();
+            return report(new Ending.NoPermit());
         }
+        startNanos = scheduler.clock().nanoTime();
         byte[] value = null;
         Throwable thrown = null;
         boolean performed = false;
@@ -208,9 +215,24 @@ public final class Attempt<R extends @Nullable Object> implements Callable<Repor
                 : Optional.empty();
     }
 
-    /** Takes a place and starts the timeout, or returns false. */
-    private synchronized boolean enter() {
-        if (cancelled || !host.line().enter(ticket)) {
+    /** Returns false if the step has a limit, and no permit is reserved for this attempt. */
+    private boolean claimPermit() {
+        PermitSource limit = plan.limit();
+        limitPermit = limit == null ? null : limit.claim(limitTicket).orElse(null);
+        return limit == null || limitPermit != null;
+    }
+
+    private void vacate() {
+        host.line().release(ticket);
+        PermitSource.Permit held = limitPermit;
+        if (held != null) {
+            held.close();
+        }
+    }
+
+    /** Starts the timeout, or returns false if the attempt has been cancelled. */
+    private synchronized boolean begin() {
+        if (cancelled) {
             return false;
         }
         phase = Phase.RUNNING;
@@ -229,7 +251,7 @@ public final class Attempt<R extends @Nullable Object> implements Callable<Repor
         }
         Thread.interrupted();
         if (left != Phase.ABANDONED) {
-            host.line().release(ticket);
+            vacate();
         }
         return left;
     }
@@ -250,7 +272,7 @@ public final class Attempt<R extends @Nullable Object> implements Callable<Repor
             }
             phase = Phase.ABANDONED;
         }
-        host.line().release(ticket);
+        vacate();
         ScopedValue.where(CURRENT, this)
                 .run(() -> abandoned.add(report(failure(interruption(", and ignores the interrupt", null), true))));
         tell(new RunMessage.Wake());

@@ -3,7 +3,9 @@ package dev.troupe.workflow.step;
 import static java.util.Objects.requireNonNull;
 
 import dev.troupe.Backoff;
+import dev.troupe.core.spi.log.Paths;
 import dev.troupe.durable.spi.StepKeys;
+import dev.troupe.workflow.Limiter;
 import dev.troupe.workflow.Step;
 import java.time.Duration;
 import java.util.Optional;
@@ -47,6 +49,8 @@ public final class StepPlan<R extends @Nullable Object> implements Step<R> {
     private RetryPolicy retries = RetryPolicy.NONE;
     private boolean interruptsOnCancel;
     private @Nullable DataSource source;
+    private @Nullable PermitSource limit;
+    private String limitKey = "";
 
     StepPlan(String name, Values<R> results, Work<R> work, Receiver receiver, EffectCheck<R> check) {
         this.name = Misuse.checkName(name, "step's name");
@@ -62,11 +66,14 @@ public final class StepPlan<R extends @Nullable Object> implements Step<R> {
     }
 
     /** Returns a step that is about to run, or throws if its settings do not go together. */
-    public static <R extends @Nullable Object> StepPlan<R> checked(Step<R> step) {
+    public static <R extends @Nullable Object> StepPlan<R> checked(Step<R> step, StepHost host) {
         var plan = (StepPlan<R>) requireNonNull(step, "The step is null");
         if (plan.retries.hasIdleTest()) {
             throw Misuse.state("The step \"" + plan.name + "\" has retryIf without retry, so it would never be retried."
                     + " Add retry(attempts, backoff), or remove retryIf.");
+        } else if (plan.limit != null && !plan.limit.isIn(host.node())) {
+            throw Misuse.argument("The step \"" + plan.name + "\" has the limit " + Paths.quote(plan.limit.name())
+                    + ", which is registered with another Durable than its workflow");
         }
         return plan;
     }
@@ -78,6 +85,8 @@ public final class StepPlan<R extends @Nullable Object> implements Step<R> {
         copy.retries = retries;
         copy.interruptsOnCancel = interruptsOnCancel;
         copy.source = source;
+        copy.limit = limit;
+        copy.limitKey = limitKey;
         return copy;
     }
 
@@ -132,6 +141,23 @@ public final class StepPlan<R extends @Nullable Object> implements Step<R> {
     }
 
     @Override
+    public Step<R> limit(Limiter limiter) {
+        return limitedBy(limiter, "");
+    }
+
+    @Override
+    public Step<R> limit(Limiter limiter, String key) {
+        return limitedBy(limiter, Misuse.checkName(key, "limit's key"));
+    }
+
+    private Step<R> limitedBy(Limiter limiter, String key) {
+        StepPlan<R> copy = copy();
+        copy.limit = (PermitSource) requireNonNull(limiter, "The limiter is null");
+        copy.limitKey = key;
+        return copy;
+    }
+
+    @Override
     public Step<R> undo(Undo<R> action) {
         requireNonNull(action, "The undo is null");
         return withUndo((key, recorded) -> {
@@ -170,6 +196,16 @@ public final class StepPlan<R extends @Nullable Object> implements Step<R> {
     /** Returns how the result is stored. */
     public Values<R> results() {
         return results;
+    }
+
+    /** Returns the limit that its attempts wait for, if it has one. */
+    public @Nullable PermitSource limit() {
+        return limit;
+    }
+
+    /** Returns its key within that limit, which is empty if it has none. */
+    public String limitKey() {
+        return limitKey;
     }
 
     /** Returns whether it has an undo. */

@@ -23,6 +23,17 @@ public final class WorkflowSchema {
             CREATE TABLE troupe_run_stream (
               run {text}, workflow {text}, position bigint, step {text}, kind {text} NOT NULL, withdraws bigint NOT NULL,
               data {bytes} NOT NULL, PRIMARY KEY (run, workflow, position));
+            CREATE TABLE troupe_schedule (name {text} PRIMARY KEY, data {bytes} NOT NULL);
+            CREATE TABLE troupe_limit_line (
+              ticket {text} PRIMARY KEY, name {text} NOT NULL, position bigint NOT NULL, limit_key {text} NOT NULL,
+              workflow {text} NOT NULL, run {text} NOT NULL, since bigint NOT NULL);
+            CREATE INDEX troupe_limit_line_order ON troupe_limit_line (name, position);
+            CREATE INDEX troupe_limit_line_key ON troupe_limit_line (limit_key, position) WHERE limit_key <> '';
+            CREATE TABLE troupe_limit_permit (
+              name {text}, ticket {text}, limit_key {text} NOT NULL, node bigint NOT NULL, started bigint NOT NULL,
+              PRIMARY KEY (name, ticket)) {clustered};
+            CREATE TABLE troupe_limit_start (
+              name {text}, number bigint, latest bigint NOT NULL, starts bigint NOT NULL, PRIMARY KEY (name, number)) {clustered};
             INSERT INTO troupe_id_pin SELECT 'format-1', workflow || '/' || run FROM troupe_run
               WHERE state NOT IN ('COMPLETED', 'FAILED', 'CANCELLED');
             DELETE FROM troupe_id_pin WHERE scope = 'format-1' AND holder = 'workflow'""";

@@ -1,0 +1,62 @@
+package dev.troupe.workflow.limit;
+
+import dev.troupe.Reply;
+import java.util.List;
+
+/**
+ * The messages of a limit's entity. They are stored, and nodes of different releases exchange them. A ticket names one wait
+ * and the permit that follows it. A key is empty if there is none. Each ask may be repeated with no second effect.
+ */
+public sealed interface LimitMessage {
+    /** Sets the rules, in which 0 means no limit. It is also the entity's only event, and its state. */
+    record Rules(int concurrent, int perKey, int rate, long windowMicros) implements LimitMessage {}
+
+    /** A run puts an attempt in line. When its turn comes, the run gets {@code RunMessage.Offer}. */
+    record Join(String ticket, String key, String workflow, String run) implements LimitMessage {}
+
+    /** An attempt on this node takes the permit that was offered. The answer is whether it is still reserved. */
+    record Claim(String ticket, long node, Reply<Boolean> reply) implements LimitMessage {}
+
+    /** A thread on this node waits in line. The answer comes with the permit. */
+    record Acquire(String ticket, String key, long node, Reply<Boolean> reply) implements LimitMessage {}
+
+    /** The holder of a permit has begun its work, so its share of the rate is free one window from now. */
+    record Started(String ticket, Reply<Boolean> reply) implements LimitMessage {}
+
+    /** Gives back a permit, or a place in line. */
+    record Release(String ticket, Reply<Boolean> reply) implements LimitMessage {}
+
+    /** A run takes an attempt out of the line. */
+    record Leave(String ticket) implements LimitMessage {}
+
+    /** The entity's timer. */
+    record Tick() implements LimitMessage {}
+
+    // ---- The outcomes of piped work, which are never stored.
+
+    /** Rows of the line have been read, up to a position: of one key, or with an empty key, of all. */
+    record PageRead(String key, long upTo, List<Waiter> waiters) implements LimitMessage {}
+
+    /** A run has answered an offer, or has failed to. */
+    record OfferEnded(String ticket, OfferOutcome outcome) implements LimitMessage {}
+
+    /** How an offer ended. */
+    enum OfferOutcome {
+        /** The attempt will claim its permit. */
+        ACCEPTED,
+        /** The attempt waits no longer. */
+        DECLINED,
+        /** The run could not be asked. */
+        FAILED,
+        /** The run did not answer in time, so perhaps no node hosts its workflow. */
+        TIMED_OUT,
+        /** The workflow is not registered yet, or this node is closing. */
+        NOT_SENT
+    }
+
+    /** A workflow that was out of reach has answered, or has failed to. */
+    record Probed(String workflow, boolean answered) implements LimitMessage {}
+
+    /** These nodes hold permits, and have left the store or been declared dead. */
+    record NodesGone(List<Long> nodes) implements LimitMessage {}
+}

@@ -1,0 +1,93 @@
+package dev.troupe.workflow.limit;
+
+import dev.troupe.workflow.history.History;
+import dev.troupe.workflow.limit.LimitMessage.Rules;
+import dev.troupe.workflow.limit.LimitTables.Held;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The permits of a limit that are held, and what they have used of its rate. It stores each change. Turn owner only. */
+final class Permits {
+    // I1: a permit counts against the rate from its grant until a window after its holder has reported the start. So
+    // however
+    //     long a grant takes to arrive, no window has more starts than the rate.
+    private final LimitTurn turn;
+    private final Map<String, Held> held = new LinkedHashMap<>();
+    private final RateWindow starts;
+    private int unstarted;
+
+    /** Loads them. It blocks on the store. */
+    Permits(LimitTurn turn) {
+        this.turn = turn;
+        turn.tables.permits().forEach(this::add);
+        starts = new RateWindow(turn.tables.starts());
+    }
+
+    private void add(Held permit) {
+        held.put(permit.ticket(), permit);
+        unstarted += permit.started() ? 0 : 1;
+    }
+
+    /** Returns whether another permit fits beside so many that are reserved. */
+    boolean hasRoom(int reserved) {
+        Rules rules = turn.rules();
+        starts.expire(turn.now(), rules.windowMicros()).forEach(group -> turn.write(turn.tables.drop(group)));
+        return (rules.concurrent() == 0 || held.size() + reserved < rules.concurrent())
+                && (rules.rate() == 0 || starts.count() + unstarted + reserved < rules.rate());
+    }
+
+    /** Returns when the rate next has more room, or {@link History#NEVER}. */
+    long nextExpiry() {
+        return starts.nextExpiry(turn.rules().windowMicros());
+    }
+
+    boolean isEmpty() {
+        return held.isEmpty();
+    }
+
+    boolean has(String ticket) {
+        return held.containsKey(ticket);
+    }
+
+    List<Held> all() {
+        return List.copyOf(held.values());
+    }
+
+    /** Turns a row of the line into a permit. */
+    void grant(Waiter waiter, long node) {
+        var permit = new Held(waiter.ticket(), waiter.key(), node, turn.rules().rate() == 0);
+        add(permit);
+        turn.write(turn.tables.dequeue(waiter.ticket()));
+        turn.write(turn.tables.hold(permit));
+    }
+
+    void started(String ticket) {
+        Held permit = held.get(ticket);
+        if (permit != null && !permit.started()) {
+            var running = new Held(ticket, permit.key(), permit.node(), true);
+            held.put(ticket, running);
+            turn.write(turn.tables.hold(running));
+            countStart();
+        }
+    }
+
+    /** Ends a permit, and returns it if it was held. */
+    @Nullable
+    Held release(String ticket) {
+        Held permit = held.remove(ticket);
+        if (permit != null) {
+            turn.write(turn.tables.release(ticket));
+            if (!permit.started()) {
+                countStart();
+            }
+        }
+        return permit;
+    }
+
+    private void countStart() {
+        unstarted--;
+        turn.write(turn.tables.put(starts.add(turn.now(), turn.rules().windowMicros())));
+    }
+}

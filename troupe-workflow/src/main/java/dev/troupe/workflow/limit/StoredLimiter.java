@@ -1,0 +1,188 @@
+package dev.troupe.workflow.limit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.troupe.AskException;
+import dev.troupe.Reply;
+import dev.troupe.core.spi.log.Paths;
+import dev.troupe.core.spi.mail.Target;
+import dev.troupe.core.spi.mail.ThreadContext;
+import dev.troupe.core.spi.thread.Clock;
+import dev.troupe.core.spi.trace.Trace;
+import dev.troupe.durable.DurablePid;
+import dev.troupe.durable.spi.Address;
+import dev.troupe.durable.spi.DurableExtension;
+import dev.troupe.workflow.Limit;
+import dev.troupe.workflow.LimitStatus;
+import dev.troupe.workflow.LimitWaiter;
+import dev.troupe.workflow.Limiter;
+import dev.troupe.workflow.history.Micros;
+import dev.troupe.workflow.step.FailoverAsk;
+import dev.troupe.workflow.step.Misuse;
+import dev.troupe.workflow.step.PermitSource;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The implementation of {@link Limiter}: one node's way to a limit's entity. Any thread may call it. */
+final class StoredLimiter implements Limiter, PermitSource {
+    private static final Duration FOREVER = Duration.ofNanos(Target.FOREVER);
+    private static final long MAX_REPORT_DELAY_NANOS = 100_000_000;
+    private static final long RETRY_NANOS = 1_000_000_000;
+
+    private final DurableExtension node;
+    private final Limit limit;
+    private final DurablePid<LimitMessage> entity;
+    private final LimitTables tables;
+    private final long reportDelayNanos;
+
+    StoredLimiter(DurableExtension node, Limit limit, DurablePid<LimitMessage> entity) {
+        this.node = node;
+        this.limit = limit;
+        this.entity = entity;
+        tables = new LimitTables(limit.name(), node.reads());
+        reportDelayNanos = limit.rate()
+                .map(rate -> Math.min(rate.window().toNanos() / 50, MAX_REPORT_DELAY_NANOS))
+                .orElse(MAX_REPORT_DELAY_NANOS);
+    }
+
+    @Override
+    public String name() {
+        return limit.name();
+    }
+
+    @Override
+    public boolean isIn(DurableExtension store) {
+        return node.equals(store);
+    }
+
+    @Override
+    public <R extends @Nullable Object> R call(Callable<R> work) {
+        return callWith("", work);
+    }
+
+    @Override
+    public <R extends @Nullable Object> R call(String key, Callable<R> work) {
+        return callWith(Address.check(key, "key"), work);
+    }
+
+    private <R extends @Nullable Object> R callWith(String key, Callable<R> work) {
+        requireNonNull(work, "The work is null");
+        if (ThreadContext.current().outputs() != null) {
+            throw Misuse.state("A durable turn or a workflow's method cannot wait for the limit " + Paths.quote(name())
+                    + ". Call it in piped work, or use Step.limit.");
+        }
+        String ticket = Trace.random(node.mailContext().scheduler().random()).id();
+        try (Permit _ = take(
+                        ticket,
+                        reply -> new LimitMessage.Acquire(
+                                ticket, key, node.lease().node(), reply))
+                .orElseThrow()) {
+            return work.call();
+        } catch (RuntimeException e) {
+            throw e;
+        } catch (Exception e) {
+            if (e instanceof InterruptedException) {
+                Thread.currentThread().interrupt();
+            }
+            throw new CompletionException(e);
+        }
+    }
+
+    @Override
+    public Optional<Permit> claim(String ticket) {
+        try {
+            return take(
+                    ticket, reply -> new LimitMessage.Claim(ticket, node.lease().node(), reply));
+        } catch (AskException _) {
+            return Optional.empty();
+        }
+    }
+
+    private Optional<Permit> take(String ticket, Function<Reply<Boolean>, LimitMessage> request) {
+        boolean answered = false;
+        try {
+            boolean granted = FailoverAsk.ask(entity, request, FOREVER);
+            answered = true;
+            return granted ? Optional.of(new HeldPermit(ticket)) : Optional.empty();
+        } finally {
+            if (!answered) { // it may be in line, or may have been granted
+                report(reply -> new LimitMessage.Release(ticket, reply));
+            }
+        }
+    }
+
+    /** Delivers news on another thread, through any failover. If the store closes first, this node's permits end with it. */
+    private void report(Function<Reply<Boolean>, LimitMessage> news) {
+        node.mailContext().fork(() -> {
+            try {
+                var _ = FailoverAsk.ask(
+                        entity, news, node.mailContext().limits().ask());
+            } catch (AskException _) {
+                if (!node.isClosing()) {
+                    var _ = timeouts().schedule(RETRY_NANOS, () -> report(news));
+                }
+            }
+        });
+    }
+
+    private Clock timeouts() {
+        return node.mailContext().scheduler().timeouts();
+    }
+
+    private final class HeldPermit implements Permit {
+        private final String ticket;
+        private final Clock.Alarm startReport;
+        private final AtomicBoolean closed = new AtomicBoolean();
+
+        /** The start is reported a little later: by then the work has begun, and short work has reported its end instead. */
+        HeldPermit(String ticket) {
+            this.ticket = ticket;
+            startReport = limit.rate().isEmpty()
+                    ? () -> {}
+                    : timeouts()
+                            .schedule(reportDelayNanos, () -> report(reply -> new LimitMessage.Started(ticket, reply)));
+        }
+
+        @Override
+        public void close() {
+            if (!closed.getAndSet(true)) {
+                startReport.cancel();
+                report(reply -> new LimitMessage.Release(ticket, reply));
+            }
+        }
+    }
+
+    @Override
+    public LimitStatus status() {
+        return new LimitStatus(limit, tables.countRunning(), tables.countWaiting());
+    }
+
+    @Override
+    public List<LimitWaiter> line(int max) {
+        if (max < 1) {
+            throw new IllegalArgumentException("The number of waiters to list must be positive, but got " + max);
+        }
+        return tables.read(new WaitingLine.Page("", 0, Long.MAX_VALUE, max)).stream()
+                .map(waiter -> new LimitWaiter(
+                        unlessEmpty(waiter.workflow()),
+                        unlessEmpty(waiter.run()),
+                        unlessEmpty(waiter.key()),
+                        Micros.instant(waiter.since())))
+                .toList();
+    }
+
+    private static Optional<String> unlessEmpty(String text) {
+        return text.isEmpty() ? Optional.empty() : Optional.of(text);
+    }
+
+    @Override
+    public String toString() {
+        return "Limiter[" + limit + "]";
+    }
+}

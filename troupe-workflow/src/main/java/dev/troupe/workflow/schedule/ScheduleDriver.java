@@ -1,0 +1,154 @@
+package dev.troupe.workflow.schedule;
+
+import dev.troupe.Backoff;
+import dev.troupe.core.spi.thread.Clock;
+import dev.troupe.workflow.step.StepHost;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Advances a schedule whenever it has something to do. Each node that has registered the schedule has a driver, since only
+ * those nodes have its input function. They race, and the schedule's entity lets one win. A driver holds no thread between
+ * its passes.
+ */
+final class ScheduleDriver {
+    // I1: until it is stopped, either one pass is running or one alarm is set.
+    private static final Logger log = LoggerFactory.getLogger(ScheduleDriver.class);
+    private static final Backoff RETRY = Backoff.exponential(Duration.ofMillis(200), Duration.ofSeconds(30));
+    private static final Duration DATE_CHECK =
+            Duration.ofSeconds(2); // an alarm does not notice when the date is changed
+    private static final Duration SOON = Duration.ofMillis(50);
+    private static final Duration REREAD = Duration.ofSeconds(30); // finds what other nodes have changed
+
+    private final String description;
+    private final StepHost host;
+    private final Clock clock;
+    private final Supplier<ScheduleChange> advance;
+
+    // Guarded by this.
+    private Clock.@Nullable Alarm alarm;
+    private boolean passing;
+    private boolean wokenInPass;
+    private boolean stopped;
+
+    // The running pass only.
+    private int failures;
+    private boolean waiting;
+
+    private volatile long activeNanos; // the running pass writes it
+
+    ScheduleDriver(String description, StepHost host, Supplier<ScheduleChange> advance) {
+        this.description = description;
+        this.host = host;
+        this.advance = advance;
+        clock = host.mailContext().scheduler().clock();
+        activeNanos = clock.nanoTime();
+    }
+
+    /** Makes a pass soon. It does not block. */
+    synchronized void wake() {
+        cancelAlarm();
+        if (passing) {
+            wokenInPass = true;
+        } else if (!isStopped() && !host.node().isStarted()) {
+            sleep(SOON);
+        } else if (!isStopped()) {
+            host.mailContext().fork(this::pass);
+            passing = true;
+        }
+    }
+
+    synchronized void stop() {
+        stopped = true;
+        cancelAlarm();
+    }
+
+    synchronized boolean isStopped() {
+        return stopped || host.isClosing();
+    }
+
+    synchronized boolean isPassing() {
+        return passing;
+    }
+
+    private void pass() {
+        Duration idle = REREAD;
+        try {
+            Instant began = clock.now();
+            ScheduleChange change = advance.get();
+            failures = 0;
+            if (change.toStart() != null || (change.waits() && !waiting)) {
+                activeNanos = clock.nanoTime();
+            }
+            waiting = change.waits();
+            idle = shorter(change.idleTime().minus(Duration.between(began, clock.now())), untilReread(change));
+        } catch (ScheduleHandle.Removed _) {
+            stop();
+        } catch (RuntimeException | Error e) {
+            idle = RETRY.delay(
+                    ++failures, host.mailContext().scheduler().random().nextDouble());
+            if (!isStopped() && Integer.bitCount(failures) == 1) {
+                log.warn("{} could not go on, and keeps trying (attempt {})", description, failures, e);
+            }
+        } finally {
+            endPass(idle);
+        }
+    }
+
+    private synchronized void endPass(Duration idle) {
+        passing = false;
+        if (wokenInPass || !idle.isPositive()) {
+            wokenInPass = false;
+            wake();
+        } else {
+            sleep(idle);
+        }
+    }
+
+    /** A run that is waited for is asked again after a hundredth of the wait so far, so the next one starts soon after its end. */
+    private Duration untilReread(ScheduleChange change) {
+        return Duration.ofNanos(
+                change.waits()
+                        ? Math.clamp(
+                                quietNanos() / 100,
+                                SOON.toNanos(),
+                                clock.checkPeriod(DATE_CHECK.toNanos(), quietNanos() / 100))
+                        : clock.checkPeriod(REREAD.toNanos(), quietNanos()));
+    }
+
+    private void sleep(Duration time) {
+        sleepUntil(clock.now(), clock.now().plus(time));
+    }
+
+    /** Wakes at a date, or as soon as the date is found to have been set back. */
+    private synchronized void sleepUntil(Instant from, Instant until) {
+        Instant now = clock.now();
+        if (!now.isBefore(until) || now.isBefore(from)) {
+            wake();
+        } else if (!isStopped() && !passing) {
+            cancelAlarm();
+            long check = clock.checkPeriod(DATE_CHECK.toNanos(), quietNanos());
+            alarm = clock.schedule(
+                    Math.min(check, Duration.between(now, until).toNanos()), () -> sleepUntil(now, until));
+        }
+    }
+
+    private long quietNanos() {
+        return clock.nanoTime() - activeNanos;
+    }
+
+    private void cancelAlarm() {
+        if (alarm != null) {
+            alarm.cancel();
+            alarm = null;
+        }
+    }
+
+    private static Duration shorter(Duration one, Duration other) {
+        return one.compareTo(other) < 0 ? one : other;
+    }
+}

@@ -1,0 +1,183 @@
+package dev.troupe.workflow;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.troupe.AskException;
+import dev.troupe.Backoff;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Semaphore;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** Limits on one node (W7). The test kit's simulations have several. */
+class LimitTest extends BothStoresTestBase {
+    private final Semaphore gate = new Semaphore(0);
+
+    @AfterEach
+    void openTheGate() {
+        gate.release(1_000_000);
+    }
+
+    /** A run's input is its key, and its step waits at the gate unless the key is "free". */
+    private Workflows<String, String> gated(Limiter limiter) {
+        return register((flow, key) -> {
+            String id = flow.id();
+            flow.run(Step.of("work", _ -> {
+                        effects.add(id);
+                        gate.acquire(key.equals("free") ? 0 : 1);
+                    })
+                    .limit(limiter, key)
+                    .interruptOnCancel());
+            return id;
+        });
+    }
+
+    private static List<String> start(Workflows<String, String> flows, String key, int count) {
+        return IntStream.range(0, count)
+                .mapToObj(i -> flows.start(key + i, key).id())
+                .toList();
+    }
+
+    private static void awaitCounts(Limiter limiter, long running, long waiting) {
+        await().untilAsserted(() -> assertThat(limiter.status())
+                .extracting(LimitStatus::running, LimitStatus::waiting)
+                .containsExactly(running, waiting));
+    }
+
+    @Test
+    void w7TheLineGoesByArrivalAndOutlastsARestart() {
+        Limit limit = Limit.named("one").concurrent(1);
+        Limiter limiter = Limiter.register(durable, limit);
+        List<String> ids = start(gated(limiter), "k", 12);
+        awaitCounts(limiter, 1, 11);
+        assertThat(limiter.line(2)).extracting(LimitWaiter::run).containsExactly(Optional.of("k1"), Optional.of("k2"));
+        await().until(gate::hasQueuedThreads);
+
+        restart();
+        effects.clear();
+        gate.release(100);
+        Limiter again = Limiter.register(durable, limit);
+        Workflows<String, String> flows = gated(again);
+
+        ids.forEach(id -> flows.get(id).result(PATIENCE));
+        assertThat(effects).containsSubsequence(ids.subList(1, 12)).containsExactlyInAnyOrderElementsOf(ids);
+        awaitCounts(again, 0, 0);
+    }
+
+    @Test
+    void w7ABusyKeyHoldsUpNobodyElseAndKeepsItsOrder() {
+        Limiter limiter =
+                Limiter.register(durable, Limit.named("keyed").concurrent(2).concurrentPerKey(1));
+        Workflows<String, String> flows = gated(limiter);
+        List<String> busy = start(flows, "busy", 80);
+
+        flows.start("other", "free").result(PATIENCE);
+        awaitCounts(limiter, 1, 79);
+        gate.release(80);
+
+        busy.forEach(id -> flows.get(id).result(PATIENCE));
+        assertThat(effects).filteredOn(id -> id.startsWith("busy")).isEqualTo(busy);
+    }
+
+    @Test
+    void aCancelledOrDeletedRunLeavesTheLineAndNeverRuns() {
+        Limiter limiter = Limiter.register(durable, Limit.named("one").concurrent(1));
+        Workflows<String, String> flows = gated(limiter);
+        start(flows, "k", 4);
+        awaitCounts(limiter, 1, 3);
+
+        flows.get("k1").cancel();
+        durable.client(flows.type()).delete("k2");
+        awaitCounts(limiter, 1, 1);
+        flows.get("k0").cancel();
+        gate.release(2);
+
+        flows.get("k3").result(PATIENCE);
+        assertThat(effects).doesNotContain("k1", "k2");
+        awaitCounts(limiter, 0, 0);
+    }
+
+    @Test
+    void aStepThatWaitsToRetryHoldsNoPermit() {
+        Limiter limiter = Limiter.register(durable, Limit.named("one").concurrent(1));
+        Run<String> run = start((flow, _) -> {
+            flow.run(failing("pay").retry(2, Backoff.exponential(DAYS, DAYS)).limit(limiter));
+            return "";
+        });
+        awaitWaitingAt(run, "pay");
+
+        assertThat(limiter.call(() -> "mine")).isEqualTo("mine");
+    }
+
+    @Test
+    void raisedRulesAdmitThoseInLine() {
+        Limiter limiter = Limiter.register(durable, Limit.named("pool").concurrentPerKey(1));
+        start(gated(limiter), "k", 5);
+        awaitCounts(limiter, 1, 4);
+
+        Limiter raised = Limiter.register(durable, Limit.named("pool").concurrentPerKey(3));
+
+        awaitCounts(raised, 3, 2);
+        assertThat(Limiter.registered(system)).containsExactly(raised);
+    }
+
+    @Test
+    void callsShareTheLineWithStepsAndAnInterruptLeavesIt() {
+        Limiter limiter = Limiter.register(durable, Limit.named("one").concurrent(1));
+        start(gated(limiter), "k", 1);
+        awaitCounts(limiter, 1, 0);
+        var interrupted = new CompletableFuture<Throwable>();
+        Thread quitter = Thread.startVirtualThread(
+                () -> interrupted.complete(catchThrowable(() -> limiter.call(() -> effects.add("quitter")))));
+        Thread.startVirtualThread(() -> limiter.call(() -> effects.add("call")));
+        awaitCounts(limiter, 1, 2);
+
+        quitter.interrupt();
+        assertThat(interrupted.join()).isInstanceOf(AskException.class);
+        awaitCounts(limiter, 1, 1);
+        gate.release();
+
+        await().untilAsserted(() -> assertThat(effects).containsExactly("k0", "call"));
+        assertThatThrownBy(() -> limiter.call(() -> {
+                    throw new IOException("down");
+                }))
+                .isInstanceOf(CompletionException.class)
+                .hasCauseInstanceOf(IOException.class);
+        awaitCounts(limiter, 0, 0);
+    }
+
+    @Test
+    void w7ARateOutlastsARestart() {
+        Limit limit = Limit.named("daily").rate(2, DAYS);
+        start(gated(Limiter.register(durable, limit)), "free", 2);
+        await().until(() -> Workflows.registered(system).getFirst().count().get(RunState.COMPLETED) == 2);
+
+        restart();
+        Limiter limiter = Limiter.register(durable, limit);
+        gated(limiter).start("third", "free");
+
+        awaitCounts(limiter, 0, 1);
+        assertThat(effects).hasSize(2);
+    }
+
+    @Test
+    void badRulesAreRefused() {
+        Limit limit = Limit.named("bank");
+
+        assertThatIllegalArgumentException().isThrownBy(() -> Limit.named(""));
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> limit.concurrent(0))
+                .withMessageContaining("bank");
+        assertThatIllegalArgumentException().isThrownBy(() -> limit.concurrentPerKey(-1));
+        assertThatIllegalArgumentException().isThrownBy(() -> limit.rate(1, Duration.ZERO));
+    }
+}
