@@ -1,5 +1,6 @@
 package dev.troupe;
 
+import dev.troupe.core.spi.ExceptionDescription;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,6 +56,15 @@ public class AskException extends RuntimeException {
     /** Returns why no answer came. */
     public Reason reason() {
         return reason;
+    }
+
+    /**
+     * Returns whether one of its causes was of a class, such as what the actor gave to {@link Reply#fail}. Prefer this to
+     * {@code getCause() instanceof}: a cause that comes from another node or from the store is only a stand-in.
+     */
+    public boolean causedBy(Class<? extends Throwable> type) {
+        Throwable cause = getCause();
+        return cause != null && ExceptionDescription.of(cause).classNames().contains(type.getName());
     }
 
     /** Returns false only if no handler has seen the request or ever will, so that sending it again is always safe. */

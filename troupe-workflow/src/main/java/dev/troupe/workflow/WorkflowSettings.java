@@ -1,16 +1,10 @@
 package dev.troupe.workflow;
 
-import dev.troupe.core.spi.ExceptionDescription;
-import dev.troupe.workflow.step.Misuse;
+import dev.troupe.workflow.replay.ProgrammingErrors;
 import java.time.Duration;
-import java.util.ConcurrentModificationException;
-import java.util.IllegalFormatException;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,22 +20,6 @@ import org.jspecify.annotations.Nullable;
 public final class WorkflowSettings {
     private static final WorkflowSettings DEFAULTS =
             new WorkflowSettings(1000, null, WorkflowSettings::isProgrammingError);
-    private static final Set<String> PROGRAMMING_ERRORS = Stream.of(
-                    Error.class,
-                    NullPointerException.class,
-                    ClassCastException.class,
-                    IndexOutOfBoundsException.class,
-                    ArithmeticException.class,
-                    ArrayStoreException.class,
-                    NegativeArraySizeException.class,
-                    ConcurrentModificationException.class,
-                    IllegalFormatException.class,
-                    MatchException.class,
-                    UnsupportedOperationException.class,
-                    Misuse.OfArgument.class,
-                    Misuse.OfState.class)
-            .map(Class::getName)
-            .collect(Collectors.toUnmodifiableSet());
 
     private final int maxConcurrentSteps;
     private final @Nullable Duration retention;
@@ -70,7 +48,7 @@ public final class WorkflowSettings {
      * a pattern match, a concurrent modification or an unsupported operation.
      */
     public static boolean isProgrammingError(Throwable thrown) {
-        return ExceptionDescription.of(thrown).classNames().stream().anyMatch(PROGRAMMING_ERRORS::contains);
+        return ProgrammingErrors.includes(thrown);
     }
 
     /**

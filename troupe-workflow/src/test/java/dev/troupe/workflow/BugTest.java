@@ -2,6 +2,7 @@ package dev.troupe.workflow;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.troupe.Backoff;
 import dev.troupe.DeadLetter;
 import dev.troupe.Pid;
 import java.io.IOException;
@@ -40,6 +41,7 @@ class BugTest extends WorkflowTestBase {
                 (flow, _) -> flow.run(Step.of("a", String.class, _ -> "").retryIf(_ -> true)),
                 (flow, _) -> flow.run(Step.of("a", String.class, _ -> "").undoIfDone((_, _) -> {})),
                 (flow, _) -> flow.continueAs(7),
+                (_, _) -> "" + Backoff.exponential(DAYS, Duration.ofSeconds(1)).delay(1, 0),
                 (_, _) -> "x".repeat(5 << 20));
     }
 

@@ -11,7 +11,7 @@ import dev.troupe.workflow.Workflow;
 import dev.troupe.workflow.WorkflowContext;
 import java.time.Duration;
 
-/** The workflow of an order. Whatever makes it throw, every step that started is undone, in reverse order. */
+/** The workflow of an order. If it is refused or cancelled, every step that started is undone, in reverse order. */
 public final class Checkout implements Workflow<Cart, Order> {
     static final String APPROVAL = "approval";
 
@@ -34,10 +34,11 @@ public final class Checkout implements Workflow<Cart, Order> {
         Order order = flow.run(step("create", Order.class, _ -> effects.advance(placed))
                 .undo((_, _) -> effects.advance(placed.cancelled())));
 
-        Fork<Long> price = flow.fork(lock(new Claim(Supply.STOCK, cart.sku(), order.id(), cart.quantity())));
-        Fork<Long> discount =
-                cart.coupon() == null ? null : flow.fork(lock(new Claim(Supply.COUPON, cart.coupon(), order.id(), 1)));
-        long cents = Math.max(0, price.join() - (discount == null ? 0 : discount.join()));
+        var stock = new Claim(Supply.STOCK, cart.sku(), order.id(), cart.quantity());
+        Claim coupon = cart.coupon() == null ? null : new Claim(Supply.COUPON, cart.coupon(), order.id(), 1);
+        Fork<Supply.Grant> price = flow.fork(patient(effects.lock(stock)));
+        long discount = coupon == null ? 0 : worth(coupon, flow.run(patient(effects.lock(coupon))));
+        long cents = Math.max(0, worth(stock, price.join()) - discount);
 
         var charge = new Charge(order.id(), cart.card(), cents);
         Verdict verdict = flow.run(step("charge", Verdict.class, key -> effects.charge(key, charge))
@@ -54,15 +55,20 @@ public final class Checkout implements Workflow<Cart, Order> {
         return flow.run(step("ship", Order.class, _ -> effects.advance(order.confirmed(cents))));
     }
 
-    private Step<Long> lock(Claim claim) {
-        return step(claim.type().name(), Long.class, key -> effects.lock(key, claim))
-                .undo((key, cents) -> effects.unlock(key, claim, cents.isPresent()));
+    private static long worth(Claim claim, Supply.Grant grant) {
+        if (!grant.granted()) {
+            throw new Refusal("Not enough is left of the " + claim.type().name() + " " + claim.id());
+        }
+        return grant.cents();
     }
 
-    /** Returns a step that waits out any outage. */
     private <R> Step<R> step(String name, Class<R> result, Step.Work<R> work) {
-        return Step.of(name, result, work)
-                .timeout(settings.stepTimeout())
+        return patient(Step.of(name, result, work));
+    }
+
+    /** Has a step wait out any outage. */
+    private <R> Step<R> patient(Step<R> step) {
+        return step.timeout(settings.stepTimeout())
                 .retry(Integer.MAX_VALUE, BACKOFF)
                 .retryIf(failure -> !(failure instanceof Refusal));
     }

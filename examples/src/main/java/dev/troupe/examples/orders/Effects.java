@@ -1,16 +1,23 @@
 package dev.troupe.examples.orders;
 
+import dev.troupe.Reply;
 import dev.troupe.durable.Durable;
 import dev.troupe.durable.DurableEntities;
+import dev.troupe.durable.DurablePid;
 import dev.troupe.durable.EntityType;
 import dev.troupe.examples.orders.Payments.Charge;
 import dev.troupe.examples.orders.Payments.Verdict;
+import dev.troupe.workflow.Step;
 import java.io.IOException;
 
-/** All that a checkout does to the world. Each method blocks, and may be repeated with the same key to no further effect. */
+/** All that a checkout does to the world. Each effect may be repeated with the same key to no further effect. */
 class Effects {
     /** An order's claim on a product or a coupon. */
-    record Claim(EntityType<Supply.Message> type, String id, String order, int count) {}
+    record Claim(EntityType<Supply.Message> type, String id, String order, int count) {
+        Supply.Message take(Reply<Supply.Grant> reply) {
+            return new Supply.Take(order, count, reply);
+        }
+    }
 
     private final Durable durable;
     private final DurableEntities<OrderDesk.Message> orders;
@@ -26,24 +33,17 @@ class Effects {
         return orders.get(to.id()).ask(reply -> new OrderDesk.Advance(to, reply));
     }
 
-    /** Returns what the claim is worth, in cents. */
-    long lock(String key, Claim claim) {
-        Supply.Grant grant = take(key, claim);
-        if (!grant.granted()) {
-            throw new Refusal("Not enough is left of the " + claim.type().name() + " " + claim.id());
-        }
-        return grant.cents();
+    /** Returns the step that takes what a claim asks for. */
+    Step<Supply.Grant> lock(Claim claim) {
+        return Step.ask(claim.type().name(), Supply.Grant.class, supply(claim), claim::take)
+                .undoIfDone((undoKey, grant) -> unlock(undoKey, claim, grant));
     }
 
-    /**
-     * Gives back what {@link #lock} took. If that is unknown, asking again under the same key settles it: a request that
-     * has been handled gives its first reply, and one that is still on its way will now be a repeat.
-     */
-    void unlock(String key, Claim claim, boolean known) {
-        if (known || take(key, claim).granted()) {
-            durable.client(claim.type())
-                    .get(claim.id())
-                    .withId(key)
+    /** Gives back what {@link #lock} took. A claim that was turned down is done too, and took nothing. */
+    void unlock(String undoKey, Claim claim, Supply.Grant grant) {
+        if (grant.granted()) {
+            supply(claim)
+                    .withId(undoKey)
                     .<Supply.Level>ask(reply -> new Supply.PutBack(claim.order(), claim.count(), reply));
         }
     }
@@ -56,10 +56,7 @@ class Effects {
         payments.refund(key, charge);
     }
 
-    private Supply.Grant take(String key, Claim claim) {
-        return durable.client(claim.type())
-                .get(claim.id())
-                .withId(key)
-                .ask(reply -> new Supply.Take(claim.order(), claim.count(), reply));
+    DurablePid<Supply.Message> supply(Claim claim) {
+        return durable.client(claim.type()).get(claim.id());
     }
 }

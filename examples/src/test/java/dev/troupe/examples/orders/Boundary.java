@@ -4,6 +4,7 @@ import dev.troupe.durable.Durable;
 import dev.troupe.examples.orders.Order.Status;
 import dev.troupe.examples.orders.Payments.Charge;
 import dev.troupe.examples.orders.Payments.Verdict;
+import dev.troupe.workflow.Step;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -66,19 +67,21 @@ record Boundary(String place, Cart cart, Status ending) {
             return order;
         }
 
+        /** It sends what the real step sends, under the same id, with a place to stop on either side. */
         @Override
-        long lock(String key, Claim claim) {
-            pass(claim.order(), "before lock " + claim.type().name());
-            long cents = super.lock(key, claim);
-            pass(claim.order(), "after lock " + claim.type().name());
-            return cents;
-        }
-
-        @Override
-        void unlock(String key, Claim claim, boolean known) {
-            pass(claim.order(), "before unlock " + claim.type().name());
-            super.unlock(key, claim, known);
-            pass(claim.order(), "after unlock " + claim.type().name());
+        Step<Supply.Grant> lock(Claim claim) {
+            String name = claim.type().name();
+            return Step.of(name, Supply.Grant.class, key -> {
+                        pass(claim.order(), "before lock " + name);
+                        Supply.Grant grant = supply(claim).withId(key).ask(claim::take);
+                        pass(claim.order(), "after lock " + name);
+                        return grant;
+                    })
+                    .undo((key, grant) -> {
+                        pass(claim.order(), "before unlock " + name);
+                        unlock(key + ":undo", claim, grant.orElseThrow());
+                        pass(claim.order(), "after unlock " + name);
+                    });
         }
 
         @Override

@@ -116,7 +116,7 @@ public final class WorkflowMethod<I extends @Nullable Object, O extends @Nullabl
 
     private static Stop bug(String who, Throwable thrown) {
         String place = Arrays.stream(thrown.getStackTrace())
-                .filter(frame -> !frame.getClassName().matches("(java|jdk|dev\\.troupe\\.workflow\\.[a-z]+)\\..*"))
+                .filter(frame -> !frame.getClassName().matches("(java|jdk)\\..*") && !ProgrammingErrors.isTroupe(frame))
                 .findFirst()
                 .map(frame -> " at " + frame)
                 .orElse("");
