@@ -36,6 +36,20 @@ class LoadingTest extends OnBothStores {
     }
 
     @Test
+    void aDeadlineThatRecoveredSetsAgainFiresOnce() {
+        diary.on("hold", (ctx, _) -> ctx.after("expire", hour, new Write("expired")));
+        diaries.get("a").tell(new Write("hold"));
+        call("a", "held");
+        durable.close();
+        store.sql("UPDATE troupe_timer SET due = 1");
+        diary.on(Diary.RECOVERED, (ctx, _) -> ctx.at("expire", Instant.EPOCH, new Write("expired")));
+        open();
+
+        eventually(() -> assertThat(store.rows("timer")).isZero());
+        assertThat(history("a")).containsExactly("held", "expired");
+    }
+
+    @Test
     void aTimerWhoseTimeHasPassedFiresAtOnce() {
         diary.on("set", (ctx, _) -> {
             ctx.after("after", hour.negated(), new Write("after"));

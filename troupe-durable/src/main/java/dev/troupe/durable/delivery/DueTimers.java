@@ -160,6 +160,12 @@ public final class DueTimers {
         }
 
         @Override
+        void remove(Recipient owner, Effects effects) {
+            silence(timer.name());
+            effects.add(Timers.cancel(owner.address(), timer.name()));
+        }
+
+        @Override
         public void finish(Recipient owner, Effects effects) {
             if (postponed.containsKey(timer.name())) {
                 Setting next = postponed.remove(timer.name());

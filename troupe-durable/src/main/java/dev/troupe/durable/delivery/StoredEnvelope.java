@@ -11,6 +11,7 @@ import dev.troupe.core.spi.mail.Target;
 import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.codec.NewerReleaseException;
 import dev.troupe.durable.dedup.IdLookup;
+import dev.troupe.durable.spi.CrashGuard;
 import dev.troupe.durable.sql.Changes;
 import dev.troupe.durable.store.DeadLetterTable;
 import dev.troupe.durable.store.MessageIds;
@@ -141,10 +142,26 @@ public abstract class StoredEnvelope extends EntityEnvelope {
                 data);
     }
 
+    /** Adds what deletes the row for good. */
+    void remove(Recipient entity, Effects effects) {
+        finish(entity, effects);
+    }
+
+    /** Gives up a message that keeps killing the process. A periodic timer ends, since its next tick would do the same. */
+    public final void setAside(Recipient entity) {
+        Effects effects = entity.newEffects();
+        remove(entity, effects);
+        giveUp(entity, new IllegalStateException(CrashGuard.REASON), effects);
+    }
+
     /** Replaces the row by a stored dead letter. */
     public final void giveUp(Recipient entity, Throwable cause) {
         Effects effects = entity.newEffects();
         finish(entity, effects);
+        giveUp(entity, cause, effects);
+    }
+
+    private void giveUp(Recipient entity, Throwable cause, Effects effects) {
         effects.add(asDeadLetter(entity, FailureText.of(cause)));
         effects.output(() -> {
             new Envelope(message(), traceIfAny())

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.troupe.AskException;
 import dev.troupe.core.spi.mail.Ask;
 import dev.troupe.core.spi.mail.AskHolder;
-import dev.troupe.core.spi.mail.BackgroundWork;
 import dev.troupe.core.spi.mail.Envelope;
 import dev.troupe.core.spi.mail.Observer;
 import dev.troupe.core.spi.mail.Outputs;
@@ -20,6 +19,7 @@ import dev.troupe.durable.delivery.DueTimers;
 import dev.troupe.durable.delivery.EntityEnvelope;
 import dev.troupe.durable.delivery.StoredEnvelope;
 import dev.troupe.durable.spi.Address;
+import dev.troupe.durable.spi.PipedWork;
 import dev.troupe.durable.spi.TurnExtension;
 import dev.troupe.durable.sql.Changes;
 import dev.troupe.durable.store.StoredMessage;
@@ -255,7 +255,11 @@ final class DurableTurn
         var timer = new DueTimers.Setting(
                 Timers.set(entity.address(), key, due, periodMillis, new StoredMessage(trace(), null, encoded).data()),
                 due);
-        if (timersDue && !freedKeys().contains(key) && entity.timers().postponeIfDue(key, timer)) {
+        // A setting that is due itself takes the place of the stored timer, or one deadline would fire twice.
+        if (timersDue
+                && delayNanos > 0
+                && !freedKeys().contains(key)
+                && entity.timers().postponeIfDue(key, timer)) {
             ifCompleted(() -> entity.pipes.cancel(key));
         } else {
             effects.addTimer(timer.change(), due);
@@ -269,7 +273,7 @@ final class DurableTurn
         requireNonNull(work, "The work is null");
         requireNonNull(toMessage, "The function is null");
         freeKey("pipe", key);
-        var _ = pipeBesideTimers(key, envelope == null ? Pipe.resumed(entity, key, work) : work, toMessage);
+        var _ = this.<R>startPipe(key, pipe -> pipe.runWatched(work, envelope == null), toMessage);
     }
 
     @Override
@@ -303,8 +307,13 @@ final class DurableTurn
     // ---- TurnExtension
 
     @Override
-    public <R extends @Nullable Object> BackgroundWork pipeBesideTimers(
+    public <R extends @Nullable Object> PipedWork pipeBesideTimers(
             String key, Callable<R> work, BiFunction<@Nullable R, @Nullable Throwable, Object> toMessage) {
+        return this.<R>startPipe(key, _ -> work.call(), toMessage);
+    }
+
+    private <R extends @Nullable Object> Pipe<R> startPipe(
+            String key, Pipe.Work<R> work, BiFunction<@Nullable R, @Nullable Throwable, Object> toMessage) {
         beginEffect("pipe");
         var pipe = new Pipe<R>(entity, key, trace(), work, toMessage);
         effects.output(pipe);
@@ -341,6 +350,11 @@ final class DurableTurn
     @SuppressWarnings("unchecked") // the type's codecs check each value
     public <T, S> StateContext<T, S> asStateContext() {
         return (StateContext<T, S>) this;
+    }
+
+    @Override
+    public boolean offerToNewerRelease(Throwable cause) {
+        return entity.delivery().offerToNewerRelease(entity.address(), cause);
     }
 
     @Override

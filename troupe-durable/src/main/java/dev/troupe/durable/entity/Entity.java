@@ -84,7 +84,7 @@ public final class Entity implements Recipient {
     private @Nullable LoadedState state;
     private @Nullable IndexKeys indexKeys; // of the instance, if the type has indexes
     private @Nullable Effects last;
-    private CrashGuard.Permit permit = SuspectTracker.FREE; // of the stored message in hand
+    private CrashGuard.Permit permit = SuspectTracker.FREE; // of the message in hand
     private int generation = -1;
     private int failedLoads;
     private long nextLoadAt;
@@ -208,9 +208,14 @@ public final class Entity implements Recipient {
         if (!permit.isSetAside()) {
             return false;
         }
-        stored.giveUp(this, new IllegalStateException(CrashGuard.REASON));
+        stored.setAside(this);
         closePermit();
         return true;
+    }
+
+    void closeAfterTurn(CrashGuard.Permit granted) {
+        closePermit();
+        permit = granted;
     }
 
     void closePermit() {

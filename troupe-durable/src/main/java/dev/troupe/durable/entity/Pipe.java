@@ -1,7 +1,9 @@
 package dev.troupe.durable.entity;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.troupe.DeadLetter;
-import dev.troupe.core.spi.mail.BackgroundWork;
+import dev.troupe.core.spi.log.Paths;
 import dev.troupe.core.spi.mail.Envelope;
 import dev.troupe.core.spi.mail.MailContext;
 import dev.troupe.core.spi.mail.Target;
@@ -9,11 +11,14 @@ import dev.troupe.core.spi.mail.ThreadContext;
 import dev.troupe.core.spi.trace.Trace;
 import dev.troupe.durable.delivery.EntityEnvelope;
 import dev.troupe.durable.delivery.Recipient;
+import dev.troupe.durable.recovery.SuspectTracker;
 import dev.troupe.durable.spi.CrashGuard;
+import dev.troupe.durable.spi.PipedWork;
 import dev.troupe.durable.turn.HeldOutput;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -21,15 +26,21 @@ import org.jspecify.annotations.Nullable;
  * Piped work, and then its outcome. It starts when its turn is stored. The outcome takes its horizon when the work ends,
  * so what the work told its actor goes first (G2).
  */
-final class Pipe<R extends @Nullable Object> extends EntityEnvelope implements BackgroundWork, HeldOutput {
+final class Pipe<R extends @Nullable Object> extends EntityEnvelope implements PipedWork, HeldOutput {
+    /** The work, which is given its own pipe. */
+    interface Work<R extends @Nullable Object> {
+        R run(Pipe<R> pipe) throws Exception;
+    }
+
     final String name;
 
     private final Entity entity;
-    private final Callable<R> work;
+    private final Work<R> work;
     private final BiFunction<@Nullable R, @Nullable Throwable, Object> toMessage;
     private final AtomicBoolean taken = new AtomicBoolean(); // by whoever reports: a fork may throw though it started
     private volatile boolean cancelled;
     private volatile @Nullable Thread thread; // written before the thread's look at `cancelled`
+    private final AtomicReference<CrashGuard.@Nullable Permit> permit = new AtomicReference<>();
     private boolean arrived;
     private @Nullable DurableTurn begun; // from `toMessage` until the handler
 
@@ -41,7 +52,7 @@ final class Pipe<R extends @Nullable Object> extends EntityEnvelope implements B
             Entity entity,
             String name,
             Trace trace,
-            Callable<R> work,
+            Work<R> work,
             BiFunction<@Nullable R, @Nullable Throwable, Object> toMessage) {
         super(null, trace, NO_HORIZON);
         this.entity = entity;
@@ -50,16 +61,37 @@ final class Pipe<R extends @Nullable Object> extends EntityEnvelope implements B
         this.toMessage = toMessage;
     }
 
-    /** Wraps work that {@code recovered} starts again, so that it fails if it keeps killing the process. */
-    static <R extends @Nullable Object> Callable<R> resumed(Entity entity, String key, Callable<R> work) {
-        return () -> {
-            try (CrashGuard.Permit permit = entity.context.suspects().enter(entity.address(), "pipe " + key)) {
-                if (permit.isSetAside()) {
-                    throw new IllegalStateException(CrashGuard.REASON);
-                }
-                return work.call();
+    /**
+     * Runs an application's work, watched as a turn is.
+     *
+     * @param resumed whether {@code recovered} has started it again, in which case it fails if it keeps killing the process
+     */
+    R runWatched(Callable<R> code, boolean resumed) throws Exception {
+        if (resumed) {
+            CrashGuard.Permit granted = entity.context.suspects().enter(entity.address(), "pipe " + name);
+            closeAfterOutcome(granted);
+            if (granted.isSetAside()) {
+                throw new IllegalStateException(CrashGuard.REASON);
             }
-        };
+        }
+        try (var _ = entity.node
+                .mailContext()
+                .watch(() -> "The pipe " + Paths.quote(name) + " of "
+                        + entity.address().path())) {
+            return code.call();
+        }
+    }
+
+    @Override
+    public void closeAfterOutcome(CrashGuard.Permit granted) {
+        permit.set(granted);
+    }
+
+    private void closePermit() {
+        CrashGuard.Permit held = permit.getAndSet(null);
+        if (held != null) {
+            held.close();
+        }
     }
 
     @Override
@@ -85,7 +117,7 @@ final class Pipe<R extends @Nullable Object> extends EntityEnvelope implements B
         ThreadContext turn = ThreadContext.current();
         turn.runBackgroundWork(this, trace(entity.node.mailContext()));
         try {
-            result = work.call();
+            result = work.run(this);
         } catch (Throwable e) {
             error = e;
         }
@@ -107,6 +139,9 @@ final class Pipe<R extends @Nullable Object> extends EntityEnvelope implements B
 
     @Override
     public boolean enter(Recipient owner) {
+        if (cancelled) {
+            closePermit();
+        }
         return !cancelled;
     }
 
@@ -115,8 +150,10 @@ final class Pipe<R extends @Nullable Object> extends EntityEnvelope implements B
         // A failure may be the shutdown's own doing, and must not be stored as the work's.
         if (!entity.pipes.end(this)
                 || (error != null && entity.context.services().isClosing())) {
+            closePermit();
             return null;
         }
+        entity.closeAfterTurn(requireNonNullElse(permit.getAndSet(null), SuspectTracker.FREE));
         ThreadContext current = ThreadContext.current();
         var turn = DurableTurn.of(entity, this);
         current.holdOutputs(turn); // the function is the first part of the turn (D2)
@@ -148,6 +185,7 @@ final class Pipe<R extends @Nullable Object> extends EntityEnvelope implements B
 
     @Override
     protected void dropped(Target<?> target, DeadLetter.Reason reason, @Nullable Throwable cause) {
+        closePermit();
         if (arrived) {
             MailContext mailContext = target.mailContext();
             new Envelope(message(), trace(mailContext)).discard(target, reason, cause);

@@ -47,7 +47,8 @@ public final class SuspectTracker implements CrashGuard {
     // later and kills the process is at the front at the next start.
     private static final long RECORDING_NANOS = TimeUnit.SECONDS.toNanos(5);
 
-    // After this long a turn runs beside background work, which may be waiting for that very turn.
+    // After this long a turn runs beside background work, which may be waiting for that very turn. The background
+    // work's start does not count meanwhile.
     private static final long TURN_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     /** What the store said when this node last took over shards. */
@@ -64,8 +65,8 @@ public final class SuspectTracker implements CrashGuard {
     private volatile @Nullable Findings findings;
 
     // Guarded by this.
-    private boolean turnIsAlone;
-    private boolean backgroundIsAlone;
+    private @Nullable Recorded loneTurn;
+    private @Nullable Recorded loneBackground;
 
     /**
      * Creates the tracker.
@@ -139,7 +140,7 @@ public final class SuspectTracker implements CrashGuard {
 
     private Permit start(Findings found, Suspects.Work work, boolean isTurn) {
         long starts = found.starts().getOrDefault(work, 0L);
-        var permit = new Recorded(found, work, isTurn, starts >= STARTS_BEFORE_SETTING_ASIDE);
+        var permit = new Recorded(found, work, isTurn, starts);
         if (permit.isSetAside()) {
             if (node.logLimit().allows()) {
                 log.error(
@@ -151,7 +152,7 @@ public final class SuspectTracker implements CrashGuard {
             await("other suspects to run alone", () -> permit.tryToBeAlone(now() - since > TURN_PATIENCE_NANOS));
         }
         try {
-            submit(Suspects.start(work, starts + 1)).await(node.mailContext());
+            permit.recordStart().await(node.mailContext());
         } catch (RuntimeException | Error e) {
             permit.close();
             throw e;
@@ -180,44 +181,54 @@ public final class SuspectTracker implements CrashGuard {
         private final Findings found;
         private final Suspects.Work work;
         private final boolean isTurn;
-        private final boolean setAside;
-        private boolean alone; // written under the tracker's lock, by the thread that runs the work
+        private final long starts; // before this one
 
-        Recorded(Findings found, Suspects.Work work, boolean isTurn, boolean setAside) {
+        Recorded(Findings found, Suspects.Work work, boolean isTurn, long starts) {
             this.found = found;
             this.work = work;
             this.isTurn = isTurn;
-            this.setAside = setAside;
+            this.starts = starts;
         }
 
         boolean tryToBeAlone(boolean impatient) {
             synchronized (SuspectTracker.this) {
-                if (!alone && !turnIsAlone && (!backgroundIsAlone || (isTurn && impatient))) {
-                    setAlone(true);
+                if (loneTurn == null && isTurn && (loneBackground == null || impatient)) {
+                    loneTurn = this;
+                    if (loneBackground != null) {
+                        var _ = loneBackground.recordStart();
+                    }
+                } else if (loneTurn == null && loneBackground == null) {
+                    loneBackground = this;
                 }
-                return alone;
+                return equals(loneTurn) || equals(loneBackground);
             }
         }
 
-        private void setAlone(boolean value) {
+        Effects recordStart() {
             synchronized (SuspectTracker.this) {
-                alone = value;
-                turnIsAlone = isTurn ? value : turnIsAlone;
-                backgroundIsAlone = isTurn ? backgroundIsAlone : value;
+                boolean besideTurn = equals(loneBackground) && loneTurn != null;
+                return submit(Suspects.start(work, besideTurn ? starts : starts + 1));
             }
         }
 
         @Override
         public boolean isSetAside() {
-            return setAside;
+            return starts >= STARTS_BEFORE_SETTING_ASIDE;
         }
 
         @Override
         public void close() {
             found.starts().remove(work);
-            var _ = submit(Suspects.end(work)); // the next suspect's start is stored after this
-            if (alone) {
-                setAlone(false);
+            synchronized (SuspectTracker.this) {
+                var _ = submit(Suspects.end(work)); // the next suspect's start is stored after this
+                if (equals(loneBackground)) {
+                    loneBackground = null;
+                } else if (equals(loneTurn)) {
+                    loneTurn = null;
+                    if (loneBackground != null) {
+                        var _ = loneBackground.recordStart();
+                    }
+                }
             }
         }
     }

@@ -16,7 +16,7 @@ public interface CrashGuard {
         /** Returns whether the work must not run. After the permit is closed, its count starts again. */
         boolean isSetAside();
 
-        /** The work has ended, and the process has survived it. It may block on the store. */
+        /** The work has ended, and the process has survived it.  It never blocks. */
         @Override
         void close();
     }

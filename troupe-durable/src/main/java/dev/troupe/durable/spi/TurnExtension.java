@@ -1,6 +1,5 @@
 package dev.troupe.durable.spi;
 
-import dev.troupe.core.spi.mail.BackgroundWork;
 import dev.troupe.durable.StateActor;
 import dev.troupe.durable.StateContext;
 import dev.troupe.durable.sql.Changes;
@@ -15,7 +14,7 @@ public interface TurnExtension {
     void write(Changes.Change change);
 
     /** Pipes work under a key that no timer and no running pipe has, which spares the store a write. */
-    <R extends @Nullable Object> BackgroundWork pipeBesideTimers(
+    <R extends @Nullable Object> PipedWork pipeBesideTimers(
             String key, Callable<R> work, BiFunction<@Nullable R, @Nullable Throwable, Object> toMessage);
 
     /** Runs an action once the turn is stored. It must not block, throw or run user code. */
@@ -34,6 +33,13 @@ public interface TurnExtension {
 
     /** Returns this turn as a {@link StateActor} sees it. */
     <T, S> StateContext<T, S> asStateContext();
+
+    /**
+     * Says that the entity has data which only a newer release can read (C5). The turn goes on.
+     *
+     * @return whether its shard is being offered to another node
+     */
+    boolean offerToNewerRelease(Throwable cause);
 
     /** Has the entity leave memory once the turn is stored, unless it is busy by then. */
     void passivate();
