@@ -1,8 +1,8 @@
 package dev.troupe.durable;
 
 /**
- * A durable actor whose state is rebuilt from its stored events. If only the latest state matters, a {@link StateActor} is
- * simpler.
+ * A durable actor whose state is rebuilt from its stored events. If only the latest state matters, a {@link StateActor}
+ * is simpler.
  *
  * <!-- given: Durable durable; -->
  * {@snippet :
@@ -28,8 +28,9 @@ package dev.troupe.durable;
  * long balance = durable.entities(type).get("ada").<Long>ask(reply -> new Deposit(500, reply));
  * }
  *
- * <p>A turn may be thrown away and run again (D2), so a handler should have no effect except through its context, its
- * replies and its tells. It may not ask. After a crash, the entity gets a new instance and its stored state.
+ * <p>A turn may be thrown away and run again (<a href="{@docRoot}/index.html#D2">D2</a>), so a handler should have no
+ * effect except through its context, its replies and its tells. It may not ask. After a crash, the entity gets a new
+ * instance and its stored state.
  *
  * @param <T> the messages
  * @param <E> the events
@@ -49,13 +50,14 @@ public interface DurableActor<T, E, S> {
     /**
      * Handles one message.
      *
-     * @throws Exception if so, nothing of the turn is stored or sent (D1, D5)
+     * @throws Exception if so, nothing of the turn is stored or sent (<a href="{@docRoot}/index.html#D1">D1</a>,
+     *     <a href="{@docRoot}/index.html#D5">D5</a>)
      */
     void receive(DurableContext<T, E, S> ctx, T message) throws Exception;
 
     /**
-     * Runs once per instance, as a turn of its own, when the state has been loaded. Piped work does not outlive an instance,
-     * so start it again here.
+     * Runs once per instance, as a turn of its own, when the state has been loaded. Piped work does not outlive an
+     * instance, so start it again here.
      *
      * @throws Exception if so, the entity does not start, and its stored mail waits
      */

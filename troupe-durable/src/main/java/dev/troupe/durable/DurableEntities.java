@@ -48,14 +48,16 @@ public interface DurableEntities<T> extends Entities<T> {
     /**
      * Returns a new sink for a live source. It does no I/O.
      *
-     * @param maxUnhandled the sink's caller waits while this many of its messages, or 32 MiB of them, are not yet handled
+     * @param maxUnhandled the sink's caller waits while this many of its messages, or 32 MiB of them, are not yet
+     *     handled
      * @throws IllegalArgumentException if that is less than 1
      */
     EntitySink<T> sink(int maxUnhandled);
 
     /**
-     * Deletes an entity with all of its rows, after the mail that it has now (D13). One that
-     * cannot be loaded (D6) loses that mail too. A later message starts the entity afresh.
+     * Deletes an entity with all of its rows, after the mail that it has now
+     * (<a href="{@docRoot}/index.html#D13">D13</a>). One that cannot be loaded
+     * (<a href="{@docRoot}/index.html#D6">D6</a>) loses that mail too. A later message starts the entity afresh.
      *
      * @throws dev.troupe.AskException as an ask does; calling it again is safe
      */
@@ -69,8 +71,8 @@ public interface DurableEntities<T> extends Entities<T> {
     List<String> ids(String after, int limit);
 
     /**
-     * Returns the ids of the entities that have a key in an index, in the order of their code points. It sees every turn
-     * whose reply has left (D12), and wakes no entity.
+     * Returns the ids of the entities that have a key in an index, in the order of their code points. It sees every
+     * turn whose reply has left (<a href="{@docRoot}/index.html#D12">D12</a>), and wakes no entity.
      *
      * @param afterId the last id of the previous page, or the empty string
      * @throws IndexIncompleteException if the index may lack entities
@@ -112,28 +114,31 @@ public interface DurableEntities<T> extends Entities<T> {
      *
      * @param events the type's event class
      * @param after the {@link Recorded#seq} of the last event of the previous page, or 0
-     * @throws StoreException also if one of them is missing or cannot be read (D6)
+     * @throws StoreException also if one of them is missing or cannot be read
+     *     (<a href="{@docRoot}/index.html#D6">D6</a>)
      */
     <E> List<Recorded<E>> history(String id, Class<E> events, long after, int limit);
 
     /**
-     * Returns an entity's committed events, and then each new one as it is committed, on any node and without waking the
-     * entity. The entity need not exist yet. The follower ends when the entity is deleted.
+     * Returns an entity's committed events, and then each new one as it is committed, on any node and without waking
+     * the entity. The entity need not exist yet. The follower ends when the entity is deleted.
      *
      * @param events the type's event class
-     * @param after the {@link Recorded#seq} of the last event that the caller has, or 0. If the entity has fewer events, the
-     *     follower ends at once.
+     * @param after the {@link Recorded#seq} of the last event that the caller has, or 0. If the entity has fewer
+     *     events, the follower ends at once.
      */
     <E> Follower<Recorded<E>> follow(String id, Class<E> events, long after);
 
     /**
-     * Returns the stored messages that were given up (D5), oldest first.
+     * Returns the stored messages that were given up (<a href="{@docRoot}/index.html#D5">D5</a>), oldest first.
      *
      * @param after the {@link StoredDeadLetter#id} of the last one of the previous page, or 0
      */
     List<StoredDeadLetter<T>> deadLetters(long after, int limit);
 
-    /** Turns a dead letter into mail again. Returns false if there is none with that id. It takes effect at most once. */
+    /**
+     * Turns a dead letter into mail again. Returns false if there is none with that id. It takes effect at most once.
+     */
     boolean redeliver(long deadLetterId);
 
     /** Deletes a dead letter. Returns false if there is none with that id. */

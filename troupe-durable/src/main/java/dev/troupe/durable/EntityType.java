@@ -30,7 +30,8 @@ public abstract class EntityType<T> {
     protected EntityType() {}
 
     /**
-     * Describes a type of event-sourced actors. Its classes are checked when it is registered with {@link Durable#entities} (D8).
+     * Describes a type of event-sourced actors. Its classes are checked when it is registered with {@link
+     * Durable#entities} (<a href="{@docRoot}/index.html#D8">D8</a>).
      *
      * @param name what its data is stored under, so it must never change; it follows the rule for actors' names,
      *     with at most 100 characters
@@ -64,8 +65,9 @@ public abstract class EntityType<T> {
     }
 
     /**
-     * Adds an index, by which {@link DurableEntities#find} looks entities up (D12). If the type has entities already, the
-     * index fills in the background.
+     * Adds an index, by which {@link DurableEntities#find} looks entities up
+     * (<a href="{@docRoot}/index.html#D12">D12</a>). If the type has entities already, the index fills in the
+     * background.
      *
      * @param name follows the rule for the type's name. A key function that changes its meaning needs a new name.
      * @param state the type's state class
@@ -85,7 +87,8 @@ public abstract class EntityType<T> {
 
     /**
      * Sets the version of snapshots, which is 1 by default. Raise it when {@code apply} or {@code initial} changes its
-     * meaning, and every entity is rebuilt from its events. A changed state record, event version or upcaster needs no new one.
+     * meaning, and every entity is rebuilt from its events. A changed state record, event version or upcaster needs no
+     * new one.
      */
     public abstract EntityType<T> snapshotVersion(int version);
 
@@ -98,12 +101,16 @@ public abstract class EntityType<T> {
      */
     public abstract EntityType<T> maxLive(int entities);
 
-    /** Sets how long a message id and its reply are remembered (D4): 7 days by default. */
+    /**
+     * Sets how long a message id and its reply are remembered (<a href="{@docRoot}/index.html#D4">D4</a>): 7 days by
+     * default.
+     */
     public abstract EntityType<T> rememberIds(Duration retention);
 
     /**
-     * Sets how often a stored message or timer may crash its actor before it becomes a stored dead letter, and the waits
-     * in between (D5). By default there are five attempts, and the wait doubles from 100 ms.
+     * Sets how often a stored message or timer may crash its actor before it becomes a stored dead letter, and the
+     * waits in between (<a href="{@docRoot}/index.html#D5">D5</a>). By default there are five attempts, and the wait
+     * doubles from 100 ms.
      */
     public abstract EntityType<T> retry(int attempts, Backoff backoff);
 }

@@ -4,7 +4,7 @@ import java.time.Instant;
 import java.util.Optional;
 
 /**
- * A stored message or timer that was given up (D5).
+ * A stored message or timer that was given up (<a href="{@docRoot}/index.html#D5">D5</a>).
  *
  * @param id names it for {@link DurableEntities#redeliver} and {@link DurableEntities#discard}
  * @param entity the id of the entity that it was for
