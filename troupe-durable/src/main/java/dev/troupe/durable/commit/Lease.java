@@ -3,6 +3,7 @@ package dev.troupe.durable.commit;
 import dev.troupe.core.spi.thread.RuntimeLoop;
 import dev.troupe.core.spi.thread.Scheduler;
 import dev.troupe.durable.StoreException;
+import dev.troupe.durable.spi.NodeLease;
 import dev.troupe.durable.sql.Database;
 import dev.troupe.durable.sql.Purpose;
 import dev.troupe.durable.store.NodeTable;
@@ -13,7 +14,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** This process's row in the node table (D7). It decides only who may take over; the fence keeps the data safe. */
-public final class Lease {
+public final class Lease implements NodeLease {
     private static final Logger log = LoggerFactory.getLogger(Lease.class);
     private static final int BEATS_PER_LEASE = 5;
     private static final int LOOKS_PER_BEAT = 10;
@@ -43,11 +44,13 @@ public final class Lease {
     }
 
     /** Returns the latest incarnation. */
+    @Override
     public long node() {
         return node;
     }
 
     /** Returns when the last renewal that succeeded began, by {@link Scheduler#timeouts}. */
+    @Override
     public long renewedNanos() {
         return renewedNanos;
     }

@@ -88,7 +88,7 @@ final class RuntimeExtension implements DurableExtension {
 
     @Override
     public NodeLease lease() {
-        return runtime.node.lease()::renewedNanos;
+        return runtime.node.lease();
     }
 
     @Override

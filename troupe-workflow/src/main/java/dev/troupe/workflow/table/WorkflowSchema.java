@@ -1,8 +1,8 @@
 package dev.troupe.workflow.table;
 
+import dev.troupe.durable.spi.StoreTables;
 import dev.troupe.durable.sql.Changes.Change;
 import dev.troupe.durable.sql.Database;
-import dev.troupe.durable.store.Migrations;
 import java.util.List;
 
 /** Creates and migrates this module's tables. */
@@ -45,7 +45,7 @@ public final class WorkflowSchema {
 
     /** Brings the tables up to date. */
     public static void migrate(Database database) {
-        Migrations.migrate(database, "workflow", STEPS);
+        StoreTables.migrate(database, "workflow", STEPS);
     }
 
     /** Deletes all of a run's rows from these tables. */
