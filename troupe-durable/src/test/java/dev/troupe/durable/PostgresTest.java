@@ -5,11 +5,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.troupe.durable.Diary.Write;
 import dev.troupe.durable.Diary.Written;
+import dev.troupe.durable.spi.DurableExtension;
+import dev.troupe.durable.spi.StoreTables;
 import dev.troupe.fixtures.TcpProxy;
 import dev.troupe.fixtures.TestPostgres;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Properties;
 import java.util.UUID;
 import org.junit.jupiter.api.BeforeEach;
@@ -72,13 +75,14 @@ class PostgresTest extends WithDiaries {
         open();
         call("a", "first");
         durable.close();
-        store.sql("DROP TABLE troupe_projection, troupe_departed");
-        store.sql("DELETE FROM troupe_format WHERE module = 'projection'");
 
         try (var empty = TestPostgres.schema()) {
             open(empty.url() + "," + store.url().replaceAll(".*currentSchema=", ""));
 
+            StoreTables.migrate(DurableExtension.of(durable).database(), "later", List.of("CREATE TABLE troupe_later (id int)"));
+
             assertThat(read("a")).containsExactly("first");
+            assertThat(store.rows("later")).isZero();
             assertThat(new TestStore(empty.url(), () -> {})
                             .sql("SELECT count(*) FROM pg_tables WHERE schemaname = current_schema()"))
                     .isZero();
