@@ -79,7 +79,8 @@ class PostgresTest extends WithDiaries {
         try (var empty = TestPostgres.schema()) {
             open(empty.url() + "," + store.url().replaceAll(".*currentSchema=", ""));
 
-            StoreTables.migrate(DurableExtension.of(durable).database(), "later", List.of("CREATE TABLE troupe_later (id int)"));
+            StoreTables.migrate(
+                    DurableExtension.of(durable).database(), "later", List.of("CREATE TABLE troupe_later (id int)"));
 
             assertThat(read("a")).containsExactly("first");
             assertThat(store.rows("later")).isZero();

@@ -12,6 +12,7 @@ import java.util.function.LongSupplier;
  */
 final class BatchingDelay {
     private static final long FAR_NANOS = 2_000_000; // a commit to a local disk takes 0.1 to 1 ms
+    private static final int FEWEST_UNITS = 8; // the few units of one workflow would only wait for each other
     private static final int LOOKS_PER_ROUND_TRIP = 32;
     private static final int QUIET_LOOKS = 3;
 
@@ -27,10 +28,12 @@ final class BatchingDelay {
     }
 
     /** Notes a commit, before its units end. */
-    void committed(long nanos) {
+    void committed(int units, long nanos) {
         roundTripNanos = roundTripNanos == 0 ? nanos : Math.min(nanos, roundTripNanos + roundTripNanos / 256);
         long open = openBytes.getAsLong();
-        expectedBytes = roundTripNanos < FAR_NANOS ? 0 : Math.min(open - open / 16, Committer.BATCH_BYTES);
+        expectedBytes = roundTripNanos < FAR_NANOS || units < FEWEST_UNITS
+                ? 0
+                : Math.min(open - open / 16, Committer.BATCH_BYTES);
         endNanos = scheduler.timeouts().nanoTime() + roundTripNanos / 2;
     }
 

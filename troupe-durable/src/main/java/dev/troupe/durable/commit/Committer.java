@@ -330,7 +330,7 @@ public final class Committer {
     private void succeed(Batch batch, long commit, long nanos) {
         lastCommit = commit;
         heardOf(commit);
-        delay.committed(nanos);
+        delay.committed(batch.units.size(), nanos);
         for (CommitUnit unit : batch.units) {
             unit.committed(commit);
             end(unit);

@@ -53,6 +53,7 @@ public final class Deduplicator {
     private final EntityDefinition type;
     private final SequencedMap<Object, DedupRecord> recent = new LinkedHashMap<>();
     private final SequencedMap<Object, DedupRecord> unanswered = new LinkedHashMap<>(); // when they left `recent`
+    private KnownIds known;
     private long forgottenUpTo;
 
     /** Creates the deduplicator of an entity. */
@@ -60,6 +61,7 @@ public final class Deduplicator {
         this.node = node;
         this.address = address;
         this.type = type;
+        known = new KnownIds(node.reader(), address);
     }
 
     /** Returns the error for a message whose id was stored with another digest. */
@@ -120,6 +122,12 @@ public final class Deduplicator {
     public void add(DedupRecord record, Effects effects) {
         record.markUnanswered(effects);
         recent.putLast(record.key.identity(), record);
+        known.add(record.key.token(), recent.values());
+    }
+
+    /** Returns about how much heap this keeps for as long as the entity is in memory. */
+    public long heapBytes() {
+        return known.bytes();
     }
 
     /** Returns whether an id has taken effect. If it has not, the effects refuse it from now on. */
@@ -145,6 +153,7 @@ public final class Deduplicator {
         recent.values().forEach(record -> record.orphan(true));
         unanswered.values().forEach(record -> record.orphan(true));
         forgottenUpTo = node.committer().lastCommit();
+        known = new KnownIds(node.reader(), address);
         recent.clear();
         unanswered.clear();
     }
@@ -204,6 +213,11 @@ public final class Deduplicator {
     }
 
     private MessageIds.@Nullable Seen read(IdLookup id, int generation) {
+        if (known.lacks(id.key.token())) {
+            id.cancel();
+            forgetUpTo(node.committer().lastCommit());
+            return null;
+        }
         IdLookup.Begun lookup = id.begin(node);
         if (lookup.after() < forgottenUpTo || lookup.generation() != generation) {
             lookup = IdLookup.Begun.now(node, id.key);

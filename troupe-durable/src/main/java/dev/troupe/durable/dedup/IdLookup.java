@@ -44,6 +44,14 @@ public final class IdLookup {
         return begun;
     }
 
+    /** Drops a read that has turned out not to be needed. */
+    synchronized void cancel() {
+        if (begun != null) {
+            begun.read().cancel();
+            begun = null;
+        }
+    }
+
     synchronized void replaceKey(MessageIds.Key other) {
         key = other;
         begun = null;

@@ -421,7 +421,7 @@ public final class Entity implements Recipient {
     }
 
     private void stateChanged(LoadedState loaded) {
-        memory.setState(loaded.heapBytes());
+        memory.setState(loaded.heapBytes() + (deduplicator == null ? 0 : deduplicator.heapBytes()));
         if (loaded.eventsSinceSnapshot() == 0) {
             snapshotDue = Long.MAX_VALUE;
         } else if (snapshotDue == Long.MAX_VALUE) {

@@ -98,6 +98,12 @@ public final class MessageIds {
             SELECT digest, 0 AS mail FROM troupe_message_id WHERE token = :token AND (expires + 0 > :now OR %s)
             UNION ALL SELECT digest, id FROM troupe_mail WHERE token = :token""".formatted(PINNED), row -> new Sent(row.bytes(), row.number()));
 
+    /** Takes what {@link #tokensOf} returns. The rows may have expired. */
+    public static final Query<byte[]> TOKENS = new Query<>(
+            "low bytea, high bytea, count bigint",
+            "SELECT token FROM troupe_message_id WHERE token >= :low AND token <= :high ORDER BY token LIMIT :count",
+            Row::bytes);
+
     /** A row, for reading all of them. */
     @SuppressWarnings("ArrayRecordComponent") // never compared
     public record Listed(byte[] token, String type, String message, byte @Nullable [] reply) {
@@ -157,10 +163,24 @@ public final class MessageIds {
 
     /** Forgets all of an entity's message ids. */
     public static Change erase(Address at) {
-        byte[] low = Arrays.copyOf(hash(at.type(), at.id()), ENTITY_BYTES);
-        byte[] high = Arrays.copyOf(low, TOKEN_BYTES);
-        Arrays.fill(high, ENTITY_BYTES, TOKEN_BYTES, (byte) -1);
-        return Change.keyed(ByteBuffer.wrap(low), ERASE, low, high);
+        byte[] low = lowestToken(at);
+        return Change.keyed(ByteBuffer.wrap(low), ERASE, low, highestToken(low));
+    }
+
+    /** Returns the key with which {@link #TOKENS} gives up to a number of an entity's tokens. */
+    public static Object[] tokensOf(Address at, long count) {
+        byte[] low = lowestToken(at);
+        return new Object[] {low, highestToken(low), count};
+    }
+
+    private static byte[] lowestToken(Address at) {
+        return Arrays.copyOf(hash(at.type(), at.id()), ENTITY_BYTES);
+    }
+
+    private static byte[] highestToken(byte[] lowest) {
+        byte[] highest = Arrays.copyOf(lowest, TOKEN_BYTES);
+        Arrays.fill(highest, ENTITY_BYTES, TOKEN_BYTES, (byte) -1);
+        return highest;
     }
 
     /** Returns whether a row's digest says that its id is refused. */
