@@ -170,8 +170,7 @@ public final class StoredEntities<T> implements DurableEntities<T> {
     @Override
     @SuppressWarnings("unchecked") // the events' class is checked
     public <E> Follower<Recorded<E>> follow(String id, Class<E> events, long after) {
-        Follower<?> follower =
-                new EventFollower(journals, journal("follow", id, events, after), after, type.storesState());
+        Follower<?> follower = new EventFollower(journals, journal("follow", id, events, after), after);
         return (Follower<Recorded<E>>) follower;
     }
 

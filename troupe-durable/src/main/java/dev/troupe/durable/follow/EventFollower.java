@@ -19,22 +19,18 @@ public final class EventFollower implements Follower<Recorded<Object>> {
 
     private final JournalWatcher watcher;
     private final JournalReader journal;
-    private final boolean latestOnly;
+
     private final Queue<Journal.Entry> rows = new ArrayDeque<>();
     private final Queue<Recorded<Object>> events = new ArrayDeque<>();
     private Tail tail;
     private long decodedUpTo;
     private boolean ended;
 
-    /**
-     * Starts after an event. It blocks on the store, to learn which entity has the id now.
-     *
-     * @param latestOnly whether only the latest journal row is kept, as for a state actor, so that gaps are no damage
-     */
-    public EventFollower(JournalWatcher watcher, JournalReader journal, long after, boolean latestOnly) {
+    /** Starts after an event. It blocks on the store, to learn which entity has the id now. */
+    public EventFollower(JournalWatcher watcher, JournalReader journal, long after) {
         this.watcher = watcher;
         this.journal = journal;
-        this.latestOnly = latestOnly;
+
         decodedUpTo = after;
         tail = watcher.tail(journal.address());
         ended = tail.lastSeq() < after;
@@ -96,7 +92,7 @@ public final class EventFollower implements Follower<Recorded<Object>> {
 
     private void decodeRow() {
         var decoded = journal.open(tail.entity(), rows.element(), decodedUpTo);
-        if (!latestOnly && decoded.getFirst().seq() > decodedUpTo + 1) {
+        if (decoded.getFirst().seq() > decodedUpTo + 1 && !rows.element().isBase(tail.entity())) {
             throw missing();
         }
         decoded.stream().filter(event -> event.seq() > decodedUpTo).forEach(events::add);

@@ -162,9 +162,9 @@ final class ProjectionRunner implements Committer.Listener {
     /** Deletes what was kept of deleted entities, as far as all projections have passed it (D13). Any thread. */
     void purge() {
         ProjectedType type = source.type();
-        DeletedEvents.purge(node.database(), type.name());
-        if (!type.latestOnly()) { // a state actor's feed always owes laps, which the sweeper paces
-            var _ = FeedLaps.walk(node.database(), type.name(), false, PRUNE_PAGES);
+        boolean purged = DeletedEvents.purge(node.database(), type.name());
+        if (purged || !type.latestOnly()) { // a state actor's feed always owes laps, which the sweeper paces
+            var _ = FeedLaps.walk(node.database(), type.name(), type.latestOnly(), PRUNE_PAGES);
         }
     }
 

@@ -107,18 +107,18 @@ public final class DeletedEvents {
         database.session(session -> dropAbsent(session, type, 0, KEEP_ROW));
     }
 
-    /** Deletes the rows of a type that no projection has yet to read, and has their feed rows pruned. */
-    public static void purge(Database database, String type) {
+    /** Deletes the rows of a type that no projection has yet to read, and returns whether there were any. */
+    public static boolean purge(Database database, String type) {
         if (database.read(ANY, List.<Object[]>of(new Object[] {type}))
                 .getFirst()
                 .isEmpty()) {
-            return;
+            return false;
         }
-        database.exclusively(session -> {
+        return database.exclusively(session -> {
             dropAbsent(session, type, DROPPED_WHEN_ABSENT, HOLD);
             session.update(PLACE, type, type, type, 1L << Database.ORDINAL_BITS);
             int purged = session.update(PURGE, type, type, Long.MAX_VALUE) + session.update(PURGE_UNREAD, type, type);
-            return purged > 0 ? FeedLaps.request(session, type) : 0;
+            return purged > 0 && FeedLaps.request(session, type) > 0;
         });
     }
 
