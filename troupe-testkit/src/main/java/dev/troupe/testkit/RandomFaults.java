@@ -11,6 +11,7 @@ final class RandomFaults {
     private static final long[] LONGEST_MILLIS = {50, 2_000, 12_000};
 
     private static final long LONGEST_DELAY_MILLIS = 1_000;
+    private static final long LONGEST_UNNOTICED_PAUSE_MILLIS = 4_000;
     private static final long LONGEST_SKEW_MILLIS = 60_000;
 
     private enum Kind {
@@ -24,6 +25,7 @@ final class RandomFaults {
         OUTAGE,
         LOSE_COMMIT_ANSWER,
         DECLARE_DEAD,
+        DECLARE_DEAD_WHILE_PAUSED,
         SKEW_CLOCK,
         SKEW_DATABASE_CLOCK
     }
@@ -75,6 +77,11 @@ final class RandomFaults {
             case OUTAGE -> cluster.loseDatabase(time);
             case LOSE_COMMIT_ANSWER -> node.loseCommitAnswer();
             case DECLARE_DEAD -> node.declareDead();
+            case DECLARE_DEAD_WHILE_PAUSED -> { // it wakes in the middle of its work, with a lease that still seems to
+                                                // run
+                node.pause(Duration.ofMillis(random.nextLong(LONGEST_UNNOTICED_PAUSE_MILLIS)));
+                node.declareDead();
+            }
             case SKEW_CLOCK -> node.skewClock(skew());
             case SKEW_DATABASE_CLOCK -> cluster.skewDatabaseClock(skew());
         }

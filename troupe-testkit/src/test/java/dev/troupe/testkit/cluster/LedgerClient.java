@@ -3,9 +3,11 @@ package dev.troupe.testkit.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.troupe.AskException;
+import dev.troupe.durable.DurableEntities;
 import dev.troupe.durable.DurablePid;
 import dev.troupe.durable.StoreException;
 import dev.troupe.testkit.SimulatedCluster;
+import dev.troupe.testkit.Simulation;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,14 +18,26 @@ import java.util.random.RandomGenerator;
 final class LedgerClient {
     static final List<String> LEDGERS = List.of("a", "b", "c", "d");
 
+    /** What one start of a node gives its callers. */
+    interface Node {
+        DurableEntities<Ledger.Message> ledgers();
+    }
+
+    private final Simulation simulation;
     private final String name;
-    private final SimulatedCluster<Shop.App> cluster;
+    private final SimulatedCluster<? extends Node> cluster;
     private final LedgerHistory history;
     private final RandomGenerator random;
     private final List<String> poisons = new ArrayList<>();
     private int operations;
 
-    LedgerClient(String name, SimulatedCluster<Shop.App> cluster, LedgerHistory history, RandomGenerator random) {
+    LedgerClient(
+            Simulation simulation,
+            String name,
+            SimulatedCluster<? extends Node> cluster,
+            LedgerHistory history,
+            RandomGenerator random) {
+        this.simulation = simulation;
         this.name = name;
         this.cluster = cluster;
         this.history = history;
@@ -87,7 +101,7 @@ final class LedgerClient {
             if (thenTell && app.ledgers().get(ledger).tell(new Ledger.Note(sent.getLast()))) {
                 history.require(ledger, sent.getLast());
             }
-            app.awaitAll(answers);
+            awaitAll(answers);
             for (int i = 0; i < answers.size(); i++) {
                 if (!answers.get(i).isCompletedExceptionally()) {
                     history.answered(ledger, answers.get(i).resultNow());
@@ -98,6 +112,19 @@ final class LedgerClient {
             }
             answers.forEach(CompletableFuture::join);
         });
+    }
+
+    /** Waits in virtual time, which the simulation sees at once where it would take a while to notice a join. */
+    private void awaitAll(List<? extends CompletableFuture<?>> futures) {
+        for (long millis = 2;
+                !futures.stream().allMatch(CompletableFuture::isDone);
+                millis = Math.min(2 * millis, 500)) {
+            try {
+                simulation.sleep(Duration.ofMillis(millis));
+            } catch (InterruptedException e) {
+                throw new AssertionError(e);
+            }
+        }
     }
 
     private void transfer(String from, String to) {

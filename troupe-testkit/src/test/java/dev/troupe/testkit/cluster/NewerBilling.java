@@ -67,13 +67,20 @@ record NewerBilling(
         }
     }
 
+    private static final EntityType<Message> TYPE = EntityType.of(
+                    "account", Message.class, Billed.class, Statement.class, Account::new)
+            .snapshotEvery(3);
+
+    /** A node that only sends. */
+    static Billing client(Durable durable) {
+        return new NewerBilling(durable.client(TYPE), Workflows.client(durable, "order", Order.class, Receipt.class));
+    }
+
     static Billing start(Durable durable, Set<String> projected) {
-        var type = EntityType.of("account", Message.class, Billed.class, Statement.class, Account::new)
-                .snapshotEvery(3);
-        var accounts = durable.entities(type);
+        var accounts = durable.entities(TYPE);
         durable.projectOnDisk(
                 "all",
-                type,
+                TYPE,
                 Billed.class,
                 billed -> projected.add(billed.event().operation()));
         return new NewerBilling(

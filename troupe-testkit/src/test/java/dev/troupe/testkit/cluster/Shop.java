@@ -9,7 +9,6 @@ import dev.troupe.Reply;
 import dev.troupe.cluster.Cluster;
 import dev.troupe.durable.DurableEntities;
 import dev.troupe.durable.DurablePid;
-import dev.troupe.testkit.Simulation;
 import dev.troupe.workflow.Step;
 import dev.troupe.workflow.WorkflowContext;
 import dev.troupe.workflow.Workflows;
@@ -21,7 +20,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.concurrent.CompletableFuture;
 
 /**
  * The application that runs on each node, and the world outside it: ledgers, a workflow that uses them and a payment service,
@@ -30,25 +28,11 @@ import java.util.concurrent.CompletableFuture;
 final class Shop {
     /** What one start of a node gives its callers. */
     record App(
-            ActorSystem system,
             Cluster cluster,
             DurableEntities<Ledger.Message> ledgers,
             Workflows<Order, String> orders,
-            Entities<RoomMessage> rooms,
-            Simulation simulation) {
-        /** Waits in virtual time, which the simulation sees at once where it would take a while to notice a join. */
-        void awaitAll(List<? extends CompletableFuture<?>> futures) {
-            for (long millis = 2;
-                    !futures.stream().allMatch(CompletableFuture::isDone);
-                    millis = Math.min(2 * millis, 500)) {
-                try {
-                    simulation.sleep(Duration.ofMillis(millis));
-                } catch (InterruptedException e) {
-                    throw new AssertionError(e);
-                }
-            }
-        }
-    }
+            Entities<RoomMessage> rooms)
+            implements LedgerClient.Node {}
 
     record Order(String ledger, boolean fails) {}
 
@@ -67,11 +51,6 @@ final class Shop {
     final Set<String> projected = new HashSet<>();
     final Map<String, List<Integer>> said = new TreeMap<>();
     private final Set<String> refunded = new HashSet<>();
-    private final Simulation simulation;
-
-    Shop(Simulation simulation) {
-        this.simulation = simulation;
-    }
 
     App start(ActorSystem system, Cluster cluster) {
         var ledgers = cluster.durable().entities(Ledger.TYPE);
@@ -87,7 +66,7 @@ final class Shop {
         Pid<Greet> greeter =
                 system.spawn("greeter", () -> (_, greet) -> greet.name().send(system.name()));
         cluster.bind(system.name(), Greet.class, greeter); // false while the node's last incarnation has it
-        return new App(system, cluster, ledgers, orders, rooms, simulation);
+        return new App(cluster, ledgers, orders, rooms);
     }
 
     private String order(WorkflowContext flow, Order order, DurableEntities<Ledger.Message> ledgers) {

@@ -2,6 +2,7 @@ package dev.troupe.testkit.cluster;
 
 import dev.troupe.testkit.Simulation;
 import java.util.ArrayList;
+import java.util.List;
 
 /** {@code ./run soak simulated}: runs the cluster's schedules with many seeds, and goes on after one that fails. */
 final class SimulatedSoak {
@@ -9,21 +10,41 @@ final class SimulatedSoak {
 
     private SimulatedSoak() {}
 
-    /** Most seeds are spent on faults. A seed always runs the same scenario. */
+    /** Most seeds go to the ledgers alone, which take a fraction of the time. A seed always runs the same scenario. */
     static void schedule(Simulation simulation) throws Exception {
-        switch (Math.floorMod(simulation.seed(), 10)) {
+        switch (Math.floorMod(simulation.seed(), 25)) {
             case 0 -> ShopSchedule.underMoves(simulation);
             case 1 -> ReleaseSchedule.rollForward(simulation, false);
             case 2 -> ReleaseSchedule.rollForward(simulation, true);
             case 3 -> ReleaseSchedule.rollBack(simulation);
-            default -> ShopSchedule.underFaults(simulation);
+            case 4, 5, 6 -> ShopSchedule.underFaults(simulation);
+            default -> LedgerSchedule.underFaults(simulation);
         }
     }
 
-    /** Takes the number of seeds and the first of them. */
+    private static long option(List<String> arguments, String name, long otherwise) {
+        int at = arguments.indexOf(name);
+        if (at >= 0 && (at + 1 == arguments.size() || !arguments.get(at + 1).matches("[1-9][0-9]{0,14}"))) {
+            exitWithUsage();
+        }
+        return at < 0 ? otherwise : Long.parseLong(arguments.get(at + 1));
+    }
+
+    private static void exitWithUsage() {
+        System.err.println("Usage: ./run soak simulated [--seeds N] [--seed S], where N and S are positive numbers");
+        System.exit(2);
+    }
+
+    /** Takes {@code --seeds}, how many, and {@code --seed}, the first of them. */
     public static void main(String[] arguments) {
-        long count = Long.parseLong(arguments[0]);
-        long first = Long.parseLong(arguments[1]);
+        List<String> options = List.of(arguments);
+        for (int i = 0; i < options.size(); i += 2) {
+            if (!options.get(i).matches("--seeds?")) {
+                exitWithUsage();
+            }
+        }
+        long count = option(options, "--seeds", 1_000);
+        long first = option(options, "--seed", 1);
         long start = System.nanoTime();
         var failed = new ArrayList<Long>();
         for (long seed = first; seed < first + count; seed++) {

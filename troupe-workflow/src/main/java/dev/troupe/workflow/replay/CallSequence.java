@@ -1,5 +1,7 @@
 package dev.troupe.workflow.replay;
 
+import dev.troupe.core.spi.log.Paths;
+import dev.troupe.durable.codec.NewerReleaseException;
 import dev.troupe.workflow.StepStatus.Kind;
 import dev.troupe.workflow.history.Entry;
 import java.util.ArrayList;
@@ -93,7 +95,15 @@ final class CallSequence {
         return new Stop.Stuck(
                 "The replay does not match the record at call " + (calls.size() + 1) + ": the record has "
                         + describe(recorded.kind(), recorded.name()) + ", but the method " + instead + " (W3)" + advice,
-                thrown);
+                recorded.kind() == Kind.CHANGE ? unknownMarker(recorded, thrown) : thrown);
+    }
+
+    private static Throwable unknownMarker(Entry marker, @Nullable Throwable thrown) {
+        var unknown = new NewerReleaseException("Another release took the branch " + Paths.quote(marker.name()));
+        if (thrown != null) {
+            unknown.addSuppressed(thrown);
+        }
+        return unknown;
     }
 
     static String describe(Kind kind, String name) {

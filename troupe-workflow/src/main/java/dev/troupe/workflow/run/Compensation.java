@@ -59,6 +59,9 @@ final class Compensation {
     /** Does what can be done now for a run that is being undone. */
     void advance() {
         Replay replay = run.replay();
+        if (run.movesToNewerRelease(replay)) {
+            return;
+        }
         attempts.resume();
         if (history.hasOpenWork()) {
             return;

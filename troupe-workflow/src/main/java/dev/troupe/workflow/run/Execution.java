@@ -54,7 +54,8 @@ final class Execution {
         spentBytes = 0;
         while (true) {
             Replay replay = run.replay();
-            if (run.diverges(replay.stop() instanceof Stop.Stuck stuck ? stuck.reason() : null)) {
+            if (run.movesToNewerRelease(replay)
+                    || run.diverges(replay.stop() instanceof Stop.Stuck stuck ? stuck.reason() : null)) {
                 return;
             }
             attempts.resume();
@@ -65,6 +66,9 @@ final class Execution {
                 return;
             } else if (!recordNewCalls(replay)) {
                 run.ctx().self().tell(new RunMessage.Wake());
+                return;
+            }
+            if (waits.movesForUnreadSignal(replay.stop())) {
                 return;
             }
             waits.takeSignal(replay.stop());

@@ -20,7 +20,9 @@ import dev.troupe.workflow.replay.Call;
 import dev.troupe.workflow.replay.WorkflowMethod;
 import dev.troupe.workflow.step.StepPlan;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -164,6 +166,14 @@ public final class RunActor implements EntityBehavior<RunMessage, RunEvent, Bool
     private Answer start(RunMessage.Start start) {
         if (history.exists()) {
             boolean same = method.inputs().same(history.start().input(), start.input(), run.host.references());
+            Reply<Answer> caller = start.reply();
+            if (!same && caller != null) {
+                Stream.of(history.start().input(), start.input())
+                        .map(input -> method.inputs().newerThanKnown(input, run.host.references()))
+                        .filter(Objects::nonNull)
+                        .findFirst()
+                        .ifPresent(newer -> run.deferToNewerRelease(caller, newer));
+            }
             return same ? Answer.YES : Answer.MISFIT;
         }
         long now = run.now();

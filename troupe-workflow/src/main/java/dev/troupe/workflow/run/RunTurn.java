@@ -2,6 +2,9 @@ package dev.troupe.workflow.run;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.troupe.AskException;
+import dev.troupe.Reply;
+import dev.troupe.core.spi.mail.Ask;
 import dev.troupe.durable.DurableContext;
 import dev.troupe.durable.spi.TurnExtension;
 import dev.troupe.workflow.history.History;
@@ -112,5 +115,31 @@ final class RunTurn {
             emit(new RunEvent.Diverged(now, reason));
         }
         return reason != null;
+    }
+
+    /** Returns whether the method has stopped at a newer release's data, and a node with that release may take over (C5). */
+    boolean movesToNewerRelease(Replay stopped) {
+        return stopped.stop() instanceof Stop.Stuck(var _, Throwable cause)
+                && cause != null
+                && movesToNewerRelease(cause);
+    }
+
+    /** Returns whether a failure is due to a newer release's data, and a node with that release may take over. */
+    boolean movesToNewerRelease(Throwable cause) {
+        boolean moves = extension().offerToNewerRelease(cause);
+        if (moves) {
+            ctx().self().tell(new RunMessage.Wake()); // for the next owner, or for this one if there is none after all
+        }
+        return moves;
+    }
+
+    /**
+     * Has a caller ask again, if its request holds a value that only a newer release can judge and the run is moving to one.
+     * Whatever the turn answers after that is ignored.
+     */
+    void deferToNewerRelease(Reply<?> reply, Throwable cause) {
+        if (extension().offerToNewerRelease(cause) && reply instanceof Ask<?> ask) {
+            ask.abort(AskException.Reason.STOPPED, "The run is moving to a node with a newer release", cause);
+        }
     }
 }

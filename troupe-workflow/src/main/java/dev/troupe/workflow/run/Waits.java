@@ -1,5 +1,7 @@
 package dev.troupe.workflow.run;
 
+import dev.troupe.Reply;
+import dev.troupe.durable.codec.NewerReleaseException;
 import dev.troupe.workflow.history.Entry;
 import dev.troupe.workflow.history.History;
 import dev.troupe.workflow.history.RunEvent;
@@ -10,6 +12,8 @@ import dev.troupe.workflow.replay.Call;
 import dev.troupe.workflow.replay.Stop;
 import dev.troupe.workflow.step.Values;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,7 +37,9 @@ final class Waits {
             return Answer.NO;
         }
         List<Values<?>> wanted = awaitedTypes(signal.name());
-        if (!wanted.isEmpty() && wanted.stream().noneMatch(type -> fits(type, signal.value()))) {
+        if (!wanted.isEmpty()
+                && wanted.stream().noneMatch(type -> fits(type, signal.value()))
+                && !isKeptForNewerRelease(signal, wanted)) {
             return Answer.MISFIT;
         } else if (history.signals().count() >= Signals.MAX_COUNT
                 || history.bytes() + signal.value().length > History.MAX_BYTES) {
@@ -43,13 +49,21 @@ final class Waits {
         return Answer.YES;
     }
 
+    /** A signal of an unknown type may be a newer release's subtype (C5). If it was stored, nobody could send it again. */
+    private boolean isKeptForNewerRelease(RunMessage.Signal signal, List<Values<?>> wanted) {
+        Optional<NewerReleaseException> newer = wanted.stream()
+                .map(type -> type.newerThanKnown(signal.value(), run.host.references()))
+                .filter(Objects::nonNull)
+                .findFirst();
+        Reply<Answer> caller = signal.reply();
+        if (newer.isPresent() && caller != null) {
+            run.deferToNewerRelease(caller, newer.get());
+        }
+        return newer.isPresent() && caller == null;
+    }
+
     private List<Values<?>> awaitedTypes(String name) {
-        List<Integer> calls = switch (run.stop()) {
-            case Stop.Waits(int call) -> List.of(call);
-            case Stop.WaitsForFirst first -> first.calls();
-            case null, default -> List.of();
-        };
-        return calls.stream()
+        return awaitedCalls(run.stop()).stream()
                 .map(run::call)
                 .<Values<?>>mapMulti((call, types) -> {
                     if (call instanceof Call.Listen listen && listen.name().equals(name)) {
@@ -59,8 +73,32 @@ final class Waits {
                 .toList();
     }
 
+    /** A signal with a newer release's fields is taken too. The method then stops at it until such a release runs it (C5). */
     private boolean fits(Values<?> type, byte[] value) {
-        return type.misfit(value, run.host.references()) == null;
+        return type.fitsButForNewFields(value, run.host.references());
+    }
+
+    /** Returns whether a wait would pass over a signal that may be a newer release's subtype, and the run moves to find out. */
+    boolean movesForUnreadSignal(Stop stop) {
+        for (int call : awaitedCalls(stop)) {
+            if (run.call(call) instanceof Call.Listen listen) {
+                for (RunEvent.Signalled signal : history.signals().unread(listen.name())) {
+                    Throwable newer = listen.signals().newerThanKnown(signal.value(), run.host.references());
+                    if (newer != null && run.movesToNewerRelease(newer)) {
+                        return true;
+                    }
+                }
+            }
+        }
+        return false;
+    }
+
+    private static List<Integer> awaitedCalls(@Nullable Stop stop) {
+        return switch (stop) {
+            case Stop.Waits(int call) -> List.of(call);
+            case Stop.WaitsForFirst first -> first.calls();
+            case null, default -> List.of();
+        };
     }
 
     /** Gives a signal to the one wait that the method is blocked on. Call it before the wait can time out. */

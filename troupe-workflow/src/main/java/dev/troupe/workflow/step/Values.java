@@ -2,6 +2,7 @@ package dev.troupe.workflow.step;
 
 import dev.troupe.durable.DurablePid;
 import dev.troupe.durable.codec.Codec;
+import dev.troupe.durable.codec.NewerReleaseException;
 import dev.troupe.durable.codec.References;
 import dev.troupe.workflow.history.Publication;
 import java.util.Objects;
@@ -89,6 +90,26 @@ public final class Values<T extends @Nullable Object> {
             return null;
         } catch (IllegalArgumentException e) {
             return String.valueOf(e.getMessage());
+        }
+    }
+
+    /** Returns why only a newer release can read the bytes, or null if they are readable or are simply no such value. */
+    public @Nullable NewerReleaseException newerThanKnown(byte[] bytes, References references) {
+        try {
+            var _ = decode(bytes, references);
+            return null;
+        } catch (IllegalArgumentException e) {
+            return e instanceof NewerReleaseException newer ? newer : null;
+        }
+    }
+
+    /** Returns whether the bytes are a value of this class, perhaps with fields that a newer release has added. */
+    public boolean fitsButForNewFields(byte[] bytes, References references) {
+        try {
+            var _ = decodeAnswer(bytes, references);
+            return true;
+        } catch (IllegalArgumentException _) {
+            return false;
         }
     }
 
