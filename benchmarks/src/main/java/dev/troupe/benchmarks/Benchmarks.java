@@ -2,6 +2,7 @@ package dev.troupe.benchmarks;
 
 import dev.troupe.benchmarks.cluster.TwoProcesses;
 import dev.troupe.benchmarks.durable.DurableSuite;
+import dev.troupe.benchmarks.durable.StateSuite;
 import dev.troupe.benchmarks.features.Features;
 import dev.troupe.benchmarks.harness.Contest;
 import dev.troupe.benchmarks.harness.Row;
@@ -42,6 +43,7 @@ public final class Benchmarks implements Callable<Integer> {
             new Telemetry(),
             new DurableSuite.OnPostgres(),
             new DurableSuite.OnSqlite(),
+            new StateSuite(),
             new WorkflowSuite(),
             new TransactionSuite(),
             new DistantSuite(),

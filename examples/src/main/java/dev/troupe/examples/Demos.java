@@ -5,6 +5,7 @@ import dev.troupe.examples.cluster.ClusterDemo;
 import dev.troupe.examples.conversations.demo.ConversationsDemo;
 import dev.troupe.examples.logins.LoginDemo;
 import dev.troupe.examples.orders.demo.OrdersDemo;
+import dev.troupe.examples.twins.TwinsDemo;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,6 +24,7 @@ import picocli.CommandLine.ScopeType;
             ConversationsDemo.class,
             LoginDemo.class,
             OrdersDemo.class,
+            TwinsDemo.class,
         })
 public final class Demos {
     static final String DEFAULT = "orders";

@@ -27,7 +27,7 @@ abstract class PekkoEntities<T> implements Counted {
         String settings = """
                 pekko.loglevel = WARNING
                 pekko.persistence.snapshot-store.plugin = %s
-                pekko.actor.serialization-bindings { "%s" = jackson-cbor, "%s" = jackson-cbor, "%s" = jackson-cbor }
+                pekko.actor.serialization-bindings { "%s" = jackson-cbor, "%s" = jackson-cbor, "%s" = jackson-cbor, "%s" = jackson-cbor }
                 pekko.persistence.journal.plugin = jdbc-journal
                 jdbc-journal.slick {
                   profile = "slick.jdbc.PostgresProfile$"
@@ -35,6 +35,8 @@ abstract class PekkoEntities<T> implements Counted {
                 }
                 jdbc-snapshot-store.slick = ${jdbc-journal.slick}
                 jdbc-read-journal.slick = ${jdbc-journal.slick}
+                jdbc-durable-state-store.slick = ${jdbc-journal.slick}
+                pekko.persistence.state.plugin = jdbc-durable-state-store
                 jdbc-journal.bufferSize = 10000 # past its default of 1,000 waiting writes, entities are stopped
                 jdbc-read-journal.max-buffer-size = 10000 # its default of 500 is slower
                 pekko.projection.jdbc.dialect = postgres-dialect
@@ -44,6 +46,7 @@ abstract class PekkoEntities<T> implements Counted {
                         PekkoCounters.Added.class.getName(),
                         Cargo.class.getName(),
                         Holds.Loaded.class.getName(),
+                        PekkoTwins.Twin.class.getName(),
                         url);
         system =
                 ActorSystem.create(Behaviors.empty(), "bench", ConfigFactory.load(ConfigFactory.parseString(settings)));
