@@ -70,7 +70,6 @@ final class EntityHost implements HostedType {
     final BacklogScanner scanner;
     final FeedPruner feed;
     final IndexFiller indexes;
-    boolean outlined; // the sweeper only: whether the store has the outlines of its records
 
     private final Shared shared;
     private final DurableEntities<?> api;

@@ -8,13 +8,10 @@ import dev.troupe.durable.commit.Completion;
 import dev.troupe.durable.delivery.BacklogScanner;
 import dev.troupe.durable.intake.Intake;
 import dev.troupe.durable.memory.MemoryBudget;
-import dev.troupe.durable.recovery.RollbackCheck;
 import dev.troupe.durable.sql.Database;
 import dev.troupe.durable.sql.Purpose;
 import dev.troupe.durable.sql.Reads;
 import dev.troupe.durable.sql.TransientStoreException;
-import dev.troupe.durable.store.IndexStates;
-import dev.troupe.durable.store.MessageIds;
 import dev.troupe.durable.turn.NodeContext;
 import java.util.Collection;
 import java.util.function.BooleanSupplier;
@@ -22,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The thread that runs each type's {@link BacklogScanner}, and prunes the store. */
+/** The thread that runs each type's {@link BacklogScanner}, and starts the {@link Housekeeper}'s rounds. */
 final class Sweeper {
     private static final Logger log = LoggerFactory.getLogger(Sweeper.class);
     private static final long ROUND_MILLIS = 5000; // how long a lost wake-up can delay mail
@@ -32,7 +29,7 @@ final class Sweeper {
 
     private final NodeContext node;
     private final Database database;
-    private final Intake intake;
+    private final Housekeeper housekeeper;
     private final Collection<EntityHost> hosts;
     private final MemoryBudget budget;
     private final BooleanSupplier mayWork;
@@ -45,7 +42,8 @@ final class Sweeper {
 
     // The sweeper's thread only.
     private long lastRound;
-    private boolean idsExpired;
+    private int housekeptTypes; // a new type has its records stored without waiting for a round
+    private boolean housekeepingDue;
 
     /**
      * Creates a sweeper that has not started.
@@ -62,7 +60,7 @@ final class Sweeper {
             BooleanSupplier mayWork) {
         this.node = node;
         this.database = database;
-        this.intake = intake;
+        housekeeper = new Housekeeper(node, database, intake, hosts, mayWork);
         this.hosts = hosts;
         this.budget = budget;
         this.mayWork = mayWork;
@@ -97,6 +95,7 @@ final class Sweeper {
         wake();
         if (thread != null) {
             finished.await(node.mailContext(), graceNanos);
+            var _ = node.mailContext().await("the housekeeper", graceNanos, housekeeper::isIdle);
         }
     }
 
@@ -130,35 +129,23 @@ final class Sweeper {
                     scheduler.clock().checkPeriod(ROUND_MILLIS * 1_000_000, 8 * gap * 1_000_000) / 1_000_000,
                     LONGEST_ROUND_MILLIS);
             lastRound = now;
-            idsExpired = true;
+            housekeepingDue = true;
             budget.recover();
             for (EntityHost host : hosts) {
                 host.pending.rescan();
                 host.takeSnapshots(now);
                 host.indexes.check();
             }
-            var _ = intake.adoptDeparted();
-            node.committer().pruneReceipts();
-            IndexStates.forgetDeadHosts(database);
         }
-        if (idsExpired) {
-            idsExpired = false; // if pruning fails, on a full disk for example, the scans must go on
-            idsExpired = MessageIds.prune(database, node.lease().storeMillis());
+        int types = hosts.size();
+        if ((housekeepingDue || types != housekeptTypes) && housekeeper.startRound()) {
+            housekeepingDue = false;
+            housekeptTypes = types;
         }
-        BacklogScanner.Left most = idsExpired ? BacklogScanner.Left.MORE : BacklogScanner.Left.NOTHING;
+        BacklogScanner.Left most = BacklogScanner.Left.NOTHING;
         for (EntityHost host : hosts) {
             BacklogScanner.Left left = host.scanner.step(Reads.direct(database.reservedFor(Purpose.LOADS)), now);
-            if (left != BacklogScanner.Left.WAITING_FOR_ROOM
-                    && host.feed.step(database, node.committer().lastCommit(), now)) {
-                left = BacklogScanner.Left.MORE;
-            }
             most = left.compareTo(most) > 0 ? left : most;
-        }
-        for (EntityHost host : hosts) {
-            if (!host.outlined) {
-                RollbackCheck.record(database, host.type);
-                host.outlined = true;
-            }
         }
         return most;
     }
