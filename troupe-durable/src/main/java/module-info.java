@@ -34,11 +34,6 @@ module dev.troupe.durable {
             dev.troupe.inspector,
             dev.troupe.testkit,
             dev.troupe.workflow;
-    exports dev.troupe.durable.store to
-            dev.troupe.cluster,
-            dev.troupe.inspector,
-            dev.troupe.testkit,
-            dev.troupe.workflow;
 
     uses dev.troupe.durable.sql.ModuleTables;
 }

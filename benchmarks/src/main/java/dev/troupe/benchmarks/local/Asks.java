@@ -4,13 +4,14 @@ import dev.troupe.benchmarks.engine.Echo;
 import dev.troupe.benchmarks.engine.Engine;
 import dev.troupe.benchmarks.engine.Ref;
 import dev.troupe.benchmarks.harness.Workload;
-import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.stream.Stream;
 
-/** Blocking asks to one actor from outside the system. An operation is one ask. */
+/** Blocking asks from outside the system. An operation is one ask. */
 final class Asks {
     private Asks() {}
 
@@ -20,12 +21,14 @@ final class Asks {
     }
 
     static Workload fromVirtualThreads(Engine engine, int threads, int each) {
-        Ref<Echo> actor = Echo.spawn(engine);
+        List<Callable<Long>> askers = Stream.generate(() -> Echo.spawn(engine))
+                .limit(threads)
+                .<Callable<Long>>map(actor -> () -> ask(actor, each))
+                .toList();
         ExecutorService callers = Executors.newVirtualThreadPerTaskExecutor();
         Workload workload = () -> {
             long asks = 0;
-            for (Future<Long> caller :
-                    callers.invokeAll(Collections.<Callable<Long>>nCopies(threads, () -> ask(actor, each)))) {
+            for (Future<Long> caller : callers.invokeAll(askers)) {
                 asks += caller.get();
             }
             return asks;

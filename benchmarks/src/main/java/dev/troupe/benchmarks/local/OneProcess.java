@@ -27,23 +27,22 @@ public final class OneProcess implements Suite {
 
     /** The nine of the geometric mean. */
     public static final List<Messaging> WORKLOADS = List.of(
-            new Messaging("ping-pong", "Ping-pong, one pair", 3, 5, engine -> new Rings(engine, 1, 2, 500_000)),
-            new Messaging("ring", "Ring of 1,000, one token", 2.5, 4, engine -> new Rings(engine, 1, 1000, 500_000)),
-            new Messaging("pairs", "64 pairs", 1.5, 2, engine -> new Rings(engine, 64, 2, 25_000)),
+            new Messaging("ping-pong", "Ping-pong, one pair", 4, 6, engine -> new Rings(engine, 1, 2, 500_000)),
+            new Messaging("ring", "Ring of 1,000, one token", 4, 6, engine -> new Rings(engine, 1, 1000, 500_000)),
+            new Messaging("pairs", "64 pairs", 2, 4, engine -> new Rings(engine, 64, 2, 25_000)),
             new Messaging("stream", "Stream, actor to actor", 2, 4, engine -> Flows.stream(engine, 1_000_000)),
-            new Messaging(
-                    "fan-in", "Fan-in, 4 threads to one actor", 1.3, 2, engine -> Flows.fanIn(engine, 4, 250_000)),
-            new Messaging("fan-out", "Fan-out, one thread to 1,000", 1, 2, engine -> Flows.fanOut(engine, 1000, 1000)),
-            new Messaging("skynet", "Skynet: spawn, reply, stop", 3, 5, engine -> new Skynet(engine, 100_000), 2),
-            new Messaging("ask", "Ask, one platform thread", 5, 20, engine -> Asks.fromThisThread(engine, 2000)),
+            new Messaging("fan-in", "Fan-in, 4 threads to one actor", 2, 3, engine -> Flows.fanIn(engine, 4, 250_000)),
+            new Messaging("fan-out", "Fan-out, one thread to 1,000", 2, 3, engine -> Flows.fanOut(engine, 1000, 1000)),
+            new Messaging("skynet", "Skynet: spawn, reply, stop", 4, 8, engine -> new Skynet(engine, 100_000), 2),
+            new Messaging("ask", "Ask, one platform thread", 20, 100, engine -> Asks.fromThisThread(engine, 2000)),
             new Messaging(
                     "ask-virtual",
-                    "Ask, 256 virtual threads",
-                    1.5,
-                    3,
+                    "Ask, 256 virtual threads, each its own actor",
+                    2.5,
+                    4,
                     engine -> Asks.fromVirtualThreads(engine, 256, 500)));
 
-    private static final Row.Group MESSAGING = new Row.Group("messaging", times(2.5), times(4));
+    private static final Row.Group MESSAGING = new Row.Group("messaging", times(4), times(6));
 
     @Override
     public String name() {
@@ -93,7 +92,7 @@ public final class OneProcess implements Suite {
                                 "p99 of an ask while every core is busy",
                                 Unit.MILLISECONDS,
                                 BusyAsk::p99Millis)
-                        .targets(figure(15), figure(2)),
+                        .targets(figure(4), figure(2)),
                 Sides.DEFAULTS
                         .probe("idle-cpu", "CPU when idle, of one core", Unit.PERCENT, Idle::cpuPercent)
                         .targets(figure(0.5), NONE));

@@ -73,6 +73,20 @@ class InternalsTest {
     }
 
     @Test
+    void otherModulesUseOnlyTheDurableExtensionPackages() {
+        noClasses()
+                .that(PUBLISHED.and(not(resideInAPackage("dev.troupe.durable.."))))
+                .should()
+                .dependOnClassesThat(resideInAPackage("dev.troupe.durable..")
+                        .and(not(API.or(resideInAnyPackage(
+                                "dev.troupe.durable.spi..",
+                                "dev.troupe.durable.codec",
+                                "dev.troupe.durable.sql",
+                                "dev.troupe.durable.memory")))))
+                .check(CLASSES);
+    }
+
+    @Test
     void noModuleOpensTroupesOwnPrivateMembersByReflection() {
         noClasses()
                 .that(PUBLISHED)

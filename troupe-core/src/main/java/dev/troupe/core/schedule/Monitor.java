@@ -17,16 +17,28 @@ import org.jspecify.annotations.Nullable;
 final class Monitor implements Consumer<UntimedWait> {
     // I1: the monitor sleeps only while every place is free. It writes `sleeping` and then looks; whoever takes
     //     a place or lists an untimed wait does that first and then calls wake().
+
+    /** The delay before a blocked or long turn is noticed. A tick reads each place once: microseconds, even on 64 cores. */
     private static final long TICK_NANOS = 1_000_000;
+
+    /**
+     * Under a light load, a tick can hold the core that a woken worker needs. At 10,000 messages a second on two cores, that
+     * raised the p99 from 26 to 32 µs. A free place serves new work without the monitor, so it then ticks this slowly, as
+     * Go's does. It speeds up as soon as a worker keeps its place for a tick, the last place is taken, or a thread waits.
+     */
+    private static final long RELAXED_TICK_NANOS = 10_000_000;
+
+    private static final int CALM_TICKS = 20; // in a row in which no worker kept its place, before the monitor relaxes
     private static final long SLOW_TICK_NANOS = 20_000_000; // while only workers without a place have tasks
-    private static final long SLEEP_NANOS = 2_000_000_000;
-    private static final int IDLE_TICKS = 20;
-    private static final int LONG_TURN_TICKS = 2;
-    private static final int WORKERS_SURVEYED_PER_TICK = 32;
-    private static final int TICKS_TO_KEEP_CARRIERS = 500;
+    private static final long SLEEP_NANOS = 2_000_000_000; // an idle system only trims its threads
+    private static final int IDLE_TICKS =
+            20; // waking the monitor costs a sender a system call, so not every pause counts
+    private static final int LONG_TURN_TICKS = 2; // the least that proves a whole tick in one turn
+    private static final int WORKERS_SURVEYED_PER_TICK = 32; // bounds a tick's cost when thousands of workers block
+    private static final int TICKS_TO_KEEP_CARRIERS = 500; // starting a carrier costs far more than keeping an idle one
     private static final int TICKS_BETWEEN_TRIMS = 2000;
-    private static final int SPARES_KEPT_WHILE_BUSY = 1024;
-    private static final int MAX_LONG_TURNS = 256;
+    private static final int SPARES_KEPT_WHILE_BUSY = 1024; // about 1 MB of parked virtual threads
+    private static final int MAX_LONG_TURNS = 256; // the JDK's limit on carriers
 
     /** What the monitor has observed of one worker. Monitor thread only. */
     static final class Observation {
@@ -41,6 +53,7 @@ final class Monitor implements Consumer<UntimedWait> {
     private final Thread thread;
     private final Queue<UntimedWait> arrivals = new ConcurrentLinkedQueue<>();
     private volatile boolean sleeping;
+    private volatile boolean relaxed; // while it ticks slowly, under a light load
     private volatile boolean ended;
 
     // Monitor thread only.
@@ -52,6 +65,7 @@ final class Monitor implements Consumer<UntimedWait> {
     private int carriersClaimed;
     private long carriersNeededAt;
     private int idleTicks;
+    private int calmTicks;
     private int busyTicks;
     private int starvedTicks;
 
@@ -72,6 +86,19 @@ final class Monitor implements Consumer<UntimedWait> {
         }
     }
 
+    /** A worker has taken a place. If that was the last, new work depends on the monitor, which must then tick fast. */
+    void placeTaken() {
+        if (relaxed && !scheduler.hasFreePlace()) {
+            speedUp();
+        }
+        wake();
+    }
+
+    private void speedUp() {
+        relaxed = false;
+        LockSupport.unpark(thread);
+    }
+
     void close() {
         LockSupport.unpark(thread);
     }
@@ -79,6 +106,9 @@ final class Monitor implements Consumer<UntimedWait> {
     @Override
     public void accept(UntimedWait untimedWait) {
         arrivals.add(untimedWait);
+        if (relaxed) {
+            speedUp();
+        }
         wake();
         if (ended) {
             releaseArrivals();
@@ -95,7 +125,13 @@ final class Monitor implements Consumer<UntimedWait> {
 
     private void tick() {
         Thread.interrupted();
-        LockSupport.parkNanos(this, TICK_NANOS);
+        relaxed = calmTicks >= CALM_TICKS;
+        boolean slow = relaxed && scheduler.hasFreePlace() && arrivals.isEmpty();
+        LockSupport.parkNanos(this, slow ? RELAXED_TICK_NANOS : TICK_NANOS);
+        if (calmTicks >= CALM_TICKS && !relaxed) {
+            calmTicks = 0; // it was told to speed up, and must not be woken that way again and again
+        }
+        relaxed = false;
         sleeping = false;
         ticks++;
         watchUntimedWaits();
@@ -107,9 +143,11 @@ final class Monitor implements Consumer<UntimedWait> {
             trim(SPARES_KEPT_WHILE_BUSY);
         }
         scheduler.signalIfWork(); // in case a sender had no stack left to do so
+        calmTicks = longTurns > 0 || !untimedWaits.isEmpty() ? 0 : Math.min(calmTicks + 1, CALM_TICKS);
         idleTicks = isIdle() ? idleTicks + 1 : 0;
         if (idleTicks >= IDLE_TICKS) {
             idleTicks = 0;
+            calmTicks = 0;
             sleepWhileIdle();
         }
     }
@@ -177,6 +215,9 @@ final class Monitor implements Consumer<UntimedWait> {
 
     private void watch(Place place, Worker worker) {
         BlockingProfile blockingProfile = observe(worker);
+        if (worker.observation.running > 1 || (worker.observation.running == 0 && blockingProfile != null)) {
+            calmTicks = 0; // it has kept its place since the last tick, or blocks in it
+        }
         if (blockingProfile == null) {
             return;
         }

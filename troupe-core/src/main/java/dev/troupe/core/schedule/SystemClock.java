@@ -5,7 +5,7 @@ import dev.troupe.core.spi.thread.RuntimeLoop;
 import dev.troupe.core.spi.thread.Scheduler;
 import java.time.Instant;
 import java.util.PriorityQueue;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -19,10 +19,12 @@ final class SystemClock implements Clock {
     //     it. While alarms keep coming it wakes every INTAKE_NANOS, which bounds what cancelled ones can pile up.
     private static final long INTAKE_NANOS = 5_000_000;
     private static final long LONGEST_DELAY_NANOS = Long.MAX_VALUE / 2; // 146 years; keeps sums from overflowing
+    private static final int SLOTS_PER_STRIPE = 32; // 128 bytes, so that no two stacks share a cache line
     private static final int FIRST_PURGE = 1024;
 
     private final long origin = System.nanoTime();
-    private final AtomicReference<@Nullable Entry> intake = new AtomicReference<>();
+    private final Stripes stripes;
+    private final AtomicReferenceArray<@Nullable Entry> intake; // a stack for each stripe
     private final Thread thread;
     private volatile long wakeAt;
     private volatile boolean closed;
@@ -54,6 +56,8 @@ final class SystemClock implements Clock {
     }
 
     SystemClock(WorkerScheduler scheduler) {
+        stripes = scheduler.stripes();
+        intake = new AtomicReferenceArray<>(stripes.count() * SLOTS_PER_STRIPE);
         thread = scheduler.threads.platform("clock", true, () -> run(scheduler));
     }
 
@@ -75,13 +79,14 @@ final class SystemClock implements Clock {
     public Alarm schedule(long delayNanos, Runnable action) {
         long now = nanoTime();
         var entry = new Entry(now + Math.clamp(delayNanos, 0, LONGEST_DELAY_NANOS), action);
+        int slot = stripes.current() * SLOTS_PER_STRIPE;
         Entry top;
         do {
-            top = intake.get();
+            top = intake.get(slot);
             entry.below = top;
-        } while (!intake.compareAndSet(top, entry));
+        } while (!intake.compareAndSet(slot, top, entry));
         if (closed) {
-            abandon(intake.getAndSet(null));
+            abandon(intake.getAndSet(slot, null));
         } else if (wakeAt > Math.min(entry.due, now + 2 * INTAKE_NANOS)) {
             LockSupport.unpark(thread);
         }
@@ -90,7 +95,9 @@ final class SystemClock implements Clock {
 
     private void run(Scheduler scheduler) {
         RuntimeLoop.run(scheduler, "the clock", () -> !closed, this::tick);
-        abandon(intake.getAndSet(null));
+        for (int slot = 0; slot < intake.length(); slot += SLOTS_PER_STRIPE) {
+            abandon(intake.getAndSet(slot, null));
+        }
         sorted.forEach(SystemClock::abandon);
         sorted.clear();
     }
@@ -109,20 +116,28 @@ final class SystemClock implements Clock {
 
     /** Sorts in the new alarms that are still wanted, and returns whether there were any new ones. */
     private boolean sortIntake() {
-        Entry top = unsorted != null ? unsorted : intake.getAndSet(null);
-        unsorted = top;
-        for (Entry entry = top; entry != null; entry = unsorted) {
+        boolean any = sortUnsorted();
+        for (int slot = 0; slot < intake.length(); slot += SLOTS_PER_STRIPE) {
+            unsorted = intake.getAndSet(slot, null);
+            any |= sortUnsorted();
+        }
+        if (sorted.size() >= purgeAt) {
+            sorted.removeIf(entry -> entry.action == null);
+            purgeAt = Math.max(FIRST_PURGE, 2 * sorted.size());
+        }
+        return any;
+    }
+
+    private boolean sortUnsorted() {
+        boolean any = unsorted != null;
+        for (Entry entry = unsorted; entry != null; entry = unsorted) {
             if (entry.action != null) {
                 sorted.add(entry);
             }
             unsorted = entry.below;
             entry.below = null;
         }
-        if (sorted.size() >= purgeAt) {
-            sorted.removeIf(entry -> entry.action == null);
-            purgeAt = Math.max(FIRST_PURGE, 2 * sorted.size());
-        }
-        return top != null;
+        return any;
     }
 
     private void runDue() {

@@ -17,6 +17,11 @@ public interface TaskScheduler extends Scheduler, TaskExecutor {
     /** Ends the scheduler's threads. It interrupts those that are still at work, and waits for them this long. */
     void close(long graceNanos);
 
+    /** Returns how to split a queue that all threads add to. */
+    default Stripes stripes() {
+        return Stripes.ONE;
+    }
+
     @Override
     default void release() {}
 }

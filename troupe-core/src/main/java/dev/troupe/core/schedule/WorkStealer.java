@@ -11,11 +11,13 @@ import org.jspecify.annotations.Nullable;
  * a moment, and leaves it alone if its holder gets through it quickly. That worker's thread only.
  */
 final class WorkStealer {
-    private static final int MOST_TASKS = 256;
+    // The times compare a task with the cost of moving it, which is a property of two cores however many there are. A
+    // worker watches one queue at a time, and starts at a random one, so that stealers spread over the places.
+    private static final int MOST_TASKS = 256; // bounds one steal to some tens of microseconds
     private static final long BRIEF_TASK_NANOS = 500; // about what moving a task and its actor to another core costs
-    private static final long SLOW_TASK_NANOS = 3_000;
-    private static final long SHORT_WAIT_NANOS = 50_000;
-    private static final long SHORTEST_WATCH_NANOS = 4_000;
+    private static final long SLOW_TASK_NANOS = 3_000; // worth moving even between sockets
+    private static final long SHORT_WAIT_NANOS = 50_000; // the most that a task waits while a core is free
+    private static final long SHORTEST_WATCH_NANOS = 4_000; // longer than one slow task
     private static final long LONGEST_WATCH_NANOS = 32_000; // each look costs the holder a few cache misses
 
     private final Place[] places;

@@ -9,21 +9,39 @@ final class Worker extends TaskRunner {
     // I1: only this worker fills `slot`, and it replaces it only while it is empty.
     // I2: the slot is emptied before this worker waits or gives up its place.
     // I3: `searching` is true exactly while the scheduler counts this worker as a searcher.
+
+    // Each constant bounds one worker's own work, or compares it with the cost of a park, so none depends on the cores.
+
+    /** About 0.1 ms of the briefest turns. The monitor ends a task of slower ones at its next tick. */
     private static final int TURNS_PER_TASK = 4096;
+
+    /** Handing on the place costs a few microseconds, which this many short waits share. */
     private static final int TURNS_PER_BLOCKING_TASK = 16;
-    private static final int TURNS_PER_LONG_BLOCKING_TASK = 256; // waits of 200 µs: 7% more than with 16
+
+    /** Such a task holds no place, so nobody waits for its end. With waits of 200 µs this is 7% faster than 16. */
+    private static final int TURNS_PER_LONG_BLOCKING_TASK = 256;
+
+    /** Staying on one stripe keeps its cache line here; moving on keeps a busy one from starving the rest. */
+    private static final int POLLS_PER_INBOX = 64;
+
+    /** Two actors that wake each other keep the place's queue waiting for at most this many turns, or one tick. */
     private static final int SLOT_RUNS_IN_A_ROW = 256;
+
+    /** Reading the clock costs as much as a message, so one activation in 64 is timed. */
     private static final int SAMPLE_MASK = 63;
+
+    /** Far fewer messages than fill the young generation, so a slot is replaced before it can be promoted. */
     private static final int NEW_SLOT_MASK = 4095;
+
+    /** What waking another worker costs. A receiver that would wait longer for its sender's turn is better off queued. */
     private static final long WORK_AFTER_TELL_NANOS = 10_000;
+
+    /** No park is shorter, so a task that ends sooner has not blocked. */
     private static final long BLOCKING_NANOS = 20_000;
+
     private static final long LONG_BLOCKING_NANOS = 1_000_000;
-    private static final long RETURN_SPIN_NANOS = 50_000; // for a woken platform thread to come back with its next ask
-    private static final long CATCH_UP_NANOS = 20_000; // 50 µs measured no better
-    private static final int TASKS_THAT_MAKE_A_BURST = 32;
-    private static final long BURST_NANOS_PER_TASK = 2_000;
-    private static final long BATCH_WAIT_NANOS_PER_TASK = 500;
-    private static final long LONGEST_BATCH_WAIT_NANOS = 300_000; // 1 ms measured no better
+
+    /** Long enough for the carrier to take a waiting virtual thread, and 1% of the two ticks between such parks. */
     private static final long YIELD_NANOS = 20_000;
 
     final Thread thread;
@@ -39,6 +57,7 @@ final class Worker extends TaskRunner {
 
     private final WorkerScheduler scheduler;
     private final WorkStealer stealer;
+    private final WorkSpinner spinner;
     private final boolean rescuer;
     private volatile @Nullable Place grantedPlace;
     private volatile boolean retired;
@@ -51,11 +70,8 @@ final class Worker extends TaskRunner {
     private boolean ended;
     private boolean searching;
     private boolean inboxFirst;
-    private boolean wokeVirtual;
-    private boolean wokePlatform;
     private boolean eager;
-    private long burst; // tasks from the inbox since this worker last waited for a batch or parked
-    private long burstStart;
+    private int inboxPolls; // picks the stripe: it moves on from one that is empty, or has had its share
     private int slotRuns;
     private int activations;
     private long sampledAt;
@@ -64,6 +80,7 @@ final class Worker extends TaskRunner {
     Worker(WorkerScheduler scheduler, boolean rescuer) {
         this.scheduler = scheduler;
         this.rescuer = rescuer;
+        spinner = new WorkSpinner(scheduler);
         stealer = new WorkStealer(scheduler.places, scheduler::hasMail, System::nanoTime);
         thread = rescuer
                 ? scheduler.threads.platform("rescuer", true, this::runThread)
@@ -125,7 +142,7 @@ final class Worker extends TaskRunner {
         place = grantedPlace;
         grantedPlace = null;
         searching = true;
-        wokeVirtual = false;
+        spinner.wasWoken();
         return true;
     }
 
@@ -235,15 +252,20 @@ final class Worker extends TaskRunner {
     }
 
     private @Nullable Task pollInbox() {
-        Task task = scheduler.pollInbox();
-        if (task != null && burst++ == 0) {
-            burstStart = System.nanoTime();
+        TaskQueue[] inboxes = scheduler.inboxes;
+        Task task = inboxes[(inboxPolls / POLLS_PER_INBOX) & (inboxes.length - 1)].poll();
+        inboxPolls = (inboxPolls + (task == null ? POLLS_PER_INBOX : 1)) & Integer.MAX_VALUE;
+        if (task != null) {
+            spinner.tookFromInbox();
         }
         return task;
     }
 
     private @Nullable Task poll() {
         Task task = pollOwn();
+        for (int left = scheduler.inboxes.length - 1; task == null && left > 0; left--) {
+            task = pollInbox();
+        }
         if (task == null) {
             task = stealer.steal(place);
             if (task != null && !searching) {
@@ -255,7 +277,7 @@ final class Worker extends TaskRunner {
 
     /** Spins for a moment in case more work comes, unless a thread that this one woke needs the carrier. */
     private boolean search() {
-        if (wokeVirtual || !scheduler.maySpin()) {
+        if (!spinner.maySpin()) {
             return false;
         }
         if (!searching) {
@@ -264,48 +286,13 @@ final class Worker extends TaskRunner {
             }
             searching = true;
         }
-        if (burst >= TASKS_THAT_MAKE_A_BURST) {
-            awaitBatch();
-        }
-        long limit = wokePlatform ? RETURN_SPIN_NANOS : scheduler.spinBudget.nanos(scheduler.hasFreePlace());
-        wokePlatform = false;
-        long start = System.nanoTime();
-        for (long spun = 0; spun < limit; spun = System.nanoTime() - start) {
-            if (scheduler.hasWork()) {
-                scheduler.spinBudget.foundAfter(spun);
-                return true;
-            }
-            Thread.onSpinWait();
-        }
-        scheduler.spinBudget.gaveUpAfter(limit);
-        return false;
-    }
-
-    /** Lets an outside thread that sends fast, and waits for nothing, get ahead, so that each actor finds a batch. */
-    private void awaitBatch() {
-        boolean fast = System.nanoTime() - burstStart < burst * BURST_NANOS_PER_TASK;
-        if (scheduler.someoneWaits) {
-            scheduler.someoneWaits = false;
-        } else if (fast) {
-            spinFor(CATCH_UP_NANOS / 4);
-            if (scheduler.hasWork()) {
-                spinFor(Math.min(burst * BATCH_WAIT_NANOS_PER_TASK, LONGEST_BATCH_WAIT_NANOS));
-            }
-        }
-        burst = 0;
-    }
-
-    private void spinFor(long nanos) {
-        long start = System.nanoTime();
-        while (System.nanoTime() - start < nanos && !scheduler.someoneWaits) {
-            Thread.onSpinWait();
-        }
+        return spinner.awaitTask();
     }
 
     private void leavePlace() {
         slot.fill(null, null); // it is empty, but would keep the last sender from being collected
         stealer.forget();
-        burst = 0;
+        spinner.leftPlace();
         if (place != null) {
             scheduler.free(place, this);
             place = null;
@@ -391,17 +378,15 @@ final class Worker extends TaskRunner {
 
     @Override
     public void woke(Thread other) {
-        wokeVirtual |= other.isVirtual();
-        wokePlatform |= !other.isVirtual();
+        spinner.woke(other);
     }
 
     @Override
     public boolean awaitMoreMail() {
-        if (wokeVirtual || place == null || slot.task != null || !scheduler.maySpin() || scheduler.hasWork()) {
+        if (!spinner.maySpin() || place == null || slot.task != null || scheduler.hasWork()) {
             return false;
         }
-        scheduler.someoneWaits = false;
-        spinFor(CATCH_UP_NANOS);
+        spinner.awaitMoreMail();
         return true;
     }
 

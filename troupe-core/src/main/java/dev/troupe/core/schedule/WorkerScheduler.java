@@ -2,6 +2,7 @@ package dev.troupe.core.schedule;
 
 import dev.troupe.core.spi.thread.Clock;
 import dev.troupe.core.spi.thread.Liveness;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.Objects;
 import java.util.Set;
@@ -41,7 +42,11 @@ public final class WorkerScheduler implements TaskScheduler {
     volatile boolean someoneWaits;
 
     private final Liveness liveness = new Liveness();
-    private final TaskQueue inbox = new TaskQueue(); // tasks from threads that have no place
+    private final Stripes stripes = Stripes.forCores(places.length);
+
+    /** Tasks from threads that have no place, by stripe. */
+    final TaskQueue[] inboxes = new TaskQueue[stripes.count()];
+
     private final AtomicInteger freePlaces = new AtomicInteger(places.length);
     private final Deque<Worker> spares = new ConcurrentLinkedDeque<>();
     private final SystemClock clock;
@@ -52,6 +57,7 @@ public final class WorkerScheduler implements TaskScheduler {
         for (int i = 0; i < places.length; i++) {
             places[i] = new Place();
         }
+        Arrays.setAll(inboxes, _ -> new TaskQueue());
         MemoryReserve.restore();
         threads = new Threads(system);
         clock = new SystemClock(this);
@@ -62,7 +68,7 @@ public final class WorkerScheduler implements TaskScheduler {
 
     @Override
     public void activate(Task task) {
-        add(inbox, task);
+        add(inboxes[stripes.current()], task);
     }
 
     /** Queues a task. If this throws, it has not. */
@@ -93,7 +99,7 @@ public final class WorkerScheduler implements TaskScheduler {
             }
             if (worker != null && reservePlace()) {
                 worker.wakeWith(assignPlace(worker));
-                monitor.wake();
+                monitor.placeTaken();
                 return;
             }
             searching.decrementAndGet();
@@ -116,7 +122,7 @@ public final class WorkerScheduler implements TaskScheduler {
             return null;
         }
         Place place = assignPlace(worker);
-        monitor.wake();
+        monitor.placeTaken();
         return place;
     }
 
@@ -169,14 +175,14 @@ public final class WorkerScheduler implements TaskScheduler {
         }
     }
 
-    @Nullable
-    Task pollInbox() {
-        return inbox.poll();
-    }
-
     /** Returns whether a thread that has no place has queued a task. */
     boolean hasMail() {
-        return !inbox.isEmpty();
+        for (TaskQueue inbox : inboxes) {
+            if (!inbox.isEmpty()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     boolean hasWork() {
@@ -204,6 +210,11 @@ public final class WorkerScheduler implements TaskScheduler {
     /** Returns whether waiting by spinning can work at all. */
     boolean maySpin() {
         return places.length > 1;
+    }
+
+    @Override
+    public Stripes stripes() {
+        return stripes;
     }
 
     @Override

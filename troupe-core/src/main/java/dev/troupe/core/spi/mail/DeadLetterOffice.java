@@ -55,11 +55,13 @@ final class DeadLetterOffice implements DeadLetters {
                 }
                 observer.deadLetter(letter);
             }
-            synchronized (this) {
-                recent.add(entry);
-                if (forListeners) {
+            if (forListeners) {
+                synchronized (this) { // so that listeners get the letters in the order of recent()
+                    recent.add(entry);
                     listeners.forEach(listener -> listener.add(letter, entry.bytes));
                 }
+            } else {
+                recent.add(entry);
             }
         }
         logLimit.warn(() -> "Dead letter (" + reason + "): "

@@ -13,7 +13,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,15 +34,31 @@ final class Footprint {
     private static final int STACK_TRACE_BYTES = 1024;
     private static final int DEEPEST = 32;
 
-    /** A class's own fields that refer to objects, and whether it inherits or hides others. */
-    private record Layout(List<Field> references, boolean partial) {}
+    /** How to measure the objects of a class. The JDK's fields are out of reach, so its common classes have their own. */
+    private enum Shape {
+        LEAF,
+        TEXT,
+        ASK,
+        THROWABLE,
+        ARRAY,
+        COLLECTION,
+        MAP,
+        OTHER_JDK,
+        FIELDS
+    }
 
+    /** A class's shape, its fields that refer to objects, and whether it has others that cannot be read. */
+    private record Layout(Shape shape, List<Field> references, boolean partial) {}
+
+    /** Each class is analysed once, since a crash must cost little more than a message. */
     private static final ClassValue<Layout> LAYOUTS = new ClassValue<>() {
         @Override
         protected Layout computeValue(Class<?> type) {
+            Shape shape = shapeOf(type);
             var references = new ArrayList<Field>();
             boolean partial = false;
-            for (Class<?> c = type; c != null && c != Throwable.class; c = c.getSuperclass()) {
+            boolean readsFields = shape == Shape.FIELDS || shape == Shape.THROWABLE;
+            for (Class<?> c = type; readsFields && c != null && c != Throwable.class; c = c.getSuperclass()) {
                 for (Field field : c.getDeclaredFields()) {
                     if (!Modifier.isStatic(field.getModifiers())
                             && !field.getType().isPrimitive()) {
@@ -50,9 +66,37 @@ final class Footprint {
                     }
                 }
             }
-            return new Layout(List.copyOf(references), partial);
+            return new Layout(shape, List.copyOf(references), partial);
         }
     };
+
+    private static Shape shapeOf(Class<?> type) {
+        if (isAny(type, Enum.class, Class.class, Target.class)
+                || (type.getPackageName().equals("java.time") && !type.isArray())) {
+            return Shape.LEAF;
+        } else if (isAny(type, Ask.class)) {
+            return Shape.ASK;
+        } else if (isAny(type, Throwable.class)) {
+            return Shape.THROWABLE;
+        } else if (type.isArray()) {
+            return Shape.ARRAY;
+        } else if (type.getClassLoader() != null) {
+            return Shape.FIELDS;
+        } else if (isAny(type, CharSequence.class)) {
+            return Shape.TEXT;
+        } else if (isAny(type, Collection.class)) {
+            return Shape.COLLECTION;
+        } else if (isAny(type, Map.class)) {
+            return Shape.MAP;
+        }
+        return isAny(type, Optional.class, Buffer.class, BigInteger.class, BigDecimal.class)
+                ? Shape.OTHER_JDK
+                : Shape.FIELDS;
+    }
+
+    private static boolean isAny(Class<?> type, Class<?>... supertypes) {
+        return Stream.of(supertypes).anyMatch(supertype -> supertype.isAssignableFrom(type));
+    }
 
     private long bytes;
     private boolean partial;
@@ -77,34 +121,50 @@ final class Footprint {
             return;
         }
         bytes += depth > DEEPEST ? SMALL_BYTES : OBJECT_BYTES;
+        Layout layout = LAYOUTS.get(value.getClass());
+        switch (layout.shape()) {
+            case LEAF, FIELDS -> {}
+            case TEXT -> bytes += ((CharSequence) value).length();
+            case ASK -> addRequest((Ask<?>) value, depth);
+            case THROWABLE -> addThrowable((Throwable) value, depth);
+            case ARRAY -> addArray(value, depth);
+            case COLLECTION -> addAll((Collection<?>) value, depth);
+            case MAP -> {
+                addAll(((Map<?, ?>) value).keySet(), depth);
+                addAll(((Map<?, ?>) value).values(), depth);
+            }
+            case OTHER_JDK -> addOther(value, depth);
+        }
+        partial |= layout.partial();
+        for (int i = 0; i < layout.references().size(); i++) {
+            add(layout.references().get(i).get(value), depth + 1);
+        }
+    }
+
+    private void addThrowable(Throwable failure, int depth) throws IllegalAccessException {
+        String message = failure.getMessage();
+        bytes += STACK_TRACE_BYTES + (message == null ? 0 : message.length());
+        add(failure.getCause(), depth + 1);
+        for (Throwable suppressed : failure.getSuppressed()) {
+            add(suppressed, depth + 1);
+        }
+    }
+
+    private void addArray(Object array, int depth) throws IllegalAccessException {
+        if (array instanceof Object[] elements) {
+            addAll(Arrays.asList(elements), depth);
+        } else {
+            bytes += (array instanceof byte[] ? 1L : Long.BYTES) * Array.getLength(array);
+        }
+    }
+
+    private void addOther(Object value, int depth) throws IllegalAccessException {
         switch (value) {
-            case String text -> bytes += text.length();
-            case Integer _, Long _, Double _, Boolean _, UUID _, Enum<?> _, Class<?> _, Target<?> _ -> {}
-            case Ask<?> ask -> addRequest(ask, depth);
-            case Throwable failure -> {
-                bytes += STACK_TRACE_BYTES;
-                add(failure.getMessage(), depth + 1);
-                add(failure.getCause(), depth + 1);
-                addAll(Arrays.asList(failure.getSuppressed()), depth);
-                addFields(failure, depth);
-            }
-            case Object[] array -> addAll(Arrays.asList(array), depth);
-            case byte[] array -> bytes += array.length;
-            case Object array when array.getClass().isArray() -> bytes += (long) Long.BYTES * Array.getLength(array);
-            case Object own when own.getClass().getClassLoader() != null -> addFields(own, depth);
-            // The JDK's fields are out of reach, so its common classes are read through their methods.
-            case Collection<?> collection -> addAll(collection, depth);
-            case Map<?, ?> map -> {
-                addAll(map.keySet(), depth);
-                addAll(map.values(), depth);
-            }
             case Optional<?> optional -> add(optional.orElse(null), depth + 1);
-            case CharSequence text -> bytes += text.length();
             case Buffer buffer -> bytes += buffer.capacity();
             case BigInteger number -> bytes += number.bitLength() / Byte.SIZE;
             case BigDecimal number -> add(number.unscaledValue(), depth + 1);
-            case Object time when time.getClass().getPackageName().equals("java.time") -> {}
-            default -> addFields(value, depth);
+            default -> partial = true;
         }
     }
 
@@ -123,14 +183,6 @@ final class Footprint {
         bytes += (long) Integer.BYTES * elements.size();
         for (Iterator<?> all = elements.iterator(); bytes <= SMALL_BYTES && all.hasNext(); ) {
             add(all.next(), depth + 1);
-        }
-    }
-
-    private void addFields(Object value, int depth) throws IllegalAccessException {
-        Layout layout = LAYOUTS.get(value.getClass());
-        partial |= layout.partial();
-        for (Field field : layout.references()) {
-            add(field.get(value), depth + 1);
         }
     }
 }

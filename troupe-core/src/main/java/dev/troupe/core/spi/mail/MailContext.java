@@ -2,12 +2,14 @@ package dev.troupe.core.spi.mail;
 
 import dev.troupe.DeadLetters;
 import dev.troupe.core.annotation.Internal;
+import dev.troupe.core.schedule.Stripes;
 import dev.troupe.core.schedule.TaskScheduler;
 import dev.troupe.core.spi.log.LogLimit;
 import dev.troupe.core.spi.thread.Scheduler;
 import dev.troupe.core.spi.thread.WatchedCall;
 import dev.troupe.core.spi.trace.Trace;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +28,8 @@ public final class MailContext {
     private final DeadLetterOffice deadLetters;
     private final Map<Class<?>, Object> services = new ConcurrentHashMap<>();
     private final LogLimit observerLog;
-    private final Callbacks callbacks = new Callbacks(this);
+    private final Stripes stripes;
+    private final Callbacks[] callbacks;
     private final Set<WatchedCall> calls = ConcurrentHashMap.newKeySet();
     private volatile @Nullable Observer observer;
     private volatile boolean closing;
@@ -49,6 +52,9 @@ public final class MailContext {
     public MailContext(TaskScheduler scheduler, TimeLimits limits) {
         this.scheduler = scheduler;
         this.limits = limits;
+        stripes = scheduler.stripes();
+        callbacks = new Callbacks[stripes.count()];
+        Arrays.setAll(callbacks, _ -> new Callbacks(this));
         deadLetters = new DeadLetterOffice(this);
         observerLog = new LogLimit(LoggerFactory.getLogger(Observer.class), "failed observers", scheduler.timeouts());
     }
@@ -249,13 +255,15 @@ public final class MailContext {
 
     /** Completes a user's future, on a thread where its callbacks may block. */
     public void callBack(Runnable completion) {
-        callbacks.add(completion);
+        callbacks[stripes.current()].add(completion);
     }
 
     /** Starts another thread for the queued completions, since a simulation has killed the one that was on its way. */
     @Internal
     public void resumeCallbacks() {
-        fork(callbacks);
+        for (Callbacks stripe : callbacks) {
+            fork(stripe);
+        }
     }
 
     /** Starts the activations that senders could not start. It runs after such a crash, and now and then. */

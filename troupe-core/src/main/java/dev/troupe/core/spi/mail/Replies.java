@@ -64,10 +64,14 @@ final class Replies {
     private Replies() {}
 
     /** Returns the open asks in a message, leaving out the one that the message was built for. */
-    @SuppressWarnings("ReferenceEquality") // a marker
     static List<Ask<?>> in(Object message, @Nullable Ask<?> own) {
-        boolean none = message instanceof Record ? PLANS.get(message.getClass()) == NOTHING : !(message instanceof Ask);
-        return none ? List.of() : collect(message, false, own, List.of(), 0);
+        return areRuledOutIn(message) ? List.of() : collect(message, false, own, List.of(), 0);
+    }
+
+    /** Returns whether no message of this one's class carries a reply. */
+    @SuppressWarnings("ReferenceEquality") // a marker
+    static boolean areRuledOutIn(Object message) {
+        return message instanceof Record ? PLANS.get(message.getClass()) == NOTHING : !(message instanceof Ask);
     }
 
     private static List<Ask<?>> collect(

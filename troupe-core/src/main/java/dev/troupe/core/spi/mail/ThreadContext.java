@@ -28,6 +28,7 @@ public final class ThreadContext extends Padded implements TaskRunner.ThreadStat
     private static final long UNTIMED_PARK_NANOS = 10_000_000; // a wait may last this long on a busy machine
     private static final long FIRST_PAUSE_NANOS = 1_000_000;
     private static final long LONGEST_PAUSE_NANOS = 250_000_000;
+    private static final int MISSES_PER_REMEMBERED_CLASS = 64;
     private static final int TURNS_PER_FRAME = 4096;
 
     /** As the index of a type: the meter has not looked it up. */
@@ -53,6 +54,8 @@ public final class ThreadContext extends Padded implements TaskRunner.ThreadStat
     private @Nullable BackgroundWork backgroundWork;
     private @Nullable UntimedWait untimedWait;
     private @Nullable List<Runnable> deferred;
+    private @Nullable Class<?> classWithoutReplies;
+    private int classMisses;
     private boolean sendingAskHolder;
     private long handled;
     private long idleCount;
@@ -250,11 +253,25 @@ public final class ThreadContext extends Padded implements TaskRunner.ThreadStat
 
     Envelope wrap(Target<?> target, Object message) {
         if (backgroundWork == null || !backgroundWork.owner().equals(target)) {
-            return Envelope.of(message, traceIfAny(), actor());
+            return carriesNoReply(message)
+                    ? new Envelope(message, traceIfAny())
+                    : Envelope.of(message, traceIfAny(), actor());
         }
         var report = new BackgroundWork.Report(message, supplied, backgroundWork);
         report.takeOver(Replies.in(message, null), null);
         return report;
+    }
+
+    /** Remembers one class, since the look-up is a tenth of a tell. Seldom, since that store costs a fence. */
+    private boolean carriesNoReply(Object message) {
+        if (message.getClass() == classWithoutReplies) {
+            return true;
+        }
+        boolean none = Replies.areRuledOutIn(message);
+        if (none && (++classMisses & (MISSES_PER_REMEMBERED_CLASS - 1)) == 0) {
+            classWithoutReplies = message.getClass();
+        }
+        return none;
     }
 
     boolean sendAskHolder(Target<?> target, Envelope envelope, long maxWaitNanos) {
