@@ -6,6 +6,7 @@ import dev.troupe.core.spi.thread.Scheduler;
 import dev.troupe.durable.codec.References;
 import dev.troupe.durable.commit.Committer;
 import dev.troupe.durable.commit.Lease;
+import dev.troupe.durable.intake.Intake;
 import dev.troupe.durable.memory.MemoryBudget;
 import dev.troupe.durable.sql.Database;
 import java.util.function.BooleanSupplier;
@@ -25,6 +26,7 @@ public record ProjectionContext(
         Committer committer,
         References references,
         MemoryBudget budget,
+        Intake intake,
         BooleanSupplier started,
         BooleanSupplier closing,
         BooleanSupplier closed) {

@@ -125,6 +125,7 @@ public final class DurableRuntime extends Durable {
                 node.committer(),
                 references,
                 eviction.budget(),
+                intake,
                 this::isStarted,
                 this::isClosing,
                 closing::hasBegun));
