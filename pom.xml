@@ -28,6 +28,7 @@
     <module>troupe-telemetry</module>
     <module>troupe-spring-boot-starter</module>
     <module>testing/spring-app</module>
+    <module>testing/shaded-app</module>
     <module>testing/single-file</module>
     <module>examples</module>
     <module>benchmarks</module>

@@ -39,7 +39,7 @@
     <dependency>
       <groupId>tools.jackson.core</groupId>
       <artifactId>jackson-core</artifactId>
-      <version>3.3.0</version>
+      <version>3.1.8</version>
     </dependency>
     <dependency>
       <groupId>dev.troupe</groupId>

@@ -7,12 +7,14 @@ import dev.troupe.durable.DurableEntities;
 import dev.troupe.durable.EntityType;
 import dev.troupe.durable.Projection;
 import dev.troupe.durable.Projector;
+import dev.troupe.durable.SqlProjector;
 import dev.troupe.workflow.Workflow;
 import dev.troupe.workflow.Workflows;
 import java.lang.annotation.Annotation;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
+import javax.sql.DataSource;
 import org.springframework.beans.factory.aot.BeanRegistrationAotProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
@@ -88,7 +90,9 @@ final class DerivedBeans {
     }
 
     private void defineProjection(String name) {
-        Class<?> events = typeArgument(name, Projector.class, 0).toClass();
+        boolean sql = SqlProjector.class.isAssignableFrom(declaredType(name).toClass());
+        Class<?> events = typeArgument(name, sql ? SqlProjector.class : Projector.class, 0)
+                .toClass();
         define(name + "Projection", ResolvableType.forClass(Projection.class), () -> project(name, events));
     }
 
@@ -100,7 +104,16 @@ final class DerivedBeans {
                 .findFirst()
                 .orElseThrow(() -> new IllegalStateException("The bean " + name + " projects the entity type "
                         + declared.entityType() + ", but no EntityType bean has that name"));
-        var projector = (Projector<E>) beans.getBean(name);
+        Object bean = beans.getBean(name);
+        if (bean instanceof SqlProjector<?> sql) {
+            if (declared.inMemory()) {
+                throw new IllegalStateException("The bean " + name + " is an SqlProjector, so it cannot be inMemory");
+            }
+            return durable()
+                    .projectInTransaction(
+                            declared.name(), type, events, beans.getBean(DataSource.class), (SqlProjector<E>) sql);
+        }
+        var projector = (Projector<E>) bean;
         return declared.inMemory()
                 ? durable().projectInMemory(declared.name(), type, events, projector)
                 : durable().projectOnDisk(declared.name(), type, events, projector);

@@ -83,6 +83,15 @@ final class DurableConfiguration {
         };
     }
 
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(name = {"dev.troupe.durable.Durable", "org.springframework.jdbc.datasource.ConnectionHolder"})
+    static final class Transactions {
+        @Bean
+        static SpringTransactions troupeTransactions() {
+            return new SpringTransactions();
+        }
+    }
+
     @Bean
     @Order(1)
     static DeferredRecovery troupeDeferredRecovery() {

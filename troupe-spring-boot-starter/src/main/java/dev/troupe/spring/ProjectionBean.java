@@ -8,7 +8,7 @@ import java.lang.annotation.Target;
 import org.springframework.stereotype.Component;
 
 /**
- * Runs a {@code Projector<E>} bean as a projection, and makes a {@code Projection} bean to
+ * Runs a {@code Projector<E>} or {@code SqlProjector<E>} bean as a projection, and makes a {@code Projection} bean to
  * inject. That bean's name is this bean's name with {@code Projection} appended. Put the annotation on a class, which
  * becomes a component, or on a {@code @Bean} method.
  *
@@ -25,7 +25,8 @@ import org.springframework.stereotype.Component;
  * }
  * }
  *
- * <p>It runs as {@code Durable.projectOnDisk} does, or as {@code projectInMemory}.
+ * <p>An {@code SqlProjector} runs as {@code Durable.projectInTransaction} does, on the application's primary {@code
+ * DataSource}. A {@code Projector} runs as {@code projectOnDisk} does, or as {@code projectInMemory}.
  */
 @Documented
 @Component

@@ -1,0 +1,2 @@
+CREATE TABLE member (name text PRIMARY KEY);
+CREATE TABLE activation (name text NOT NULL);
