@@ -13,6 +13,7 @@ module dev.troupe {
             dev.troupe.cluster,
             dev.troupe.durable,
             dev.troupe.inspector,
+            dev.troupe.spring,
             dev.troupe.telemetry,
             dev.troupe.testkit,
             dev.troupe.workflow;

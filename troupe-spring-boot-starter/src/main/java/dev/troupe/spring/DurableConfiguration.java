@@ -1,10 +1,16 @@
 package dev.troupe.spring;
 
 import dev.troupe.ActorSystem;
+import dev.troupe.core.spi.StoreGauge;
+import dev.troupe.core.spi.StoreGauges;
+import dev.troupe.core.spi.SystemRuntime;
 import dev.troupe.durable.Durable;
 import dev.troupe.durable.EntityType;
 import dev.troupe.durable.Store;
 import java.time.Duration;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
@@ -100,11 +106,31 @@ final class DurableConfiguration {
 
     @Bean
     @ConditionalOnBean(Durable.class)
-    HealthPart troupeStoreHealth(Durable durable) {
+    HealthPart troupeStoreHealth(Durable durable, ActorSystem system) {
+        StoreGauges gauges = StoreGauges.of(SystemRuntime.of(system));
         return details -> {
             boolean ready = durable.isReady();
             details.accept("store", ready ? "ready" : "unavailable");
+            details.accept("stuckRuns", aboveZero(gauges, id -> id.state().equals("stuck")));
+            details.accept(
+                    "stalledProjections", aboveZero(gauges, id -> id.kind() == StoreGauge.Kind.PROJECTION_STALLED));
             return ready;
         };
+    }
+
+    /** Returns the last readings by name, and has new ones taken in the background. */
+    private static Map<String, Object> aboveZero(StoreGauges gauges, Predicate<StoreGauge.Id> wanted) {
+        var found = new TreeMap<String, Object>();
+        for (StoreGauge gauge : gauges.all()) {
+            if (wanted.test(gauge.id())) {
+                StoreGauge.Reading reading = gauge.read();
+                if (reading.age() == null || reading.failure() != null) {
+                    found.put(gauge.id().name(), "unknown");
+                } else if (reading.value() > 0) {
+                    found.put(gauge.id().name(), (long) reading.value());
+                }
+            }
+        }
+        return found;
     }
 }

@@ -1,9 +1,9 @@
 package dev.troupe.telemetry;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
 import dev.troupe.ActorSystem;
 import dev.troupe.DeadLetter;
+import dev.troupe.core.spi.StoreGauge;
+import dev.troupe.core.spi.StoreGauges;
 import dev.troupe.core.spi.SystemRuntime;
 import dev.troupe.core.spi.mail.Envelope;
 import dev.troupe.core.spi.mail.LocalActor;
@@ -13,7 +13,6 @@ import dev.troupe.core.spi.metrics.MeterEvent;
 import dev.troupe.core.spi.trace.Trace;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.Timer;
 import java.util.EnumMap;
 import java.util.Locale;
 import java.util.Map;
@@ -31,11 +30,9 @@ import java.util.concurrent.ConcurrentHashMap;
  * }
  */
 public final class ActorMetrics implements AutoCloseable {
-    private static final int HEAVIEST_SAMPLE = 64; // bounds the cost, whatever the rate of messages
-
     private record TypeMeters(
-            Timer waits,
-            Timer turns,
+            WeightedTimer waits,
+            WeightedTimer turns,
             Counter failures,
             Counter restarts,
             Map<DeadLetter.Reason, Counter> deadLetters) {}
@@ -44,6 +41,7 @@ public final class ActorMetrics implements AutoCloseable {
     private final SystemMeters meters;
     private final BacklogCache backlogs;
     private final EventMeters events;
+    private final Runnable stopListening;
     private final Meter.Listener recorder = new Recorder();
     private final Map<ActorType, TypeMeters> byType = new ConcurrentHashMap<>();
 
@@ -52,6 +50,18 @@ public final class ActorMetrics implements AutoCloseable {
         meters = new SystemMeters(registry, systemRuntime.name());
         backlogs = new BacklogCache(systemRuntime);
         events = new EventMeters(meters);
+        meters.gauge(
+                "troupe.liveness.problems",
+                "Faults of the runtime that only a restart cures",
+                () -> systemRuntime.system().livenessProblems().size());
+        StoreGauges gauges = StoreGauges.of(systemRuntime);
+        var stored = new StoreMeters(meters, gauges);
+        stopListening = gauges.listen(id -> {
+            stored.register(id);
+            if (id.kind() == StoreGauge.Kind.OPEN_RUNS) {
+                events.workflowRegistered(id.name());
+            }
+        });
     }
 
     /**
@@ -72,6 +82,7 @@ public final class ActorMetrics implements AutoCloseable {
     /** Stops measuring, and removes the meters from the registry. */
     @Override
     public void close() {
+        stopListening.run();
         meter.remove(recorder);
         meters.close();
     }
@@ -117,9 +128,13 @@ public final class ActorMetrics implements AutoCloseable {
             byType.put(
                     type,
                     new TypeMeters(
-                            meters.timer(
-                                    "troupe.mailbox.wait", "Time from entering the mailbox to the turn, sampled", tag),
-                            meters.timer("troupe.turn.duration", "Time in the handler, sampled", tag),
+                            new WeightedTimer(
+                                    meters,
+                                    "troupe.mailbox.wait",
+                                    "Time from entering the mailbox to the turn, sampled",
+                                    type.name()),
+                            new WeightedTimer(
+                                    meters, "troupe.turn.duration", "Time in the handler, sampled", type.name()),
                             meters.counter("troupe.actor.failures", "Crashes", tag),
                             meters.counter("troupe.actor.restarts", "Restarts after a crash", tag),
                             deadLetters));
@@ -131,21 +146,12 @@ public final class ActorMetrics implements AutoCloseable {
 
         @Override
         public void waited(ActorType type, Envelope envelope, long nanos, int weight) {
-            record(of(type).waits(), nanos, weight);
+            of(type).waits().record(nanos, weight);
         }
 
         @Override
         public void ran(ActorType type, Envelope envelope, long nanos, int weight) {
-            record(of(type).turns(), nanos, weight);
-        }
-
-        /**
-         * A timer takes no weight. Without one, its count would fall short and quiet times would skew its quantiles.
-         */
-        private static void record(Timer timer, long nanos, int weight) {
-            for (int i = Math.min(weight, HEAVIEST_SAMPLE); i > 0; i--) {
-                timer.record(nanos, NANOSECONDS);
-            }
+            of(type).turns().record(nanos, weight);
         }
 
         @Override

@@ -54,6 +54,11 @@ final class EventMeters {
         }
     }
 
+    /** Starts a workflow's counters at 0. One that first appeared at 1 would show no increase. */
+    synchronized void workflowRegistered(String workflow) {
+        var _ = bounded(runs, workflow, this::outcomes);
+    }
+
     private Commits commits() {
         if (commits == null) {
             commits = new Commits(
@@ -64,7 +69,6 @@ final class EventMeters {
         return commits;
     }
 
-    /** All outcomes at once, so that the first failure of a workflow that has been completing shows as an increase. */
     private Map<String, Counter> outcomes(String workflow) {
         return Stream.of("completed", "failed", "cancelled", "stuck")
                 .collect(Collectors.toMap(

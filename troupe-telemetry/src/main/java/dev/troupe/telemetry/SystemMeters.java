@@ -3,6 +3,7 @@ package dev.troupe.telemetry;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.DistributionSummary;
 import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.FunctionTimer;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -15,18 +16,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.function.DoubleSupplier;
+import java.util.function.LongSupplier;
 import java.util.stream.LongStream;
 
 /** Registers one system's meters, and remembers them in order to remove them. Any thread may call it. */
 final class SystemMeters {
     /** From 10 µs to 10 s. Micrometer's own histogram has five times as many buckets, and none below a millisecond. */
-    private static final Duration[] BUCKETS = LongStream.iterate(10_000, nanos -> nanos * 10)
+    static final List<Duration> BUCKETS = LongStream.iterate(10_000, nanos -> nanos * 10)
             .limit(7)
             .flatMap(nanos -> LongStream.of(nanos, 3 * nanos))
             .limit(13)
             .mapToObj(Duration::ofNanos)
-            .toArray(Duration[]::new);
+            .toList();
 
     /** Systems with the same name share meter ids. Only the system that last registered a meter may remove it. */
     private static final Map<MeterRegistry, Map<Meter.Id, Object>> OWNERS =
@@ -69,10 +72,30 @@ final class SystemMeters {
                 .register(registry));
     }
 
+    void seconds(String name, String description, DoubleSupplier value, String... tags) {
+        remember(Gauge.builder(name, replaceFunction(name, tags, value), DoubleSupplier::getAsDouble)
+                .description(description)
+                .baseUnit("seconds")
+                .tags(system.and(tags))
+                .register(registry));
+    }
+
+    void timer(String name, String description, LongSupplier count, DoubleSupplier totalNanos, String... tags) {
+        remember(FunctionTimer.builder(
+                        name,
+                        replaceFunction(name, tags, totalNanos),
+                        _ -> count.getAsLong(),
+                        DoubleSupplier::getAsDouble,
+                        TimeUnit.NANOSECONDS)
+                .description(description)
+                .tags(system.and(tags))
+                .register(registry));
+    }
+
     Timer timer(String name, String description, String... tags) {
         return remember(Timer.builder(name)
                 .description(description)
-                .serviceLevelObjectives(BUCKETS)
+                .serviceLevelObjectives(BUCKETS.toArray(Duration[]::new))
                 .tags(system.and(tags))
                 .register(registry));
     }

@@ -6,12 +6,16 @@ import dev.troupe.durable.DurableActor;
 import dev.troupe.durable.DurableContext;
 import dev.troupe.durable.EntityType;
 import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
 
 /** A durable actor that sends, sets a timer, crashes and answers. */
 final class Account implements DurableActor<Account.Command, Long, Long> {
     static final EntityType<Command> TYPE = EntityType.of(
                     "accounts", Command.class, Long.class, Long.class, Account::new)
             .retry(2, Backoff.none());
+
+    /** What {@link Hold} waits for. */
+    static volatile CountDownLatch held = new CountDownLatch(0);
 
     sealed interface Command {}
 
@@ -22,6 +26,8 @@ final class Account implements DurableActor<Account.Command, Long, Long> {
     record Remind() implements Command {}
 
     record Poison() implements Command {}
+
+    record Hold() implements Command {}
 
     record Deposit(Reply<Long> balance) implements Command {}
 
@@ -36,11 +42,12 @@ final class Account implements DurableActor<Account.Command, Long, Long> {
     }
 
     @Override
-    public void receive(DurableContext<Command, Long, Long> ctx, Command command) {
+    public void receive(DurableContext<Command, Long, Long> ctx, Command command) throws InterruptedException {
         switch (command) {
             case Transfer(String to) -> ctx.entity(TYPE, to).tell(new Credit());
             case Credit() -> ctx.after("remind", Duration.ofMillis(1), new Remind());
             case Remind() -> ctx.emit(1L);
+            case Hold() -> held.await();
             case Poison() -> throw new IllegalStateException("a planned crash");
             case Deposit(Reply<Long> balance) -> {
                 ctx.emit(1L);

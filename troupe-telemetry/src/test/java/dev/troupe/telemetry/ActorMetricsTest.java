@@ -70,6 +70,20 @@ class ActorMetricsTest extends Observed {
     }
 
     @Test
+    void aSampleOfAFloodCountsInFullInTheCountTheSumAndTheBuckets() {
+        var timer = new WeightedTimer(new SystemMeters(scrape.registry, "flood"), "turn", "Turns", "a");
+
+        timer.record(2_000, 250_000);
+        timer.record(50_000_000, 1);
+
+        assertThat(scrape.sum("turn_seconds_count")).isEqualTo(250_001);
+        assertThat(scrape.sum("turn_seconds_sum")).isEqualTo(0.55);
+        assertThat(scrape.sum("turn_histogram", "le=1.0E-5")).isEqualTo(250_000);
+        assertThat(scrape.sum("turn_histogram", "le=0.1")).isEqualTo(250_001);
+        assertThat(scrape.sum("turn_histogram", "le=+Inf")).isEqualTo(250_001);
+    }
+
+    @Test
     void crashesRestartsAndDeadLettersAreCountedByTypeAndReason() {
         Pid<Job> worker = system.spawn(Worker::new);
         in(worker, _ -> "started");
@@ -121,7 +135,7 @@ class ActorMetricsTest extends Observed {
         system.close();
         assertThat(scrape.sum("troupe_turn_duration_seconds_sum", WORKER)).isGreaterThan(heldSeconds);
         assertThat(scrape.sum("troupe_mailbox_wait_seconds_sum", WORKER)).isGreaterThan(heldSeconds);
-        assertThat(scrape.lines("troupe_turn_duration_seconds_bucket", WORKER)).hasSize(14);
+        assertThat(scrape.lines("troupe_turn_duration_histogram", WORKER)).hasSize(14);
         eventually(
                 () -> assertThat(scrape.sum("troupe_mailbox_backlog", WORKER)).isZero());
     }

@@ -12,6 +12,7 @@ import io.opentelemetry.api.trace.TraceState;
 import io.opentelemetry.sdk.trace.samplers.Sampler;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class ClusterTest extends Observed {
@@ -23,6 +24,27 @@ class ClusterTest extends Observed {
         ActorTracing.attach(node, recorded.sdk);
         return Cluster.join(
                 node, Store.postgres(database.url()), new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+    }
+
+    @Test
+    void storedGaugesAreRightWhenSummedOverNodes() {
+        try (var database = TestPostgres.schema();
+                var other = ActorSystem.create("other");
+                Cluster here = join(system, database);
+                Cluster there = join(other, database)) {
+            var accounts = here.durable().entities(Account.TYPE);
+            there.durable().entities(Account.TYPE);
+            assertThat(scrape.lines("troupe_stored_dead_letters")).hasSize(2).allMatch(line -> line.endsWith(" 0.0"));
+
+            IntStream.range(0, 5).forEach(n -> accounts.get("a-" + n).tell(new Account.Poison()));
+            eventually(
+                    () -> assertThat(scrape.sum("troupe_stored_dead_letters")).isEqualTo(5));
+
+            there.close();
+            eventually(() -> assertThat(scrape.sum("troupe_stored_dead_letters", "system=shop"))
+                    .isEqualTo(5));
+            assertThat(scrape.sum("troupe_stored_dead_letters", "system=other")).isZero();
+        }
     }
 
     /** G9, C1 */

@@ -2,6 +2,7 @@ package dev.troupe.signup;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 import static org.springframework.transaction.TransactionDefinition.PROPAGATION_NESTED;
 import static org.springframework.transaction.TransactionDefinition.PROPAGATION_NOT_SUPPORTED;
 import static org.springframework.transaction.TransactionDefinition.PROPAGATION_REQUIRED;
@@ -9,11 +10,13 @@ import static org.springframework.transaction.TransactionDefinition.PROPAGATION_
 
 import dev.troupe.durable.Durable;
 import dev.troupe.durable.DurableEntities;
+import dev.troupe.durable.EntityType;
 import dev.troupe.durable.Projection;
 import dev.troupe.fixtures.TestPostgres;
 import dev.troupe.workflow.Workflows;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
 import java.util.NoSuchElementException;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterAll;
@@ -24,6 +27,8 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.boot.health.contributor.Status;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Primary;
@@ -228,6 +233,25 @@ class TransactionsTest {
         accounts.get("referrer").<Boolean>ask(done -> new Signups.Refer("referred", done));
 
         assertThat(activations("referred")).isOne();
+    }
+
+    @Test
+    void healthNamesAStuckRunAndAStalledProjectionAndStaysUp() {
+        var health = context.getBean("troupeHealthIndicator", HealthIndicator.class);
+        Durable durable = context.getBean(Durable.class);
+        Workflows.register(durable, "buggy", String.class, String.class, (_, text) -> text.substring(-1))
+                .start("1", "");
+        activate("stalling");
+
+        try (var _ = durable.projectInMemory("failing", context.getBean(EntityType.class), Object.class, _ -> {
+            throw new IllegalStateException("a planned stall");
+        })) {
+            await().atMost(PATIENCE)
+                    .untilAsserted(() -> assertThat(health.health().getDetails())
+                            .containsEntry("stuckRuns", Map.of("buggy", 1L))
+                            .containsEntry("stalledProjections", Map.of("failing", 1L)));
+            assertThat(health.health().getStatus()).isEqualTo(Status.UP);
+        }
     }
 
     @Test
