@@ -1,6 +1,6 @@
 import org.jspecify.annotations.NullMarked;
 
-/** A live, read-only web page that shows a running actor system. Start at {@code Inspector}. */
+/** A live web page that shows a running actor system. Start at {@code Inspector}. */
 @NullMarked
 module dev.troupe.inspector {
     requires transitive dev.troupe;

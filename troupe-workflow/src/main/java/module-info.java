@@ -2,11 +2,14 @@ import org.jspecify.annotations.NullMarked;
 
 /** Plain methods whose steps survive a crash, and are undone when the run fails. Start at {@code Workflows}. */
 @NullMarked
+@SuppressWarnings("module") // the inspector is built after this module
 module dev.troupe.workflow {
     requires transitive dev.troupe.durable;
     requires org.slf4j;
 
     exports dev.troupe.workflow;
+    exports dev.troupe.workflow.spi to
+            dev.troupe.inspector;
 
     opens dev.troupe.workflow to
             dev.troupe.durable;

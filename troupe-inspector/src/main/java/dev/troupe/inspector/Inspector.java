@@ -4,6 +4,7 @@ import dev.troupe.ActorSystem;
 import dev.troupe.core.spi.SystemExtension;
 import dev.troupe.core.spi.SystemRuntime;
 import dev.troupe.core.spi.log.Paths;
+import dev.troupe.inspector.action.Actions;
 import dev.troupe.inspector.view.Views;
 import dev.troupe.inspector.watch.SystemWatcher;
 import dev.troupe.inspector.web.AccessPolicy;
@@ -20,7 +21,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Serves a live web page that shows an actor system. The page can change nothing, and while none is open, messages cost
+ * Serves a live web page that shows an actor system. The page can change nothing unless it has an {@linkplain Builder#actionToken action token}.
+ * While no page is open, messages cost
  * what they cost without an inspector. It closes with its system.
  *
  * {@snippet :
@@ -57,7 +59,8 @@ public final class Inspector implements AutoCloseable {
     private Inspector(SystemRuntime systemRuntime, InetSocketAddress address, AccessPolicy access, boolean contents) {
         this.systemRuntime = systemRuntime;
         watch = new SystemWatcher(systemRuntime, contents);
-        server = new InspectorServer(address, access, new Views(watch));
+        var views = new Views(watch, access.hasActions());
+        server = new InspectorServer(address, access, views, new Actions(systemRuntime, views));
     }
 
     /** Starts an inspector on the loopback address, at {@link #DEFAULT_PORT}. See {@link Builder#start}. */
@@ -103,6 +106,7 @@ public final class Inspector implements AutoCloseable {
         private final Set<String> hosts = new HashSet<>();
         private InetSocketAddress address = loopback(DEFAULT_PORT);
         private @Nullable String token;
+        private @Nullable String actionToken;
         private boolean contents;
 
         private Builder(SystemRuntime systemRuntime) {
@@ -128,12 +132,28 @@ public final class Inspector implements AutoCloseable {
          * @throws IllegalArgumentException unless it is 16 to 1,024 visible ASCII characters
          */
         public Builder token(String secret) {
-            if (!Objects.requireNonNull(secret, "The token is null").matches("[!-~]{16,1024}")) {
-                throw new IllegalArgumentException(
-                        "The inspector's token must be 16 to 1,024 visible ASCII characters, with no space");
-            }
-            token = secret;
+            token = checked(secret, "token");
             return this;
+        }
+
+        /**
+         * Switches on the actions, such as retrying a run or redelivering a dead letter, for those who give this secret. It
+         * is needed on loopback too, must differ from the {@link #token}, and also lets its holder read.
+         *
+         * @throws IllegalArgumentException unless it is 16 to 1,024 visible ASCII characters
+         */
+        public Builder actionToken(String secret) {
+            actionToken = checked(secret, "action token");
+            return this;
+        }
+
+        private static String checked(String secret, String name) {
+            if (!Objects.requireNonNull(secret, () -> "The " + name + " is null")
+                    .matches("[!-~]{16,1024}")) {
+                throw new IllegalArgumentException(
+                        "The inspector's " + name + " must be 16 to 1,024 visible ASCII characters, with no space");
+            }
+            return secret;
         }
 
         /**
@@ -169,7 +189,10 @@ public final class Inspector implements AutoCloseable {
          */
         public Inspector start() {
             var inspector = new Inspector(
-                    systemRuntime, address, new AccessPolicy(address.getAddress(), token, hosts), contents);
+                    systemRuntime,
+                    address,
+                    new AccessPolicy(address.getAddress(), token, actionToken, hosts),
+                    contents);
             inspector.watch.open();
             try {
                 systemRuntime.attach(inspector.attachment);

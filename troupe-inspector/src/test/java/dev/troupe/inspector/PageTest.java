@@ -16,6 +16,7 @@ import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 
 class PageTest extends WithPage {
@@ -132,7 +133,7 @@ class PageTest extends WithPage {
         card("Latest of this kind").locator("a.error").last().click();
         noisy.tell(new Fail(new Unprintable())); // pushes out the chosen crash
         assertThat(page.locator(".picks [aria-current] .pill")).hasText("1,201");
-        assertThat(page.locator(".stack")).containsText("cannot be printed");
+        assertThat(card("Stack trace")).containsText("no longer kept");
 
         page.locator(".picks a", has("IllegalStateException")).click();
         assertThat(page.locator(".stack")).containsText("java.lang.IllegalStateException: " + MARKUP);
@@ -194,6 +195,35 @@ class PageTest extends WithPage {
     }
 
     @Test
+    void aCrashKeepsTheTurnsThatWaitedForItThoughNoPageWasOpen() {
+        Pid<Job> stock = clerk("stock");
+        Pid<Job> cart = clerk("cart");
+        system.traced(
+                TRACE, () -> cart.tell(_ -> stock.call(_ -> new Fail(new IllegalStateException(MARKUP.repeat(9))))));
+        cart.call(Ping::new);
+
+        open("search?q=" + TRACE.substring(0, 8));
+
+        assertThat(card("Trace").locator("a.path")).containsText(new String[] {"/user/cart", "/user/stock"});
+        assertThat(card("Trace")).containsText("may be partial");
+    }
+
+    @Test
+    void anActorWithShortSlowTurnsShowsItsOwnLineAndNotTheLibrarys() {
+        Pid<Job> slow = clerk("slow");
+        IntStream.range(0, 1000)
+                .forEach(_ -> slow.tell(_ -> Awaitility.await()
+                        .pollInSameThread()
+                        .pollDelay(Duration.ofMillis(testOver.getCount() * 50))
+                        .until(() -> true)));
+
+        open("actors?actor=/user/slow");
+
+        assertThat(card("Actor").locator(".stack")).containsText("org.awaitility");
+        assertThat(card("Actor").locator("dl")).containsText(Pattern.compile("Mostly at.*PageTest.java"));
+    }
+
+    @Test
     void aMillionActorsAreCountedBrowsedAndSearched() {
         Entities<Job> users = system.entities("users", _ -> Props.of(Clerk::new));
         IntStream.range(0, 1_000_000).forEach(n -> users.get("u" + n).tell(new Note("")));
@@ -208,7 +238,7 @@ class PageTest extends WithPage {
         search("U12345");
         assertThat(card("Actors").locator("tbody tr")).hasCount(11);
         search("/user/users/u7");
-        assertThat(card("Actors")).containsText("the first 50");
+        assertThat(card("Actors")).containsText("50 of at least 10,000");
         card("Actors").locator("a.path").first().click();
         assertThat(page.locator(".tree [aria-current] .name")).hasText("u7");
     }
@@ -221,7 +251,11 @@ class PageTest extends WithPage {
         page.getByLabel("Token").fill("not-the-right-token");
         page.keyboard().press("Enter");
         assertThat(page.locator("main")).containsText("That token is wrong");
-        page.getByLabel("Token").fill(TOKEN);
+        assertThat(page.getByLabel("Token")).isFocused();
+        page.keyboard().insertText("correct+horse…");
+        page.keyboard().press("Enter");
+        assertThat(page.locator("main")).containsText("cut short");
+        page.getByLabel("Token").fill(TOKEN + " ");
         page.keyboard().press("Enter");
         assertThat(page.locator("h1")).hasText("shop");
 
@@ -240,6 +274,8 @@ class PageTest extends WithPage {
         system.close();
         page.locator("#live").click();
         assertThat(page.locator("#trouble")).containsText("does not answer");
+        page.locator("#live").click();
+        assertThat(page.locator("#live")).hasText("Offline");
 
         try (var next = ActorSystem.create("next")) {
             Inspector.start(next, inspector.uri().getPort());

@@ -78,7 +78,7 @@ class StoredViewsTest extends WithPage {
         assertThat(steps.first().locator("i.warn")).hasCount(1);
         assertThat(steps.last().locator("i.bad")).hasCount(3);
         assertThat(steps.last().locator(".error")).hasText("IOException");
-        assertThat(card("Run").locator(".error")).hasText("IOException");
+        assertThat(card("Run").locator(".error")).hasText("the step \"pay\" failed: IOException");
         assertThat(page.locator("main")).not().containsText("4111-1111");
 
         showContents();
@@ -111,7 +111,7 @@ class StoredViewsTest extends WithPage {
         Durable.open(system, Store.sqlite(file)).entities(type);
 
         open("dead-letters");
-        page.getByText("In the store").click();
+        page.getByText("The store holds 1.").click();
 
         Locator letter = card("Stored dead letters").locator("tbody tr");
         assertThat(letter).containsText("/user/tills/t%2F1" + "StoredViewsTest.Order");

@@ -29,6 +29,7 @@ abstract class WithPage {
     final List<String> faults = new ArrayList<>();
     Inspector inspector = Inspector.start(system, 0);
     Page page;
+    String proxied; // where the page is reached, if not at the inspector's own address
 
     /** A message that says what its actor does. */
     interface Job {
@@ -71,13 +72,15 @@ abstract class WithPage {
             dialog.dismiss();
         });
         page.onConsoleMessage(message -> {
-            if (message.type().equals("error") && !message.text().matches(".*(401|net::ERR_).*")) {
+            if (message.type().equals("error") && !message.text().matches(".*(40[019]|503|net::ERR_).*")) {
                 faults.add(message.text());
             }
         });
         page.onRequest(request -> {
-            if (!request.url().startsWith(inspector.uri().toString())
-                    || !request.method().equals("GET")) {
+            if (!request.url()
+                            .startsWith(
+                                    proxied != null ? proxied : inspector.uri().toString())
+                    || !request.method().equals(request.url().contains("/api/actions/") ? "POST" : "GET")) {
                 faults.add(request.method() + " " + request.url());
             }
         });

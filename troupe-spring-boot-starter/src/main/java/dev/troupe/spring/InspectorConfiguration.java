@@ -27,6 +27,7 @@ final class InspectorConfiguration {
         Inspector.Builder builder = Inspector.builder(system).showContents(page.showContents());
         var token = new Property("troupe.inspector.token");
         token.apply(page.token(), builder::token);
+        new Property("troupe.inspector.action-token").apply(page.actionToken(), builder::actionToken);
         new Property("troupe.inspector.port")
                 .apply(page.port(), port -> builder.address(new InetSocketAddress(host, port)));
         new Property("troupe.inspector.allowed-hosts")

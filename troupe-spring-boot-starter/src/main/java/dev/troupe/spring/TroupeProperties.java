@@ -92,6 +92,7 @@ record TroupeProperties(
      * @param address Network address to listen on. Loopback by default; any other needs a token.
      * @param port Port to listen on. 0 picks a free one.
      * @param token Secret that a visitor must give.
+     * @param actionToken Secret that switches on actions, such as retrying a run. It must differ from the token.
      * @param allowedHosts Host names by which the page is reached, besides localhost and IP addresses.
      * @param showContents Whether to show what messages hold and what exceptions say, and not only their types.
      */
@@ -100,6 +101,7 @@ record TroupeProperties(
             @Nullable InetAddress address,
             @DefaultValue("7171") int port,
             @Nullable String token,
+            @Nullable String actionToken,
             @DefaultValue List<String> allowedHosts,
             @DefaultValue("false") boolean showContents) {}
 }

@@ -20,13 +20,7 @@ final class WeightedTimer {
         for (int i = 0; i < buckets.length; i++) {
             int last = i;
             meters.gauge(
-                    name + ".histogram",
-                    description,
-                    () -> (double) countUpTo(last),
-                    "type",
-                    type,
-                    "le",
-                    limitOf(i));
+                    name + ".histogram", description, () -> (double) countUpTo(last), "type", type, "le", limitOf(i));
         }
     }
 

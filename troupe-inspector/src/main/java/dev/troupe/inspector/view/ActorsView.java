@@ -5,16 +5,20 @@ import static java.util.stream.Collectors.joining;
 import dev.troupe.core.spi.SystemRuntime;
 import dev.troupe.core.spi.log.Paths;
 import dev.troupe.core.spi.mail.ActorGroup;
+import dev.troupe.core.spi.mail.Envelope;
 import dev.troupe.core.spi.mail.LocalActor;
+import dev.troupe.core.spi.mail.ThreadContext;
 import dev.troupe.inspector.watch.Recording;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** The open branches of the supervision tree as a list of lines, and all that is known of the chosen actor. */
@@ -23,6 +27,8 @@ record ActorsView(List<Line> rows, @Nullable Detail detail) {
     private static final int LINES = 2000;
     private static final int DEPTH = 100;
     private static final int RECENT = 12;
+    private static final int STACK_SAMPLES = 7;
+    private static final long STACK_PAUSE_NANOS = 7_000_000;
 
     /** An actor; a type of entities, which has no {@code actor}; or a stand-in for {@code more} siblings. */
     record Line(
@@ -33,6 +39,9 @@ record ActorsView(List<Line> rows, @Nullable Detail detail) {
             Rows.@Nullable Actor actor,
             Rows.@Nullable Turn turn,
             @Nullable String frames,
+            @Nullable String ownLine,
+            @Nullable StoredEntityView stored,
+            @Nullable String storeError,
             List<Rows.Turn> turns,
             List<Rows.Crash> crashes,
             List<Rows.Letter> deadLetters) {}
@@ -48,30 +57,56 @@ record ActorsView(List<Line> rows, @Nullable Detail detail) {
         }
         return new ActorsView(
                 new Outline(open, chosen.line()).of(context.systemRuntime),
-                path.isEmpty() ? null : detail(context, path, chosen.actor()));
+                path.isEmpty() ? null : detail(context, path, chosen.actor(), query.number("after")));
     }
 
-    private static Detail detail(ViewContext context, String path, @Nullable LocalActor<?> cell) {
+    private static Detail detail(ViewContext context, String path, @Nullable LocalActor<?> actor, long skippedEvents) {
         Optional<Recording.Running> turn = context.running.stream()
-                .filter(each -> each.turn().actor().equals(cell))
+                .filter(each -> each.turn().actor().equals(actor))
                 .findFirst();
+        Optional<StackTraceElement[]> stack = actor == null ? Optional.empty() : usualStack(context, actor);
+        StoredEntityView stored = null;
+        String storeError = null;
+        try {
+            if (context.hasStore() && StoredEntityView.isDurable(context, path)) {
+                stored = context.readStore(() -> StoredEntityView.of(context, path, skippedEvents));
+            }
+        } catch (RequestRefusedException e) {
+            storeError = e.getMessage();
+        }
         return new Detail(
                 path,
-                cell == null ? null : Rows.Actor.of(cell),
+                actor == null ? null : Rows.Actor.of(actor),
                 turn.map(context::row).orElse(null),
-                // Taking a stack stops its thread for a moment, and a short turn would be over by then.
-                turn.filter(each -> each.turn().nanos() > 0)
-                        .map(ActorsView::frames)
+                stack.map(frames -> Arrays.stream(frames)
+                                .map(frame -> "\tat " + frame)
+                                .collect(joining("\n")))
                         .orElse(null),
-                context.turns(sample -> sample.actor().equals(cell), RECENT),
+                stack.map(ApplicationFrames::innermost).orElse(null),
+                stored,
+                storeError,
+                context.turns(sample -> sample.actor().equals(actor), RECENT),
                 context.crashes(crash -> crash.path().equals(path), RECENT),
                 context.deadLetters(letter -> letter.target().equals(path), RECENT));
     }
 
-    private static String frames(Recording.Running turn) {
-        return Arrays.stream(turn.thread().getStackTrace())
-                .map(frame -> "\tat " + frame)
-                .collect(joining("\n"));
+    /** Samples the actor's stack a few times, and returns one at the line of its own code that was met most often. */
+    private static Optional<StackTraceElement[]> usualStack(ViewContext context, LocalActor<?> actor) {
+        var byLine = new HashMap<String, List<StackTraceElement[]>>();
+        for (int sample = 0; sample < STACK_SAMPLES && !actor.isIdle(); sample++) {
+            for (ThreadContext turn : context.systemRuntime.mailContext().turns()) {
+                Envelope running = turn.envelope();
+                if (running != null && running.receiver().equals(actor)) {
+                    StackTraceElement[] frames = turn.thread().getStackTrace();
+                    if (running.equals(turn.envelope())) { // or else the thread has gone on to another turn
+                        byLine.computeIfAbsent(ApplicationFrames.innermost(frames), _ -> new ArrayList<>())
+                                .add(frames);
+                    }
+                }
+            }
+            LockSupport.parkNanos(STACK_PAUSE_NANOS);
+        }
+        return byLine.values().stream().max(Comparator.comparingInt(List::size)).map(List::getFirst);
     }
 
     private static final class Outline {

@@ -16,8 +16,15 @@ import java.util.regex.Pattern;
  */
 record ContentPolicy(boolean shown) {
     private static final int STACK_TRACE = 100_000;
-    private static final Pattern EXCEPTION =
-            Pattern.compile("(?<![\\w.])(?:[a-z_]\\w*+\\.){1,20}\\p{Lu}[\\w$]*(?<=Exception|Error)\\b");
+    private static final String CLASS = "(?:[a-z_]\\w*+\\.){1,20}\\p{Lu}[\\w$]*";
+
+    // A class with which the text starts, as an exception's toString does, or else one that is named like an exception.
+    private static final Pattern EXCEPTION = Pattern.compile(
+            "^(?:" + CLASS + "|\\p{Lu}[\\w$]*\\$\\w+)(?=:|,|$)|(?<![\\w.])" + CLASS + "(?<=Exception|Error)\\b");
+
+    // In Troupe's own sentences, an exception's text follows one of these.
+    private static final Pattern QUOTATION =
+            Pattern.compile(" (?:throws|catching|(?:failed|fails|paused|run|class|read|decoded):) ");
 
     Rows.Message message(Object message) {
         if (message instanceof DeadLetter.Omitted(Class<?> type)) {
@@ -64,6 +71,15 @@ record ContentPolicy(boolean shown) {
         }
         Matcher exception = EXCEPTION.matcher(text);
         return exception.find() ? DisplayText.shorten(exception.group()) : "(hidden without showContents)";
+    }
+
+    /** Returns one of Troupe's own explanations, such as why a run is stuck. It may end by quoting an exception. */
+    String explained(String stored) {
+        String text = DisplayText.clip(stored);
+        Matcher quotation = QUOTATION.matcher(text);
+        return shown || !quotation.find()
+                ? text
+                : text.substring(0, quotation.end()) + failure(text.substring(quotation.end()));
     }
 
     /** Printing runs user code, which may throw or recurse without end. */

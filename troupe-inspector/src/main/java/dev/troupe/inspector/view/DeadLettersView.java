@@ -8,16 +8,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** The recent dead letters, of one reason or of all. */
-record DeadLettersView(Map<DeadLetter.Reason, Long> reasons, List<Rows.Letter> letters) {
-    private static final int ROWS = 100;
-
+/** The recent dead letters, of one reason or of all, newest first. */
+record DeadLettersView(Map<DeadLetter.Reason, Long> reasons, Paged<Rows.Letter> letters) {
     static DeadLettersView of(ViewContext context, RequestParameters query) {
         String reason = query.get("reason");
+        List<DeadLetter> recent =
+                context.systemRuntime.mailContext().deadLetters().recent();
+        List<DeadLetter> wanted = recent.reversed().stream()
+                .filter(letter -> reason.isEmpty() || letter.reason().name().equals(reason))
+                .toList();
         return new DeadLettersView(
-                context.systemRuntime.mailContext().deadLetters().recent().stream()
-                        .collect(groupingBy(DeadLetter::reason, TreeMap::new, counting())),
-                context.deadLetters(
-                        letter -> reason.isEmpty() || letter.reason().name().equals(reason), ROWS));
+                recent.stream().collect(groupingBy(DeadLetter::reason, TreeMap::new, counting())),
+                Paged.of(
+                        wanted, query.number("after"), Paged.SIZE, letter -> Rows.Letter.of(letter, context.contents)));
     }
 }

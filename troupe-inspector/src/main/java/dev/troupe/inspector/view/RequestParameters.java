@@ -32,6 +32,20 @@ public final class RequestParameters {
         return parameters.getOrDefault(name, List.of());
     }
 
+    /** Returns the number with which a parameter starts, before any colon, or 0 if it is missing. */
+    long number(String name) {
+        String digits = get(name).split(":", 2)[0];
+        if (!digits.matches("\\d{0,18}")) {
+            throw new RequestRefusedException(400, "The parameter " + name + " must come from an earlier answer.");
+        }
+        return digits.isEmpty() ? 0 : Long.parseLong(digits);
+    }
+
+    /** Returns what follows the colon in a cursor such as {@code 17:order-1}. */
+    String cursorText(String name) {
+        return get(name).substring(get(name).indexOf(':') + 1);
+    }
+
     /** Returns a parameter, which is empty if it is missing. */
     String get(String name) {
         return all(name).stream().findFirst().orElse("");

@@ -49,7 +49,9 @@ final class Rows {
         }
     }
 
-    record Message(String type, @Nullable String contents) {}
+    record Message(String type, @Nullable String contents) {
+        static final Message UNDECODABLE = new Message("(undecodable)", null);
+    }
 
     record Turn(
             double at,

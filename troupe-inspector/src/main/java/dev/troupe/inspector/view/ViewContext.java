@@ -12,7 +12,9 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,8 +28,11 @@ final class ViewContext {
     final Instant now;
 
     private final long nowNanos;
+    private final @Nullable StoreReads storeReads; // null without troupe-durable
+    private volatile @Nullable StoreSummary store;
 
-    ViewContext(SystemWatcher watch) {
+    ViewContext(SystemWatcher watch, @Nullable StoreReads storeReads) {
+        this.storeReads = storeReads;
         this.watch = watch;
         systemRuntime = watch.systemRuntime();
         contents = new ContentPolicy(watch.showsContents());
@@ -35,6 +40,38 @@ final class ViewContext {
         running = recording.running();
         now = systemRuntime.mailContext().scheduler().clock().now();
         nowNanos = System.nanoTime();
+    }
+
+    boolean hasStore() {
+        return storeReads != null && StoredTypes.areIn(systemRuntime);
+    }
+
+    StoreSummary store() {
+        StoreSummary known = store;
+        if (known == null) {
+            known = StoreSummary.of(systemRuntime);
+            store = known;
+        }
+        return known;
+    }
+
+    /** See {@link StoreReads#read}. */
+    <R> R readStore(Supplier<R> reads) {
+        return Objects.requireNonNull(storeReads).read(contents, reads);
+    }
+
+    /** Returns the turns that were kept with a crash, oldest first. Their times are those of the crash. */
+    List<Rows.Turn> turnsOf(CrashLog.Crash crash) {
+        return crash.turns().stream()
+                .map(turn -> new Rows.Turn(
+                        (double) crash.at().toEpochMilli(),
+                        DisplayText.clip(turn.path()),
+                        new Rows.Message(DisplayText.type(turn.messageType()), null),
+                        crash.trace().id(),
+                        null,
+                        0,
+                        false))
+                .toList();
     }
 
     /** Returns the actors that are in a turn. */

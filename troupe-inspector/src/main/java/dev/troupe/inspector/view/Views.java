@@ -4,23 +4,45 @@ import dev.troupe.core.spi.Census;
 import dev.troupe.core.spi.SystemRuntime;
 import dev.troupe.core.spi.mail.MailContext;
 import dev.troupe.inspector.watch.SystemWatcher;
+import dev.troupe.workflow.Limiter;
+import dev.troupe.workflow.Schedule;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Finds a view by its name, and adds the totals that the page always shows. */
 public final class Views {
-    record Answer(Summary summary, Record view) {}
+    /**
+     * What a request gets.
+     *
+     * @param view null if there is an error
+     */
+    public record Answer(
+            int status,
+            Record summary,
+            @Nullable Record view,
+            @Nullable String error) {}
 
-    /** The {@code parts} are the optional views that this system has something for. */
+    /**
+     * The totals.
+     *
+     * @param parts the optional views that this system has something for
+     * @param problems what only a restart cures
+     * @param countedMillisAgo the age of the counts of actors and of their backlog
+     * @param store null unless the system has a store
+     */
     record Summary(
             String system,
             long now,
             boolean contents,
+            boolean actions,
             List<String> parts,
+            List<String> workflows,
+            List<String> problems,
+            long countedMillisAgo,
             long actors,
             long running,
             long waiting,
@@ -28,36 +50,68 @@ public final class Views {
             long handled,
             long crashes,
             long restarts,
-            long deadLetters) {}
+            long deadLetters,
+            @Nullable StoreSummary store) {}
 
     private final SystemWatcher watch;
+    private final boolean actions;
+    private final @Nullable StoreReads storeReads;
     private final Map<String, BiFunction<ViewContext, RequestParameters, Record>> views = new HashMap<>(Map.of(
             "overview", Overview::of,
             "actors", ActorsView::of,
-            "waits", (context, _) -> WaitsView.of(context),
+            "waits", WaitsView::of,
             "crashes", CrashesView::of,
             "dead-letters", DeadLettersView::of,
             "search", SearchView::of));
     private final Map<String, Predicate<SystemRuntime>> parts = new HashMap<>();
 
     /** Creates the views of a system. */
-    public Views(SystemWatcher watch) {
+    public Views(SystemWatcher watch, boolean actions) {
         this.watch = watch;
-        if (isPresent("dev.troupe.durable.Durable")) {
-            views.put("stored-letters", (context, _) -> StoredDeadLettersView.of(context));
-            parts.put("stored-letters", StoredDeadLettersView::areIn);
+        this.actions = actions;
+        storeReads = isPresent("dev.troupe.durable.Durable") ? new StoreReads(watch.systemRuntime()) : null;
+        if (storeReads != null) {
+            addStored(
+                    "stored-letters",
+                    StoredDeadLettersView::of,
+                    system -> !StoredTypes.all(system).isEmpty());
+            addStored(
+                    "stored-mail",
+                    StoredMailView::of,
+                    system -> !StoredTypes.all(system).isEmpty());
+            addStored(
+                    "projections",
+                    (context, _) -> ProjectionsView.of(context),
+                    system -> !StoredTypes.projections(system).isEmpty());
         }
         if (isPresent("dev.troupe.cluster.Cluster")) {
-            views.put("cluster", (context, _) -> ClusterView.of(context));
+            views.put("cluster", ClusterView::of);
             parts.put("cluster", ClusterView::areIn);
         }
         if (isPresent("dev.troupe.workflow.Workflows")) {
-            views.put("workflows", new WorkflowsView()::view);
-            parts.put("workflows", WorkflowsView::areIn);
+            addStored(
+                    "workflows",
+                    new WorkflowsView()::view,
+                    system -> !WorkflowsView.names(system).isEmpty());
+            addStored(
+                    "schedules",
+                    (context, _) -> SchedulesView.of(context),
+                    system -> !Schedule.registered(system.system()).isEmpty());
+            addStored(
+                    "limits",
+                    LimitsView::of,
+                    system -> !Limiter.registered(system.system()).isEmpty());
         }
     }
 
-    private static boolean isPresent(String className) {
+    private void addStored(
+            String name, BiFunction<ViewContext, RequestParameters, Record> view, Predicate<SystemRuntime> hasAny) {
+        views.put(name, (context, query) -> context.readStore(() -> view.apply(context, query)));
+        parts.put(name, hasAny);
+    }
+
+    /** Returns whether an optional module's class is there. */
+    public static boolean isPresent(String className) {
         try {
             Class.forName(className, false, Views.class.getClassLoader());
             return true;
@@ -66,12 +120,18 @@ public final class Views {
         }
     }
 
-    /** Returns what a view shows now, if there is one of that name. */
-    public Optional<Record> answer(String name, RequestParameters query) {
-        return Optional.ofNullable(views.get(name)).map(view -> {
-            var context = new ViewContext(watch);
-            return new Answer(summary(context), view.apply(context, query));
-        });
+    /** Returns what a view shows now. If it cannot be shown, the answer still has the totals. */
+    public Answer answer(String name, RequestParameters query) {
+        var view = views.get(name);
+        if (view == null) {
+            throw new RequestRefusedException(404, "This system has no such view.");
+        }
+        var context = new ViewContext(watch, storeReads);
+        try {
+            return new Answer(200, summary(context), view.apply(context, query), null);
+        } catch (RequestRefusedException e) {
+            return new Answer(e.status(), summary(context), null, e.getMessage());
+        }
     }
 
     /** Returns as much of a failure as the page may show. */
@@ -86,10 +146,14 @@ public final class Views {
                 context.systemRuntime.name(),
                 context.now.toEpochMilli(),
                 watch.showsContents(),
+                actions,
                 parts.entrySet().stream()
                         .filter(part -> part.getValue().test(context.systemRuntime))
                         .map(Map.Entry::getKey)
                         .toList(),
+                parts.containsKey("workflows") ? WorkflowsView.names(context.systemRuntime) : List.of(),
+                context.systemRuntime.system().livenessProblems(),
+                context.recording.censusAgeNanos() / 1_000_000,
                 census.actors(),
                 context.running.size(),
                 context.waiting().count(),
@@ -97,6 +161,7 @@ public final class Views {
                 mailContext.handled(),
                 context.systemRuntime.crashes(),
                 context.systemRuntime.restarts(),
-                mailContext.deadLetters().count());
+                mailContext.deadLetters().count(),
+                context.hasStore() ? context.store() : null);
     }
 }

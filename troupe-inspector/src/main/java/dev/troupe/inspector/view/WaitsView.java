@@ -8,7 +8,6 @@ import dev.troupe.core.spi.mail.LocalActor;
 import dev.troupe.core.spi.mail.Wait;
 import dev.troupe.inspector.watch.Recording;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -19,14 +18,12 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Which actors wait for which, as trees whose roots block the rest, and the turns that are taking long. */
-record WaitsView(List<WaitNode> blockers, List<LongTurn> longTurns) {
+record WaitsView(Paged<WaitNode> blockers, Paged<LongTurn> longTurns) {
     private static final int TREES = 12;
     private static final int WAITERS = 6;
     private static final int NODES = 200;
     private static final int LONG_TURNS = 20;
     private static final long LONG_NANOS = TimeUnit.SECONDS.toNanos(1);
-    private static final Pattern RUNTIME_CLASS =
-            Pattern.compile("(java|jdk|sun|dev\\.troupe\\.(core|durable|cluster|workflow))\\..*");
 
     /** An actor, or something outside this system, with those that wait for it. The label says for what. */
     record WaitNode(Rows.@Nullable Actor actor, @Nullable String label, List<WaitNode> waiters, int more) {}
@@ -34,26 +31,24 @@ record WaitsView(List<WaitNode> blockers, List<LongTurn> longTurns) {
     /** The frame is the innermost one of the application's own. */
     record LongTurn(Rows.Actor actor, Rows.Turn turn, String frame) {}
 
-    static WaitsView of(ViewContext context) {
+    static WaitsView of(ViewContext context, RequestParameters query) {
+        List<Recording.Running> slow = context.running.stream()
+                .filter(each -> each.turn().nanos() >= LONG_NANOS)
+                .sorted(comparing(
+                                (Recording.Running each) -> each.turn().actor().waitingOn() != null)
+                        .thenComparingLong(each -> -each.turn().nanos() / LONG_NANOS)
+                        .thenComparing(each -> each.turn().actor().path()))
+                .toList();
         return new WaitsView(
-                new Graph(context).trees(),
-                context.running.stream()
-                        .filter(each -> each.turn().nanos() >= LONG_NANOS)
-                        .sorted(comparing((Recording.Running each) ->
-                                        each.turn().actor().waitingOn() != null)
-                                .thenComparingLong(each -> -each.turn().nanos() / LONG_NANOS)
-                                .thenComparing(each -> each.turn().actor().path()))
-                        .limit(LONG_TURNS)
-                        .map(each -> new LongTurn(Rows.Actor.of(each.turn().actor()), context.row(each), frame(each)))
-                        .toList());
-    }
-
-    private static String frame(Recording.Running turn) {
-        return Arrays.stream(turn.thread().getStackTrace())
-                .filter(frame -> !RUNTIME_CLASS.matcher(frame.getClassName()).matches())
-                .map(frame -> frame.getMethodName() + "(" + frame.getFileName() + ":" + frame.getLineNumber() + ")")
-                .findFirst()
-                .orElse("");
+                new Graph(context).trees(query.number("blockers")),
+                Paged.of(
+                        slow,
+                        query.number("after"),
+                        LONG_TURNS,
+                        each -> new LongTurn(
+                                Rows.Actor.of(each.turn().actor()),
+                                context.row(each),
+                                ApplicationFrames.innermost(each.thread().getStackTrace()))));
     }
 
     /** A node is an actor, or the description of a wait that no actor here can end. */
@@ -80,13 +75,16 @@ record WaitsView(List<WaitNode> blockers, List<LongTurn> longTurns) {
             });
         }
 
-        List<WaitNode> trees() {
-            return waitersOf.keySet().stream()
+        Paged<WaitNode> trees(long after) {
+            List<Object> roots = waitersOf.keySet().stream()
                     .filter(node -> !waiting.contains(node))
                     .sorted(comparingLong((Object node) -> -edges(node).size()).thenComparing(Object::toString))
-                    .limit(TREES)
-                    .map(node -> waitNode(node, node instanceof String outside ? DisplayText.clip(outside) : null))
                     .toList();
+            return Paged.of(
+                    roots,
+                    after,
+                    TREES,
+                    node -> waitNode(node, node instanceof String outside ? DisplayText.clip(outside) : null));
         }
 
         private List<Edge> edges(Object node) {

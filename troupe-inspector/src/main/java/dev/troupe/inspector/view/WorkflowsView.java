@@ -1,153 +1,147 @@
 package dev.troupe.inspector.view;
 
 import dev.troupe.core.spi.SystemRuntime;
-import dev.troupe.inspector.watch.Pacing;
 import dev.troupe.workflow.RunState;
-import dev.troupe.workflow.RunStatus;
 import dev.troupe.workflow.RunSummary;
-import dev.troupe.workflow.StepStatus;
 import dev.troupe.workflow.Workflows;
+import dev.troupe.workflow.spi.RunInspection;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NoSuchElementException;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The runs of workflows, read from the store. This class is loaded only if {@code troupe-workflow} is there. */
 final class WorkflowsView {
-    private static final int RUNS = 40;
-    private static final int STEPS = 300;
+    private static final long REST_MILLIS = 2000;
 
-    /** The run is the chosen one, or else the first listed. It is null if there is no such run. */
+    // As the store orders them, in which ids compare by code point.
+    private static final Comparator<RunSummary> NEWEST_FIRST = Comparator.comparing(RunSummary::startedAt)
+            .thenComparing(run -> run.id().codePoints().toArray(), Arrays::compare)
+            .reversed();
+
+    /** The run is the chosen one, or else the first listed. It is null if no workflow has such a run. */
     record View(
             List<String> workflows,
-            @Nullable String workflow,
-            Map<RunState, Long> counts,
-            List<Row> runs,
-            @Nullable Detail run) {}
+            String workflow,
+            Counts counts,
+            Paged<Line> runs,
+            @Nullable RunDetail run,
+            long restMillis) {}
 
-    record Row(String id, RunState state, long startedAt) {}
+    /**
+     * Runs by state.
+     *
+     * @param limit where counting stopped, or null for a full count
+     */
+    record Counts(Map<RunState, Long> byState, @Nullable Long limit, long at) {}
 
-    /** It has the last of the steps, and says how many {@code earlier} ones it leaves out. */
-    record Detail(
-            String id,
-            RunState state,
-            long startedAt,
-            @Nullable Long endedAt,
-            @Nullable String failure,
-            @Nullable String stuck,
-            List<String> unreadSignals,
-            String traceId,
-            int earlier,
-            List<Step> steps) {}
+    record Line(String id, RunState state, long startedAt) {}
 
-    record Step(
-            String name,
-            StepStatus.Kind kind,
-            StepStatus.State state,
-            String key,
-            long startedAt,
-            @Nullable Long endedAt,
-            @Nullable Long dueAt,
-            int attemptCount,
-            List<Attempt> attempts,
-            @Nullable String childWorkflow) {}
+    private record FullCount(String request, Counts counts) {}
 
-    record Attempt(
-            boolean undo,
-            long startedAt,
-            @Nullable Long endedAt,
-            @Nullable String error) {}
+    private final Map<String, FullCount> fullCounts = new ConcurrentHashMap<>();
 
-    private record Counts(Map<RunState, Long> byState, long staleAtNanos) {}
-
-    private final Map<String, Counts> counts = new ConcurrentHashMap<>();
-
-    static boolean areIn(SystemRuntime systemRuntime) {
-        return !Workflows.registered(systemRuntime.system()).isEmpty();
+    static List<String> names(SystemRuntime systemRuntime) {
+        return Workflows.registered(systemRuntime.system()).stream()
+                .map(Workflows::name)
+                .toList();
     }
 
     View view(ViewContext context, RequestParameters query) {
         List<Workflows<?, ?>> all = Workflows.registered(context.systemRuntime.system());
-        List<String> names = all.stream().map(Workflows::name).toList();
-        int chosen = query.get("workflow").isEmpty() && !all.isEmpty() ? 0 : names.indexOf(query.get("workflow"));
-        if (chosen < 0) {
-            return new View(names, null, Map.of(), List.of(), null);
+        String name = query.get("workflow").isEmpty() && !all.isEmpty()
+                ? all.getFirst().name()
+                : query.get("workflow");
+        Workflows<?, ?> workflow = StoredTypes.named(all, Workflows::name, "workflow", name);
+        Counts counts = count(workflow, query.get("count"), context.now);
+        Paged<Line> runs = query.get("tag").isBlank() ? byState(workflow, counts, query) : byTag(workflow, query);
+        String id = query.get("run").isEmpty() && !runs.items().isEmpty()
+                ? runs.items().getFirst().id()
+                : query.get("run");
+        RunDetail run = Stream.concat(Stream.<Workflows<?, ?>>of(workflow), all.stream())
+                .distinct()
+                .flatMap(candidate -> Stream.of(id, id.strip())
+                        .distinct()
+                        .flatMap(each ->
+                                RunDetail.of(candidate, each, query.number("steps"), context.contents).stream()))
+                .findFirst()
+                .orElse(null);
+        return new View(names(context.systemRuntime), name, counts, runs, run, REST_MILLIS);
+    }
+
+    /** A full count reads every run, so it is made once for each new value of the parameter, and not at each refresh. */
+    private Counts count(Workflows<?, ?> workflow, String fullCountRequest, Instant now) {
+        if (fullCountRequest.isEmpty()) {
+            var byState = new EnumMap<RunState, Long>(RunState.class);
+            for (RunState state : RunState.values()) {
+                byState.put(state, RunInspection.count(workflow, state, Paged.MOST_COUNTED));
+            }
+            return new Counts(byState, Paged.MOST_COUNTED, now.toEpochMilli());
         }
-        Workflows<?, ?> workflow = all.get(chosen);
-        String wanted = query.get("state");
-        List<Row> runs = Arrays.stream(RunState.values())
-                .filter(state -> wanted.isEmpty() || state.name().equals(wanted))
-                .flatMap(state -> workflow.list(state, RUNS).stream())
-                .sorted(Comparator.comparing(RunSummary::startedAt).reversed())
-                .map(run -> new Row(run.id(), run.state(), run.startedAt().toEpochMilli()))
-                .limit(RUNS)
+        return fullCounts
+                .compute(
+                        workflow.name(),
+                        (_, known) -> known != null && known.request().compareTo(fullCountRequest) >= 0
+                                ? known
+                                : new FullCount(
+                                        fullCountRequest, new Counts(workflow.count(), null, now.toEpochMilli())))
+                .counts();
+    }
+
+    private static Paged<Line> byState(Workflows<?, ?> workflow, Counts counts, RequestParameters query) {
+        List<RunState> states = Arrays.stream(RunState.values())
+                .filter(state -> query.get("state").isEmpty() || state.name().equals(query.get("state")))
                 .toList();
-        String id =
-                query.get("run").isEmpty() && !runs.isEmpty() ? runs.getFirst().id() : query.get("run");
-        return new View(names, workflow.name(), count(workflow), runs, detail(workflow, id, context.contents));
+        List<RunSummary> found = states.stream()
+                .flatMap(state -> (query.get("after").isEmpty()
+                                ? workflow.list(state, Paged.SIZE + 1)
+                                : workflow.list(cursor(query, state), Paged.SIZE + 1))
+                        .stream())
+                .sorted(NEWEST_FIRST)
+                .toList();
+        List<Long> totals = states.stream()
+                .map(state -> counts.byState().getOrDefault(state, 0L))
+                .toList();
+        return page(
+                found,
+                totals.stream().mapToLong(Long::longValue).sum(),
+                counts.limit() != null && totals.contains(counts.limit()));
     }
 
-    /** Counting reads every run, so the longer it takes the less often it is done. */
-    private Map<RunState, Long> count(Workflows<?, ?> workflow) {
-        long start = System.nanoTime();
-        Counts known = counts.get(workflow.name());
-        if (known == null || start - known.staleAtNanos() >= 0) {
-            known = new Counts(workflow.count(), start + Pacing.restAfter(System.nanoTime() - start));
-            counts.put(workflow.name(), known);
+    private static Paged<Line> byTag(Workflows<?, ?> workflow, RequestParameters query) {
+        String[] tag = query.get("tag").strip().split("=", 2);
+        if (tag.length < 2 || tag[0].isEmpty() || tag[1].isEmpty()) {
+            throw new RequestRefusedException(400, "Write the tag as name=value.");
         }
-        return known.byState();
+        long total = RunInspection.count(workflow, tag[0], tag[1], Paged.MOST_COUNTED);
+        List<RunSummary> found = total == 0
+                ? List.of()
+                : query.get("after").isEmpty()
+                        ? workflow.find(tag[0], tag[1], Paged.SIZE + 1)
+                        : workflow.find(tag[0], tag[1], cursor(query, RunState.RUNNING), Paged.SIZE + 1);
+        return page(found, total, total == Paged.MOST_COUNTED);
     }
 
-    private static @Nullable Detail detail(Workflows<?, ?> workflow, String id, ContentPolicy contents) {
-        RunStatus run;
-        try {
-            run = workflow.get(id).status();
-        } catch (NoSuchElementException | IllegalArgumentException unknownOrMalformed) {
-            return null;
-        }
-        int earlier = Math.max(0, run.steps().size() - STEPS);
-        return new Detail(
-                run.id(),
-                run.state(),
-                run.startedAt().toEpochMilli(),
-                millis(run.endedAt()),
-                run.failure().map(contents::failure).orElse(null),
-                run.stuck().map(contents::failure).orElse(null),
-                run.unreadSignals(),
-                run.traceId(),
-                earlier,
-                run.steps().stream()
-                        .skip(earlier)
-                        .map(step -> step(step, contents))
-                        .toList());
+    private static RunSummary cursor(RequestParameters query, RunState state) {
+        Instant startedAt = Instant.EPOCH.plus(query.number("after"), ChronoUnit.MICROS);
+        return new RunSummary(query.cursorText("after"), state, startedAt, startedAt);
     }
 
-    private static Step step(StepStatus step, ContentPolicy contents) {
-        return new Step(
-                step.name(),
-                step.kind(),
-                step.state(),
-                step.key(),
-                step.startedAt().toEpochMilli(),
-                millis(step.endedAt()),
-                millis(step.dueAt()),
-                step.attemptCount(),
-                step.attempts().stream()
-                        .map(each -> new Attempt(
-                                each.undo(),
-                                each.startedAt().toEpochMilli(),
-                                millis(each.endedAt()),
-                                each.error().map(contents::failure).orElse(null)))
+    private static Paged<Line> page(List<RunSummary> found, long total, boolean atLeast) {
+        return new Paged<>(
+                found.stream()
+                        .limit(Paged.SIZE)
+                        .map(run ->
+                                new Line(run.id(), run.state(), run.startedAt().toEpochMilli()))
                         .toList(),
-                step.childWorkflow().orElse(null));
-    }
-
-    private static @Nullable Long millis(Optional<Instant> instant) {
-        return instant.map(Instant::toEpochMilli).orElse(null);
+                total,
+                atLeast,
+                Paged.next(found, run -> ChronoUnit.MICROS.between(Instant.EPOCH, run.startedAt()) + ":" + run.id()));
     }
 }

@@ -11,12 +11,14 @@ import java.util.List;
  * @param busy the share of the time that it spent in turns
  */
 public record Activity(LocalActor<?> actor, double rate, double busy) {
-    // Among a million equally busy actors some are sampled twice by chance, and would seem thousands of times as busy.
-    private static final int SAMPLES_TO_TRUST = 10;
+    // Among many equally busy actors, some get a heavy sample by chance and would seem far busier than they are.
+    private static final double LARGEST_RELATIVE_ERROR = 0.2;
+    private static final long SHORTEST_WINDOW_NANOS = 1_000_000_000;
 
     private static final class Sum {
         long samples;
         long turns;
+        double variance; // of the estimate of turns
         double nanos;
 
         void addTime(Sample turn, long fromNanos) {
@@ -35,18 +37,20 @@ public record Activity(LocalActor<?> actor, double rate, double busy) {
             sum.addTime(turn, fromNanos);
             sum.samples++;
             sum.turns += turn.weight();
+            sum.variance += turn.weight() * (turn.weight() - 1.0);
         }
         double nanos = (double) Math.max(1, toNanos - fromNanos);
         return sums.entrySet().stream()
                 .filter(entry -> isTrusted(entry.getValue()))
                 .map(entry -> new Activity(
                         entry.getKey(),
-                        entry.getValue().turns * 1e9 / nanos,
+                        entry.getValue().turns * 1e9 / Math.max(nanos, SHORTEST_WINDOW_NANOS),
                         Math.min(1, entry.getValue().nanos / nanos)))
                 .toList();
     }
 
     private static boolean isTrusted(Sum sum) {
-        return sum.samples >= SAMPLES_TO_TRUST || (sum.turns <= 2 * sum.samples && sum.turns + sum.nanos > 0);
+        return sum.turns + sum.nanos > 0
+                && (sum.turns <= 2 * sum.samples || Math.sqrt(sum.variance) <= LARGEST_RELATIVE_ERROR * sum.turns);
     }
 }

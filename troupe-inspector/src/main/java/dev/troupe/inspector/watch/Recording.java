@@ -47,6 +47,7 @@ public final class Recording implements Meter.Listener, AutoCloseable {
     private final Queue<MessageText> unprinted = new ConcurrentLinkedQueue<>();
 
     private volatile Census census;
+    private volatile long censusNanos = startNanos;
     private volatile List<Second> seconds = List.of();
     private volatile Map<ActorType, Double> rates = Map.of();
     private volatile Map<Envelope, Long> runningSince = Map.of();
@@ -106,6 +107,7 @@ public final class Recording implements Meter.Listener, AutoCloseable {
         long start = System.nanoTime();
         if (start - nextCensusNanos >= 0) {
             census = Census.take(systemRuntime);
+            censusNanos = start;
             nextCensusNanos = start + Pacing.restAfter(System.nanoTime() - start);
         }
     }
@@ -179,6 +181,11 @@ public final class Recording implements Meter.Listener, AutoCloseable {
     /** Returns the latest census. */
     public Census census() {
         return census;
+    }
+
+    /** Returns how long ago the latest census began. */
+    public long censusAgeNanos() {
+        return System.nanoTime() - censusNanos;
     }
 
     /** Returns the last minutes, oldest first. */

@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import dev.troupe.inspector.action.Actions;
 import dev.troupe.inspector.view.RequestParameters;
+import dev.troupe.inspector.view.RequestRefusedException;
 import dev.troupe.inspector.view.Views;
 import java.io.IOException;
 import java.io.InputStream;
@@ -21,10 +23,12 @@ import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Answers HTTP requests: for the page's own files, which hold no data, and under {@code /api/} for a view's. */
+/** Answers HTTP requests: for the page's own files, which hold no data, and under {@code /api/} for views and actions. */
 public final class InspectorServer implements AutoCloseable {
     private static final Logger log = LoggerFactory.getLogger(InspectorServer.class);
     private static final String API = "/api/";
+    private static final String ACTIONS = API + "actions/";
+    private static final int LARGEST_BODY = 1 << 20;
     private static final int VIEWS_AT_ONCE = 8;
     private static final Pattern FILE = Pattern.compile("/([a-z]+\\.(html|css|js|svg))");
     private static final Map<String, String> TYPES =
@@ -40,18 +44,26 @@ public final class InspectorServer implements AutoCloseable {
 
     private record Response(int status, String type, String body) {
         static Response refusal(int status, String why) {
-            return new Response(status, "text/plain", why);
+            return json(status, new Refusal(why));
+        }
+
+        static Response json(int status, Record body) {
+            return new Response(status, "application/json", ViewJson.of(body));
         }
     }
+
+    private record Refusal(String error) {}
 
     private final HttpServer http;
     private final AccessPolicy access;
     private final Views views;
+    private final Actions actions;
     private final URI uri;
     private final Semaphore working = new Semaphore(VIEWS_AT_ONCE);
 
     /** Starts listening. */
-    public InspectorServer(InetSocketAddress address, AccessPolicy access, Views views) {
+    public InspectorServer(InetSocketAddress address, AccessPolicy access, Views views, Actions actions) {
+        this.actions = actions;
         this.access = access;
         this.views = views;
         try {
@@ -104,9 +116,11 @@ public final class InspectorServer implements AutoCloseable {
         if (!access.isOwnHost(request.getFirst("Host"))) {
             return Response.refusal(
                     403, "The Host header does not name this inspector. Use localhost, or see Builder.allowHost.");
+        } else if (path.startsWith(ACTIONS)) {
+            return act(path.substring(ACTIONS.length()), exchange);
         } else if (!exchange.getRequestMethod().matches("GET|HEAD")) {
             exchange.getResponseHeaders().set("Allow", "GET, HEAD");
-            return Response.refusal(405, "The inspector is read-only.");
+            return Response.refusal(405, "Views and files can only be read.");
         } else if (!path.startsWith(API)) {
             return file(path.equals("/") ? "/index.html" : path);
         } else if ("cross-site".equals(request.getFirst("Sec-Fetch-Site"))) {
@@ -116,6 +130,41 @@ public final class InspectorServer implements AutoCloseable {
             return Response.refusal(401, "This inspector needs the header Authorization: Bearer and its token.");
         }
         return view(path.substring(API.length()), exchange.getRequestURI());
+    }
+
+    private Response act(String name, HttpExchange exchange) throws IOException {
+        Headers request = exchange.getRequestHeaders();
+        if (!exchange.getRequestMethod().equals("POST")) {
+            exchange.getResponseHeaders().set("Allow", "POST");
+            return Response.refusal(405, "An action must be a POST.");
+        } else if (!access.hasActions()) {
+            return Response.refusal(403, "Actions are off. See Builder.actionToken.");
+        } else if (!access.isOwnOrigin(
+                request.getFirst("Origin"),
+                request.getFirst("Sec-Fetch-Site"),
+                String.valueOf(request.getFirst("Host")))) {
+            return Response.refusal(403, "Pages of other origins may not use the inspector's actions.");
+        } else if (!access.mayAct(request.getFirst("Authorization"))) {
+            exchange.getResponseHeaders().set("WWW-Authenticate", "Bearer");
+            return Response.refusal(401, "That is not the action token.");
+        }
+        byte[] body = exchange.getRequestBody().readNBytes(LARGEST_BODY + 1);
+        if (body.length > LARGEST_BODY) {
+            return Response.refusal(413, "The body of an action may have 1 MiB at most.");
+        }
+        try {
+            return Response.json(
+                    200,
+                    actions.run(
+                            name, body, exchange.getRemoteAddress().getAddress().getHostAddress()));
+        } catch (RequestRefusedException e) {
+            return Response.refusal(e.status(), String.valueOf(e.getMessage()));
+        } catch (IllegalArgumentException e) {
+            return Response.refusal(400, String.valueOf(e.getMessage()));
+        } catch (RuntimeException e) {
+            log.warn("The inspector could not begin the action {}", name, e);
+            return Response.refusal(503, "Nothing was changed: " + views.describe(e));
+        }
     }
 
     private static Response file(String path) throws IOException {
@@ -132,9 +181,10 @@ public final class InspectorServer implements AutoCloseable {
             return Response.refusal(503, "The inspector is already working on " + VIEWS_AT_ONCE + " requests.");
         }
         try {
-            return views.answer(name, RequestParameters.of(request))
-                    .map(answer -> new Response(200, "application/json", ViewJson.of(answer)))
-                    .orElseGet(() -> Response.refusal(404, "This system has no such view."));
+            Views.Answer answer = views.answer(name, RequestParameters.of(request));
+            return Response.json(answer.status(), answer);
+        } catch (RequestRefusedException e) {
+            return Response.refusal(e.status(), String.valueOf(e.getMessage()));
         } catch (RuntimeException e) {
             log.debug("The inspector could not show its {} view", name, e); // the page asks again every second
             return Response.refusal(500, "The inspector could not show this: " + views.describe(e));

@@ -17,9 +17,22 @@ export const empty = text => h('p.empty', text);
 /** A column is [heading, row => cell, class]. */
 export function table(rows, none, ...columns) {
   if (!rows.length) return empty(none);
+  columns = columns.filter(Boolean);
   return h('div.scroll', h('table',
     h('thead', h('tr', columns.map(([heading, , kind = '']) => h(`th.${kind}`, heading)))),
     h('tbody', rows.map(row => h('tr', columns.map(([, cell, kind = '']) => h(`td.${kind}`, cell(row))))))));
+}
+
+/** Adds up counts by name. The sum is unknown if one of them is. */
+export const sum = counts => Object.values(counts ?? {}).reduce((a, b) => a == null || b == null ? null : a + b, 0);
+
+/** Gives a list's total, and links to its next and first pages. */
+export function pager({items, total, atLeast, next}, view, query, parameter = 'after') {
+  const to = cursor => route(view, {...Object.fromEntries([...query.keys()].map(key => [key, query.getAll(key)])), [parameter]: cursor});
+  return (total > 0 || query.get(parameter)) && h('div.pager',
+    h('span.note', `${count(items.length)} of ${atLeast ? 'at least ' : ''}${count(total)}`),
+    query.get(parameter) && h('a.link', {href: to(null)}, 'First page'),
+    next != null && h('a.link', {href: to(next)}, 'Next page'));
 }
 
 export const facts = (...pairs) =>
@@ -36,9 +49,9 @@ export const traceLink = id => id && h('a.trace', {href: route('search', {q: id}
 export const when = (millis, now) => h('time', {title: new Date(millis).toISOString()}, ago(millis, now));
 
 const TONES = {
-  good: ['RUNNING', 'COMPLETED', 'UP'],
-  warn: ['WAITING', 'STOPPING', 'LEAVING', 'MAILBOX_FULL', 'COMPENSATING', 'UNDOING', 'UNDONE', 'TIMED_OUT'],
-  bad: ['BACKING_OFF', 'CRASHED', 'FAILED', 'STUCK', 'UNREACHABLE'],
+  good: ['RUNNING', 'COMPLETED', 'UP', 'CAUGHT_UP', 'ACTIVE'],
+  warn: ['WAITING', 'STOPPING', 'LEAVING', 'MAILBOX_FULL', 'COMPENSATING', 'UNDOING', 'UNDONE', 'TIMED_OUT', 'BEHIND', 'PAUSED', 'UNKNOWN'],
+  bad: ['BACKING_OFF', 'CRASHED', 'FAILED', 'STUCK', 'UNREACHABLE', 'STALLED', 'LEASE_LAPSED'],
 };
 
 export const tone = state => Object.keys(TONES).find(name => TONES[name].includes(state)) ?? 'plain';
@@ -46,7 +59,7 @@ export const tone = state => Object.keys(TONES).find(name => TONES[name].include
 export const badge = state => h(`span.badge.${tone(state)}`, words(state));
 
 export const chip = (href, chosen, label, times) =>
-  h('a.chip', {href, 'aria-current': chosen && 'true'}, label, times != null && h('span.pill', count(times)));
+  h('a.chip', {href, 'aria-current': chosen && 'true'}, label, times != null && h('span.pill', typeof times === 'number' ? count(times) : times));
 
 export const bar = (share, kind = '') =>
   h(`span.bar.${kind}`, h('i', {style: `width: ${Math.min(100, share * 100).toFixed(1)}%`}));
@@ -71,13 +84,14 @@ export const turnTable = (turns, now, none) => table(turns, none,
   ['In turn', turn => duration(turn.turnNanos), 'number'],
   ['Trace', turn => traceLink(turn.traceId)]);
 
-export const letterTable = (letters, now, none) => table(letters, none,
+export const letterTable = (letters, now, none, lastColumn) => table(letters, none,
   ['When', letter => when(letter.at, now)],
   letters[0]?.id ? ['Id', letter => h('span.type', letter.id)] : ['Reason', letter => badge(letter.reason)],
   ['Sent to', letter => actorLink(letter.target), 'some'],
   ['Message', letter => message(letter.message), 'wide'],
   ['Cause', letter => h('span.dim', {title: letter.cause}, letter.cause), 'wide'],
-  ['Trace', letter => traceLink(letter.traceId)]);
+  ['Trace', letter => traceLink(letter.traceId)],
+  lastColumn);
 
 export const crashTable = (crashes, now, none, selected) => table(crashes, none,
   ['When', crash => when(crash.at, now)],

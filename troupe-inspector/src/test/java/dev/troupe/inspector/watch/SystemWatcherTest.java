@@ -137,10 +137,16 @@ class SystemWatcherTest {
         Pid<String> hot = spawn();
         List<Sample> turns = Stream.concat(
                         Stream.of(sample(spawn(), 100, 5000)),
-                        Collections.nCopies(20, sample(hot, 2500, 5000)).stream())
+                        Collections.nCopies(30, sample(hot, 2500, 5000)).stream())
                 .toList();
 
+        Pid<String> even = spawn();
+        List<Sample> oneHeavy = Stream.concat(
+                        Stream.of(sample(even, 1, 1900)), Collections.nCopies(50, sample(even, 1, 1)).stream())
+                .toList();
+
+        assertThat(Activity.of(oneHeavy, List.of(), 0, 1_000_000_000)).isEmpty();
         assertThat(Activity.of(turns, List.of(), 0, 1_000_000_000))
-                .containsExactly(new Activity((LocalActor<?>) hot, 100_000, 0.25));
+                .containsExactly(new Activity((LocalActor<?>) hot, 150_000, 0.375));
     }
 }

@@ -19,9 +19,9 @@ class AccessPolicyTest {
         InetAddress address = InetAddress.ofLiteral(literal);
 
         assertThatIllegalArgumentException()
-                .isThrownBy(() -> new AccessPolicy(address, null, Set.of()))
+                .isThrownBy(() -> new AccessPolicy(address, null, null, Set.of()))
                 .withMessageContaining("needs a token");
-        var access = new AccessPolicy(address, TOKEN, Set.of());
+        var access = new AccessPolicy(address, TOKEN, null, Set.of());
         assertThat(access.isAuthorized(null)).isFalse();
         assertThat(access.isAuthorized("Bearer ")).isFalse();
         assertThat(access.isAuthorized("Bearer " + TOKEN)).isTrue();
@@ -44,8 +44,9 @@ class AccessPolicyTest {
     void onlyItsOwnNamesAreHosts(String header, boolean onLoopback, boolean withTokenAndName) {
         InetAddress loopback = InetAddress.getLoopbackAddress();
 
-        assertThat(new AccessPolicy(loopback, null, Set.of()).isOwnHost(header)).isEqualTo(onLoopback);
-        assertThat(new AccessPolicy(loopback, TOKEN, Set.of("shop.test")).isOwnHost(header))
+        assertThat(new AccessPolicy(loopback, null, null, Set.of()).isOwnHost(header))
+                .isEqualTo(onLoopback);
+        assertThat(new AccessPolicy(loopback, TOKEN, null, Set.of("shop.test")).isOwnHost(header))
                 .isEqualTo(withTokenAndName);
     }
 }

@@ -28,6 +28,7 @@ public record WorkflowRegistry(Registration<?, ?> workflow) implements SystemExt
                 .filter(entry -> entry.workflow().host().isClosing())
                 .forEach(systemRuntime::detach);
         systemRuntime.attach(new WorkflowRegistry(workflow));
+        RunQueries.addGauges(workflow);
     }
 
     private static Stream<WorkflowRegistry> entries(SystemRuntime systemRuntime) {

@@ -23,11 +23,18 @@ public final class Values<T extends @Nullable Object> {
         }
     };
 
+    private final Class<?> type;
     private final Codec<Object> codec;
 
     @SuppressWarnings("unchecked") // the codec checks each value's class
     private Values(Class<?> type) {
+        this.type = type;
         codec = Codec.forData((Class<Object>) type, DurablePid.class).maxBytes(MAX_BYTES);
+    }
+
+    /** Returns the class of the values. */
+    public Class<?> type() {
+        return type;
     }
 
     /** Returns the one for a class. */

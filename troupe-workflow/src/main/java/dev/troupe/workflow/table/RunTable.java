@@ -50,6 +50,9 @@ public final class RunTable {
             "workflow text",
             "SELECT state, count(*) FROM troupe_run WHERE workflow = :workflow GROUP BY state",
             row -> Map.entry(RunState.valueOf(row.text()), row.number()));
+    private static final Query<Long> COUNT_STATE =
+            new Query<>("workflow text, state text, most bigint", """
+            SELECT count(*) FROM (SELECT 1 FROM troupe_run WHERE workflow = :workflow AND state = :state LIMIT :most) r""", Row::number);
 
     private RunTable() {}
 
@@ -99,6 +102,11 @@ public final class RunTable {
             Reads reads, String workflow, RunState state, long endedBy, @Nullable RunSummary after) {
         long before = after == null ? endedBy + 1 : Micros.of(after.startedAt());
         return reads.read(EXPIRED, workflow, state.name(), before, after == null ? "" : after.id(), endedBy);
+    }
+
+    /** Counts the runs in one state, up to a limit. */
+    public static long count(Reads reads, String workflow, RunState state, long atMost) {
+        return reads.read(COUNT_STATE, workflow, state.name(), atMost).getFirst();
     }
 
     /** Counts the runs in every state. */

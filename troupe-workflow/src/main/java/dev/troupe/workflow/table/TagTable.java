@@ -6,6 +6,7 @@ import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.sql.Changes.Change;
 import dev.troupe.durable.sql.Query;
 import dev.troupe.durable.sql.Reads;
+import dev.troupe.durable.sql.Row;
 import dev.troupe.durable.sql.Sql;
 import dev.troupe.workflow.RunSummary;
 import dev.troupe.workflow.history.RunTag;
@@ -31,12 +32,21 @@ public final class TagTable {
               t.started, (SELECT r.changed FROM troupe_run r WHERE r.run = t.run AND r.workflow || '' = t.workflow)
             FROM troupe_run_tag t WHERE t.tag = :tag AND (t.started, t.run) < (:started, :run)
             ORDER BY t.started DESC, t.run DESC LIMIT :count""", RunTable.SUMMARY);
+    private static final Query<Long> COUNT = new Query<>(
+            "tag bytea, most bigint",
+            "SELECT count(*) FROM (SELECT 1 FROM troupe_run_tag WHERE tag = :tag LIMIT :most) t",
+            Row::number);
 
     private TagTable() {}
 
     /** Tags a new run. */
     public static Change add(String workflow, String id, long startedAt, RunTag tag) {
         return Change.of(ADD, hash(workflow, tag), startedAt, id, workflow);
+    }
+
+    /** Counts the runs that have a tag, up to a limit. */
+    public static long count(Reads reads, String workflow, RunTag tag, long atMost) {
+        return reads.read(COUNT, hash(workflow, tag), atMost).getFirst();
     }
 
     static Change erase(String workflow, String id) {

@@ -1,0 +1,60 @@
+package dev.troupe.inspector.action;
+
+import static dev.troupe.core.spi.log.Paths.quote;
+
+import dev.troupe.core.spi.SystemRuntime;
+import dev.troupe.durable.DurableEntities;
+import dev.troupe.durable.Projection;
+import dev.troupe.durable.spi.HostedType;
+import dev.troupe.durable.spi.TypeInspection.MessageKey;
+import dev.troupe.inspector.action.Actions.Action;
+import dev.troupe.inspector.view.StoredTypes;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiPredicate;
+
+/** The actions on stored messages and projections. This class is loaded only if {@code troupe-durable} is there. */
+record StoreActions(SystemRuntime systemRuntime) {
+    private static final List<String> MESSAGES = List.of("type", "id", "all", "entity", "confirm");
+
+    Map<String, Action> byName() {
+        return Map.of(
+                "dead-letters/redeliver", new Action(MESSAGES, request -> letters(request, DurableEntities::redeliver)),
+                "dead-letters/discard", new Action(MESSAGES, request -> letters(request, DurableEntities::discard)),
+                "projections/rebuild", new Action(List.of("name"), this::rebuild),
+                "projections/skip", new Action(List.of("name", "stalledAt"), this::skip));
+    }
+
+    private HostedType type(ActionRequest request) {
+        return StoredTypes.named(StoredTypes.all(systemRuntime), HostedType::name, "type", request.text("type"));
+    }
+
+    private Plan letters(ActionRequest request, BiPredicate<DurableEntities<?>, Long> change) {
+        HostedType type = type(request);
+        if (!request.isForAll()) {
+            long id = request.number("id");
+            return Plan.of("dead letter " + id + " of " + type.name(), () -> change.test(type.entities(), id));
+        }
+        String entity = request.has("entity") ? request.text("entity") : "";
+        return Plan.<MessageKey>ofAll(
+                last -> type.inspection().deadLetters(entity, last == null ? 0 : last.id(), Plan.PAGE),
+                key -> "dead letter " + key.id() + " of " + type.name() + " " + quote(key.entity()),
+                key -> change.test(type.entities(), key.id()));
+    }
+
+    private Projection projection(ActionRequest request) {
+        return StoredTypes.named(
+                StoredTypes.projections(systemRuntime), Projection::name, "projection", request.text("name"));
+    }
+
+    private Plan rebuild(ActionRequest request) {
+        Projection projection = projection(request);
+        return Plan.always("projection " + quote(projection.name()), projection::rebuild);
+    }
+
+    private Plan skip(ActionRequest request) {
+        Projection projection = projection(request);
+        String event = request.text("stalledAt");
+        return Plan.of("projection " + quote(projection.name()) + " at " + quote(event), () -> projection.skip(event));
+    }
+}

@@ -1,0 +1,34 @@
+package dev.troupe.inspector.view;
+
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One page of a list.
+ *
+ * @param total the length of the whole list
+ * @param atLeast whether counting stopped at the total
+ * @param next the value of the list's {@code after} parameter that gives the following page, or null on the last
+ */
+record Paged<R>(
+        List<R> items,
+        long total,
+        boolean atLeast,
+        @Nullable String next) {
+    static final int SIZE = 50;
+
+    /** The most that a count from the store goes to, so that a page which repeats it stays cheap. */
+    static final long MOST_COUNTED = 10_000;
+
+    /** Cuts a page from a list that is in memory. Here {@code after} is the number of items to skip. */
+    static <T, R> Paged<R> of(List<T> all, long after, int size, Function<T, R> row) {
+        List<R> items = all.stream().skip(after).limit(size).map(row).toList();
+        return new Paged<>(items, all.size(), false, after + size < all.size() ? Long.toString(after + size) : null);
+    }
+
+    /** Returns the cursor of a page from the store, for which one item more than {@link #SIZE} was asked. */
+    static <T> @Nullable String next(List<T> found, Function<T, String> cursor) {
+        return found.size() > SIZE ? cursor.apply(found.get(SIZE - 1)) : null;
+    }
+}
