@@ -62,16 +62,22 @@ final class ViewContext {
 
     /** Returns the turns that were kept with a crash, oldest first. Their times are those of the crash. */
     List<Rows.Turn> turnsOf(CrashLog.Crash crash) {
-        return crash.turns().stream()
-                .map(turn -> new Rows.Turn(
-                        (double) crash.at().toEpochMilli(),
-                        DisplayText.clip(turn.path()),
-                        new Rows.Message(DisplayText.type(turn.messageType()), null),
-                        crash.trace().id(),
-                        null,
-                        0,
-                        false))
+        Stream<Rows.Turn> waiting = crash.turns().stream()
+                .filter(turn -> !turn.path().equals(crash.path()))
+                .map(turn -> keptTurn(crash, turn.path(), DisplayText.type(turn.messageType())));
+        return Stream.concat(waiting, Stream.of(keptTurn(crash, crash.path(), "(the turn that threw)")))
                 .toList();
+    }
+
+    private static Rows.Turn keptTurn(CrashLog.Crash crash, String path, String message) {
+        return new Rows.Turn(
+                (double) crash.at().toEpochMilli(),
+                DisplayText.clip(path),
+                new Rows.Message(message, null),
+                crash.trace().id(),
+                null,
+                0,
+                false);
     }
 
     /** Returns the actors that are in a turn. */
