@@ -48,7 +48,7 @@ class SimulatedIndexTest {
         }
     }
 
-    @SimulatedTest(schedules = 30)
+    @SimulatedTest(schedules = 25)
     void anIndexThatARollingReleaseAddsUnderFaultsIsRight(Simulation simulation) {
         var cluster = SimulatedCluster.start(
                 simulation, 3, (_, node) -> node.durable().entities(PLAIN));

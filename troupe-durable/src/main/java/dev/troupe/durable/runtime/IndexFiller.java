@@ -32,12 +32,15 @@ final class IndexFiller {
     private static final Logger log = LoggerFactory.getLogger(IndexFiller.class);
     private static final long PAGE_ENTITIES = 256;
 
+    private static final long FIRST_RETRY_NANOS = 100_000_000;
+
     private final NodeContext node;
     private final Database database;
     private final Router router;
     private final EntityDefinition type;
     private final BooleanSupplier inCharge;
     private final AtomicBoolean running = new AtomicBoolean();
+    private final AtomicBoolean retrying = new AtomicBoolean();
 
     IndexFiller(NodeContext node, Database database, Router router, EntityDefinition type, BooleanSupplier inCharge) {
         this.node = node;
@@ -63,31 +66,57 @@ final class IndexFiller {
 
     /** Starts filling on a thread of its own, if there may be anything to fill. It never blocks. */
     void check() {
+        check(FIRST_RETRY_NANOS);
+    }
+
+    private void check(long retryNanos) {
         if (!type.indexes().isEmpty() && inCharge.getAsBoolean() && running.compareAndSet(false, true)) {
             node.mailContext().fork(() -> {
-                RuntimeLoop.runOnce("filling the indexes of " + type.name(), this::fill);
+                boolean[] complete = {false};
+                RuntimeLoop.runOnce("filling the indexes of " + type.name(), () -> complete[0] = fill());
                 running.set(false);
+                if (!complete[0]) {
+                    retryAfter(retryNanos);
+                }
             });
         }
     }
 
-    private void fill() {
+    /** One chain of retries, at doubling intervals, goes on beside the sweeper's rounds. */
+    private void retryAfter(long nanos) {
+        if (retrying.compareAndSet(false, true)) {
+            var _ = node.mailContext().scheduler().timeouts().schedule(nanos, () -> {
+                retrying.set(false);
+                check(Math.min(2 * nanos, Long.MAX_VALUE / 2));
+            });
+        }
+    }
+
+    /** Fills as far as it can, and returns whether the indexes that this node declares are complete. */
+    private boolean fill() {
         try {
             IndexStates.forgetDeadHosts(database);
-            while (inCharge.getAsBoolean() && fillPage()) {}
+            while (inCharge.getAsBoolean()) {
+                List<IndexStates.Unfilled> unfilled = node.reader().read(IndexStates.UNFILLED, type.name()).stream()
+                        .filter(index -> type.indexNames().contains(index.name()))
+                        .toList();
+                List<IndexStates.Unfilled> ready = unfilled.stream()
+                        .filter(IndexStates.Unfilled::declaredEverywhere)
+                        .toList();
+                if (ready.isEmpty() || !fillPage(ready)) {
+                    return unfilled.isEmpty();
+                }
+            }
         } catch (StoreException | CompletionException e) {
             if (inCharge.getAsBoolean() && node.logLimit().allows()) {
                 log.warn("Filling the indexes of {} is held up, and goes on later: {}", type.name(), e.getMessage());
             }
         }
+        return false;
     }
 
-    /** Returns whether there may be more to fill. */
-    private boolean fillPage() {
-        List<IndexStates.Unfilled> unfilled = node.reader().read(IndexStates.UNFILLED, type.name());
-        if (unfilled.isEmpty()) {
-            return false;
-        }
+    /** Returns false if this node is no longer in charge. */
+    private boolean fillPage(List<IndexStates.Unfilled> unfilled) {
         String after = unfilled.getFirst().filledTo();
         List<String> ids = node.reader().read(Journal.IDS, type.name(), after, PAGE_ENTITIES);
         Duration timeout = node.mailContext().limits().ask();

@@ -32,12 +32,13 @@ public final class IndexStates {
     }
 
     /**
-     * An index that can be filled now.
+     * An index that is not complete.
      *
      * @param epoch rises whenever the filling starts afresh
      * @param filledTo the last entity that is known to be in it, or the empty string
+     * @param declaredEverywhere whether it can be filled now
      */
-    public record Unfilled(String name, long epoch, String filledTo) {}
+    public record Unfilled(String name, long epoch, String filledTo, boolean declaredEverywhere) {}
 
     private static final String LACKS =
             "h.type = troupe_index_state.type AND replace(h.names, '/' || troupe_index_state.name || '/', '') = h.names";
@@ -50,9 +51,9 @@ public final class IndexStates {
     /** Takes a type. */
     public static final Query<Unfilled> UNFILLED = new Query<>(
             "type text",
-            "SELECT name, epoch, filled_to FROM troupe_index_state WHERE type = :type AND complete = 0 AND NOT "
-                    + LACKED,
-            row -> new Unfilled(row.text(), row.number(), row.text()));
+            "SELECT name, epoch, filled_to, CASE WHEN NOT " + LACKED
+                    + " THEN 1 END FROM troupe_index_state WHERE type = :type AND (complete = 0 OR " + LACKED + ")",
+            row -> new Unfilled(row.text(), row.number(), row.text(), row.number() == 1));
 
     private static final String DEAD =
             "SELECT DISTINCT node FROM troupe_index_host WHERE node NOT IN (SELECT id FROM troupe_node)";
