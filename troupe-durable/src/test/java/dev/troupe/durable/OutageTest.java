@@ -133,7 +133,7 @@ class OutageTest extends WithDiaries {
     void aDatabaseThatHasLostCommitsIsReadAfresh() {
         call("a", "lost in a failover");
         store.sql("DELETE FROM troupe_journal WHERE last_seq = 2");
-        store.sql("DELETE FROM troupe_receipt WHERE n = 2");
+        store.sql("DELETE FROM troupe_receipt WHERE n = (SELECT max(n) FROM troupe_receipt)");
 
         failure(UNREACHABLE, () -> call("a", "on top of what was lost"));
 

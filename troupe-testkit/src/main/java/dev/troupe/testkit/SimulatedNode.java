@@ -178,9 +178,9 @@ public final class SimulatedNode<A> {
      * @param release what the node does at each start from now on
      */
     public void deploy(SimulatedCluster.Main<A> release) {
-        Objects.requireNonNull(release, "The main function is null");
+        // First, since an injected fault may restart the node while it is stopping.
+        main = Objects.requireNonNull(release, "The main function is null");
         stop();
-        main = release;
         if (stopped) {
             world.change(name + " starts");
             stopped = false;
