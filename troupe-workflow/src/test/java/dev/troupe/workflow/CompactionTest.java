@@ -50,6 +50,29 @@ class CompactionTest extends BothStoresTestBase {
         assertThat(Durable.verify(store(), flows.type())).isEmpty();
     }
 
+    @Test
+    void aFailedRunWithNoChildKeepsItsKeysTraceTagsAndUndos() {
+        Workflows<String, String> flows =
+                register((flow, _) -> flow.run(noted("a")) + flow.awaitSignal("go", String.class, DAYS));
+        Run<String> run = flows.start("run", "input", RunOptions.defaults().tag("a", "b"));
+        awaitWaitingAt(run, "go");
+        RunStatus open = run.status();
+
+        run.cancel();
+
+        assertThat(failureOf(run).isCancelled()).isTrue();
+        RunStatus ended = run.status();
+        assertThat(steps(run)).containsExactly("a UNDONE", "go CANCELLED");
+        assertThat(ended.state()).isEqualTo(RunState.CANCELLED);
+        assertThat(ended.traceId()).isEqualTo(open.traceId());
+        assertThat(ended.steps().getFirst().key())
+                .isEqualTo(open.steps().getFirst().key());
+        restart();
+        assertThat(failureOf(start((_, _) -> "")).isCancelled())
+                .as("the same input")
+                .isTrue();
+    }
+
     /** W1. */
     @Test
     void aCompactedChildIsReplayedToBeUndone() {

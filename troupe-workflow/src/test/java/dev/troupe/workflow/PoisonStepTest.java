@@ -15,7 +15,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** D5, W1: a step or an undo that kills the process is set aside, and its neighbours are not. */
+/** D5, W1: a step, the code after it or an undo that kills the process is set aside, and its neighbours are not. */
 class PoisonStepTest extends WorkflowTestBase {
     private static final int MAX_STARTS = 10;
 
@@ -33,6 +33,9 @@ class PoisonStepTest extends WorkflowTestBase {
                             poison.run();
                         }
                     }));
+            if (where.equals("method")) {
+                poison.run();
+            }
             return where.equals("undo") ? Optional.<String>empty().orElseThrow() : "paid";
         });
     }
@@ -45,9 +48,13 @@ class PoisonStepTest extends WorkflowTestBase {
             started.join();
             Runtime.getRuntime().halt(3);
         });
-        Run<String> healthy = sales.start("healthy", "nowhere");
-        Run<String> poisoned = sales.start("poisoned", arguments[1]);
+        if (sales.count().values().stream().allMatch(count -> count == 0)) {
+            sales.start("healthy", "nowhere");
+            sales.start("poisoned", arguments[1]);
+        }
         started.complete(null);
+        Run<String> healthy = sales.get("healthy");
+        Run<String> poisoned = sales.get("poisoned");
         while (poisoned.status().state() != RunState.STUCK) {
             Thread.sleep(20);
         }
@@ -56,7 +63,7 @@ class PoisonStepTest extends WorkflowTestBase {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"step", "undo"})
+    @ValueSource(strings = {"step", "method", "undo"})
     @Execution(ExecutionMode.CONCURRENT)
     void theRunIsStuckUntilAnOperatorEndsIt(String where) {
         close();
@@ -73,9 +80,9 @@ class PoisonStepTest extends WorkflowTestBase {
         Run<String> run = sales(durable, () -> effects.add("poison")).get("poisoned");
         assertThat(run.status().stuck().orElseThrow()).contains("\"pay\"", "set aside");
 
-        assertThat(where.equals("step") ? run.cancel() : run.skipUndo("pay")).isTrue();
+        assertThat(where.equals("undo") ? run.skipUndo("pay") : run.cancel()).isTrue();
 
-        assertThat(failureOf(run).isCancelled()).isEqualTo(where.equals("step"));
+        assertThat(failureOf(run).isCancelled()).isEqualTo(!where.equals("undo"));
         assertThat(effects).isEmpty();
     }
 }

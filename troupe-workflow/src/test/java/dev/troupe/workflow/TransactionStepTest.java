@@ -10,6 +10,7 @@ import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.BeforeEach;
@@ -108,6 +109,26 @@ class TransactionStepTest extends BothStoresTestBase {
 
         assertThat(failureOf(run).isCancelled()).isTrue();
         assertThat(effects).containsExactly("book", "undo Optional[entry 1]");
+    }
+
+    /** D13. */
+    @Test
+    void continueAsDropsTheResultsSoFar() throws SQLException {
+        Run<String> run = start((flow, round) ->
+                round.length() < 8 ? flow.continueAs(flow.run(book(_ -> {})).isEmpty() ? "" : round + "+") : "done");
+
+        assertThat(run.result(PATIENCE)).isEqualTo("done");
+        assertThat(rows("ledger")).isEqualTo(3);
+        await().until(() -> rows("troupe_step_result") == 0);
+    }
+
+    @Test
+    void aTellFromTheWorkDoesNotWaitForTheWorksOwnLock() {
+        Purses purses = Purses.on(durable);
+        Run<String> run = start((flow, _) -> flow.run(book(_ -> purses.get("p").tell(new Purses.Tip(7)))));
+
+        assertThat(run.result(PATIENCE)).isEqualTo("entry 1");
+        await().until(() -> purses.bookings("p").equals(List.of(7L)));
     }
 
     /** D13. */

@@ -107,6 +107,14 @@ public final class Intake {
         return run(join(connection).orElseThrow(Intake::otherDatabase), work);
     }
 
+    /** See {@link dev.troupe.durable.spi.DurableExtension#holding}. */
+    public <R extends @Nullable Object, X extends Exception> R holding(Connection connection, Durable.Work<R, X> work)
+            throws X {
+        Optional<JoinedTransaction> locking =
+                probe != null && probe.dialect() == Dialect.SQLITE ? join(connection) : Optional.empty();
+        return locking.isPresent() ? run(locking.get(), work) : work.run();
+    }
+
     /** See {@link Durable#outsideTransaction(Durable.Work)}. */
     public <R extends @Nullable Object, X extends Exception> R outside(Durable.Work<R, X> work) throws X {
         return run(null, work);

@@ -17,6 +17,7 @@ import dev.troupe.durable.spi.HostedType;
 import dev.troupe.durable.spi.NodeLease;
 import dev.troupe.durable.sql.Database;
 import dev.troupe.durable.sql.Reads;
+import java.sql.Connection;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -33,6 +34,12 @@ final class RuntimeExtension implements DurableExtension {
     @Override
     public Durable durable() {
         return runtime;
+    }
+
+    @Override
+    public <R extends @Nullable Object, X extends Exception> R holding(Connection transaction, Durable.Work<R, X> work)
+            throws X {
+        return runtime.intake.holding(transaction, work);
     }
 
     @Override

@@ -12,6 +12,7 @@ import dev.troupe.durable.codec.References;
 import dev.troupe.durable.memory.MemoryBudget;
 import dev.troupe.durable.sql.Database;
 import dev.troupe.durable.sql.Reads;
+import java.sql.Connection;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
@@ -49,6 +50,13 @@ public interface DurableExtension {
 
     /** Returns whether the calling thread's tells are written through a transaction of the application's (D10). */
     boolean joinsTransaction();
+
+    /**
+     * Runs the application's code in an open transaction of Troupe's making. If that has the one write lock of the store's
+     * SQLite file, the code runs {@linkplain Durable#within within} it, since a wait for the store could never end.
+     */
+    <R extends @Nullable Object, X extends Exception> R holding(Connection transaction, Durable.Work<R, X> work)
+            throws X;
 
     /**
      * Prepares to read an entity's rows without asking it. It throws if the calling thread would wait for its own open

@@ -9,6 +9,7 @@ import dev.troupe.workflow.StepStatus.State;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.Iterator;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -27,6 +28,7 @@ final class CallPacking {
     private static final int UNDOABLE = 1;
     private static final int OPTIONAL = 2;
     private static final int HAS_FAULT = 4;
+    private static final int FLAG_BITS = 3;
 
     private CallPacking() {}
 
@@ -39,8 +41,8 @@ final class CallPacking {
             out.text(entry.name());
             out.time(entry.startedAt);
             out.number(STATES.indexOf(entry.state));
-            out.number(UNDOS.indexOf(entry.undo));
-            out.number((entry.undoable ? UNDOABLE : 0)
+            out.number((UNDOS.indexOf(entry.undo) << FLAG_BITS)
+                    | (entry.undoable ? UNDOABLE : 0)
                     | (entry.optional ? OPTIONAL : 0)
                     | (entry.fault != null ? HAS_FAULT : 0));
             out.number(entry.attempts);
@@ -69,7 +71,7 @@ final class CallPacking {
 
     /** Reverses {@link #pack}. */
     static List<Entry> unpack(RunEvent.Packed packed) {
-        var in = new Reader(packed);
+        var in = new Reader(packed.calls(), packed.at());
         Iterator<DurablePid<RunMessage>> children = packed.children().iterator();
         List<Entry> entries = new ArrayList<>();
         while (in.data.hasRemaining()) {
@@ -79,8 +81,8 @@ final class CallPacking {
                     requireNonNull(in.text()),
                     in.time(),
                     STATES.get(in.count()));
-            entry.undo = UNDOS.get(in.count());
             int flags = in.count();
+            entry.undo = UNDOS.get(flags >> FLAG_BITS);
             entry.undoable = (flags & UNDOABLE) != 0;
             entry.optional = (flags & OPTIONAL) != 0;
             entry.attempts = in.count();
@@ -102,6 +104,29 @@ final class CallPacking {
             entries.add(entry);
         }
         return entries;
+    }
+
+    /** Bundles the events of a run that has no parent and no child. Its token and its trace id are 32 hex digits. */
+    static RunEvent.Bundled bundle(RunEvent.Started start, RunEvent.Packed calls, RunEvent.Ended end) {
+        var out = new Writer(start.at());
+        out.bytes(HexFormat.of().parseHex(start.token()));
+        out.bytes(start.input());
+        out.bytes(HexFormat.of().parseHex(start.trace()));
+        out.number(start.scoped() ? 1 : 0);
+        out.bytes(calls.calls());
+        out.time(end.at());
+        out.bytes(end.result());
+        return new RunEvent.Bundled(start.at(), out.data.toByteArray());
+    }
+
+    /** Reverses {@link #bundle}. */
+    static List<RunEvent> unbundle(RunEvent.Bundled bundled) {
+        long at = bundled.at();
+        var in = new Reader(bundled.data(), at);
+        return List.of(
+                new RunEvent.Started(at, in.hex(), requireNonNull(in.bytes()), in.hex(), null, in.count() == 1),
+                new RunEvent.Packed(at, requireNonNull(in.bytes()), List.of()),
+                new RunEvent.Ended(in.time(), in.bytes()));
     }
 
     private static final class Writer {
@@ -142,9 +167,13 @@ final class CallPacking {
         private final ByteBuffer data;
         private long lastTime;
 
-        Reader(RunEvent.Packed packed) {
-            data = ByteBuffer.wrap(packed.calls());
-            lastTime = packed.at();
+        Reader(byte[] bytes, long time) {
+            data = ByteBuffer.wrap(bytes);
+            lastTime = time;
+        }
+
+        String hex() {
+            return HexFormat.of().formatHex(requireNonNull(bytes()));
         }
 
         long number() {

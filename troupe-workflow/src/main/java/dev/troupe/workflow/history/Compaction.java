@@ -11,14 +11,17 @@ import java.util.Optional;
 public final class Compaction {
     private static final long SMALL_BYTES = 256 << 10;
     private static final long MAX_BYTES = 32 << 20; // half of what a turn may store
+    private static final int MAX_MEAN_EVENT_BYTES = 1000; // compacting saves about 100 bytes an event
     private static final int ID_BYTES = 34;
     private static final int IDS_PER_EVENT = 2000; // the longest take 1 kB each
 
     private Compaction() {}
 
-    /** Returns the events of a run that has ended, unless it is so large that they would save little. */
+    /** Returns the events of a run that has ended, unless it is large, or its values are so large that little is saved. */
     public static Optional<List<RunEvent>> ofEnded(History history) {
-        return history.journalBytes > SMALL_BYTES ? Optional.empty() : Optional.of(events(history));
+        return history.journalBytes > Math.min(SMALL_BYTES, history.eventCount * MAX_MEAN_EVENT_BYTES)
+                ? Optional.empty()
+                : Optional.of(events(history));
     }
 
     /**
@@ -40,7 +43,18 @@ public final class Compaction {
     private static List<RunEvent> events(History history) {
         long at = history.inputAt();
         List<RunEvent> events = new ArrayList<>();
-        events.add(history.start());
+        RunEvent.Packed calls = CallPacking.pack(history.entries(), at);
+        RunEvent.Ended end = history.end;
+        boolean bundled = false;
+        if (end != null
+                && history.parent() == null
+                && !history.hasContinued()
+                && calls.children().isEmpty()) {
+            events.add(CallPacking.bundle(history.start(), calls, end));
+            bundled = true;
+        } else {
+            events.add(history.start());
+        }
         if (history.options != null) {
             events.add(history.options);
         }
@@ -58,16 +72,16 @@ public final class Compaction {
             events.add(new RunEvent.SignalIds(at, ids.subList(from, Math.min(ids.size(), from + IDS_PER_EVENT))));
         }
         events.addAll(history.signals().unread());
-        if (!history.entries().isEmpty()) {
-            events.add(CallPacking.pack(history.entries(), at));
+        if (!bundled && !history.entries().isEmpty()) {
+            events.add(calls);
         }
         history.choices().forEach(call -> events.add(new RunEvent.Chose(at, call)));
         Outcome.Failure failure = history.failure();
         if (failure != null) {
             events.add(new RunEvent.Aborted(at, failure));
         }
-        if (history.end != null) {
-            events.add(history.end);
+        if (end != null && (!bundled || failure != null)) { // Aborted has opened a bundled run again
+            events.add(end);
         }
         return events;
     }

@@ -53,6 +53,7 @@ public final class History {
     RunEvent.@Nullable Continued continued;
     RunEvent.@Nullable Ended end;
     long journalBytes; // an estimate
+    long eventCount;
 
     // Indexes of the entries, which `index` keeps.
     private final NavigableSet<Entry> timed = new TreeSet<>(BY_DUE);
@@ -69,7 +70,7 @@ public final class History {
     public static History of(Iterable<RunEvent> events) {
         var history = new History();
         for (RunEvent event : events) {
-            history = event instanceof RunEvent.Started ? new History() : history;
+            history = event instanceof RunEvent.Started || event instanceof RunEvent.Bundled ? new History() : history;
             history.apply(event);
         }
         return history;
@@ -78,6 +79,7 @@ public final class History {
     /** Applies the next event. */
     public void apply(RunEvent event) {
         long at = event.at();
+        eventCount++;
         journalBytes += EVENT_BYTES + payloadOf(event);
         switch (event) {
             case RunEvent.Started started -> start = started;
@@ -126,6 +128,7 @@ public final class History {
                 entries.addAll(CallPacking.unpack(packed));
                 bytes += packed.calls().length;
             }
+            case RunEvent.Bundled bundled -> CallPacking.unbundle(bundled).forEach(this::apply);
             case RunEvent.SignalIds read -> signals.ids.addAll(read.ids());
             case RunEvent.Transacted _ -> hasTransactions = true;
             case RunEvent.Diverged diverged -> {
@@ -263,6 +266,11 @@ public final class History {
     /** Returns when the method first got that input. */
     public long inputAt() {
         return continued == null ? start().at() : continued.at();
+    }
+
+    /** Returns whether the method has called {@code continueAs}. */
+    public boolean hasContinued() {
+        return continued != null;
     }
 
     /** Returns the keys that the steps now get. */

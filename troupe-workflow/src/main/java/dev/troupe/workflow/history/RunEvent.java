@@ -122,6 +122,9 @@ public sealed interface RunEvent {
     /** Stands for all the events about calls, after a {@link Compaction}. {@link CallPacking} has the format. */
     record Packed(long at, byte[] calls, List<DurablePid<RunMessage>> children) implements RunEvent {}
 
+    /** Stands for {@link Started}, {@link Packed} and {@link Ended} together, without their field names. */
+    record Bundled(long at, byte[] data) implements RunEvent {}
+
     /** Stands for signals that have been read, after a {@link Compaction}. */
     record SignalIds(long at, List<String> ids) implements RunEvent {}
 

@@ -157,6 +157,7 @@ final class Execution {
     /** The method starts again in another turn, so that one which only ever continues still hears a cancel. */
     private void continueAs(byte[] input) {
         children.deleteAll();
+        TransactionRows.beforeContinuing(run);
         RunKeys keys = RunKeys.create(run.host.randomId(), history.parent() == null ? null : run.id());
         run.emit(new RunEvent.Continued(run.now(), keys.token(), input, keys.scoped()));
         Compaction.ofContinued(history).ifPresent(run.extension()::replaceEvents);

@@ -16,9 +16,7 @@ import dev.troupe.workflow.history.RunKeys;
 import dev.troupe.workflow.history.RunMessage;
 import dev.troupe.workflow.history.RunMessage.Answer;
 import dev.troupe.workflow.history.RunMessage.Order;
-import dev.troupe.workflow.replay.Call;
 import dev.troupe.workflow.replay.WorkflowMethod;
-import dev.troupe.workflow.step.StepPlan;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.function.Supplier;
@@ -296,14 +294,7 @@ public final class RunActor implements EntityBehavior<RunMessage, RunEvent, Bool
 
     /** Removes what only the history leads to. The rows that are keyed by the run's id go with every deletion. */
     private void cleanUp() {
-        if (history.hasTransactions()) {
-            for (int index = 0; run.replay().call(index) != null; index++) {
-                if (run.call(index) instanceof Call.Work(StepPlan<?> plan)) {
-                    run.host.stepResults().remember(plan);
-                }
-            }
-            run.host.stepResults().erase(history.start().token());
-        }
+        TransactionRows.beforeDeleting(run);
         run.forgetReplay();
         attempts.leaveLines();
         children.deleteAll();

@@ -3,13 +3,13 @@ package dev.troupe.workflow.step;
 import static java.util.Objects.requireNonNull;
 
 import dev.troupe.Backoff;
-import dev.troupe.core.spi.mail.BackgroundWork;
 import dev.troupe.core.spi.mail.Target;
 import dev.troupe.core.spi.thread.Clock;
 import dev.troupe.core.spi.thread.Scheduler;
 import dev.troupe.durable.StoreException;
 import dev.troupe.durable.spi.Address;
 import dev.troupe.durable.spi.CrashGuard;
+import dev.troupe.durable.spi.PipedWork;
 import dev.troupe.durable.spi.TurnExtension;
 import dev.troupe.durable.spi.UnregisteredTypeException;
 import dev.troupe.workflow.StepStatus.State;
@@ -66,7 +66,7 @@ public final class Attempt<R extends @Nullable Object> implements Callable<Repor
     private final boolean completed;
     private final byte @Nullable [] result;
     private final Queue<Report> abandoned;
-    private volatile @Nullable BackgroundWork pipe;
+    private volatile @Nullable PipedWork pipe;
     private volatile boolean cancelled; // written under this
     private volatile long startNanos;
     private volatile PermitSource.@Nullable Permit limitPermit;
@@ -158,11 +158,11 @@ public final class Attempt<R extends @Nullable Object> implements Callable<Repor
             return ScopedValue.where(CURRENT, this).call(this::perform);
         }
         var run = new Address(host.workflow(), ticket.run());
-        try (CrashGuard.Permit permit = host.node().crashGuard().enter(run, ticket.key() + (undo ? " undo" : ""))) {
-            return permit.isSetAside()
-                    ? report(new Ending.Held(Fault.of(CrashGuard.REASON), History.NEVER))
-                    : ScopedValue.where(CURRENT, this).call(this::perform);
-        }
+        CrashGuard.Permit permit = host.node().crashGuard().enter(run, ticket.key() + (undo ? " undo" : ""));
+        requireNonNull(pipe).closeAfterOutcome(permit); // the method may be what dies, when it gets the result
+        return permit.isSetAside()
+                ? report(new Ending.Held(Fault.of(CrashGuard.REASON), History.NEVER))
+                : ScopedValue.where(CURRENT, this).call(this::perform);
     }
 
     private Report perform() throws InterruptedException {

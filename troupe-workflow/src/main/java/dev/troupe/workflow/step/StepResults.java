@@ -6,6 +6,7 @@ import dev.troupe.durable.StoreException;
 import dev.troupe.durable.sql.ApplicationDatabase;
 import dev.troupe.durable.sql.ApplicationTransaction;
 import dev.troupe.workflow.Step;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,6 +26,17 @@ public final class StepResults {
     private static final String COLUMNS =
             "run {text} NOT NULL, step {text} NOT NULL, refused integer NOT NULL, result {bytes}, PRIMARY KEY (run, step)";
     private static final int MAX_SOURCES = 64; // in case a method makes a new data source at each replay
+
+    /**
+     * The row of a step that a run has made.
+     *
+     * @param fences whether an earlier attempt may still be on its way, and so needs the row to stop it
+     */
+    public record Row(StepPlan<?> step, String key, boolean fences) {
+        DataSource source() {
+            return requireNonNull(step.source());
+        }
+    }
 
     @SuppressWarnings("ArrayRecordComponent") // never compared
     private record Stored(boolean refused, byte @Nullable [] result) {}
@@ -68,7 +80,8 @@ public final class StepResults {
             } else if (earlier != null) {
                 return results.decode(earlier.result(), host.references());
             }
-            R result = work.run(transaction.connection());
+            Connection connection = transaction.connection();
+            R result = host.node().<R, Exception>holding(connection, () -> work.run(connection));
             byte[] encoded = results.encodeResult(result, host.references());
             if (encoded != null) {
                 transaction.update(
@@ -118,26 +131,55 @@ public final class StepResults {
                 source, _ -> new ApplicationDatabase(source, host.mailContext().scheduler()));
     }
 
-    /** Has {@link #erase} look in a step's database, if it has one. */
-    public void remember(StepPlan<?> plan) {
-        DataSource source = plan.source();
-        if (source != null) {
-            var _ = database(source);
+    /** Drops the results of steps that their run has forgotten. A row that fences stays, as a refusal. It blocks. */
+    public void forget(String run, String runToken, List<Row> rows) {
+        try {
+            for (Row row : rows) {
+                String change =
+                        row.fences() ? "UPDATE " + TABLE + " SET refused = 1, result = NULL" : "DELETE FROM " + TABLE;
+                withTable(row.source())
+                        .transaction(transaction ->
+                                transaction.update(change + " WHERE run = ? AND step = ?", runToken, row.key()));
+            }
+        } catch (Exception e) {
+            host.log().warn(run, "keeps some rows of " + TABLE + " until it is deleted", e);
         }
     }
 
-    /** Deletes a run's rows from each database that the workflow is known to use. It blocks. */
-    public void erase(String runToken) {
-        List<DataSource> sources;
-        synchronized (this) {
-            sources = List.copyOf(databases.keySet());
-        }
-        try {
-            for (DataSource source : sources) {
-                withTable(source)
-                        .transaction(
-                                transaction -> transaction.update("DELETE FROM " + TABLE + " WHERE run = ?", runToken));
+    /**
+     * Deletes all of a run's rows. It blocks, and throws if one of the given rows' databases refuses.
+     *
+     * @param complete false if the run may have rows elsewhere, so that the workflow's other databases are tried too
+     */
+    public void erase(String run, String runToken, List<Row> rows, boolean complete) {
+        List<DataSource> own = rows.stream().map(Row::source).distinct().toList();
+        List<DataSource> others = complete ? List.of() : knownBeside(own);
+        own.forEach(source -> erase(source, runToken));
+        StoreException failure = null;
+        for (DataSource source : others) {
+            try {
+                erase(source, runToken);
+            } catch (StoreException e) {
+                failure = e;
             }
+        }
+        if (failure != null || (own.isEmpty() && others.isEmpty())) {
+            String query = "DELETE FROM " + TABLE + " WHERE run = '" + runToken + "'";
+            host.log().warn(run, "may have left rows in a database that it cannot reach. Run there: " + query, failure);
+        }
+    }
+
+    private synchronized List<DataSource> knownBeside(List<DataSource> own) {
+        return databases.keySet().stream()
+                .filter(source -> !own.contains(source))
+                .toList();
+    }
+
+    private void erase(DataSource source, String runToken) {
+        try {
+            withTable(source)
+                    .transaction(
+                            transaction -> transaction.update("DELETE FROM " + TABLE + " WHERE run = ?", runToken));
         } catch (Exception e) {
             throw new StoreException("Cannot delete the results of the run's transactional steps: " + e, e);
         }
