@@ -3,12 +3,13 @@ package dev.troupe.examples.conversations;
 import dev.langchain4j.http.client.jdk.JdkHttpClientBuilder;
 import dev.langchain4j.model.chat.StreamingChatModel;
 import dev.langchain4j.model.openai.OpenAiStreamingChatModel;
-import dev.troupe.ActorSystem;
-import dev.troupe.Entities;
-import dev.troupe.Props;
 import dev.troupe.durable.Durable;
 import dev.troupe.durable.DurableEntities;
 import dev.troupe.examples.web.LocalServer;
+import dev.troupe.workflow.Limit;
+import dev.troupe.workflow.Limiter;
+import dev.troupe.workflow.WorkflowSettings;
+import dev.troupe.workflow.Workflows;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.time.Duration;
@@ -21,11 +22,9 @@ public final class Chat {
      * What it talks to.
      *
      * @param url an OpenAI-compatible endpoint, up to but without {@code /chat/completions}
-     * @param calls how many model calls may begin in each {@code period}, over all conversations
-     * @param wakeEvery after a restart, the longest time until an unfinished answer is taken up unprompted
+     * @param calls how many model calls may begin in each {@code period}, over all conversations and nodes
      */
-    public record Settings(
-            URI url, String model, @Nullable String apiKey, int calls, Duration period, Duration wakeEvery) {
+    public record Settings(URI url, String model, @Nullable String apiKey, int calls, Duration period) {
         @Override
         public String toString() {
             return model; // the key stays out of logs
@@ -33,10 +32,10 @@ public final class Chat {
     }
 
     private final DurableEntities<Conversation.Message> conversations;
-    private final Entities<LiveAnswer.Message> liveAnswers;
+    private final Workflows<Answering.Request, Entry> answers;
 
-    /** Starts the actors, and takes up the answers that the last process left unfinished. */
-    public Chat(ActorSystem system, Durable durable, Settings settings, Tools tools) {
+    /** Opens the application. In a cluster, each node does. Answers that were under way go on by themselves. */
+    public Chat(Durable durable, Settings settings, Tools tools) {
         var http = HttpClient.newBuilder().executor(Executors.newVirtualThreadPerTaskExecutor());
         StreamingChatModel client = OpenAiStreamingChatModel.builder()
                 .httpClientBuilder(new JdkHttpClientBuilder().httpClientBuilder(http))
@@ -44,11 +43,15 @@ public final class Chat {
                 .modelName(settings.model())
                 .apiKey(settings.apiKey())
                 .build();
-        var limiter = system.spawn("rate-limiter", () -> new RateLimiter(settings.calls(), settings.period()));
-        liveAnswers =
-                system.entities("live-answer", _ -> Props.of(LiveAnswer::new).passivateAfter(Duration.ofMinutes(1)));
-        conversations = durable.entities(
-                Conversation.type(new Model(client, tools, limiter), tools, liveAnswers, settings.wakeEvery()));
+        Limiter modelCalls = Limiter.register(durable, Limit.named("model").rate(settings.calls(), settings.period()));
+        answers = Workflows.register(
+                durable,
+                "answer",
+                Answering.Request.class,
+                Entry.class,
+                new Answering(new Model(client, tools), tools, modelCalls),
+                WorkflowSettings.defaults().maxConcurrentSteps(20_000).retention(Duration.ofHours(1)));
+        conversations = durable.entities(Conversation.type(answers));
     }
 
     /** Returns the conversations, by id. */
@@ -58,6 +61,6 @@ public final class Chat {
 
     /** Starts the HTTP API. */
     public LocalServer serve(int port) {
-        return new LocalServer(port, new ChatApi(conversations, liveAnswers)::addTo);
+        return new LocalServer(port, new ChatApi(conversations, answers)::addTo);
     }
 }

@@ -1,21 +1,23 @@
 package dev.troupe.examples.conversations;
 
-import dev.troupe.AskException;
-import dev.troupe.Entities;
 import dev.troupe.Pid;
 import dev.troupe.durable.DurableEntities;
 import dev.troupe.durable.DurablePid;
-import dev.troupe.examples.conversations.LiveAnswer.Piece;
+import dev.troupe.durable.Follower;
 import dev.troupe.examples.web.LocalServer;
+import dev.troupe.workflow.Run;
+import dev.troupe.workflow.RunUpdate;
+import dev.troupe.workflow.Workflows;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.ConflictResponse;
 import io.javalin.http.Context;
 import io.javalin.http.NotFoundResponse;
 import io.javalin.http.sse.SseClient;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.NoSuchElementException;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** The HTTP API. */
 final class ChatApi {
@@ -29,12 +31,22 @@ final class ChatApi {
         }
     }
 
-    private final DurableEntities<Conversation.Message> conversations;
-    private final Entities<LiveAnswer.Message> liveAnswers;
+    private record Place(int question, long offset) {
+        static Place parse(String eventId) {
+            if (!eventId.matches("\\d{1,9}\\.\\d{1,18}")) {
+                throw new IllegalArgumentException("Last-Event-ID must be the id of an event, such as 0.17");
+            }
+            String[] parts = eventId.split("\\.", 2);
+            return new Place(Integer.parseInt(parts[0]), Long.parseLong(parts[1]));
+        }
+    }
 
-    ChatApi(DurableEntities<Conversation.Message> conversations, Entities<LiveAnswer.Message> liveAnswers) {
+    private final DurableEntities<Conversation.Message> conversations;
+    private final Workflows<Answering.Request, Entry> answers;
+
+    ChatApi(DurableEntities<Conversation.Message> conversations, Workflows<Answering.Request, Entry> answers) {
         this.conversations = conversations;
-        this.liveAnswers = liveAnswers;
+        this.answers = answers;
     }
 
     void addTo(RoutesConfig routes) {
@@ -59,42 +71,40 @@ final class ChatApi {
         }
     }
 
+    /** An event's id is its question and its offset, so a client that reconnects to any node goes on where it was. */
     private void stream(Context http) {
         Transcript transcript = transcript(http);
-        int question = transcript.lastQuestion();
+        Place after =
+                Place.parse(Objects.requireNonNullElse(http.header("Last-Event-ID"), transcript.lastQuestion() + ".0"));
+        if (after.question() > transcript.lastQuestion()) {
+            throw new NotFoundResponse("There is no such question");
+        }
         http.contentType("text/event-stream; charset=utf-8").header("Cache-Control", "no-cache");
         var client = new SseClient(http);
-        Optional<Entry> outcome = transcript.outcomeOf(question);
-        for (int seen = 0; outcome.isEmpty() && !client.terminated(); ) {
-            List<Piece> pieces = piecesAfter(LiveAnswer.id(http.pathParam("id"), question), seen);
-            seen += pieces.size();
-            for (Piece piece : pieces) {
-                send(client, piece);
-                if (piece.isLast()) {
-                    return;
-                }
-            }
-            if (pieces.isEmpty()) { // Tells to a plain actor are not stored, so the transcript has the last word.
-                client.sendComment("waiting");
-                outcome = transcript(http).outcomeOf(question);
-            }
-        }
-        outcome.ifPresent(entry -> send(client, Piece.of(entry)));
-    }
-
-    private List<Piece> piecesAfter(String answer, int seen) {
         try {
-            return liveAnswers.get(answer).ask(reply -> new LiveAnswer.Follow(seen, reply), QUIET);
-        } catch (AskException e) {
-            if (e.reason() == AskException.Reason.TIMEOUT) {
-                return List.of();
+            Run<Entry> run = answers.get(Answering.runId(http.pathParam("id"), after.question()));
+            relay(run.follow(Piece.class, after.offset()), after.question(), client);
+        } catch (NoSuchElementException _) {
+            // The run is past its retention, and the transcript has the answer.
+        }
+        transcript(http).outcomeOf(after.question()).ifPresent(entry -> send(client, Piece.of(entry), null));
+    }
+
+    /** A retry's withdrawal is left out, since the {@code begin} that follows it says the same. */
+    private static void relay(Follower<RunUpdate<Piece>> pieces, int question, SseClient client) {
+        while (!client.terminated()) {
+            if (!pieces.await(QUIET)) {
+                client.sendComment("waiting");
+            } else if (!pieces.hasNext()) {
+                return;
+            } else if (pieces.next() instanceof RunUpdate.Value<Piece> piece) {
+                send(client, piece.value(), question + "." + piece.offset());
             }
-            throw e;
         }
     }
 
-    private static void send(SseClient client, Piece piece) {
-        client.sendEvent(piece.event(), Map.of("text", piece.text()));
+    private static void send(SseClient client, Piece piece, @Nullable String id) {
+        client.sendEvent(piece.event(), Map.of("text", piece.text()), id);
     }
 
     private Transcript transcript(Context http) {

@@ -1,24 +1,15 @@
 package dev.troupe.examples.conversations;
 
-import dev.troupe.Entities;
-import dev.troupe.Pid;
 import dev.troupe.Reply;
 import dev.troupe.durable.DurableActor;
 import dev.troupe.durable.DurableContext;
 import dev.troupe.durable.EntityType;
-import dev.troupe.examples.conversations.Entry.Answer;
 import dev.troupe.examples.conversations.Entry.Question;
 import dev.troupe.examples.conversations.Entry.Stopped;
-import dev.troupe.examples.conversations.Entry.ToolCall;
-import dev.troupe.examples.conversations.Entry.ToolResult;
-import dev.troupe.examples.conversations.LiveAnswer.Piece;
-import java.time.Duration;
+import dev.troupe.workflow.Workflows;
 import java.util.List;
 
-/**
- * One conversation. The slow calls, to the model and to tools, are plain blocking code in pipes, so the actor stays free
- * to be read or cancelled. A call that a restart cuts short is made again.
- */
+/** One conversation: its history, and which question is open. A run of {@link Answering} answers each question. */
 public final class Conversation implements DurableActor<Conversation.Message, Entry, Transcript> {
     /** What a conversation takes. */
     public sealed interface Message {}
@@ -32,9 +23,8 @@ public final class Conversation implements DurableActor<Conversation.Message, En
     /** Reads the history. */
     public record Read(Reply<Transcript> reply) implements Message {}
 
-    private record Returned(Entry entry) implements Message {}
-
-    private record Wake() implements Message {}
+    /** Brings all that the model and the tools said to the question at an index. */
+    record Answered(int question, List<Entry> entries, Reply<Boolean> taken) implements Message {}
 
     /** Whether a question was taken. */
     public enum Verdict {
@@ -44,30 +34,16 @@ public final class Conversation implements DurableActor<Conversation.Message, En
     }
 
     private static final int MAX_LENGTH = 200_000;
-    private static final int MAX_ROUNDS = 8;
-    private static final String MODEL = "model";
-    private static final String WAKE = "wake";
 
-    private final Model model;
-    private final Tools tools;
-    private final Entities<LiveAnswer.Message> liveAnswers;
-    private final Duration wakeEvery;
+    private final Workflows<Answering.Request, Entry> answers;
 
-    private Conversation(Model model, Tools tools, Entities<LiveAnswer.Message> liveAnswers, Duration wakeEvery) {
-        this.model = model;
-        this.tools = tools;
-        this.liveAnswers = liveAnswers;
-        this.wakeEvery = wakeEvery;
+    private Conversation(Workflows<Answering.Request, Entry> answers) {
+        this.answers = answers;
     }
 
-    static EntityType<Message> type(
-            Model model, Tools tools, Entities<LiveAnswer.Message> liveAnswers, Duration wakeEvery) {
+    static EntityType<Message> type(Workflows<Answering.Request, Entry> answers) {
         return EntityType.of(
-                "conversation",
-                Message.class,
-                Entry.class,
-                Transcript.class,
-                () -> new Conversation(model, tools, liveAnswers, wakeEvery));
+                "conversation", Message.class, Entry.class, Transcript.class, () -> new Conversation(answers));
     }
 
     @Override
@@ -80,13 +56,7 @@ public final class Conversation implements DurableActor<Conversation.Message, En
         return state.with(entry);
     }
 
-    @Override
-    public void recovered(DurableContext<Message, Entry, Transcript> ctx) {
-        if (ctx.state().isAnswering()) {
-            proceed(ctx);
-        }
-    }
-
+    /** A run is started or cancelled in the same commit as the entry that says so. */
     @Override
     public void receive(DurableContext<Message, Entry, Transcript> ctx, Message message) {
         switch (message) {
@@ -95,64 +65,28 @@ public final class Conversation implements DurableActor<Conversation.Message, En
             when ctx.state().length() + text.length() > MAX_LENGTH -> reply.send(Verdict.FULL);
             case Say(var text, var reply) -> {
                 ctx.emit(new Question(text));
-                ctx.every(WAKE, wakeEvery, new Wake());
-                proceed(ctx);
+                answers.start(openRun(ctx), new Answering.Request(ctx.self(), ctx.state()));
                 reply.send(Verdict.ACCEPTED);
             }
-            case Returned(Entry entry) -> {
-                ctx.emit(entry);
-                if (!(entry instanceof ToolResult) || ctx.state().openCalls().isEmpty()) {
-                    proceed(ctx);
+            case Answered(int question, var entries, var reply) -> {
+                boolean open = ctx.state().outcomeOf(question).isEmpty(); // or else it has been cancelled
+                if (open) {
+                    entries.forEach(ctx::emit);
                 }
+                reply.send(open);
             }
             case Cancel(var reply) -> {
                 reply.send(ctx.state().isAnswering());
                 if (ctx.state().isAnswering()) {
-                    stop(ctx, "cancelled");
+                    answers.get(openRun(ctx)).cancel(); // interrupts the call, which hangs up
+                    ctx.emit(new Stopped("cancelled"));
                 }
             }
             case Read(var reply) -> reply.send(ctx.state());
-            case Wake(
-                    ) -> {} // Timers are stored and pipes are not. After a restart this loads us, and recovered() runs.
         }
     }
 
-    private void proceed(DurableContext<Message, Entry, Transcript> ctx) {
-        Transcript transcript = ctx.state();
-        Pid<LiveAnswer.Message> live = liveAnswers.get(LiveAnswer.id(ctx.id(), transcript.lastQuestion()));
-        if (!transcript.isAnswering()) {
-            ctx.cancel(WAKE);
-            live.tell(Piece.of(transcript.entries().getLast()));
-        } else if (transcript.rounds() >= MAX_ROUNDS) {
-            stop(ctx, "the model asked for tools " + MAX_ROUNDS + " times in a row");
-        } else if (transcript.openCalls().isEmpty()) {
-            ctx.pipe(
-                    MODEL,
-                    () -> model.answer(transcript, live::tell),
-                    (Answer answer, Throwable error) ->
-                            new Returned(answer != null ? answer : new Stopped("the model failed: " + error)));
-        } else {
-            for (ToolCall call : transcript.openCalls()) { // each has a pipe of its own, so they run in parallel
-                live.tell(new Piece("tool", call.tool()));
-                ctx.pipe(
-                        keyOf(call),
-                        () -> tools.run(call),
-                        (text, error) -> new Returned(new ToolResult(call, text != null ? text : "Failed: " + error)));
-            }
-        }
-    }
-
-    private void stop(DurableContext<Message, Entry, Transcript> ctx, String reason) {
-        ctx.cancel(MODEL); // interrupts the call, which hangs up
-        for (ToolCall call : ctx.state().openCalls()) {
-            ctx.cancel(keyOf(call));
-            ctx.emit(new ToolResult(call, "Stopped: " + reason)); // endpoints refuse a call that has no result
-        }
-        ctx.emit(new Stopped(reason));
-        proceed(ctx);
-    }
-
-    private static String keyOf(ToolCall call) {
-        return "tool " + call.id();
+    private static String openRun(DurableContext<Message, Entry, Transcript> ctx) {
+        return Answering.runId(ctx.id(), ctx.state().lastQuestion());
     }
 }

@@ -13,10 +13,8 @@ import dev.langchain4j.model.chat.request.json.JsonObjectSchema;
 import dev.langchain4j.model.chat.response.ChatResponse;
 import dev.langchain4j.model.chat.response.CompleteResponse;
 import dev.langchain4j.model.chat.response.PartialResponse;
-import dev.troupe.Pid;
 import dev.troupe.examples.conversations.Entry.Answer;
 import dev.troupe.examples.conversations.Entry.ToolCall;
-import dev.troupe.examples.conversations.LiveAnswer.Piece;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -27,20 +25,15 @@ import java.util.stream.Stream;
 
 /** The language model as one blocking call, over LangChain4j. */
 final class Model {
-    private static final int ATTEMPTS = 3;
-    private static final Duration PAUSE = Duration.ofMillis(200);
-    private static final Duration LONGEST_QUEUE = Duration.ofHours(1);
     private static final Duration LONGEST_SILENCE = Duration.ofMinutes(5);
     private static final int MAX_ANSWER = 100_000;
 
     private final StreamingChatModel client;
     private final List<ToolSpecification> tools;
-    private final Pid<RateLimiter.Message> limiter;
 
-    Model(StreamingChatModel client, Tools tools, Pid<RateLimiter.Message> limiter) {
+    Model(StreamingChatModel client, Tools tools) {
         this.client = client;
         this.tools = tools.all().stream().map(Model::describe).toList();
-        this.limiter = limiter;
     }
 
     /** Blocks until the model has finished, and reports each token on the way. An interrupt hangs up. */
@@ -50,21 +43,7 @@ final class Model {
                         transcript.entries().stream().flatMap(Model::toMessage).toList())
                 .toolSpecifications(tools)
                 .build();
-        for (int attempt = 1; ; attempt++) {
-            limiter.ask(RateLimiter.Acquire::new, LONGEST_QUEUE);
-            progress.accept(new Piece("begin", ""));
-            try {
-                return call(request, progress);
-            } catch (IOException e) {
-                if (attempt == ATTEMPTS || e.getCause() instanceof NonRetriableException) {
-                    throw e;
-                }
-                Thread.sleep(PAUSE.multipliedBy(attempt));
-            }
-        }
-    }
-
-    private Answer call(ChatRequest request, Consumer<Piece> progress) throws IOException, InterruptedException {
+        progress.accept(new Piece("begin", ""));
         try (var events = new BlockingSubscriber<>(client.chat(request))) {
             for (int length = 0; length <= MAX_ANSWER; ) {
                 switch (events.take(LONGEST_SILENCE)) {
@@ -82,6 +61,11 @@ final class Model {
         } catch (ExecutionException e) {
             throw new IOException(String.valueOf(e.getCause()), e.getCause());
         }
+    }
+
+    /** Returns whether a call that failed so is worth making again. */
+    static boolean mayPass(Exception failure) {
+        return failure instanceof IOException && !(failure.getCause() instanceof NonRetriableException);
     }
 
     private static Answer toAnswer(ChatResponse response) throws IOException {

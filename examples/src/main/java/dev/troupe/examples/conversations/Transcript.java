@@ -3,14 +3,11 @@ package dev.troupe.examples.conversations;
 import dev.troupe.examples.conversations.Entry.Answer;
 import dev.troupe.examples.conversations.Entry.Question;
 import dev.troupe.examples.conversations.Entry.Stopped;
-import dev.troupe.examples.conversations.Entry.ToolCall;
-import dev.troupe.examples.conversations.Entry.ToolResult;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** A conversation's state. What remains to be done follows from the entries alone, so a restart can pick it up. */
+/** A conversation's state. */
 public record Transcript(List<Entry> entries) {
     Transcript with(Entry entry) {
         return new Transcript(Stream.concat(entries.stream(), Stream.of(entry)).toList());
@@ -33,27 +30,6 @@ public record Transcript(List<Entry> entries) {
     /** Returns how the question at an index ended, if it has. */
     Optional<Entry> outcomeOf(int question) {
         return entries.stream().skip(question).filter(Transcript::isOutcome).findFirst();
-    }
-
-    /** Returns how often the model has spoken since the last question. */
-    long rounds() {
-        return entries.stream()
-                .skip(lastQuestion())
-                .filter(Answer.class::isInstance)
-                .count();
-    }
-
-    /** Returns the tool calls that have no result yet. */
-    List<ToolCall> openCalls() {
-        var open = new ArrayList<ToolCall>();
-        for (Entry entry : entries) {
-            switch (entry) {
-                case Answer answer -> open.addAll(answer.calls());
-                case ToolResult result -> open.remove(result.call());
-                case Question _, Stopped _ -> {}
-            }
-        }
-        return open;
     }
 
     /** Returns about how many characters it has. */

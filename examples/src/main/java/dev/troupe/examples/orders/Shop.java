@@ -7,9 +7,12 @@ import dev.troupe.durable.DurableEntities;
 import dev.troupe.durable.Projection;
 import dev.troupe.examples.web.LocalServer;
 import dev.troupe.workflow.Run;
+import dev.troupe.workflow.RunState;
+import dev.troupe.workflow.Schedule;
 import dev.troupe.workflow.Workflows;
 import io.javalin.config.RoutesConfig;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -31,6 +34,8 @@ public final class Shop {
     private final DurableEntities<Supply.Message> coupons;
     private final Projection listing;
     private final Workflows<Cart, Order> checkouts;
+    private final Workflows<Instant, NightlyReport.Totals> reports;
+    private final Schedule nightly;
 
     /** Opens the shop. Orders that were under way go on by themselves. */
     public Shop(Durable durable, Payments payments, Settings settings) {
@@ -45,6 +50,9 @@ public final class Shop {
         coupons = durable.entities(Supply.COUPON);
         listing = durable.projectOnDisk("orders-by-customer", OrderDesk.TYPE, Order.class, new OrderList.Sorter(lists));
         checkouts = Workflows.register(durable, "checkout", Cart.class, Order.class, new Checkout(effects, settings));
+        reports = Workflows.register(
+                durable, "report", Instant.class, NightlyReport.Totals.class, new NightlyReport(checkouts));
+        nightly = reports.schedule("nightly", NightlyReport.TIMES, time -> time);
     }
 
     /** Returns the id of the order that a customer places under a key. */
@@ -74,6 +82,18 @@ public final class Shop {
     /** Returns a customer's latest hundred orders, newest first. It is a read model, and so may lag by a moment. */
     public List<Order> ordersOf(String customer) {
         return lists.get(customer).<OrderList.Latest>ask(OrderList.Read::new).orders();
+    }
+
+    /** Returns the latest thirty reports, newest first. */
+    List<NightlyReport.Totals> reports() {
+        return reports.list(RunState.COMPLETED, 30).stream()
+                .map(run -> reports.get(run.id()).result(Duration.ZERO))
+                .toList();
+    }
+
+    /** Makes a report now, and blocks for it. */
+    NightlyReport.Totals reportNow() {
+        return reports.get(nightly.trigger().id()).result(Duration.ofMinutes(1));
     }
 
     /** Returns the products. */

@@ -34,6 +34,8 @@ final class ShopApi {
         routes.get("/orders/{id}", http -> http.json(view(http.pathParam("id"))));
         routes.post("/orders/{id}/approval", this::approve);
         routes.get("/customers/{id}/orders", http -> http.json(shop.ordersOf(http.pathParam("id"))));
+        routes.get("/reports", http -> http.json(shop.reports()));
+        routes.post("/reports", http -> http.status(201).json(shop.reportNow()));
         addSupply(routes, "/stock/{id}", shop.stock());
         addSupply(routes, "/coupons/{id}", shop.coupons());
     }

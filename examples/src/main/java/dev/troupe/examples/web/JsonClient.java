@@ -53,8 +53,9 @@ public final class JsonClient implements AutoCloseable {
     }
 
     /** Gets a path, and returns the lines of the answer as they arrive. Close the stream. */
-    public Stream<String> lines(String path) throws IOException, InterruptedException {
-        return http.send(request(path).build(), BodyHandlers.ofLines()).body();
+    public Stream<String> lines(String path, String... headers) throws IOException, InterruptedException {
+        var request = headers.length == 0 ? request(path) : request(path).headers(headers);
+        return http.send(request.build(), BodyHandlers.ofLines()).body();
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.troupe.examples.conversations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.troupe.ActorSystem;
+import dev.troupe.cluster.Cluster;
 import dev.troupe.durable.Durable;
 import dev.troupe.durable.Store;
 import dev.troupe.examples.Demos;
@@ -14,8 +15,12 @@ import dev.troupe.examples.conversations.demo.ScriptedModel;
 import dev.troupe.examples.web.JsonClient;
 import dev.troupe.examples.web.LocalServer;
 import dev.troupe.fixtures.ChildJvm;
+import dev.troupe.fixtures.TestPostgres;
+import dev.troupe.workflow.Limiter;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -25,6 +30,7 @@ import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AfterEach;
@@ -78,6 +84,52 @@ class ConversationsTest {
         say("a", "more");
         assertThat(outcome("a")).isEqualTo("done Question 2 was: more");
         assertThat(history("a")).hasSize(4).endsWith(new Question("more"), answer("Question 2 was: more"));
+    }
+
+    @Test
+    void anAnswerStreamsOnAfterAReconnectToAnotherNode() throws Exception {
+        var listen = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+        try (var postgres = TestPostgres.schema();
+                var one = ActorSystem.create("one");
+                var two = ActorSystem.create("two");
+                var first = open(
+                                Cluster.join(one, Store.postgres(postgres.url()), listen)
+                                        .durable(),
+                                model.url(),
+                                9,
+                                tool.get())
+                        .serve(0);
+                var second = open(
+                                Cluster.join(two, Store.postgres(postgres.url()), listen)
+                                        .durable(),
+                                model.url(),
+                                9,
+                                tool.get())
+                        .serve(0);
+                var firstApi = new JsonClient(first.url());
+                var secondApi = new JsonClient(second.url())) {
+            firstApi.post("/conversations/a/messages", Map.of("text", "/hold"));
+            var seen = new ArrayList<String>();
+            try (var lines = firstApi.lines("/conversations/a/answer")) {
+                lines.takeWhile(line -> !line.contains("Question")).forEach(seen::add);
+            }
+            String lastId = seen.stream()
+                    .filter(line -> line.startsWith("id: "))
+                    .toList()
+                    .getLast()
+                    .substring(4);
+            model.release();
+
+            try (var lines = secondApi.lines("/conversations/a/answer", "Last-Event-ID", lastId)) {
+                List<String> data =
+                        lines.filter(line -> line.startsWith("data: ")).toList();
+                assertThat(data)
+                        .endsWith(Stream.of(" 1", " was:", " /hold", "Question 1 was: /hold")
+                                .map(text -> "data: {\"text\":\"" + text + "\"}")
+                                .toArray(String[]::new));
+                assertThat(data.getFirst()).as("the token that was seen").doesNotContain("Question");
+            }
+        }
     }
 
     /** G7. */
@@ -172,10 +224,11 @@ class ConversationsTest {
             say(id, "hello");
             assertThat(outcome(id)).startsWith("done");
         }
-        long handled = system.stats().handled();
 
         say("c", "hello");
-        eventually(() -> assertThat(system.stats().handled()).isGreaterThanOrEqualTo(handled + 2)); // and the limiter's
+        eventually(
+                () -> assertThat(Limiter.registered(system).getFirst().status().waiting())
+                        .isOne());
         cancel("c");
 
         assertThat(history("c")).containsExactly(new Question("hello"), new Stopped("cancelled"));
@@ -187,12 +240,12 @@ class ConversationsTest {
     void questionsThatWaitForTheRateLimitOutlastAShutdown() throws Exception {
         try (var earlier = ActorSystem.create("earlier")) {
             var conversations =
-                    open(earlier, model.url(), directory, 0, tool.get()).conversations();
+                    open(earlier, model.url(), directory, 1, tool.get()).conversations();
             for (int n = 0; n < 50; n++) {
                 conversations.get("c" + n).<Conversation.Verdict>ask(reply -> new Conversation.Say("hello", reply));
             }
         }
-        assertThat(model.counts().calls()).isZero();
+        assertThat(model.counts().calls()).isLessThanOrEqualTo(1);
 
         start(1000);
 
@@ -282,10 +335,13 @@ class ConversationsTest {
     }
 
     private static Chat open(ActorSystem system, URI url, Path directory, int callsPerHour, Tools.Action action) {
+        return open(Durable.open(system, Store.sqlite(directory.resolve("chat.db"))), url, callsPerHour, action);
+    }
+
+    private static Chat open(Durable durable, URI url, int callsPerHour, Tools.Action action) {
         return new Chat(
-                system,
-                Durable.open(system, Store.sqlite(directory.resolve("chat.db"))),
-                new Chat.Settings(url, "scripted", null, callsPerHour, Duration.ofHours(1), Duration.ofMillis(200)),
+                durable,
+                new Chat.Settings(url, "scripted", null, callsPerHour, Duration.ofHours(1)),
                 new Tools(List.of(new Tool("one", "The first", action), new Tool("two", "The second", action))));
     }
 

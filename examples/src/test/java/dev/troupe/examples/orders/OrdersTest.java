@@ -13,6 +13,7 @@ import dev.troupe.examples.orders.demo.PaymentService;
 import dev.troupe.examples.web.JsonClient;
 import dev.troupe.examples.web.LocalServer;
 import dev.troupe.workflow.RunState;
+import dev.troupe.workflow.Schedule;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;
@@ -80,6 +81,24 @@ class OrdersTest {
         assertThat(service.ledger()).isEqualTo(Map.of(id, 900L));
         assertThat(place("k", cart("ok"))).as("another customer's key").isNotEqualTo(id);
         assertSound();
+    }
+
+    /** W6. */
+    @Test
+    void theNightlyReportAddsUpTheDaysCheckouts() throws Exception {
+        open(LONG);
+        for (String card : List.of("ok", "flaky", "declined")) {
+            ended(place(card, cart(card)));
+        }
+        Awaitility.await()
+                .until(() -> shop.checkouts().count().entrySet().stream()
+                        .allMatch(state -> state.getKey().isEnded() || state.getValue() == 0));
+
+        var report = api.post("/reports", Map.of()).as(NightlyReport.Totals.class);
+
+        assertThat(report).isEqualTo(new NightlyReport.Totals(report.until(), 2, 1, 800));
+        assertThat(api.get("/reports").as(NightlyReport.Totals[].class)).contains(report);
+        assertThat(Schedule.registered(system).getFirst().status().cron()).isEqualTo(NightlyReport.TIMES);
     }
 
     /** W1, W2. */

@@ -105,8 +105,7 @@ public final class ConversationsDemo implements Callable<Integer> {
     }
 
     private Chat.Settings settings(URI endpoint, @Nullable String key, int usualRate) {
-        return new Chat.Settings(
-                endpoint, model, key, rate != null ? rate : usualRate, Duration.ofSeconds(1), Duration.ofSeconds(30));
+        return new Chat.Settings(endpoint, model, key, rate != null ? rate : usualRate, Duration.ofSeconds(1));
     }
 
     private int serve(Report report, Chat.Settings settings) throws InterruptedException {
@@ -197,7 +196,7 @@ public final class ConversationsDemo implements Callable<Integer> {
     }
 
     private static Chat open(ActorSystem system, Chat.Settings settings, Path file) {
-        return new Chat(system, Durable.open(system, Store.sqlite(file)), settings, TOOLS);
+        return new Chat(Durable.open(system, Store.sqlite(file)), settings, TOOLS);
     }
 
     private int cancelled() {
