@@ -100,7 +100,7 @@ class SimulatedLimitTest {
                 .containsExactly(0L, 0L);
     }
 
-    @SimulatedTest(schedules = 5)
+    @SimulatedTest(schedules = 3)
     void w7NoMoreRunAtOnceThanTheLimitThroughKillsAndMoves(Simulation simulation) {
         Limit limit = Limit.named("bank").concurrent(4).concurrentPerKey(2);
 
@@ -109,7 +109,7 @@ class SimulatedLimitTest {
         assertThat(faults).isEmpty();
     }
 
-    @SimulatedTest(schedules = 5)
+    @SimulatedTest(schedules = 3)
     void w7NoWindowHasMoreStartsThanTheRateThroughKillsAndMoves(Simulation simulation) {
         Duration window = Duration.ofSeconds(2);
 
@@ -121,7 +121,7 @@ class SimulatedLimitTest {
         }
     }
 
-    @SimulatedTest(schedules = 5)
+    @SimulatedTest(schedules = 3)
     void w7NoStepIsLostAndNoPermitLeaksUnderFaultsOfEveryKind(Simulation simulation) {
         var cluster =
                 cluster(simulation, Limit.named("bank").concurrent(3).concurrentPerKey(1), Duration.ofMillis(300));

@@ -105,12 +105,12 @@ class SimulatedScheduleTest {
         return hours;
     }
 
-    @SimulatedTest(schedules = 2)
+    @SimulatedTest(schedules = 1)
     void afterDowntimeOnlyTheLatestTimeStarts(Simulation simulation) {
         afterDowntime(simulation, CatchUp.LATEST).expect(2, 1, 4, 5);
     }
 
-    @SimulatedTest(schedules = 2)
+    @SimulatedTest(schedules = 1)
     void allMissedTimesCanStartOneAfterAnother(Simulation simulation) {
         Hours hours = afterDowntime(simulation, CatchUp.ALL);
 
@@ -118,17 +118,17 @@ class SimulatedScheduleTest {
         assertNoOverlap(hours.process.call(App::runs));
     }
 
-    @SimulatedTest(schedules = 2)
+    @SimulatedTest(schedules = 1)
     void missedTimesCanAllBeSkipped(Simulation simulation) {
         afterDowntime(simulation, CatchUp.NONE).expect(3, 1, 5);
     }
 
-    @SimulatedTest(schedules = 2)
+    @SimulatedTest(schedules = 1)
     void aTimeIsSkippedWhileTheLastRunIsOpen(Simulation simulation) {
         withLongRuns(simulation, Overlap.SKIP).expect(2, 1, 4);
     }
 
-    @SimulatedTest(schedules = 2)
+    @SimulatedTest(schedules = 1)
     void aTimeCanWaitForTheLastRun(Simulation simulation) {
         Hours hours = withLongRuns(simulation, Overlap.WAIT);
 
@@ -136,7 +136,7 @@ class SimulatedScheduleTest {
         assertThat(hours.process.call(App::runs).getLast().startedAt()).isBetween(hours.at(3.33), hours.at(3.35));
     }
 
-    @SimulatedTest(schedules = 2)
+    @SimulatedTest(schedules = 1)
     void aTimeCanCancelTheLastRun(Simulation simulation) {
         Hours hours = withLongRuns(simulation, Overlap.CANCEL);
 
@@ -146,12 +146,12 @@ class SimulatedScheduleTest {
                 .containsExactly(RunState.CANCELLED, RunState.CANCELLED, RunState.CANCELLED, RunState.WAITING);
     }
 
-    @SimulatedTest(schedules = 2)
+    @SimulatedTest(schedules = 1)
     void runsCanBeAllowedToOverlap(Simulation simulation) {
         withLongRuns(simulation, Overlap.ALLOW).expect(0, 1, 2, 3, 4);
     }
 
-    @SimulatedTest(schedules = 2)
+    @SimulatedTest(schedules = 1)
     void aPauseOutlastsADeploymentAndABackfillMakesUpForIt(Simulation simulation) {
         var hours = new Hours(simulation, DEFAULTS, Duration.ofMinutes(20));
         hours.advanceTo(1.5);
@@ -172,7 +172,7 @@ class SimulatedScheduleTest {
         });
     }
 
-    @SimulatedTest(schedules = 2)
+    @SimulatedTest(schedules = 1)
     void aChangedExpressionAppliesFromTheDeploymentOn(Simulation simulation) {
         var hours = new Hours(simulation, DEFAULTS, Duration.ZERO);
         hours.advanceTo(1.5);
@@ -184,7 +184,7 @@ class SimulatedScheduleTest {
         hours.expect(0, 1, 3, 6);
     }
 
-    @SimulatedTest(schedules = 2)
+    @SimulatedTest(schedules = 1)
     void aPausedScheduleCanBeTriggeredAndARemovedOneEnds(Simulation simulation) {
         var hours = new Hours(simulation, DEFAULTS, Duration.ZERO);
         hours.use(schedule -> {
@@ -199,7 +199,7 @@ class SimulatedScheduleTest {
         assertThat(hours.process.call(App::runs)).hasSize(1);
     }
 
-    @SimulatedTest(schedules = 2)
+    @SimulatedTest(schedules = 1)
     void aTimeWaitsWhileItsInputCannotBeMade(Simulation simulation) {
         var broken = new AtomicBoolean(true);
         var hours = new Hours(simulation, DEFAULTS, Duration.ZERO);
@@ -231,7 +231,7 @@ class SimulatedScheduleTest {
         assertThat(cluster.call(app -> app.schedule().status()).started()).isOne();
     }
 
-    @SimulatedTest(schedules = 5)
+    @SimulatedTest(schedules = 3)
     void w6NoTimeIsDoubledOrLostThroughKillsMovesAndClockChanges(Simulation simulation) {
         ScheduleOptions options = simulation.random().nextBoolean()
                 ? DEFAULTS

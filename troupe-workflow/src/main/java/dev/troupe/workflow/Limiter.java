@@ -44,7 +44,8 @@ public interface Limiter {
      *
      * @throws java.util.concurrent.CompletionException around a checked exception of the work; others are passed on as they are
      * @throws dev.troupe.AskException if the thread is interrupted or the store closes while it waits; the work has not run
-     * @throws IllegalStateException in a durable turn or a workflow's method
+     * @throws IllegalStateException in a durable turn or a workflow's method, or if calls further up this thread's
+     *     stack hold all the permits that it could get
      */
     <R extends @Nullable Object> R call(Callable<R> work);
 

@@ -170,6 +170,15 @@ class LimitTest extends BothStoresTestBase {
     }
 
     @Test
+    void aCallThatWouldWaitForItsOwnPermitThrows() {
+        Limiter limiter = Limiter.register(durable, Limit.named("keyed").concurrentPerKey(1));
+
+        assertThat(limiter.<Integer>call("a", () -> limiter.call("b", () -> 7))).isEqualTo(7);
+        assertThatThrownBy(() -> limiter.call("a", () -> limiter.call("a", () -> 7)))
+                .hasMessageContaining("Do not nest");
+    }
+
+    @Test
     void badRulesAreRefused() {
         Limit limit = Limit.named("bank");
 

@@ -21,12 +21,14 @@ import dev.troupe.workflow.step.FailoverAsk;
 import dev.troupe.workflow.step.Misuse;
 import dev.troupe.workflow.step.PermitSource;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The implementation of {@link Limiter}: one node's way to a limit's entity. Any thread may call it. */
@@ -34,6 +36,11 @@ final class StoredLimiter implements Limiter, PermitSource {
     private static final Duration FOREVER = Duration.ofNanos(Target.FOREVER);
     private static final long MAX_REPORT_DELAY_NANOS = 100_000_000;
     private static final long RETRY_NANOS = 1_000_000_000;
+
+    private static final ScopedValue<List<Holding>> HOLDINGS = ScopedValue.newInstance();
+
+    /** A permit that a call further up this thread's stack holds. */
+    private record Holding(DurablePid<LimitMessage> limit, String key) {}
 
     private final DurableExtension node;
     private final Limit limit;
@@ -77,13 +84,17 @@ final class StoredLimiter implements Limiter, PermitSource {
             throw Misuse.state("A durable turn or a workflow's method cannot wait for the limit " + Paths.quote(name())
                     + ". Call it in piped work, or use Step.limit.");
         }
+        List<Holding> outer = HOLDINGS.orElse(List.of());
+        refuseDeadlock(outer, key);
+        List<Holding> inner = Stream.concat(outer.stream(), Stream.of(new Holding(entity, key)))
+                .toList();
         String ticket = Trace.random(node.mailContext().scheduler().random()).id();
         try (Permit _ = take(
                         ticket,
                         reply -> new LimitMessage.Acquire(
                                 ticket, key, node.lease().node(), reply))
                 .orElseThrow()) {
-            return work.call();
+            return ScopedValue.where(HOLDINGS, inner).call(work::call);
         } catch (RuntimeException e) {
             throw e;
         } catch (Exception e) {
@@ -91,6 +102,19 @@ final class StoredLimiter implements Limiter, PermitSource {
                 Thread.currentThread().interrupt();
             }
             throw new CompletionException(e);
+        }
+    }
+
+    private void refuseDeadlock(List<Holding> outer, String key) {
+        List<String> keys = outer.stream()
+                .filter(held -> held.limit().equals(entity))
+                .map(Holding::key)
+                .toList();
+        int withKey = key.isEmpty() ? 0 : Collections.frequency(keys, key);
+        if (keys.size() >= limit.concurrent().orElse(Integer.MAX_VALUE)
+                || withKey >= limit.concurrentPerKey().orElse(Integer.MAX_VALUE)) {
+            throw new IllegalStateException("This thread would wait for ever for the limit " + Paths.quote(name())
+                    + ", since it holds all the permits that it could get. Do not nest these calls.");
         }
     }
 
@@ -121,12 +145,12 @@ final class StoredLimiter implements Limiter, PermitSource {
     private void report(Function<Reply<Boolean>, LimitMessage> news) {
         node.mailContext().fork(() -> {
             try {
-                var _ = FailoverAsk.ask(
-                        entity, news, node.mailContext().limits().ask());
-            } catch (AskException _) {
                 if (!node.isClosing()) {
-                    var _ = timeouts().schedule(RETRY_NANOS, () -> report(news));
+                    var _ = FailoverAsk.ask(
+                            entity, news, node.mailContext().limits().ask());
                 }
+            } catch (AskException _) {
+                var _ = timeouts().schedule(RETRY_NANOS, () -> report(news));
             }
         });
     }
