@@ -15,26 +15,27 @@ import java.util.function.Consumer;
 import javax.sql.DataSource;
 
 /** A job is a one-time task of db-scheduler, which polls often and locks as it fetches, as its docs advise for speed. */
-final class DbSchedulerJobs implements Jobs {
+public final class DbSchedulerJobs implements Jobs {
     private static final ScopedValue<Connection> TRANSACTION = ScopedValue.newInstance();
 
     private final HikariDataSource pool = new HikariDataSource();
     private final OneTimeTask<String> task;
     private final Scheduler scheduler;
 
-    DbSchedulerJobs(String url, int threads, Consumer<String> handler) throws SQLException {
+    /** Starts a scheduler. Several may share a database. */
+    public DbSchedulerJobs(String url, int threads, Consumer<String> handler) throws SQLException {
         pool.setJdbcUrl(url);
         pool.setMaximumPoolSize(threads + 2);
         try (var connection = pool.getConnection();
                 var statement = connection.createStatement()) {
             statement.execute("""
-                    CREATE TABLE scheduled_tasks (
+                    CREATE TABLE IF NOT EXISTS scheduled_tasks (
                       task_name text NOT NULL, task_instance text NOT NULL, task_data bytea,
                       execution_time timestamptz NOT NULL, picked boolean NOT NULL, picked_by text, last_success timestamptz,
                       last_failure timestamptz, consecutive_failures int, last_heartbeat timestamptz, version bigint NOT NULL,
                       priority smallint, PRIMARY KEY (task_name, task_instance));
-                    CREATE INDEX ON scheduled_tasks (execution_time);
-                    CREATE INDEX ON scheduled_tasks (last_heartbeat)""");
+                    CREATE INDEX IF NOT EXISTS by_time ON scheduled_tasks (execution_time);
+                    CREATE INDEX IF NOT EXISTS by_heartbeat ON scheduled_tasks (last_heartbeat)""");
         }
         task = Tasks.oneTime("job", String.class).execute((instance, _) -> handler.accept(instance.getId()));
         scheduler = Scheduler.create(transactionAware(), task)
@@ -67,8 +68,12 @@ final class DbSchedulerJobs implements Jobs {
 
     @Override
     public void start(Connection transaction, String id) {
-        ScopedValue.where(TRANSACTION, transaction)
-                .run(() -> scheduler.scheduleIfNotExists(task.instance(id, Loads.TEXT), Instant.now()));
+        ScopedValue.where(TRANSACTION, transaction).run(() -> enqueue(id));
+    }
+
+    /** Stores a job, within the transaction of {@link #start} if there is one. */
+    public void enqueue(String id) {
+        scheduler.scheduleIfNotExists(task.instance(id, Loads.TEXT), Instant.now());
     }
 
     @Override
