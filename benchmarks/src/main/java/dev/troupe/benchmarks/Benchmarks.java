@@ -11,6 +11,7 @@ import dev.troupe.benchmarks.harness.Standing;
 import dev.troupe.benchmarks.harness.Suite;
 import dev.troupe.benchmarks.harness.Table;
 import dev.troupe.benchmarks.inspector.Answers;
+import dev.troupe.benchmarks.limit.LimitSuite;
 import dev.troupe.benchmarks.local.OneProcess;
 import dev.troupe.benchmarks.local.Scale;
 import dev.troupe.benchmarks.simulation.Simulations;
@@ -45,6 +46,7 @@ public final class Benchmarks implements Callable<Integer> {
             new DurableSuite.OnSqlite(),
             new StateSuite(),
             new WorkflowSuite(),
+            new LimitSuite(),
             new TransactionSuite(),
             new DistantSuite(),
             new Simulations(),
