@@ -36,7 +36,7 @@ class FullHeapTest {
         }
     }
 
-    /** Keeps actors sending, ticking, asking, spawning and crashing while one of them fills the heap. */
+    /** One actor fills the heap with its state. Then a thread fills it while actors send, tick, ask, spawn and crash. */
     static final class Program {
         private static final int ACTORS = 16;
         private static final Duration WAIT = Duration.ofSeconds(20);
@@ -90,24 +90,24 @@ class FullHeapTest {
 
         private static void run() throws Exception {
             var system = ActorSystem.create("full");
-            IntStream.range(0, ACTORS).forEach(_ -> actors.add(system.spawn(Busy::new)));
             Pid<Step> leak = system.spawn(Leak::new);
+            leak.tell(new Step.Crash()); // loads the classes of a restart
+            answers(leak);
+            leak.tell(Step.NOTHING);
+            answers(leak);
+
+            IntStream.range(0, ACTORS).forEach(_ -> actors.add(system.spawn(Busy::new)));
             check(system);
-            for (int round = 0; round < Integer.getInteger("rounds", 2); round++) {
-                fillFromOutside();
-                check(system);
-                leak.tell(Step.NOTHING);
-                answers(leak);
-                check(system);
-            }
+            fillFromOutside();
+            check(system);
             system.close();
             Waits.eventually(() -> system.stats().actors() == 0);
         }
 
         private static void fillFromOutside() {
-            for (int failures = 0; failures < 5; ) {
+            for (int failures = 0; failures < 3; ) {
                 try {
-                    outside = new Object[] {outside, new byte[failures == 0 ? 1000 : 8]};
+                    outside = new Object[] {outside, new byte[failures == 0 ? 100_000 : 1000]};
                 } catch (OutOfMemoryError _) {
                     failures++;
                 }

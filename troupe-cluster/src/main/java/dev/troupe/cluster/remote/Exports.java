@@ -2,7 +2,6 @@ package dev.troupe.cluster.remote;
 
 import dev.troupe.core.spi.EntityTable;
 import dev.troupe.core.spi.mail.Target;
-import dev.troupe.durable.delivery.Recipient;
 import dev.troupe.durable.spi.Address;
 import java.util.List;
 import java.util.Map;
