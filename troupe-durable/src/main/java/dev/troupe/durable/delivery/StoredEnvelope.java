@@ -113,8 +113,9 @@ public abstract class StoredEnvelope extends EntityEnvelope {
 
     @Override
     public final long crashed(Recipient entity, Throwable cause) {
-        boolean draining = entity.isHandingOver() && entity.delivery().shards().serves(entity.address().shard());
-if (entity.isWindingUp() && !draining) { // the crash may be the shutdown's own interrupt
+        boolean draining = entity.isHandingOver()
+                && entity.delivery().shards().serves(entity.address().shard());
+        if (entity.isWindingUp() && !draining) { // the crash may be the shutdown's own interrupt
             entity.leaveStored();
             return entity.backoff(1); // an ask behind it has it read again
         }

@@ -92,7 +92,9 @@ final class LedgerSchedule {
         });
         List<StoredDeadLetter<Ledger.Message>> letters =
                 cluster.call(app -> app.ledgers().deadLetters(0, 1_000));
-        assertThat(letters.stream().map(letter -> letter.message().orElseThrow()))
+        assertThat(letters.stream()
+                        .map(letter -> letter.message().orElseThrow())
+                        .distinct()) // a retry of one that was given up is given up again
                 .as("D5: each poison is a stored dead letter, and nothing else is")
                 .containsExactlyInAnyOrderElementsOf(clients.stream()
                         .flatMap(client -> client.poisons().stream())

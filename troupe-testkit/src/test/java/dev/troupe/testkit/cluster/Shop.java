@@ -56,7 +56,8 @@ final class Shop {
         var ledgers = cluster.durable().entities(Ledger.TYPE);
         var orders = Workflows.register(
                 cluster.durable(), "order", Order.class, String.class, (flow, order) -> order(flow, order, ledgers));
-        var rooms = cluster.entities("room", RoomMessage.class, _ -> Props.of(() -> (_, message) -> room(message)));
+        var rooms = cluster.entities(
+                "room", RoomMessage.class, _ -> Props.of(() -> (_, message) -> room(system.name(), message)));
         cluster.durable()
                 .projectOnDisk(
                         "all",
@@ -92,10 +93,12 @@ final class Shop {
         return "shipped " + id;
     }
 
-    private void room(RoomMessage message) {
+    /** A room may run on two nodes for a moment (C2), so each node keeps its own order. */
+    private void room(String node, RoomMessage message) {
         switch (message) {
             case Say(var sender, int number) ->
-                said.computeIfAbsent(sender, _ -> new ArrayList<>()).add(number);
+                said.computeIfAbsent(sender + " on " + node, _ -> new ArrayList<>())
+                        .add(number);
             case Relay(var to, var name) -> to.tell(new Greet(name));
         }
     }
