@@ -15,6 +15,7 @@ import dev.troupe.durable.EntityType;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -25,6 +26,8 @@ class SimulatedClusterTest {
     private record Add(int amount, Reply<Integer> total) implements Message {}
 
     private record AddLater(Duration delay, Reply<Void> set) implements Message {}
+
+    private record Get(Reply<Integer> total) implements Message {}
 
     private record Bonus() implements Message {}
 
@@ -53,6 +56,7 @@ class SimulatedClusterTest {
                             ctx.after("bonus", delay, new Bonus());
                             set.send(null);
                         }
+                        case Get(var total) -> total.send(ctx.state());
                         case Bonus() -> ctx.emit(new Added(100));
                     }
                 }
@@ -162,6 +166,38 @@ class SimulatedClusterTest {
                             .isEqualTo(100);
                 })
                 .toArray(Simulation.Client[]::new));
+    }
+
+    /** Without the fence, the old owner's commit lands under a new owner that has loaded the entity already. */
+    @SimulatedTest(schedules = 20)
+    void c2ANodeThatWakesInMidCommitAfterItsDeathConfirmsNothing(Simulation simulation) throws InterruptedException {
+        var cluster = SimulatedCluster.start(
+                simulation, 2, (_, node) -> node.durable().entities(COUNTER));
+        cluster.heal();
+        List<String> ids = IntStream.range(0, 6).mapToObj(id -> "c" + id).toList();
+        var answers = cluster.node(1)
+                .call(counters -> ids.stream()
+                        .map(id -> counters.get(id).<Integer>askAsync(total -> new Add(1, total)))
+                        .toList());
+        simulation.sleep(Duration.ofNanos(simulation.random().nextLong(5_000_000)));
+
+        cluster.node(1).pause(Duration.ofSeconds(2));
+        cluster.node(1).declareDead();
+        simulation.advance(Duration.ofSeconds(1));
+        Function<DurableEntities<Message>, List<Integer>> read = counters ->
+                ids.stream().map(id -> counters.get(id).<Integer>ask(Get::new)).toList();
+        List<Integer> atTakeover = cluster.node(2).call(read);
+        simulation.advance(Duration.ofSeconds(2));
+        cluster.heal();
+
+        assertThat(cluster.call(read))
+                .as("C2: nothing is stored behind the new owner")
+                .isEqualTo(atTakeover);
+        for (int i = 0; i < ids.size(); i++) {
+            assertThat(answers.get(i).isCompletedExceptionally() || atTakeover.get(i) == 1)
+                    .as("C2: %s was confirmed only if stored", ids.get(i))
+                    .isTrue();
+        }
     }
 
     @SimulatedTest(schedules = 2)

@@ -3,7 +3,6 @@ package dev.troupe.testkit.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.troupe.durable.Recorded;
-import dev.troupe.durable.StoredDeadLetter;
 import dev.troupe.testkit.SimulatedCluster;
 import dev.troupe.testkit.Simulation;
 import java.time.Duration;
@@ -11,9 +10,11 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /** Three callers use the ledgers of a cluster while things happen to it. Then the ledgers are drained and audited. */
 final class LedgerSchedule {
@@ -90,16 +91,24 @@ final class LedgerSchedule {
                     .as("D6: the state of %s is its events", ledger)
                     .isEqualTo(log);
         });
-        List<StoredDeadLetter<Ledger.Message>> letters =
-                cluster.call(app -> app.ledgers().deadLetters(0, 1_000));
-        assertThat(letters.stream()
-                        .map(letter -> letter.message().orElseThrow())
-                        .distinct()) // a retry of one that was given up is given up again
+        Set<Ledger.Message> poisons = clients.stream()
+                .flatMap(client -> client.poisons().stream())
+                .map(Ledger.Poison::new)
+                .collect(Collectors.toSet());
+        while (!deadLetters().containsAll(poisons)
+                && simulation.clock().instant().isBefore(end)) {
+            simulation.sleep(Duration.ofSeconds(1)); // one whose wake-up was lost waits for the next sweep
+        }
+        assertThat(deadLetters())
                 .as("D5: each poison is a stored dead letter, and nothing else is")
-                .containsExactlyInAnyOrderElementsOf(clients.stream()
-                        .flatMap(client -> client.poisons().stream())
-                        .map(Ledger.Poison::new)
-                        .toList());
+                .isEqualTo(poisons);
+    }
+
+    /** A retry of a message that was given up is given up again, so one may be there twice. */
+    private Set<Ledger.Message> deadLetters() {
+        return cluster.call(app -> app.ledgers().deadLetters(0, 1_000).stream()
+                .map(letter -> letter.message().orElseThrow())
+                .collect(Collectors.toSet()));
     }
 
     private Map<String, List<String>> readLedgers() {
