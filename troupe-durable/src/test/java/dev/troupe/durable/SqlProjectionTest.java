@@ -152,6 +152,23 @@ class SqlProjectionTest extends OnBothStores {
         assertThat(copies("true")).isZero();
     }
 
+    /** On SQLite the transaction has the store's one write lock, so a tell that waited for the store would never end. */
+    @Test
+    void aTellFromATransactionInTheStoresOwnDatabaseDoesNotBlockTheStore() {
+        store.sql("CREATE TABLE IF NOT EXISTS copies (id text, seq bigint)");
+        DurableEntities<Diary.Msg> others = durable.entities(diary.type("other"));
+        call("a", "x");
+
+        Projection projection = durable.projectInTransaction(
+                "copies", type, Written.class, source(store.url()), (transaction, event) -> {
+                    new Copier().handle(transaction, event);
+                    others.get("b").tell(new Diary.Write("told"));
+                });
+
+        assertThat(projection.awaitCaughtUp(LONG)).isTrue();
+        eventually(() -> assertThat(others.history("b", Written.class, 0, 10)).hasSize(1));
+    }
+
     @Test
     void aNameKeepsItsKind() {
         durable.projectOnDisk("copies", type, Written.class, _ -> {}).close();

@@ -40,7 +40,7 @@ public final class Projections {
     public Projection inTransaction(String name, ProjectedType type, DataSource tables, SqlProjector<?> projector) {
         var database = new ApplicationDatabase(tables, node.scheduler());
         EventSource source = prepare(name, type, projector);
-        var model = new SqlReadModel(name, database, (SqlProjector<Object>) projector, source.feed());
+        var model = new SqlReadModel(name, database, (SqlProjector<Object>) projector, source.feed(), node.intake());
         return start(new RunningProjection(name, new StoredCheckpoint(node, name, type.name(), true), source, model));
     }
 

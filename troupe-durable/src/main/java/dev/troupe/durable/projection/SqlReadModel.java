@@ -5,6 +5,7 @@ import static dev.troupe.durable.store.ProjectionTables.SQL_POSITION_COLUMNS;
 
 import dev.troupe.durable.Projected;
 import dev.troupe.durable.SqlProjector;
+import dev.troupe.durable.intake.Intake;
 import dev.troupe.durable.sql.ApplicationDatabase;
 import dev.troupe.durable.sql.ApplicationTransaction;
 import java.sql.Connection;
@@ -40,10 +41,17 @@ final class SqlReadModel implements ReadModel {
     private final ApplicationDatabase database;
     private final SqlProjector<Object> projector;
     private final JournalFeed feed;
+    private final Intake intake;
     private @Nullable Owned owned;
     private boolean inDoubt; // a transaction has failed, and may have committed all the same
 
-    SqlReadModel(String name, ApplicationDatabase database, SqlProjector<Object> projector, JournalFeed feed) {
+    SqlReadModel(
+            String name,
+            ApplicationDatabase database,
+            SqlProjector<Object> projector,
+            JournalFeed feed,
+            Intake intake) {
+        this.intake = intake;
         this.name = name;
         this.database = database;
         this.projector = projector;
@@ -96,10 +104,8 @@ final class SqlReadModel implements ReadModel {
         int done = database.transaction(transaction -> {
             checkInCharge(pace);
             transaction.displaceOthers(SQL_POSITIONS, name + from.modelKey());
-            int count = 0;
-            do {
-                count += call(transaction.connection(), group.subList(count, group.size()));
-            } while (count < group.size() && !pace.isTimeUp() && pace.isInCharge());
+            Connection connection = transaction.connection();
+            int count = intake.<Integer, Exception>holding(connection, () -> callInTurn(connection, group, pace));
             checkInCharge(pace);
             advance(transaction, from, from.progress().after(group.subList(0, count)));
             return count;
@@ -107,6 +113,15 @@ final class SqlReadModel implements ReadModel {
         owned = new Owned(from.modelKey(), from.epoch(), from.progress().after(group.subList(0, done)));
         inDoubt = wasInDoubt;
         return done;
+    }
+
+    /** Calls the projector until the group or the time has run out, and returns how many items are done. */
+    private int callInTurn(Connection transaction, List<FeedItem> group, Pace pace) throws Exception {
+        int count = 0;
+        do {
+            count += call(transaction, group.subList(count, group.size()));
+        } while (count < group.size() && !pace.isTimeUp() && pace.isInCharge());
+        return count;
     }
 
     /** Makes one call to the projector, and returns how many items that took. */
