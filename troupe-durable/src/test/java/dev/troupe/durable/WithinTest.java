@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.troupe.durable.Diary.Write;
+import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -13,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -176,6 +178,59 @@ class WithinTest extends OnBothStores {
 
         other.join();
         assertThat(read("a")).containsOnlyOnce("slow", "other");
+    }
+
+    @Test
+    void aSecondWithinKnowsWhatTheSameTransactionHasSent() throws SQLException {
+        Connection transaction = begin();
+        tell(transaction, "a", "uncommitted");
+        assertThatIllegalStateException().isThrownBy(() -> durable.within(transaction, () -> read("a")));
+        if (kind == TestStore.Kind.SQLITE) {
+            assertThatIllegalStateException()
+                    .isThrownBy(() ->
+                            durable.within(transaction, () -> diaries.sink().flush()));
+            assertThatThrownBy(() -> diaries.get("b").tell(new Write("after within")))
+                    .hasMessageContaining("commit it first");
+        } else {
+            transaction.commit();
+            assertThat(durable.within(transaction, () -> read("a"))).containsExactly("uncommitted");
+        }
+    }
+
+    @Test
+    void aProjectorOnTheStoresDatabaseSendsWithinItsTransactionAndNeverWaitsForItself() {
+        var source = (DataSource) Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {DataSource.class},
+                (_, _, _) -> DriverManager.getConnection(store.url()));
+        call("a", "first");
+        var _ = durable.projectInTransaction("echo", type, Diary.Written.class, source, (sql, row) -> {
+            if (row.id().equals("a")) {
+                if (kind == TestStore.Kind.SQLITE) {
+                    assertThatIllegalStateException()
+                            .isThrownBy(() -> diaries.get("b").tell(new Write("would wait")));
+                }
+                tell(sql, "b", "echo");
+            }
+        });
+        eventually(() -> assertThat(history("b")).containsExactly("echo"));
+    }
+
+    @Test
+    void d10_aSmallTransactionFollowsALargeOneToTheSameEntity() throws SQLException {
+        Connection transaction = begin();
+        numbers(1200).forEach(n -> tell(transaction, "a", n));
+        transaction.commit();
+        tell(transaction, "a", "1200");
+        tell(transaction, "b", "shares a transaction");
+        transaction.commit();
+        tell(transaction, "b", "follows that");
+        tell(transaction, "c", "unrelated");
+        transaction.commit();
+
+        assertThat(read("c")).containsExactly("unrelated");
+        assertThat(read("b")).containsExactly("shares a transaction", "follows that");
+        assertThat(read("a")).isEqualTo(numbers(1201));
     }
 
     @Test

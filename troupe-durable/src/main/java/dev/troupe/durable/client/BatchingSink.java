@@ -75,6 +75,7 @@ final class BatchingSink<T> implements EntitySink<T> {
 
     @Override
     public void flush() {
+        entities.checkWait("flush on a sink");
         bulk.flush();
     }
 
@@ -104,6 +105,6 @@ final class BatchingSink<T> implements EntitySink<T> {
     @Override
     public void close() {
         closed = true;
-        bulk.flush();
+        flush();
     }
 }

@@ -254,7 +254,7 @@ public final class StoredEntities<T> implements DurableEntities<T> {
         return node.reader().impatient();
     }
 
-    private void checkWait(String method) {
+    void checkWait(String method) {
         if (ThreadContext.current().outputs() != null) {
             throw new IllegalStateException("A durable turn cannot call " + method + ". Call it inside ctx.pipe.");
         }

@@ -32,7 +32,7 @@ public final class Reader implements Reads {
     private static final Logger log = LoggerFactory.getLogger(Reader.class);
     private static final int THREADS = 3;
     private static final long SLOW_NANOS = 20_000_000; // several round trips to a database in another zone
-    private static final long BATCH_BYTES = 8 << 20;
+    private static final long BATCH_BYTES = 2 << 20;
     private static final int MOST_TIMEOUTS = 3;
 
     private final MailContext mailContext;

@@ -8,6 +8,7 @@ import dev.troupe.durable.OpenTransaction;
 import dev.troupe.durable.StoreException;
 import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.spi.Address;
+import dev.troupe.durable.sql.ApplicationTransaction;
 import dev.troupe.durable.sql.Database;
 import dev.troupe.durable.sql.Dialect;
 import dev.troupe.durable.sql.Purpose;
@@ -21,10 +22,12 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One node's part in applications' transactions (D10). Any thread may call it. */
@@ -39,11 +42,16 @@ public final class Intake {
             @Nullable JoinedTransaction transaction,
             @Nullable Scope outer) {}
 
+    private static final long UNCOMMITTED_NANOS = 5_000_000_000L;
+
     private final NodeContext node;
     private final Database database;
     private final @Nullable TransactionProbe probe;
     private final UnmovedSends unmoved = new UnmovedSends();
     private final ScopedValue<Scope> scope = ScopedValue.newInstance();
+
+    @SuppressWarnings("ThreadLocalUsage") // each store has its own transactions
+    private final ThreadLocal<Boolean> hasSent = new ThreadLocal<>(); // on SQLite, until that transaction has ended
 
     // The framework's transactions that have been looked at. Each is empty if it is on another database.
     private final Map<OpenTransaction, Optional<JoinedTransaction>> seen = new ConcurrentHashMap<>();
@@ -147,31 +155,47 @@ public final class Intake {
      * @param entity the one that it waits for, or null for the store as a whole
      */
     public void checkWait(@Nullable Address entity) {
-        if (!used || probe == null || ThreadContext.current().outputs() != null) {
+        if (probe == null || ThreadContext.current().outputs() != null) {
             return;
-        }
-        boolean oneWriter = probe.dialect() == Dialect.SQLITE;
-        for (Scope each = innermost(); each != null; each = each.outer()) {
-            checkWait(each.transaction(), entity, oneWriter);
-        }
-        for (OpenTransaction open : framework.get()) {
-            // Otherwise only a transaction that has sent something matters, and its connection is left alone.
-            var transaction = oneWriter ? lookAt(open) : seen.getOrDefault(open, Optional.empty());
-            checkWait(transaction.orElse(null), entity, oneWriter);
+        } else if (probe.dialect() == Dialect.SQLITE) {
+            checkWaitForOneWriter(entity);
+        } else if (entity != null && unmoved.mayInclude(entity)) {
+            String number = probe.transactionNumber();
+            if (openTransactions().anyMatch(transaction -> unmoved.hasSent(transaction.number(number), entity))) {
+                throw new IllegalStateException(
+                        "Cannot wait for " + entity.path() + ": this thread's transaction has sent it"
+                                + " a message, which it gets only after the commit. Commit first.");
+            }
         }
     }
 
-    private static void checkWait(
-            @Nullable JoinedTransaction transaction, @Nullable Address entity, boolean oneWriter) {
-        if (transaction != null && entity != null && transaction.hasSentTo(entity)) {
-            throw new IllegalStateException(
-                    "Cannot wait for " + entity.path() + ": this thread's transaction has sent it a"
-                            + " message, which it gets only after the commit. Commit first.");
-        } else if (transaction != null && oneWriter) {
-            throw new IllegalStateException(
-                    "Cannot wait for the store inside a transaction on its SQLite file: SQLite has one"
-                            + " writer, so the store would wait for this transaction. Commit first.");
+    private void checkWaitForOneWriter(@Nullable Address entity) {
+        Connection steps = ApplicationTransaction.current();
+        if ((steps != null && join(steps).isPresent())
+                || (used && openTransactions().findAny().isPresent())) {
+            throw new IllegalStateException("Cannot wait for " + (entity == null ? "the store" : entity.path())
+                    + " inside a transaction on the store's SQLite file: SQLite has one writer, so the store would wait for"
+                    + " this transaction. Commit first, or send with Durable.within.");
         }
+    }
+
+    private void checkOwnTransactionHasEnded() {
+        if (used && hasSent.get() != null) {
+            // Nobody reports a commit, so only the write lock can show that this thread's transaction has ended.
+            if (unmoved.anyOpen() && !requireNonNull(mover).awaitEnded(UNCOMMITTED_NANOS)) {
+                throw new StoreException(
+                        "A transaction still holds the store's SQLite file, which has one writer. If it is"
+                                + " the one in which this thread called within, commit it first.");
+            }
+            hasSent.remove();
+        }
+    }
+
+    private Stream<JoinedTransaction> openTransactions() {
+        return Stream.concat(
+                Stream.iterate(innermost(), Objects::nonNull, Scope::outer)
+                        .flatMap(each -> Stream.ofNullable(each.transaction())),
+                framework.get().stream().flatMap(open -> lookAt(open).stream()));
     }
 
     /**
@@ -179,10 +203,14 @@ public final class Intake {
      *
      * @param entity null for every entity
      * @return false if the time ran out, the thread was interrupted or the store closed
+     * @throws StoreException if the calling thread's own transaction seems to hold the SQLite file
      */
     public boolean awaitCommitted(@Nullable Address entity, long timeoutNanos) {
+        if (probe != null && probe.dialect() == Dialect.SQLITE) {
+            checkOwnTransactionHasEnded();
+        }
         if (inherited || (entity == null ? !unmoved.isEmpty() : unmoved.mayInclude(entity))) {
-            if (!requireNonNull(mover).awaitPass(timeoutNanos)) {
+            if (!requireNonNull(mover).awaitMoved(inherited ? null : entity, timeoutNanos)) {
                 return false;
             }
             inherited = false;
@@ -205,11 +233,13 @@ public final class Intake {
                 key == null ? new byte[0] : key.token(),
                 key == null ? new byte[0] : key.digest(),
                 message.stored().data());
-        String number = requireNonNull(probe).transactionNumber();
-        unmoved.add(
-                IntakeTable.insert(session, tablePrefix, number, requireNonNull(mover).sender, row),
-                row.id(),
-                row.to());
+        TransactionProbe joined = requireNonNull(probe);
+        long transaction =
+                IntakeTable.insert(session, tablePrefix, joined.transactionNumber(), requireNonNull(mover).sender, row);
+        if (joined.dialect() == Dialect.SQLITE) {
+            hasSent.set(true);
+        }
+        unmoved.add(transaction, row.id(), row.to());
         requireNonNull(mover).wake();
     }
 

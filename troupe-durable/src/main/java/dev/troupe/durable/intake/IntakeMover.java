@@ -11,6 +11,7 @@ import dev.troupe.durable.StoreException;
 import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.commit.Completion;
 import dev.troupe.durable.intake.UnmovedSends.Sends;
+import dev.troupe.durable.spi.Address;
 import dev.troupe.durable.sql.Database;
 import dev.troupe.durable.sql.Reads;
 import dev.troupe.durable.sql.TransactionProbe;
@@ -18,13 +19,17 @@ import dev.troupe.durable.store.IntakeTable;
 import dev.troupe.durable.store.IntakeTable.Sent;
 import dev.troupe.durable.turn.NodeContext;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
-import java.util.function.LongPredicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,12 +43,15 @@ import org.slf4j.LoggerFactory;
  *   <li>It moves a sender's rows in the order of their ids, and stops at a row that belongs to another live node.
  *   <li>Ids are not in commit order. So it pages by id only over transactions that had ended before the first page. For
  *       a departed sender it does not know which have, and reads each page from the start.
- *   <li>A pass that ends has moved all that this process had committed when the pass began.
+ *   <li>A round moves the small transactions that have ended, and one page of the large ones. A transaction that shares a
+ *       receiver with a large one waits behind it.
  * </ol>
  */
 final class IntakeMover {
     private static final Logger log = LoggerFactory.getLogger(IntakeMover.class);
     private static final Backoff BACKOFF = Backoff.exponential(Duration.ofMillis(2), Duration.ofMillis(500));
+    private static final Address NOBODY = new Address("", "");
+    private static final long SMALL_SENDS = 512;
     private static final long PAGE_BYTES = 1 << 20;
     private static final long SHORTEST_POLL_NANOS = 500_000;
     private static final long LONGEST_POLL_NANOS = 100_000_000;
@@ -59,13 +67,16 @@ final class IntakeMover {
     private final Function<String, @Nullable Codec<Object>> codecs;
     private final Retry retry;
     private final Set<Long> departed = ConcurrentHashMap.newKeySet();
-    private final Set<Completion> waiters = ConcurrentHashMap.newKeySet();
+    private final Map<Completion, Optional<Address>> waiters = new ConcurrentHashMap<>();
     private final AtomicBoolean started = new AtomicBoolean();
     private volatile @Nullable Thread thread;
     private volatile boolean ending;
 
     // The mover's thread only.
-    private final List<Sends> open = new ArrayList<>();
+    private final List<Sends> ended = new ArrayList<>(); // and not yet in a group
+    private final Deque<Group> large = new ArrayDeque<>();
+    private @Nullable Group small;
+    private long lastSendId;
     private long lastSendNanos;
 
     IntakeMover(
@@ -99,15 +110,19 @@ final class IntakeMover {
 
     /** Has the rows of these senders moved too, where their node is dead. */
     void adopt(List<Long> senders) {
-        if (departed.addAll(senders)) {
+        if (departed.addAll(senders.stream().filter(other -> other != sender).toList())) {
             wake();
         }
     }
 
-    /** Blocks for a whole pass, and returns whether it ended in time. */
-    boolean awaitPass(long timeoutNanos) {
+    /**
+     * Blocks until what has been committed so far is in mail, and returns whether that happened in time.
+     *
+     * @param receiver null for every entity, and also for what departed senders have left
+     */
+    boolean awaitMoved(@Nullable Address receiver, long timeoutNanos) {
         var pass = new Completion();
-        waiters.add(pass);
+        waiters.put(pass, Optional.ofNullable(receiver));
         wake();
         try {
             return !ending && pass.await(node.mailContext(), timeoutNanos) == Wait.Outcome.OVER && !ending;
@@ -116,55 +131,109 @@ final class IntakeMover {
         }
     }
 
+    /** Blocks for one round, which on SQLite shows that all transactions so far have ended. Returns false on a timeout. */
+    boolean awaitEnded(long timeoutNanos) {
+        return awaitMoved(NOBODY, timeoutNanos);
+    }
+
     /** Ends the thread. What is left in the table is moved by another node, or after the next open. */
     void close() {
         ending = true;
-        waiters.forEach(waiter -> waiter.complete(node.mailContext()));
+        waiters.keySet().forEach(waiter -> waiter.complete(node.mailContext()));
         if (started.getAndSet(true)) {
             wake();
         }
     }
 
     private void round() {
-        List<Completion> served = List.copyOf(waiters);
-        if (unmoved.drainTo(open)) {
+        var served = Map.copyOf(waiters);
+        if (unmoved.lastId() != lastSendId) {
+            lastSendId = unmoved.lastId();
             lastSendNanos = scheduler.timeouts().nanoTime();
         }
         try {
-            for (long other : List.copyOf(departed)) {
-                moveDeparted(other);
-                departed.remove(other);
+            moveSmall(); // in case the last round failed
+            if (unmoved.anyOpen()) {
+                probe.findEnded(hasEnded -> unmoved.takeEnded(hasEnded, ended));
             }
-            moveOwn();
+            groupEnded();
+            moveSmall();
+            if (!large.isEmpty() && large.getFirst().movePage()) {
+                large.removeFirst();
+            }
+            departed.removeIf(other -> !moveDepartedPage(other));
             retry.succeeded();
         } catch (StoreException e) {
             retry.pauseAfter(e, () -> ending);
             return;
         }
-        for (Completion waiter : served) {
-            waiters.remove(waiter);
-            waiter.complete(node.mailContext());
-        }
-        long quietNanos = scheduler.timeouts().nanoTime() - lastSendNanos;
-        if (waiters.isEmpty() && departed.isEmpty() && !unmoved.hasNew() && !ending) {
+        served.forEach((waiter, receiver) -> {
+            if (receiver.isEmpty()
+                    ? large.isEmpty() && departed.isEmpty()
+                    : largeSends().noneMatch(sends -> sends.includes(receiver.get()))) {
+                waiters.remove(waiter);
+                waiter.complete(node.mailContext());
+            }
+        });
+        if (waiters.isEmpty() && departed.isEmpty() && large.isEmpty() && !ending) {
+            long quietNanos = scheduler.timeouts().nanoTime() - lastSendNanos;
             scheduler.park(
-                    open.isEmpty()
-                            ? Long.MAX_VALUE
-                            : Math.clamp(quietNanos / 8, SHORTEST_POLL_NANOS, LONGEST_POLL_NANOS));
+                    unmoved.anyOpen()
+                            ? Math.clamp(quietNanos / 8, SHORTEST_POLL_NANOS, LONGEST_POLL_NANOS)
+                            : Long.MAX_VALUE);
         }
     }
 
-    private void moveOwn() {
-        if (open.isEmpty()) {
-            return;
+    private Stream<Sends> largeSends() {
+        return large.stream().flatMap(group -> group.members.stream());
+    }
+
+    private void groupEnded() {
+        var rest = new ArrayList<>(ended);
+        var slow = new ArrayList<Sends>();
+        for (int before = -1; before < slow.size(); ) {
+            before = slow.size();
+            rest.removeIf(sends -> (sends.count > SMALL_SENDS
+                            || Stream.concat(largeSends(), slow.stream()).anyMatch(sends::overlaps))
+                    && slow.add(sends));
         }
-        LongPredicate hasEnded = probe.ended();
-        List<Sends> ended =
-                open.stream().filter(sends -> hasEnded.test(sends.transaction)).toList();
-        Set<Long> transactions = ended.stream().map(sends -> sends.transaction).collect(toSet());
-        long after = ended.stream().mapToLong(sends -> sends.firstId - 1).min().orElse(0);
-        long last = ended.stream().mapToLong(sends -> sends.lastId).max().orElse(0);
-        while (after < last) {
+        if (!slow.isEmpty()) {
+            large.add(new Group(slow));
+        }
+        small = rest.isEmpty() ? null : new Group(rest);
+        ended.clear();
+    }
+
+    private void moveSmall() {
+        while (small != null) {
+            small = small.movePage() ? null : small;
+        }
+    }
+
+    /** Returns whether the sender may have more rows for this node. */
+    private boolean moveDepartedPage(long other) {
+        int generation = node.committer().generation();
+        List<Sent> page = Reads.direct(database).read(IntakeTable.PAGE, other, 0L, Long.MAX_VALUE, PAGE_BYTES);
+        return !page.isEmpty() && move(other, page, generation) != Progress.NONE;
+    }
+
+    /** Transactions of this process that have ended, and whose rows move together, in the order of their ids. */
+    private final class Group {
+        final List<Sends> members;
+
+        private final Set<Long> transactions;
+        private final long last;
+        private long after;
+
+        Group(List<Sends> members) {
+            this.members = members;
+            transactions = members.stream().map(sends -> sends.transaction).collect(toSet());
+            after = members.stream().mapToLong(sends -> sends.firstId - 1).min().orElseThrow();
+            last = members.stream().mapToLong(sends -> sends.lastId).max().orElseThrow();
+        }
+
+        /** Returns whether that was the last page. */
+        boolean movePage() {
             int generation = node.committer().generation();
             List<Sent> page = Reads.direct(database).read(IntakeTable.PAGE, sender, after, last, PAGE_BYTES);
             List<Sent> rows = page.stream()
@@ -175,18 +244,10 @@ final class IntakeMover {
                 case SOME -> {}
                 case NONE -> throw new StoreException("Another node is still moving earlier messages of this one");
             }
-        }
-        open.removeIf(sends -> hasEnded.test(sends.transaction));
-        ended.forEach(unmoved::done);
-    }
-
-    private void moveDeparted(long other) {
-        while (true) {
-            int generation = node.committer().generation();
-            List<Sent> page = Reads.direct(database).read(IntakeTable.PAGE, other, 0L, Long.MAX_VALUE, PAGE_BYTES);
-            if (page.isEmpty() || move(other, page, generation) == Progress.NONE) {
-                return;
+            if (after == last) {
+                members.forEach(unmoved::done);
             }
+            return after == last;
         }
     }
 

@@ -1,19 +1,16 @@
 package dev.troupe.durable.intake;
 
 import dev.troupe.durable.StoreException;
-import dev.troupe.durable.spi.Address;
+import dev.troupe.durable.sql.Row;
 import dev.troupe.durable.sql.Session;
 import dev.troupe.durable.turn.OutgoingMessage;
 import java.sql.SQLException;
-import java.util.HashSet;
-import java.util.Set;
 
 /** An application's transaction on the store's database. Only the thread that runs the transaction uses it. */
 public final class JoinedTransaction {
     private final Intake intake;
     private final Session session;
     private final String tablePrefix;
-    private final Set<Address> receivers = new HashSet<>();
 
     JoinedTransaction(Intake intake, Session session, String tablePrefix) {
         this.intake = intake;
@@ -31,10 +28,14 @@ public final class JoinedTransaction {
                             + " in your transaction, so roll that back: " + e.getMessage(),
                     e);
         }
-        receivers.add(message.to());
     }
 
-    boolean hasSentTo(Address address) {
-        return receivers.contains(address);
+    /** Returns the number of the transaction that the connection is in now, given the SQL for it. */
+    long number(String expression) {
+        try {
+            return session.select("SELECT " + expression, Row::number).getFirst();
+        } catch (SQLException e) {
+            throw new StoreException("Your transaction has failed, so roll it back: " + e.getMessage(), e);
+        }
     }
 }

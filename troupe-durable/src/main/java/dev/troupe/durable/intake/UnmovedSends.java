@@ -8,43 +8,67 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongPredicate;
 
 /**
  * What this process has written to the intake table, and has not yet moved into mail or found rolled back. Any thread may
- * call it. Receivers are remembered by a short hash, so that a transaction of any size takes bounded memory.
+ * call it. A transaction of any size takes bounded memory: past {@link #MOST_RECEIVERS}, it counts as sending to everyone.
  */
 final class UnmovedSends {
-    private static final int HASH_MASK = 0xFFFF;
+    private static final int MOST_RECEIVERS = 100_000;
+    private static final long EVERYONE = 0;
 
-    /** Sends of one transaction. Once taken, it no longer changes. */
+    /** The sends of one transaction. Once it has ended, this no longer changes. */
     static final class Sends {
         final long transaction;
-        final Set<Integer> receivers = new HashSet<>();
         long firstId = Long.MAX_VALUE;
         long lastId;
+        long count;
+
+        private final Set<Long> receivers = new HashSet<>(); // hashes of their addresses
 
         Sends(long transaction) {
             this.transaction = transaction;
         }
+
+        boolean includes(Address to) {
+            return receivers.contains(hash(to)) || receivers.contains(EVERYONE);
+        }
+
+        /** Returns whether the order between these and another transaction's sends may matter. */
+        boolean overlaps(Sends other) {
+            Sends smaller = receivers.size() < other.receivers.size() ? this : other;
+            Sends larger = smaller.equals(this) ? other : this;
+            return transaction == other.transaction // on SQLite, where rows do not tell their transactions apart
+                    || larger.receivers.contains(EVERYONE)
+                    || smaller.receivers.stream().anyMatch(larger.receivers::contains);
+        }
     }
 
     private final AtomicLong lastId = new AtomicLong();
-    private final Map<Integer, Integer> receivers = new ConcurrentHashMap<>(); // how many Sends have each hash
-    private final Map<Long, Sends> untaken = new HashMap<>(); // guarded by this
+    private final Map<Long, Integer> receivers = new ConcurrentHashMap<>(); // how many Sends have each hash
+    private final Map<Long, Sends> open = new HashMap<>(); // guarded by this
 
     /** Returns the id for a row, which is above that of every earlier send. */
     long nextId() {
         return lastId.incrementAndGet();
     }
 
-    /** Notes a row that has been inserted. The caller's transaction cannot have committed yet. */
+    /** Returns the id of the latest send. */
+    long lastId() {
+        return lastId.get();
+    }
+
+    /** Notes a row that has been inserted, before its transaction ends. */
     synchronized void add(long transaction, long id, Address to) {
-        Sends sends = untaken.computeIfAbsent(transaction, Sends::new);
+        Sends sends = open.computeIfAbsent(transaction, Sends::new);
         sends.firstId = Math.min(sends.firstId, id);
         sends.lastId = Math.max(sends.lastId, id);
-        if (sends.receivers.add(hash(to))) {
-            receivers.merge(hash(to), 1, Integer::sum);
+        long receiver = sends.receivers.size() < MOST_RECEIVERS ? hash(to) : EVERYONE;
+        if (sends.receivers.add(receiver)) {
+            receivers.merge(receiver, 1, Integer::sum);
         }
+        sends.count++;
     }
 
     /** Returns whether every send has been moved or rolled back. */
@@ -54,19 +78,23 @@ final class UnmovedSends {
 
     /** Returns whether a message to this entity may still be in the intake table. */
     boolean mayInclude(Address to) {
-        return !receivers.isEmpty() && receivers.containsKey(hash(to));
+        return !receivers.isEmpty() && (receivers.containsKey(hash(to)) || receivers.containsKey(EVERYONE));
     }
 
-    /** Adds what has been sent since the last call to a list, and returns whether there was any. */
-    synchronized boolean drainTo(List<Sends> taken) {
-        boolean any = taken.addAll(untaken.values());
-        untaken.clear();
-        return any;
+    /** Returns whether a transaction that is still open has sent to this entity. */
+    synchronized boolean hasSent(long transaction, Address to) {
+        Sends sends = open.get(transaction);
+        return sends != null && sends.includes(to);
     }
 
-    /** Returns whether {@link #drainTo} would add anything. */
-    synchronized boolean hasNew() {
-        return !untaken.isEmpty();
+    /** Returns whether some transaction is not known to have ended. */
+    synchronized boolean anyOpen() {
+        return !open.isEmpty();
+    }
+
+    /** Hands over the sends of the transactions that have ended. */
+    synchronized void takeEnded(LongPredicate hasEnded, List<Sends> taken) {
+        open.values().removeIf(sends -> hasEnded.test(sends.transaction) && taken.add(sends));
     }
 
     /** Forgets sends that have been moved or rolled back. */
@@ -74,7 +102,12 @@ final class UnmovedSends {
         sends.receivers.forEach(hash -> receivers.computeIfPresent(hash, (_, count) -> count == 1 ? null : count - 1));
     }
 
-    private static int hash(Address address) {
-        return address.hashCode() & HASH_MASK;
+    /** FNV-1a, in 64 bits. {@code String.hashCode} collides on short, ordinary ids. */
+    private static long hash(Address address) {
+        long hash = address.type().hashCode();
+        for (int i = 0; i < address.id().length(); i++) {
+            hash = (hash ^ address.id().charAt(i)) * 0x100000001B3L;
+        }
+        return hash == EVERYONE ? 1 : hash;
     }
 }

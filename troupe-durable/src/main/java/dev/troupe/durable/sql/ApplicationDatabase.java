@@ -109,7 +109,8 @@ public final class ApplicationDatabase {
             connection.setAutoCommit(false);
             R result;
             try {
-                result = work.run(transaction);
+                result = ScopedValue.where(ApplicationTransaction.CURRENT, transaction)
+                        .call(() -> work.run(transaction));
                 if (transaction.isPostgres()) {
                     transaction.update(BEFORE_COMMIT);
                 }

@@ -6,6 +6,7 @@ import java.util.Collections;
 import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -65,7 +66,7 @@ final class PostgresProbe implements TransactionProbe {
     }
 
     @Override
-    public LongPredicate ended() {
+    public void findEnded(Consumer<LongPredicate> action) {
         String[] snapshot = database.reading(session -> session.select("SELECT pg_current_snapshot()::text", Row::text))
                 .getFirst()
                 .split(":", -1); // the oldest open one, the first that had not ended, and the open ones between them
@@ -74,6 +75,6 @@ final class PostgresProbe implements TransactionProbe {
                 .filter(number -> !number.isEmpty())
                 .map(Long::valueOf)
                 .collect(Collectors.toSet());
-        return transaction -> transaction < firstUnended && !open.contains(transaction);
+        action.accept(transaction -> transaction < firstUnended && !open.contains(transaction));
     }
 }

@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +37,10 @@ record SqliteProbe(Database database, Path file) implements TransactionProbe {
     }
 
     @Override
-    public LongPredicate ended() {
-        return database.exclusively(_ -> _ -> true);
+    public void findEnded(Consumer<LongPredicate> action) {
+        database.exclusively(_ -> {
+            action.accept(_ -> true);
+            return true;
+        });
     }
 }

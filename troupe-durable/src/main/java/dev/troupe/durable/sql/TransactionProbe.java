@@ -2,6 +2,7 @@ package dev.troupe.durable.sql;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -21,8 +22,8 @@ public interface TransactionProbe {
     String transactionNumber();
 
     /**
-     * Returns which transactions have committed or rolled back. It answers for those that had written before this call. On
-     * SQLite it blocks until they all have.
+     * Tells an action which transactions have committed or rolled back. On SQLite it blocks until they all have, and no other
+     * can write while the action runs.
      */
-    LongPredicate ended();
+    void findEnded(Consumer<LongPredicate> action);
 }
