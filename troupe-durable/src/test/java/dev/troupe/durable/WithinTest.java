@@ -207,8 +207,7 @@ class WithinTest extends OnBothStores {
         var _ = durable.projectInTransaction("echo", type, Diary.Written.class, source, (sql, row) -> {
             if (row.id().equals("a")) {
                 if (kind == TestStore.Kind.SQLITE) {
-                    assertThatIllegalStateException()
-                            .isThrownBy(() -> diaries.get("b").tell(new Write("would wait")));
+                    assertThatIllegalStateException().isThrownBy(() -> read("b"));
                 }
                 tell(sql, "b", "echo");
             }

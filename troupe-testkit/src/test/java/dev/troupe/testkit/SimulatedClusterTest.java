@@ -205,6 +205,7 @@ class SimulatedClusterTest {
         var cluster = counters(simulation);
         cluster.run(counters -> counters.get("c").call(set -> new AddLater(Duration.ofDays(30), set)));
 
+        simulation.advance(Duration.ofMinutes(1));
         cluster.skipTime(Duration.ofDays(29));
         simulation.advance(Duration.ofSeconds(10));
         assertThat(cluster.<Integer>call(counters -> add(counters.get("c"), 0))).isZero();

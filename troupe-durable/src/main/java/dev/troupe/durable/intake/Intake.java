@@ -8,7 +8,6 @@ import dev.troupe.durable.OpenTransaction;
 import dev.troupe.durable.StoreException;
 import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.spi.Address;
-import dev.troupe.durable.sql.ApplicationTransaction;
 import dev.troupe.durable.sql.Database;
 import dev.troupe.durable.sql.Dialect;
 import dev.troupe.durable.sql.Purpose;
@@ -170,9 +169,7 @@ public final class Intake {
     }
 
     private void checkWaitForOneWriter(@Nullable Address entity) {
-        Connection steps = ApplicationTransaction.current();
-        if ((steps != null && join(steps).isPresent())
-                || (used && openTransactions().findAny().isPresent())) {
+        if (used && openTransactions().findAny().isPresent()) {
             throw new IllegalStateException("Cannot wait for " + (entity == null ? "the store" : entity.path())
                     + " inside a transaction on the store's SQLite file: SQLite has one writer, so the store would wait for"
                     + " this transaction. Commit first, or send with Durable.within.");

@@ -109,8 +109,7 @@ public final class ApplicationDatabase {
             connection.setAutoCommit(false);
             R result;
             try {
-                result = ScopedValue.where(ApplicationTransaction.CURRENT, transaction)
-                        .call(() -> work.run(transaction));
+                result = work.run(transaction);
                 if (transaction.isPostgres()) {
                     transaction.update(BEFORE_COMMIT);
                 }

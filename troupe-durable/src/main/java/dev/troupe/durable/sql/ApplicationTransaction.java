@@ -17,8 +17,6 @@ public final class ApplicationTransaction {
             AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
             AND classid = to_regclass(?)::oid AND objid = hashtext(?)::oid""";
 
-    static final ScopedValue<ApplicationTransaction> CURRENT = ScopedValue.newInstance();
-
     private final Connection connection;
     private final Connection guarded;
     private final boolean postgres;
@@ -70,11 +68,6 @@ public final class ApplicationTransaction {
             update(END_HOLDER, table, key);
             update("SELECT pg_advisory_xact_lock" + arguments, table, key);
         }
-    }
-
-    /** Returns the connection of the transaction that Troupe runs on the calling thread, if there is one. */
-    public static @Nullable Connection current() {
-        return CURRENT.isBound() ? CURRENT.get().connection : null;
     }
 
     boolean isPostgres() {

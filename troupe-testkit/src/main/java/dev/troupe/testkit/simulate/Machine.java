@@ -14,6 +14,7 @@ public final class Machine {
     volatile boolean dead;
     long suspendedUntilNanos;
     volatile Duration clockSkew = Duration.ZERO;
+    volatile boolean dateMayJump; // so its routine checks must keep their period, to notice that
     private final List<Runnable> afterKill = new ArrayList<>();
 
     /** Creates a machine that is running. */
@@ -33,6 +34,7 @@ public final class Machine {
     /** Sets how far its date is ahead of the virtual time. */
     public void setClockSkew(Duration skew) {
         clockSkew = skew;
+        dateMayJump = true;
     }
 
     /** Has the killer run an action, to tell those outside of the kill. */

@@ -52,7 +52,7 @@ public final class SimulatedScheduler implements TaskScheduler, Clock {
 
     @Override
     public long checkPeriod(long usualNanos, long quietNanos) {
-        return Math.max(usualNanos, quietNanos);
+        return machine.dateMayJump ? usualNanos : Math.max(usualNanos, quietNanos);
     }
 
     @Override
