@@ -88,7 +88,7 @@ public final class AskEnvelope extends EntityEnvelope {
     private void reindex(Entity entity, Reply<@Nullable Void> reply) {
         boolean live = entity.loaded() != null; // in which case its keys are current
         if (!live) {
-            entity.reindex(this);
+            new EntityLoader(entity).reindex(this);
         }
         entity.runTurn(DurableTurn.of(entity, this), turn -> {
             reply.send(null);

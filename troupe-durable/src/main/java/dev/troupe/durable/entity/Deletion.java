@@ -34,7 +34,8 @@ final class Deletion {
             Entity entity, @Nullable LoadedState state, @Nullable EntityEnvelope envelope, Effects effects) {
         Address address = entity.address();
         entity.awaitStored();
-        long number = state == null ? entity.readStart().head().entity() : state.number();
+        long number =
+                state == null ? new EntityLoader(entity).readStart().head().entity() : state.number();
         effects.discardOwnRows(address);
         if (envelope instanceof MailEnvelope) {
             envelope.finish(entity, effects);

@@ -3,9 +3,7 @@ package dev.troupe.durable.entity;
 import static java.util.Objects.requireNonNull;
 
 import dev.troupe.AskException;
-import dev.troupe.DeadLetter;
 import dev.troupe.Props;
-import dev.troupe.core.spi.mail.Ask;
 import dev.troupe.core.spi.mail.AskHolder;
 import dev.troupe.core.spi.mail.Envelope;
 import dev.troupe.core.spi.mail.HeldAsks;
@@ -15,36 +13,23 @@ import dev.troupe.core.spi.mail.ThreadContext;
 import dev.troupe.core.spi.mail.Wait;
 import dev.troupe.core.spi.thread.RuntimeLoop;
 import dev.troupe.durable.DurablePid;
-import dev.troupe.durable.StoreException;
-import dev.troupe.durable.codec.NewerReleaseException;
 import dev.troupe.durable.dedup.Deduplicator;
-import dev.troupe.durable.dedup.IdLookup;
 import dev.troupe.durable.delivery.DeliveryContext;
 import dev.troupe.durable.delivery.DueTimers;
 import dev.troupe.durable.delivery.EntityEnvelope;
-import dev.troupe.durable.delivery.FailureText;
 import dev.troupe.durable.delivery.Inbox;
 import dev.troupe.durable.delivery.InternalTask;
 import dev.troupe.durable.delivery.Recipient;
-import dev.troupe.durable.delivery.StoredEnvelope;
 import dev.troupe.durable.memory.MemoryAccount;
-import dev.troupe.durable.memory.MemoryBudget;
-import dev.troupe.durable.recovery.CorruptRecordException;
 import dev.troupe.durable.recovery.LoadedState;
-import dev.troupe.durable.recovery.SuspectTracker;
 import dev.troupe.durable.spi.Address;
-import dev.troupe.durable.spi.CrashGuard;
-import dev.troupe.durable.store.Recovery;
 import dev.troupe.durable.turn.Effects;
 import dev.troupe.durable.turn.HeldOutput;
-import dev.troupe.durable.turn.HeldReply;
 import dev.troupe.durable.turn.NodeContext;
 import dev.troupe.durable.turn.Outbox;
 import dev.troupe.durable.type.EntityDefinition;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * One durable actor, from the first envelope until it leaves memory. It outlives the restarts of its {@link EntityActor}.
@@ -55,11 +40,6 @@ public final class Entity implements Recipient {
     // I2: the entity reads the store, and leaves memory, only when its submitted turns have ended.
     // I3: once a turn is submitted, nothing throws out of it, since a crash would have its message handled again.
 
-    private static final Logger log = LoggerFactory.getLogger(Entity.class);
-    private static final long LONGEST_LOAD_BACKOFF_MILLIS = 60_000;
-    private static final int LARGEST_RESERVATION =
-            4; // as a fraction of the heap; a long journal may give a small state
-
     /** A turn's work. */
     interface Handler<X extends Exception> {
         void run(DurableTurn turn) throws X;
@@ -69,6 +49,7 @@ public final class Entity implements Recipient {
     final NodeContext node;
     final EntityDefinition type;
     final Pipes pipes = new Pipes();
+    final EnvelopeOpener opener = new EnvelopeOpener(this);
 
     private final Address address;
     private final int shard;
@@ -84,13 +65,7 @@ public final class Entity implements Recipient {
     private @Nullable LoadedState state;
     private @Nullable IndexKeys indexKeys; // of the instance, if the type has indexes
     private @Nullable Effects last;
-    private CrashGuard.Permit permit = SuspectTracker.FREE; // of the message in hand
-    private int generation = -1;
-    private int failedLoads;
-    private long nextLoadAt;
-    private @Nullable Throwable newerMail; // why its next stored message cannot be read (C5)
-    private @Nullable Throwable
-            newerAsk; // why an ask was handed back; those behind it follow while the shard is on offer
+    private int generation = -1; // of the writer, when the entity was read
 
     // Made on first use.
     private @Nullable Deduplicator deduplicator;
@@ -123,218 +98,40 @@ public final class Entity implements Recipient {
                 .passivateAfter(type.settings().idle);
     }
 
-    // ---- Opening an envelope
-
     @Override
     public @Nullable Object open(EntityEnvelope envelope) {
         lastEra = context.services().era();
-        if (!envelope.enter(this)) {
-            return null;
-        }
-        if (newerAsk != null && !delivery().offerToNewerRelease(address, newerAsk)) {
-            newerAsk = null;
-        }
-        Throwable unreadable = newerMail != null ? newerMail : newerAsk;
-        if (unreadable != null) {
-            cannotGoOn(envelope, unreadable);
-            return null;
-        }
-        outbox.awaitRoom();
-        node.committer().awaitRoom(Target.FOREVER);
-        if (envelope instanceof StoredEnvelope
-                && last != null
-                && node.committer().isBehind()) {
-            var _ = last.await(node.mailContext(), Target.FOREVER); // a backlog must not crowd out asks
-        }
-        try {
-            if ((state == null || generation != node.committer().generation()) && !load(envelope)) {
-                return null;
-            }
-        } catch (Throwable cause) {
-            cannotGoOn(envelope, cause);
-            return null;
-        }
-        try {
-            Object message = inbox.goesFirst(envelope) ? null : envelope.arrive(this);
-            return message == null || state == null || isDuplicate(envelope, message) || isSetAside(envelope)
-                    ? null
-                    : message;
-        } catch (StoreException cause) {
-            cannotGoOn(envelope, cause);
-            return null;
-        }
-    }
-
-    /** Returns whether the message's id has been used, in which case the envelope is settled here (D4). */
-    private boolean isDuplicate(EntityEnvelope envelope, Object message) {
-        IdLookup id = envelope.id();
-        Ask<?> ask = envelope.ask();
-        Deduplicator.Verdict verdict = id == null ? null : deduplicator().check(id, message, ask, generation);
-        if (verdict == null || verdict instanceof Deduplicator.Handle) {
-            return false;
-        } else if (verdict instanceof Deduplicator.Conflict(var error) && envelope instanceof StoredEnvelope stored) {
-            if (error instanceof NewerReleaseException) {
-                waitForNewerRelease(stored, error);
-            } else {
-                stored.giveUp(this, error);
-            }
-            return true;
-        } else if (verdict instanceof Deduplicator.Conflict(var error)
-                && envelope instanceof AskEnvelope request
-                && delivery().offerToNewerRelease(address, error)) {
-            newerAsk = error;
-            request.markUnhandled();
-            cannotGoOn(request, error);
-            return true;
-        }
-        Effects effects = newEffects();
-        envelope.finish(this, effects);
-        if (verdict instanceof Deduplicator.Conflict conflict && ask != null) {
-            effects.output(HeldReply.refusing(ask, conflict.error()));
-        } else if (verdict instanceof Deduplicator.Repeat repeat && repeat.reply() != null) {
-            effects.output(repeat.reply());
-        }
-        keepAsks(envelope);
-        submit(effects);
-        return true;
-    }
-
-    /** Returns whether the message keeps killing the process, in which case it is a stored dead letter now (D5). */
-    private boolean isSetAside(EntityEnvelope envelope) {
-        if (!(envelope instanceof StoredEnvelope stored) || context.suspects().isHealthy()) {
-            return false;
-        }
-        permit = context.suspects().enterTurn(address, stored.rowName(), stored.storedBy());
-        if (!permit.isSetAside()) {
-            return false;
-        }
-        stored.setAside(this);
-        closePermit();
-        return true;
-    }
-
-    void closeAfterTurn(CrashGuard.Permit granted) {
-        closePermit();
-        permit = granted;
-    }
-
-    void closePermit() {
-        permit.close();
-        permit = SuspectTracker.FREE;
-    }
-
-    // ---- Loading
-
-    /** Reads the entity, and makes an instance if it exists or the envelope starts it. Returns false if that is settled. */
-    private boolean load(EntityEnvelope envelope) throws Exception {
-        awaitStored();
-        unload(AskException.Reason.UNREACHABLE, "lost its uncommitted turns", null);
-        int current = node.committer().generation();
-        if (!context.delivery().shards().serves(shard)) {
-            throw new StoreException("This node does not own " + address.path());
-        }
-        boolean first = generation < 0;
-        boolean fresh = current != generation;
-        if (fresh) {
-            inbox.reset();
-            forgetReads();
-        }
-        Recovery.Start start = readStart();
-        if (fresh) {
-            inbox.loaded(start.lastMail(), envelope);
-            generation = current;
-        }
-        if (envelope.needsInstance() && (!start.isEmpty() || envelope.startsEmptyEntity())) {
-            if (!awaitRoom(start, envelope)) {
-                return false;
-            }
-            recover(start, envelope.isAwaited());
-            if (first && state != null && state.eventsSinceSnapshot() >= type.settings().snapshotEvents) {
-                snapshot(); // not on later loads, which a snapshot that cannot be stored would cause without end
-            }
-        }
-        failedLoads = 0;
-        return true;
-    }
-
-    /** Reserves the memory for a load. Returns false if the envelope's caller gave up first, which settles it. */
-    private boolean awaitRoom(Recovery.Start start, EntityEnvelope envelope) {
-        long bytes = (start.snapshotBytes() + start.journalBytes()) * MemoryBudget.HEAP_PER_ENCODED_BYTE;
-        if (memory.awaitRoomForState(
-                Math.min(bytes, Runtime.getRuntime().maxMemory() / LARGEST_RESERVATION), envelope::isAbandoned)) {
-            return true;
-        } else if (!envelope.isAbandoned()) {
-            throw new StoreException("Interrupted while waiting for memory");
-        }
-        envelope.discard(actor(), DeadLetter.Reason.ABANDONED, null);
-        return false;
-    }
-
-    /** Enters an entity that has no instance into its indexes. It makes none, so {@code recovered} does not run. */
-    void reindex(EntityEnvelope envelope) {
-        Recovery.Start start = readStart();
-        if (start.head().entity() != 0 && awaitRoom(start, envelope)) {
-            var _ = IndexKeys.reconcile(this, new LoadedState(node, type, address, start));
-            memory.setState(0);
-        }
-    }
-
-    private void instantiate(Recovery.Start start) {
-        state = new LoadedState(node, type, address, start);
-        indexKeys = type.indexes().isEmpty() ? null : IndexKeys.reconcile(this, state);
-    }
-
-    private void recover(Recovery.Start start, boolean asked) throws Exception {
-        // A load that is set aside keeps its record, so the entity stays stopped until a node has shut down cleanly.
-        CrashGuard.Permit loading =
-                asked ? SuspectTracker.FREE : context.suspects().enterTurn(address, "load", 0);
-        if (loading.isSetAside()) {
-            throw new CorruptRecordException(CrashGuard.REASON, null);
-        }
-        try (loading) {
-            deleted = false;
-            instantiate(start);
-            LoadedState loaded = requireNonNull(state);
-            boolean timersDue = start.firstTimer() != 0 && start.firstTimer() <= node.nowMillis();
-            runTurn(
-                    DurableTurn.ofRecovery(this, timersDue),
-                    turn -> loaded.behavior().recovered(turn, turn));
-            if (state == null) { // it has deleted itself
-                instantiate(readStart());
-            }
-            stateChanged(requireNonNull(state));
-        }
-    }
-
-    Recovery.Start readStart() {
-        return node.reader()
-                .read(
-                        Recovery.START,
-                        address.type(),
-                        address.id(),
-                        type.codecs().snapshotVersion())
-                .getFirst();
+        return opener.open(envelope);
     }
 
     @Override
     public void waitForNewerRelease(EntityEnvelope envelope, Throwable cause) {
-        newerMail = cause;
-        cannotGoOn(envelope, cause);
+        opener.waitForNewerRelease(envelope, cause);
     }
 
-    private void cannotGoOn(EntityEnvelope envelope, Throwable cause) {
-        boolean moving = delivery().offerToNewerRelease(address, cause);
-        unload(AskException.Reason.STOPPED, "stopped", cause);
-        leaveStored();
-        nextLoadAt = node.nowMillis() + Math.min(LONGEST_LOAD_BACKOFF_MILLIS, 100L << Math.min(failedLoads++, 10));
-        if (!moving && !isWindingUp() && node.logLimit().allows()) {
-            log.error("{} is stopped, and its stored mail waits: {}", address.path(), FailureText.of(cause), cause);
-        }
-        envelope.refuse(this, cause);
+    // ---- The instance
+
+    /** Returns whether there is an instance, and no commit has been lost since it was loaded. */
+    boolean isCurrent() {
+        return state != null && generation == node.committer().generation();
+    }
+
+    /** Notes the writer's generation from before the entity was read. */
+    void wasReadIn(int writerGeneration) {
+        generation = writerGeneration;
+    }
+
+    /** Takes an instance that has just been loaded. It blocks on the store if the type has indexes. */
+    void setInstance(LoadedState loaded) {
+        deleted = false;
+        state = loaded;
+        indexKeys = type.indexes().isEmpty() ? null : IndexKeys.reconcile(this, loaded);
+        stateChanged(loaded);
     }
 
     /** Forgets the mail, timers and ids that were read from the store. */
-    private void forgetReads() {
+    void forgetReads() {
+        inbox.reset();
         leaveStored();
         if (deduplicator != null) {
             deduplicator.reset();
@@ -403,8 +200,7 @@ public final class Entity implements Recipient {
     private void afterSubmit(boolean deleting, boolean emitted) {
         if (deleting) {
             deleted = true;
-            newerMail = null;
-            failedLoads = 0;
+            opener.deleted();
             awaitStoredQuietly();
             deduplicator().reset();
             timers().leaveStored();
@@ -414,9 +210,7 @@ public final class Entity implements Recipient {
                 context.feed().deleted(); // the row that this turn replaces
             }
             stateChanged(state);
-            if (state.eventsSinceSnapshot() >= type.settings().snapshotEvents) {
-                snapshot(); // after the turn, whose reply need not wait for a large state
-            }
+            snapshotIfDue(); // after the turn, whose reply need not wait for a large state
         }
     }
 
@@ -426,6 +220,12 @@ public final class Entity implements Recipient {
             snapshotDue = Long.MAX_VALUE;
         } else if (snapshotDue == Long.MAX_VALUE) {
             snapshotDue = node.nowMillis() + Target.nanos(type.settings().snapshotPeriod, "period") / 1_000_000;
+        }
+    }
+
+    void snapshotIfDue() {
+        if (state != null && state.eventsSinceSnapshot() >= type.settings().snapshotEvents) {
+            snapshot();
         }
     }
 
@@ -631,7 +431,7 @@ public final class Entity implements Recipient {
 
     @Override
     public boolean isBackingOff() {
-        return failedLoads > 0 && node.nowMillis() < nextLoadAt;
+        return opener.isBackingOff();
     }
 
     @Override

@@ -45,7 +45,7 @@ final class EntityActor implements Actor<Object>, LocalActor.Busy {
             restart.delayNanos = envelope.crashed(entity, crash);
             throw crash;
         } finally {
-            entity.closePermit();
+            entity.opener.closePermit();
         }
     }
 
@@ -74,7 +74,7 @@ final class EntityActor implements Actor<Object>, LocalActor.Busy {
 
         @Override
         public Decision decide(Failure failure) {
-            entity.closePermit();
+            entity.opener.closePermit();
             entity.awaitStoredQuietly();
             if (!entity.pipes.isEmpty()) {
                 entity.turnLost();

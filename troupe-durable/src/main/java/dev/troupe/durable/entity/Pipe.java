@@ -153,7 +153,7 @@ final class Pipe<R extends @Nullable Object> extends EntityEnvelope implements P
             closePermit();
             return null;
         }
-        entity.closeAfterTurn(requireNonNullElse(permit.getAndSet(null), SuspectTracker.FREE));
+        entity.opener.closeAfterTurn(requireNonNullElse(permit.getAndSet(null), SuspectTracker.FREE));
         ThreadContext current = ThreadContext.current();
         var turn = DurableTurn.of(entity, this);
         current.holdOutputs(turn); // the function is the first part of the turn (D2)
