@@ -77,8 +77,8 @@ final class RandomFaults {
             case OUTAGE -> cluster.loseDatabase(time);
             case LOSE_COMMIT_ANSWER -> node.loseCommitAnswer();
             case DECLARE_DEAD -> node.declareDead();
-            case DECLARE_DEAD_WHILE_PAUSED -> { // it wakes in the middle of its work, with a lease that still seems to
-                                                // run
+            case DECLARE_DEAD_WHILE_PAUSED -> {
+                // It wakes in the middle of its work, with a lease that still seems to run.
                 node.pause(Duration.ofMillis(random.nextLong(LONGEST_UNNOTICED_PAUSE_MILLIS)));
                 node.declareDead();
             }
