@@ -5,7 +5,6 @@ import static dev.troupe.benchmarks.durable.Loads.TEXT;
 
 import dev.troupe.benchmarks.harness.Contender;
 import dev.troupe.benchmarks.harness.Row;
-import dev.troupe.benchmarks.harness.Suite;
 import dev.troupe.benchmarks.harness.Target;
 import dev.troupe.benchmarks.harness.Unit;
 import dev.troupe.durable.EntityType;
@@ -18,27 +17,15 @@ import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
 /** State actors and indexes on PostgreSQL, with every commit synced. A call stores a state with 64 characters. */
-public final class StateSuite implements Suite {
+public final class StateSuite extends PostgresSuite {
     private static final int PAGE = 100;
     private static final int KEYS = 100;
-
-    private final Suite server = new DurableSuite.OnPostgres();
 
     public StateSuite() {}
 
     @Override
     public String name() {
         return "state";
-    }
-
-    @Override
-    public List<String> start() throws Exception {
-        return server.start();
-    }
-
-    @Override
-    public void stop() throws Exception {
-        server.stop();
     }
 
     @Override

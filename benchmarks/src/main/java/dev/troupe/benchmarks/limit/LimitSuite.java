@@ -4,12 +4,11 @@ import static dev.troupe.benchmarks.harness.Target.figure;
 import static dev.troupe.benchmarks.harness.Target.times;
 
 import dev.troupe.ActorSystem;
-import dev.troupe.benchmarks.durable.DurableSuite;
 import dev.troupe.benchmarks.durable.Loads;
+import dev.troupe.benchmarks.durable.PostgresSuite;
 import dev.troupe.benchmarks.durable.Scratch;
 import dev.troupe.benchmarks.harness.Contender;
 import dev.troupe.benchmarks.harness.Row;
-import dev.troupe.benchmarks.harness.Suite;
 import dev.troupe.benchmarks.harness.Timing;
 import dev.troupe.benchmarks.harness.Unit;
 import dev.troupe.benchmarks.harness.Workload;
@@ -32,7 +31,7 @@ import java.util.function.Consumer;
 import org.HdrHistogram.Histogram;
 
 /** Limits and followers on a scratch PostgreSQL server, with every commit synced. */
-public final class LimitSuite implements Suite {
+public final class LimitSuite extends PostgresSuite {
     private static final int JOBS_PER_CALLER = 8;
     private static final int WAITERS = 1_000_000;
 
@@ -61,21 +60,9 @@ public final class LimitSuite implements Suite {
     /** The time of a call of {@code publish}. Both nodes are in one process, and so share the clock. */
     private record Sent(long nanos) {}
 
-    private final Suite server = new DurableSuite.OnPostgres();
-
     @Override
     public String name() {
         return "limits";
-    }
-
-    @Override
-    public List<String> start() throws Exception {
-        return server.start();
-    }
-
-    @Override
-    public void stop() throws Exception {
-        server.stop();
     }
 
     @Override

@@ -4,12 +4,11 @@ import static dev.troupe.benchmarks.harness.Target.figure;
 import static dev.troupe.benchmarks.harness.Target.times;
 
 import com.zaxxer.hikari.HikariDataSource;
-import dev.troupe.benchmarks.durable.DurableSuite;
 import dev.troupe.benchmarks.durable.Loads;
+import dev.troupe.benchmarks.durable.PostgresSuite;
 import dev.troupe.benchmarks.durable.Scratch;
 import dev.troupe.benchmarks.harness.Contender;
 import dev.troupe.benchmarks.harness.Row;
-import dev.troupe.benchmarks.harness.Suite;
 import dev.troupe.benchmarks.harness.Unit;
 import dev.troupe.benchmarks.harness.Workload;
 import java.io.IOException;
@@ -24,7 +23,7 @@ import java.util.function.Consumer;
 import org.HdrHistogram.Histogram;
 
 /** Transactions that each insert a row and start a job, on a scratch PostgreSQL server with every commit synced. */
-public final class TransactionSuite implements Suite {
+public final class TransactionSuite extends PostgresSuite {
     private static final int CALLERS = 16;
     private static final int CALLS_PER_BATCH = 150;
 
@@ -32,21 +31,9 @@ public final class TransactionSuite implements Suite {
         Jobs open(String url, Consumer<String> handler) throws SQLException;
     }
 
-    private final Suite server = new DurableSuite.OnPostgres();
-
     @Override
     public String name() {
         return "transactions";
-    }
-
-    @Override
-    public List<String> start() throws Exception {
-        return server.start();
-    }
-
-    @Override
-    public void stop() throws Exception {
-        server.stop();
     }
 
     @Override

@@ -5,10 +5,9 @@ import static dev.troupe.benchmarks.harness.Target.figure;
 
 import dev.troupe.benchmarks.durable.DistantDatabase;
 import dev.troupe.benchmarks.durable.DistantRows;
-import dev.troupe.benchmarks.durable.DurableSuite;
+import dev.troupe.benchmarks.durable.PostgresSuite;
 import dev.troupe.benchmarks.harness.Contender;
 import dev.troupe.benchmarks.harness.Row;
-import dev.troupe.benchmarks.harness.Suite;
 import dev.troupe.benchmarks.harness.Unit;
 import dev.troupe.durable.Store;
 import java.util.List;
@@ -17,22 +16,10 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Entities, projections and workflows on a PostgreSQL that is 5 ms away, with the peers behind the same proxy. */
-public final class DistantSuite implements Suite {
-    private final Suite server = new DurableSuite.OnPostgres();
-
+public final class DistantSuite extends PostgresSuite {
     @Override
     public String name() {
         return "distant";
-    }
-
-    @Override
-    public List<String> start() throws Exception {
-        return server.start();
-    }
-
-    @Override
-    public void stop() throws Exception {
-        server.stop();
     }
 
     @Override

@@ -5,12 +5,11 @@ import static dev.troupe.benchmarks.durable.Loads.check;
 import static dev.troupe.benchmarks.harness.Target.times;
 
 import dev.troupe.ActorSystem;
-import dev.troupe.benchmarks.durable.DurableSuite;
 import dev.troupe.benchmarks.durable.Loads;
+import dev.troupe.benchmarks.durable.PostgresSuite;
 import dev.troupe.benchmarks.durable.Scratch;
 import dev.troupe.benchmarks.harness.Contender;
 import dev.troupe.benchmarks.harness.Row;
-import dev.troupe.benchmarks.harness.Suite;
 import dev.troupe.benchmarks.harness.Unit;
 import dev.troupe.benchmarks.harness.Workload;
 import dev.troupe.benchmarks.workflow.TroupeChain.Shape;
@@ -27,25 +26,13 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
 
 /** Workflows on a scratch PostgreSQL server, with every commit synced. */
-public final class WorkflowSuite implements Suite {
+public final class WorkflowSuite extends PostgresSuite {
     private static final long BATCH_NANOS = 1_000_000_000;
     private static final int SLEEPERS = 1_000_000;
-
-    private final Suite server = new DurableSuite.OnPostgres();
 
     @Override
     public String name() {
         return "workflow";
-    }
-
-    @Override
-    public List<String> start() throws Exception {
-        return server.start();
-    }
-
-    @Override
-    public void stop() throws Exception {
-        server.stop();
     }
 
     @Override
