@@ -45,6 +45,10 @@
     <opentelemetry.version>1.68.0</opentelemetry.version>
     <errorprone.args>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone.args>
     <maven.javadoc.skip>false</maven.javadoc.skip>
+    <!-- Test classes run side by side in this many JVMs, since many of them wait for leases, timers and child processes. -->
+    <test.forks>2</test.forks>
+    <!-- A test JVM lives too briefly for C2 to repay its work. Modules that test races keep C2, for its reordering. -->
+    <test.jit>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=128m</test.jit>
     <argLine/>
   </properties>
 
@@ -163,12 +167,15 @@
           <version>3.5.6</version>
           <configuration>
             <useModulePath>false</useModulePath>
-            <argLine>@{argLine} --enable-native-access=ALL-UNNAMED</argLine>
+            <argLine>@{argLine} ${test.jit} --enable-native-access=ALL-UNNAMED</argLine>
+            <forkCount>${test.forks}</forkCount>
+            <!-- The same order on every machine. Subpackages go first, and with them the longest test, ChaosTest. -->
+            <runOrder>reversealphabetical</runOrder>
             <properties>
               <configurationParameters>
                 junit.jupiter.execution.timeout.default = 120 s
                 junit.jupiter.execution.timeout.threaddump.enabled = true
-                jqwik.database = target/jqwik-database
+                jqwik.database =
               </configurationParameters>
             </properties>
           </configuration>

@@ -12,6 +12,10 @@
   <name>Troupe Cluster</name>
   <description>The same actors on many nodes, coordinated by PostgreSQL</description>
 
+  <properties>
+    <test.forks>3</test.forks>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.troupe</groupId>

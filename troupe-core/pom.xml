@@ -12,6 +12,11 @@
   <name>Troupe Core</name>
   <description>Typed, supervised actors whose handlers are plain blocking Java</description>
 
+  <properties>
+    <test.forks>1</test.forks>
+    <test.jit>-XX:TieredStopAtLevel=4</test.jit>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.slf4j</groupId>

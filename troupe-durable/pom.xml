@@ -12,6 +12,10 @@
   <name>Troupe Durable</name>
   <description>Actors whose state, mail and timers survive a crash, on SQLite or PostgreSQL</description>
 
+  <properties>
+    <test.forks>3</test.forks>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.troupe</groupId>

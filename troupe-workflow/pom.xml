@@ -12,6 +12,10 @@
   <name>Troupe Workflow</name>
   <description>Plain methods whose steps survive a crash, and are undone when the run fails</description>
 
+  <properties>
+    <test.forks>3</test.forks>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.troupe</groupId>

@@ -19,6 +19,8 @@
     <maven.deploy.skip>true</maven.deploy.skip>
     <maven.source.skip>true</maven.source.skip>
     <maven.javadoc.skip>true</maven.javadoc.skip>
+    <test.forks>1</test.forks>
+    <test.jit>-XX:TieredStopAtLevel=4</test.jit>
     <argLine>-XX:+EnableDynamicAgentLoading -Xshare:off --sun-misc-unsafe-memory-access=allow</argLine>
   </properties>
 

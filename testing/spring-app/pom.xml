@@ -20,6 +20,7 @@
     <java.version>25</java.version>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
+    <forkCount>2</forkCount>
     <argLine>--enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1</argLine>
   </properties>
 

@@ -5,18 +5,13 @@ import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPac
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaMember;
 import com.tngtech.archunit.core.domain.JavaModifier;
-import java.io.File;
-import java.io.IOException;
 import java.lang.invoke.MethodHandles;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -123,24 +118,6 @@ class InternalsTest {
 
     private static boolean isVisible(Set<JavaModifier> modifiers) {
         return modifiers.contains(JavaModifier.PUBLIC) || modifiers.contains(JavaModifier.PROTECTED);
-    }
-
-    @Test
-    void thePublishedJavadocHoldsTheApiPackagesAndNoOthers() throws IOException {
-        var documented = new TreeSet<String>();
-        for (Path module : Project.publishedModules()) {
-            Path pages = module.resolve("target/reports/apidocs");
-            assumeTrue(
-                    Files.isDirectory(pages),
-                    "Only a build that packages the modules without -Dquick makes their Javadoc");
-            try (Stream<Path> files = Files.walk(pages)) {
-                files.filter(file -> file.endsWith("package-summary.html"))
-                        .map(file -> pages.relativize(file.getParent()))
-                        .forEach(path -> documented.add(
-                                path.subpath(1, path.getNameCount()).toString().replace(File.separatorChar, '.')));
-            }
-        }
-        assertThat(documented).containsExactlyInAnyOrderElementsOf(Project.API_PACKAGES);
     }
 
     @Test
