@@ -2,6 +2,7 @@ package dev.troupe.benchmarks;
 
 import dev.troupe.benchmarks.cluster.TwoProcesses;
 import dev.troupe.benchmarks.durable.DurableSuite;
+import dev.troupe.benchmarks.durable.NeighbourSuite;
 import dev.troupe.benchmarks.durable.StateSuite;
 import dev.troupe.benchmarks.features.Features;
 import dev.troupe.benchmarks.harness.Contest;
@@ -45,6 +46,7 @@ public final class Benchmarks implements Callable<Integer> {
             new DurableSuite.OnPostgres(),
             new DurableSuite.OnSqlite(),
             new StateSuite(),
+            new NeighbourSuite(),
             new WorkflowSuite(),
             new LimitSuite(),
             new TransactionSuite(),

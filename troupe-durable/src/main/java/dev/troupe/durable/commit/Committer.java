@@ -99,7 +99,7 @@ public final class Committer {
         writerConnection = database.reservedFor(Purpose.WRITER);
         this.lease = lease;
         retry = new Retry(scheduler, BACKOFF, log, "store commits");
-        settled = new SettledCommits(database);
+        settled = new SettledCommits(database, scheduler);
         delay = new BatchingDelay(scheduler, openBytes::get);
     }
 
@@ -138,7 +138,7 @@ public final class Committer {
         return horizon.get();
     }
 
-    /** Returns a commit number up to which every commit of every node is visible or has failed. It lags by seconds. */
+    /** Returns a commit number up to which every commit of every node is visible or has failed. It lags a little. */
     public long settled() {
         return settled.get();
     }
@@ -186,11 +186,8 @@ public final class Committer {
         }
     }
 
-    /** Deletes the receipts that are no longer needed, and advances {@link #settled}. One thread at a time. */
+    /** Deletes the receipts that are no longer needed. One thread at a time. */
     public void pruneReceipts() {
-        if (database.isShared() && settled.get() != horizon()) {
-            settled.advance();
-        }
         Position last = position;
         long from = last != null && last.node() == pruned.node() ? pruned.n() : 0;
         if (last != null && last.n() - RECEIPTS_KEPT > from) {
