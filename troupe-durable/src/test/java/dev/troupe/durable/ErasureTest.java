@@ -1,5 +1,8 @@
 package dev.troupe.durable;
 
+import java.nio.ByteBuffer;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -59,6 +62,7 @@ class ErasureTest extends OnBothStores {
         entity.withId(MARKER).ask(Diary.Read::new);
         DurableEntities<Twins.Msg> twins = durable.entities(Twins.INDEXED);
         Twins.update(twins, "twin", MARKER);
+        store.sql("INSERT INTO troupe_suspect VALUES ('diary', '" + MARKER + "', 'load', 1)");
         assertThat(tablesWithMarker())
                 .contains(
                         "troupe_entity",
@@ -80,5 +84,43 @@ class ErasureTest extends OnBothStores {
             assertThat(store.sql("SELECT count(*) FROM troupe_feed WHERE length(entries) > 0"))
                     .isZero();
         });
+    }
+
+    private Set<Long> numbersInFeed() throws SQLException {
+        var numbers = new TreeSet<Long>();
+        try (var connection = DriverManager.getConnection(store.url());
+                var statement = connection.createStatement();
+                var rows = statement.executeQuery("SELECT entries FROM troupe_feed")) {
+            while (rows.next()) {
+                for (var entries = ByteBuffer.wrap(rows.getBytes(1)); entries.hasRemaining(); entries.getLong()) {
+                    numbers.add(entries.getLong());
+                }
+            }
+        }
+        return numbers;
+    }
+
+    @Test
+    void feedRowsThatOthersNeedForgetAnEntityThoughItsProcessEndedAtOnce() throws SQLException {
+        var shared = "SELECT count(*) FROM troupe_feed WHERE length(entries) > 16";
+        int rounds = 0;
+        for (; rounds < 3 || store.sql(shared) == 0; rounds++) {
+            numbers(20).stream()
+                    .map(id -> callAsync(diaries.get(id), "written"))
+                    .toList()
+                    .forEach(CompletableFuture::join);
+        }
+        long stays = store.sql("SELECT number FROM troupe_entity WHERE entity = '7'");
+        numbers(20).stream().filter(id -> !id.equals("7")).forEach(diaries::delete);
+        reopen();
+
+        eventually(() -> {
+            assertThat(numbersInFeed()).contains(stays).isSubsetOf(0L, stays);
+            assertThat(store.sql("SELECT count(*) FROM troupe_erased")).isZero();
+        });
+        var seen = new CopyOnWriteArrayList<String>();
+        Projection late = durable.projectInMemory("late", type, Diary.Written.class, event -> seen.add(event.id()));
+        assertThat(late.awaitCaughtUp(LONG)).isTrue();
+        assertThat(seen).hasSize(rounds).containsOnly("7");
     }
 }

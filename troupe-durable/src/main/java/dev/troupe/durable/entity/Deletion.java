@@ -1,5 +1,7 @@
 package dev.troupe.durable.entity;
 
+import dev.troupe.durable.store.FeedErasure;
+import dev.troupe.durable.store.Suspects;
 import dev.troupe.durable.delivery.EntityEnvelope;
 import dev.troupe.durable.delivery.MailEnvelope;
 import dev.troupe.durable.recovery.LoadedState;
@@ -48,6 +50,10 @@ final class Deletion {
         }
         DeletedEvents.tombstone(address, number, entity.node.nowMillis()).forEach(effects::add);
         Journal.erase(number).forEach(effects::add);
+        if (number != 0 && entity.type.extension().isProjectable()) {
+            effects.add(FeedErasure.request(address.type(), number));
+        }
+        effects.add(Suspects.erase(address));
         effects.add(Timers.erase(address));
         effects.add(IndexEntries.erase(address));
         effects.add(MessageIds.erase(address));

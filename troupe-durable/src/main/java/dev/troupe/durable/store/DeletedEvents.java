@@ -118,7 +118,10 @@ public final class DeletedEvents {
             dropAbsent(session, type, DROPPED_WHEN_ABSENT, HOLD);
             session.update(PLACE, type, type, type, 1L << Database.ORDINAL_BITS);
             int purged = session.update(PURGE, type, type, Long.MAX_VALUE) + session.update(PURGE_UNREAD, type, type);
-            return purged > 0 && FeedLaps.request(session, type) > 0;
+            if (purged > 0) {
+                FeedLaps.request(session, type);
+            }
+            return purged > 0;
         });
     }
 

@@ -3,6 +3,7 @@ package dev.troupe.durable.store;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toSet;
 
 import dev.troupe.durable.sql.Database;
 import dev.troupe.durable.sql.Query;
@@ -16,31 +17,39 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Deletes the feed rows that lead to no journal row any more (D13). Nothing leads from an entity to its feed rows, so a
- * deletion requests laps: walks over the whole feed of its type. The laps that are owed and the place of the walk are in
- * {@code troupe_feed_head}, so any node can go on with them, also after a restart.
+ * Deletes the feed rows that lead to no journal row any more, and blanks deleted entities in the other rows (D13). Nothing
+ * leads from an entity to its feed rows, so that takes laps: walks over the whole feed of a type. The laps that are owed
+ * and the place of the walk are in {@code troupe_feed_head}, so any node can go on with them, also after a restart.
  */
 public final class FeedLaps {
-    private record Walk(long laps, long position, long row) {}
+    /** A place in the walk. The lap is the number of those that have ended. */
+    private record Walk(long lap, long position, long row) {}
 
     private static final int PAGE_ROWS = 256;
     private static final long PAGE_BYTES = 512 << 10;
 
-    // Two laps: the rest of the current one, and a whole one.
-    private static final String REQUEST =
-            "INSERT INTO troupe_feed_head (type, laps) VALUES (?, 2) ON CONFLICT (type) DO UPDATE SET laps = 2";
+    private static final String REQUEST = """
+            INSERT INTO troupe_feed_head (type, laps) VALUES (?, ?)
+            ON CONFLICT (type) DO UPDATE SET laps = excluded.laps WHERE troupe_feed_head.laps < excluded.laps""";
     private static final String ADVANCE = """
-            UPDATE troupe_feed_head SET laps = laps - ?, lap_position = ?, lap_row = ?
-            WHERE type = ? AND laps > 0 AND lap_position = ? AND lap_row = ?""";
+            INSERT INTO troupe_feed_head (type, lap, lap_position, lap_row) VALUES (?, ?, ?, ?)
+            ON CONFLICT (type) DO UPDATE SET lap = excluded.lap, lap_position = excluded.lap_position, lap_row = excluded.lap_row
+            WHERE troupe_feed_head.lap = ? AND troupe_feed_head.lap_position = ? AND troupe_feed_head.lap_row = ?""";
+    private static final String COUNT_LAP = "UPDATE troupe_feed_head SET laps = laps - 1 WHERE type = ? AND laps > 0";
 
     // A reader numbers new rows after the highest position, which must therefore outlive the rows that have it.
-    private static final String KEEP_POSITION =
-            "UPDATE troupe_feed_head SET position = ? WHERE type = ? AND position < ?";
+    private static final String KEEP_POSITION = """
+            INSERT INTO troupe_feed_head (type, position) VALUES (?, ?)
+            ON CONFLICT (type) DO UPDATE SET position = excluded.position WHERE troupe_feed_head.position < excluded.position""";
     private static final String DELETE = "DELETE FROM troupe_feed WHERE type = ? AND position = ? AND id IN ";
+    private static final String BLANK =
+            "UPDATE troupe_feed SET entries = ? WHERE type = ? AND position = ? AND id = ? AND entries = ?";
 
     private static final Query<Walk> WALK = new Query<>(
             "type text",
-            "SELECT laps, lap_position, lap_row FROM troupe_feed_head WHERE type = :type AND laps > 0",
+            """
+            SELECT h.lap, h.lap_position, h.lap_row FROM (SELECT 1) one LEFT JOIN troupe_feed_head h ON h.type = :type
+            WHERE h.laps > 0 OR\s""" + FeedErasure.OWED,
             row -> new Walk(row.number(), row.number(), row.number()));
 
     // Takes an entity and the last event of a journal row. Gives a row if a projection could still read that.
@@ -52,8 +61,13 @@ public final class FeedLaps {
 
     private FeedLaps() {}
 
+    /** Requests the rest of the current lap, and a whole one. */
     static int request(Session session, String type) throws SQLException {
-        return session.update(REQUEST, type);
+        return request(session, type, 2);
+    }
+
+    static int request(Session session, String type, int laps) throws SQLException {
+        return session.update(REQUEST, type, laps);
     }
 
     /**
@@ -78,32 +92,62 @@ public final class FeedLaps {
         FeedPage page = FeedPage.read(database, type, from.position(), from.row(), PAGE_ROWS, PAGE_BYTES);
         // Most rows are still needed, which their first entry alone usually shows.
         List<Journal.Listed> suspects = notNeeded(database, page.rows(), latestOnly, 1);
-        Map<Long, String> dead = notNeeded(database, suspects, latestOnly, Integer.MAX_VALUE).stream()
-                .collect(groupingBy(
-                        Journal.Listed::position, mapping(row -> Long.toString(row.id()), joining(", ", "(", ")"))));
-        long top = dead.keySet().stream().mapToLong(at -> at).max().orElse(0);
-        Database.Work<Integer> advance = session -> page.isFull()
-                ? session.update(
-                        ADVANCE,
-                        0,
-                        page.rows().getLast().position(),
-                        page.rows().getLast().id() + 1,
-                        type,
-                        from.position(),
-                        from.row())
-                : session.update(ADVANCE, 1, 0, 0, type, from.position(), from.row());
-        if (dead.isEmpty()) {
-            database.session(advance);
+        List<Journal.Listed> dead = notNeeded(database, suspects, latestOnly, Integer.MAX_VALUE);
+        Set<Long> deadIds = dead.stream().map(Journal.Listed::id).collect(toSet());
+        List<Journal.Listed> kept =
+                page.rows().stream().filter(row -> !deadIds.contains(row.id())).toList();
+        Set<Long> gone = FeedErasure.goneFrom(database, type, kept);
+        Walk to = page.isFull()
+                ? new Walk(from.lap(), page.rows().getLast().position(), page.rows().getLast().id() + 1)
+                : new Walk(from.lap() + 1, 0, 0);
+        if (page.isFull() && dead.isEmpty() && gone.isEmpty()) {
+            database.session(session -> advance(session, type, from, to));
             return;
         }
-        database.exclusively(
-                session -> { // so that no reader gives these rows a position meanwhile
-                    session.update(KEEP_POSITION, top, type, top);
-                    for (var rows : dead.entrySet()) {
-                        session.update(DELETE + rows.getValue(), type, rows.getKey());
-                    }
-                    return advance.run(session);
-                });
+        // Under the lock no reader gives rows a position. If one has done so since the read, the page is read again.
+        database.exclusively(session ->
+                delete(session, type, dead) && blank(session, type, kept, gone) && advance(session, type, from, to));
+    }
+
+    /** Returns false if another node has moved the walk on. */
+    private static boolean advance(Session session, String type, Walk from, Walk to) throws SQLException {
+        boolean moved = session.update(
+                        ADVANCE, type, to.lap(), to.position(), to.row(), from.lap(), from.position(), from.row())
+                > 0;
+        if (moved && to.lap() > from.lap()) {
+            session.update(COUNT_LAP, type);
+            FeedErasure.endLap(session, type);
+        }
+        return moved;
+    }
+
+    /** Returns whether all rows were where they had been read. */
+    private static boolean delete(Session session, String type, List<Journal.Listed> rows) throws SQLException {
+        if (rows.isEmpty()) {
+            return true;
+        }
+        session.update(KEEP_POSITION, type, rows.getLast().position());
+        Map<Long, String> idsByPosition = rows.stream()
+                .collect(groupingBy(
+                        Journal.Listed::position, mapping(row -> Long.toString(row.id()), joining(", ", "(", ")"))));
+        int deleted = 0;
+        for (var ids : idsByPosition.entrySet()) {
+            deleted += session.update(DELETE + ids.getValue(), type, ids.getKey());
+        }
+        return deleted == rows.size();
+    }
+
+    /** Returns whether the rows that list these entities were still as they had been read. */
+    private static boolean blank(Session session, String type, List<Journal.Listed> rows, Set<Long> entities)
+            throws SQLException {
+        for (Journal.Listed row : rows) {
+            if (FeedPage.entries(row).anyMatch(entry -> entities.contains(entry.entity()))
+                    && session.update(BLANK, FeedPage.without(row, entities), type, row.position(), row.id(), row.entries())
+                            == 0) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** Returns the rows none of whose first entries, up to a count, is needed. */

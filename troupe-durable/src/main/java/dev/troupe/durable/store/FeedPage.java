@@ -4,7 +4,9 @@ import dev.troupe.durable.sql.Database;
 import dev.troupe.durable.sql.Query;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
@@ -38,11 +40,26 @@ public record FeedPage(List<Journal.Listed> rows, boolean isFull) {
         return new FeedPage(rows, rows.size() == count || size >= bytes);
     }
 
-    /** Returns the entries of a row, in order. */
+    /** Returns the entries of a row that are not blank, in order. */
     public static Stream<Entry> entries(Journal.Listed row) {
         var buffer = ByteBuffer.wrap(row.entries());
         return IntStream.range(0, row.entries().length / ENTRY_BYTES)
-                .mapToObj(
-                        i -> new Entry(buffer.getLong(i * ENTRY_BYTES), buffer.getLong(i * ENTRY_BYTES + Long.BYTES)));
+                .mapToObj(i -> new Entry(buffer.getLong(i * ENTRY_BYTES), buffer.getLong(i * ENTRY_BYTES + Long.BYTES)))
+                .filter(entry -> entry.entity() != 0);
+    }
+
+    static LongStream entities(List<Journal.Listed> rows) {
+        return rows.stream().flatMap(FeedPage::entries).mapToLong(Entry::entity);
+    }
+
+    /** Returns a row's entries with zeros for some entities. The others keep their places, which projections count. */
+    static byte[] without(Journal.Listed row, Set<Long> entities) {
+        var buffer = ByteBuffer.wrap(row.entries().clone());
+        for (int at = 0; at < buffer.limit(); at += ENTRY_BYTES) {
+            if (entities.contains(buffer.getLong(at))) {
+                buffer.putLong(at, 0).putLong(at + Long.BYTES, 0);
+            }
+        }
+        return buffer.array();
     }
 }

@@ -34,7 +34,9 @@ public final class ProjectionTables {
             ALTER TABLE troupe_projection ADD COLUMN skip_at {text};
             CREATE TABLE troupe_feed_head (
               type {text} PRIMARY KEY, position bigint NOT NULL DEFAULT 0, laps bigint NOT NULL DEFAULT 0,
-              lap_position bigint NOT NULL DEFAULT 0, lap_row bigint NOT NULL DEFAULT 0);
+              lap bigint NOT NULL DEFAULT 0, lap_position bigint NOT NULL DEFAULT 0, lap_row bigint NOT NULL DEFAULT 0);
+            CREATE TABLE troupe_erased (
+              type {text}, number bigint, in_lap bigint NOT NULL, PRIMARY KEY (type, number)) {clustered};
             INSERT INTO troupe_feed_head (type, position) SELECT type, max(position) FROM troupe_projection GROUP BY type;
             CREATE TABLE troupe_outline (type {text} PRIMARY KEY, messages {bytes} NOT NULL, events {bytes} NOT NULL);
             CREATE TABLE IF NOT EXISTS\s""" + SQL_POSITIONS + " (\n  " + SQL_POSITION_COLUMNS + ")";

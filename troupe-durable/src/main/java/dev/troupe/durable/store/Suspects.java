@@ -25,6 +25,9 @@ public final class Suspects {
             "type text, entity text, work text",
             "DELETE FROM troupe_suspect {rows} WHERE type = :type AND entity = :entity AND work = :work");
 
+    private static final Sql ERASE = new Sql(
+            "type text, entity text", "DELETE FROM troupe_suspect {rows} WHERE type = :type AND entity = :entity");
+
     private Suspects() {}
 
     /** Records that work is about to start. */
@@ -37,5 +40,10 @@ public final class Suspects {
     public static Changes.Change end(Work work) {
         return Changes.Change.keyed(
                 work, END, work.entity().type(), work.entity().id(), work.name());
+    }
+
+    /** Forgets all of an entity's work. */
+    public static Changes.Change erase(Address at) {
+        return Changes.Change.of(ERASE, at.type(), at.id());
     }
 }
