@@ -14,6 +14,7 @@ public record DeliveryContext(
         OwnedShards shards,
         PendingWork pending,
         WakeUps wakeUps,
+        DiscardedMail discarded,
         Supplier<Placement> placement) {
     /** Returns whether a failure means that a newer release wrote some data, and the entity's shard is on its way to one. */
     public boolean offerToNewerRelease(Address entity, Throwable cause) {

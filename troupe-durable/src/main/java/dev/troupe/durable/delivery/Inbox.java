@@ -33,6 +33,7 @@ public final class Inbox {
     private boolean stale; // the store may have unhandled mail from commits up to readUpTo
     private int takeovers; // the node's count at the last copy
     private int pass;
+    private volatile long inHand; // see DiscardedMail
 
     /** Creates an entity's inbox. */
     public Inbox(Recipient entity, DeliveryContext context) {
@@ -77,6 +78,7 @@ public final class Inbox {
     /** Leaves the mail that has been read, and not handled, in the store. */
     public void leaveStored() {
         pass++;
+        inHand = 0;
         stale = true;
     }
 
@@ -105,6 +107,22 @@ public final class Inbox {
         // A copy is not queued again: the read finds its row, unless that has been handled.
         readPage(Mail.lastIdOf(handled), isCopy || envelope.isAwaited(), isCopy ? null : envelope);
         return true;
+    }
+
+    /** Returns the id of the message whose turn has begun last, or 0 if that turn has failed. Any thread may call it. */
+    public long inHand() {
+        return inHand;
+    }
+
+    /** Begins a message's turn, and returns false if an operator has discarded the message. */
+    boolean take(long id) {
+        inHand = id;
+        return !context.discarded().drops(entity.address().id(), id);
+    }
+
+    /** Notes that the turn of the message in hand has crashed. */
+    void putBack() {
+        inHand = 0;
     }
 
     int pass() {

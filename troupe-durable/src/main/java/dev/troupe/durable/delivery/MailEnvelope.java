@@ -58,6 +58,11 @@ public final class MailEnvelope extends StoredEnvelope {
     }
 
     @Override
+    boolean take(Recipient entity) {
+        return entity.inbox().take(rowId);
+    }
+
+    @Override
     public String rowName() {
         return "mail-" + rowId;
     }

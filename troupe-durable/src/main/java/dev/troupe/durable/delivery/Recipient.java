@@ -57,6 +57,9 @@ public interface Recipient extends Effects.Owner {
     /** Stops the entity at a stored message that only a newer release can read, with all that is behind it (C5). */
     void waitForNewerRelease(EntityEnvelope envelope, Throwable cause);
 
+    /** Notes that stored mail has been discarded, which may be what had stopped the entity. */
+    void mailDiscarded();
+
     /** Takes a snapshot, if there are events since the last. */
     void snapshot();
 }

@@ -79,6 +79,11 @@ public abstract class StoredEnvelope extends EntityEnvelope {
     /** Returns whether the row is still as it was read. */
     abstract boolean isCurrent(Recipient entity);
 
+    /** Begins its turn, and returns false if an operator has discarded it. */
+    boolean take(Recipient entity) {
+        return true;
+    }
+
     @Override
     public final String messageId() {
         return id != null
@@ -92,7 +97,10 @@ public abstract class StoredEnvelope extends EntityEnvelope {
             return null;
         }
         horizon = NO_HORIZON; // it keeps its place through the retries
-        if (needsNewerRelease()) {
+        if (!take(entity)) {
+            drop(entity);
+            return null;
+        } else if (needsNewerRelease()) {
             entity.waitForNewerRelease(this, unreadable());
             return null;
         } else if (givenUpFor != null) {
@@ -101,6 +109,18 @@ public abstract class StoredEnvelope extends EntityEnvelope {
         }
         takeAsks();
         return message();
+    }
+
+    private void drop(Recipient entity) {
+        Effects effects = entity.newEffects();
+        finish(entity, effects);
+        entity.submit(effects);
+        takeAsks();
+        if (asks != null) {
+            asks.asks()
+                    .forEach(ask -> ask.abort(
+                            AskException.Reason.STOPPED, "An operator discarded the request to " + receiver(), null));
+        }
     }
 
     /** Becomes the holder of the asks in the message. */
@@ -113,6 +133,7 @@ public abstract class StoredEnvelope extends EntityEnvelope {
 
     @Override
     public final long crashed(Recipient entity, Throwable cause) {
+        entity.inbox().putBack();
         boolean draining = entity.isHandingOver()
                 && entity.delivery().shards().serves(entity.address().shard());
         if (entity.isWindingUp() && !draining) { // the crash may be the shutdown's own interrupt

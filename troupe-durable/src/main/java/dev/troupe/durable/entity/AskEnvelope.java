@@ -76,6 +76,7 @@ public final class AskEnvelope extends EntityEnvelope {
         switch (control) {
             case ControlMessage.Erase(var reply) -> erase(entity, reply);
             case ControlMessage.Reindex(var reply) -> reindex(entity, reply);
+            case ControlMessage.DiscardMail _ -> throw new IllegalStateException("The entity's host answers this");
             case ControlMessage.Settle(String record, String messageId, var reply) ->
                 entity.runTurn(
                         DurableTurn.of(entity, this),

@@ -1,17 +1,17 @@
 package dev.troupe.durable.entity;
 
-import dev.troupe.durable.store.FeedErasure;
-import dev.troupe.durable.store.Suspects;
 import dev.troupe.durable.delivery.EntityEnvelope;
 import dev.troupe.durable.delivery.MailEnvelope;
 import dev.troupe.durable.recovery.LoadedState;
 import dev.troupe.durable.spi.Address;
 import dev.troupe.durable.store.DeadLetterTable;
 import dev.troupe.durable.store.DeletedEvents;
+import dev.troupe.durable.store.FeedErasure;
 import dev.troupe.durable.store.IndexEntries;
 import dev.troupe.durable.store.Journal;
 import dev.troupe.durable.store.Mail;
 import dev.troupe.durable.store.MessageIds;
+import dev.troupe.durable.store.Suspects;
 import dev.troupe.durable.store.Timers;
 import dev.troupe.durable.turn.Effects;
 import org.jspecify.annotations.Nullable;

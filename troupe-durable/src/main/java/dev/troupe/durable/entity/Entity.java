@@ -109,6 +109,11 @@ public final class Entity implements Recipient {
         opener.waitForNewerRelease(envelope, cause);
     }
 
+    @Override
+    public void mailDiscarded() {
+        opener.tryAgain();
+    }
+
     // ---- The instance
 
     /** Returns whether there is an instance, and no commit has been lost since it was loaded. */
@@ -200,7 +205,7 @@ public final class Entity implements Recipient {
     private void afterSubmit(boolean deleting, boolean emitted) {
         if (deleting) {
             deleted = true;
-            opener.deleted();
+            opener.tryAgain();
             awaitStoredQuietly();
             deduplicator().reset();
             timers().leaveStored();

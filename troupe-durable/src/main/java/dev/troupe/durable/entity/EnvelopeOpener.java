@@ -155,8 +155,8 @@ final class EnvelopeOpener {
         cannotGoOn(envelope, cause);
     }
 
-    /** Whatever held the entity up has been deleted with it. */
-    void deleted() {
+    /** Whatever held the entity up may have been deleted, so the next envelope tries again. */
+    void tryAgain() {
         newerMail = null;
         failedLoads = 0;
     }

@@ -18,6 +18,7 @@ import dev.troupe.durable.dedup.IdLookup;
 import dev.troupe.durable.delivery.BacklogScanner;
 import dev.troupe.durable.delivery.CopyAllowance;
 import dev.troupe.durable.delivery.DeliveryContext;
+import dev.troupe.durable.delivery.DiscardedMail;
 import dev.troupe.durable.delivery.InternalTask;
 import dev.troupe.durable.delivery.OwnedShards;
 import dev.troupe.durable.delivery.PendingWork;
@@ -29,6 +30,7 @@ import dev.troupe.durable.entity.EntityContext;
 import dev.troupe.durable.memory.TypeShare;
 import dev.troupe.durable.recovery.SuspectTracker;
 import dev.troupe.durable.spi.Address;
+import dev.troupe.durable.spi.ControlMessage;
 import dev.troupe.durable.spi.HostedType;
 import dev.troupe.durable.spi.Placement;
 import dev.troupe.durable.spi.TypeInspection;
@@ -94,7 +96,8 @@ final class EntityHost implements HostedType {
         TypeShare memory = shared.eviction().budget().newShare();
         live = new LiveEntities(shared.node(), type, memory, shared.eviction(), shared.wakeSweeper(), table);
         wakeUps = new WakeUps(shared.node(), live, pending, shared.copies());
-        var delivery = new DeliveryContext(shared.node(), type, shards, pending, wakeUps, shared.router()::placement);
+        var delivery = new DeliveryContext(
+                shared.node(), type, shards, pending, wakeUps, new DiscardedMail(), shared.router()::placement);
         scanner = new BacklogScanner(delivery, live);
         context = new EntityContext(delivery, memory, feed, shared.suspects(), shared.services());
         shared.eviction().watch(table.live());
@@ -182,6 +185,11 @@ final class EntityHost implements HostedType {
         public boolean deliver(Envelope envelope, long maxWaitNanos, ThreadContext thread) {
             if (envelope.message() instanceof Placement.WakeUp(long commit)) {
                 wakeUps.wake(id, commit);
+                return true;
+            } else if (envelope.message() instanceof ControlMessage.DiscardMail request) {
+                if (((AskHolder) envelope).open() != null) {
+                    new MailDiscarder(context.delivery(), live, shared.database()).start(id, request);
+                }
                 return true;
             }
             IdLookup lookup = null;

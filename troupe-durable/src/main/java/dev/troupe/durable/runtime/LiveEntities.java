@@ -77,6 +77,12 @@ final class LiveEntities implements Mailboxes {
         return table.live().members();
     }
 
+    /** Returns the id of the stored message whose turn an entity has begun last, or 0. */
+    long mailInHand(String id) {
+        LocalActor<?> actor = table.live().find(id);
+        return actor == null ? 0 : Entity.of(actor).inbox().inHand();
+    }
+
     /** Returns whether a sender should slow down. */
     boolean isFull(String id) {
         LocalActor<?> actor = table.live().find(id);

@@ -45,12 +45,10 @@ public final class FeedLaps {
     private static final String BLANK =
             "UPDATE troupe_feed SET entries = ? WHERE type = ? AND position = ? AND id = ? AND entries = ?";
 
-    private static final Query<Walk> WALK = new Query<>(
-            "type text",
-            """
+    private static final Query<Walk> WALK =
+            new Query<>("type text", """
             SELECT h.lap, h.lap_position, h.lap_row FROM (SELECT 1) one LEFT JOIN troupe_feed_head h ON h.type = :type
-            WHERE h.laps > 0 OR\s""" + FeedErasure.OWED,
-            row -> new Walk(row.number(), row.number(), row.number()));
+            WHERE h.laps > 0 OR\s""" + FeedErasure.OWED, row -> new Walk(row.number(), row.number(), row.number()));
 
     // Takes an entity and the last event of a journal row. Gives a row if a projection could still read that.
     private static final Query<Long> NEEDED =
@@ -98,7 +96,10 @@ public final class FeedLaps {
                 page.rows().stream().filter(row -> !deadIds.contains(row.id())).toList();
         Set<Long> gone = FeedErasure.goneFrom(database, type, kept);
         Walk to = page.isFull()
-                ? new Walk(from.lap(), page.rows().getLast().position(), page.rows().getLast().id() + 1)
+                ? new Walk(
+                        from.lap(),
+                        page.rows().getLast().position(),
+                        page.rows().getLast().id() + 1)
                 : new Walk(from.lap() + 1, 0, 0);
         if (page.isFull() && dead.isEmpty() && gone.isEmpty()) {
             database.session(session -> advance(session, type, from, to));
@@ -142,7 +143,13 @@ public final class FeedLaps {
             throws SQLException {
         for (Journal.Listed row : rows) {
             if (FeedPage.entries(row).anyMatch(entry -> entities.contains(entry.entity()))
-                    && session.update(BLANK, FeedPage.without(row, entities), type, row.position(), row.id(), row.entries())
+                    && session.update(
+                                    BLANK,
+                                    FeedPage.without(row, entities),
+                                    type,
+                                    row.position(),
+                                    row.id(),
+                                    row.entries())
                             == 0) {
                 return false;
             }
