@@ -19,7 +19,7 @@ final class Document implements DurableActor<Document.Message, Document.Written,
     static final EntityType<Message> TYPE = EntityType.of(
                     "document", Message.class, Written.class, State.class, Document::new)
             .passivateAfter(Duration.ofDays(1))
-            .rememberIds(Duration.ofMinutes(4)); // longer than a client repeats, and short enough to level off
+            .rememberIds(Traffic.IDS_NEEDED);
 
     private static final int LONGEST_ID = 255;
     private static final int PATTERN_BYTES = 1021;

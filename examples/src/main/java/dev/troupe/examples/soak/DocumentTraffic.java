@@ -12,20 +12,22 @@ import java.util.function.Consumer;
 /** Clients that each write a new {@link Document} and then check an earlier one, over and over. */
 final class DocumentTraffic implements AutoCloseable {
     private static final int CLIENTS = 4;
-    private static final Duration PAUSE = Duration.ofMillis(500);
+    private static final Duration PAUSE = Duration.ofSeconds(1);
     private static final int LARGEST_BYTES = (4 << 20) - 1024; // the limit of a value, less its record and its reply
     private static final int USUAL_BYTES = 512 << 10;
     private static final int LARGEST_EVERY = 25;
 
     private final Traffic traffic;
+    private final Duration pause;
     private final Consumer<String> violations;
     private final AtomicInteger next = new AtomicInteger();
     private final List<Document.Spec> written = new CopyOnWriteArrayList<>();
     private final List<Thread> clients = new ArrayList<>();
     private volatile boolean finishing;
 
-    DocumentTraffic(Traffic traffic, long seed, Consumer<String> violations) {
+    DocumentTraffic(Traffic traffic, Intensity intensity, long seed, Consumer<String> violations) {
         this.traffic = traffic;
+        this.pause = intensity.pause(PAUSE);
         this.violations = violations;
         for (int client = 0; client < CLIENTS; client++) {
             var random = new Random(seed + client);
@@ -42,7 +44,7 @@ final class DocumentTraffic implements AutoCloseable {
                 traffic.post(random.nextInt(Fleet.NODES), 1, "/documents/write", spec, "unused");
                 written.add(spec);
                 check(written.get(random.nextInt(written.size())), random.nextInt(Fleet.NODES));
-                Thread.sleep(PAUSE);
+                Thread.sleep(pause);
             }
         } catch (IOException | RuntimeException e) {
             violations.accept("A document got no answer: " + e);

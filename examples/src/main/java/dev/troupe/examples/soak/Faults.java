@@ -40,11 +40,15 @@ final class Faults {
         ANALYZE,
         LOCK_TABLE,
         HOLD_SNAPSHOT,
-        LONG_OUTAGE
+        LONG_OUTAGE,
+        ROLL_FORWARD,
+        ROLL_BACK
     }
 
     private final Fleet fleet;
     private final Traffic traffic;
+    private final Arrivals orders;
+    private final Intensity intensity;
     private final Maintenance maintenance;
     private final List<Kind> kinds;
     private final Random random;
@@ -55,12 +59,16 @@ final class Faults {
     Faults(
             Fleet fleet,
             Traffic traffic,
+            Arrivals orders,
+            Intensity intensity,
             Maintenance maintenance,
             List<Kind> kinds,
             long seed,
             Consumer<String> violations) {
         this.fleet = fleet;
         this.traffic = traffic;
+        this.orders = orders;
+        this.intensity = intensity;
         this.maintenance = maintenance;
         this.kinds = kinds;
         this.random = new Random(seed);
@@ -79,12 +87,8 @@ final class Faults {
         Duration length = Duration.ofMillis(random.nextInt(12_000)); // up to two leases
         boolean heads = random.nextBoolean();
         switch (kind) {
-            case KILL -> fleet.replace(mortal);
-            case SHUT_DOWN -> {
-                fleet.node(mortal).jvm().terminate();
-                fleet.node(mortal).jvm().awaitExit();
-                fleet.replace(mortal);
-            }
+            case KILL -> fleet.kill(mortal);
+            case SHUT_DOWN -> fleet.deploy(mortal, fleet.node(mortal).release());
             case PAUSE ->
                 isolate(anyone, node -> node.jvm().pause(), node -> node.jvm().resume());
             case EXPEL -> isolate(anyone, fleet::expel, _ -> {});
@@ -95,31 +99,58 @@ final class Faults {
                 Thread.sleep(length);
                 fleet.postgres.resume();
             }
-            case OVERLOAD -> traffic.arrive(RUSH);
+            case OVERLOAD -> orders.arrive(intensity.of(RUSH));
             case VACUUM -> maintenance.run(heads ? "VACUUM" : "VACUUM FULL troupe_mail");
             case ANALYZE -> maintenance.run("ANALYZE");
-            case LOCK_TABLE -> lockTable();
+            case LOCK_TABLE -> lockTables(heads);
             case HOLD_SNAPSHOT -> maintenance.holdSnapshot();
             case LONG_OUTAGE -> longOutage();
+            case ROLL_FORWARD -> rollForward(false);
+            case ROLL_BACK -> rollBack(length);
         }
         return kind;
     }
 
-    /** A lock on any table but those of the lease itself must not cost a node its lease. */
-    private void lockTable() throws SQLException, InterruptedException {
+    /** No call may fail once a newer node is up. Node 0 keeps the older release, as in a rollout that has stopped half-way. */
+    private void rollForward(boolean afterRollback) {
+        traffic.mustSucceed(!afterRollback);
+        for (int index = 1; index < Fleet.NODES; index++) {
+            fleet.deploy(index, Release.NEWER);
+            traffic.mustSucceed(true);
+        }
+        traffic.mustSucceed(false);
+    }
+
+    /** For a while no node can read what the newer release wrote. Calls may fail then, but nothing may be lost. */
+    private void rollBack(Duration length) throws InterruptedException {
+        if (fleet.node(1).release() == Release.OLDER) {
+            rollForward(false);
+        }
+        for (int index = 1; index < Fleet.NODES; index++) {
+            fleet.deploy(index, Release.OLDER);
+        }
+        Thread.sleep(length);
+        rollForward(true);
+    }
+
+    /** Locks one table, or all but those of the lease itself. Only a lock on those may cost a node its lease. */
+    private void lockTables(boolean all) throws SQLException, InterruptedException, ExecutionException {
         List<String> tables = maintenance.tables();
-        String table = tables.get(random.nextInt(tables.size()));
+        List<String> locked = all
+                ? tables.stream().filter(table -> !LEASE_TABLES.contains(table)).toList()
+                : List.of(tables.get(random.nextInt(tables.size())));
         long before = fleet.membership();
-        maintenance.lock(table, LONG_LOCK);
-        if (!LEASE_TABLES.contains(table) && fleet.membership() != before) {
-            violations.accept("A node lost its lease while " + table + " was locked");
+        maintenance.lock(locked, LONG_LOCK);
+        if (Collections.disjoint(locked, LEASE_TABLES) && fleet.membership() != before) {
+            violations.accept("A node lost its lease under a lock on " + locked);
         }
     }
 
     /** Callers keep arriving while the database is down. Each must end, and what it leaves must not fill the heap. */
     private void longOutage() throws InterruptedException {
         fleet.postgres.crash();
-        fleet.nodes().forEach(node -> node.jvm().send("flood " + LONG_OUTAGE.toSeconds()));
+        String flood = "flood " + LONG_OUTAGE.toSeconds() + " " + intensity.of(Flood.PER_SECOND);
+        fleet.nodes().forEach(node -> node.jvm().send(flood));
         Thread.sleep(LONG_OUTAGE);
         fleet.postgres.resume();
         fleet.nodes().forEach(node -> node.jvm().await("flood "));

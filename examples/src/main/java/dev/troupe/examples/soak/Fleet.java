@@ -13,14 +13,18 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
 
 /** A scratch PostgreSQL and three shop nodes with small heaps, each behind proxies that can cut its links. */
 final class Fleet implements AutoCloseable {
     static final int NODES = 3;
     static final int HEAP_MEGABYTES = 192;
 
+    private static final Duration LONGEST_RECOVERY = Duration.ofSeconds(45);
     private static final List<String> JVM = List.of(
             "-Xmx" + HEAP_MEGABYTES + "m",
             "-XX:+UseSerialGC",
@@ -30,7 +34,14 @@ final class Fleet implements AutoCloseable {
             "-Dorg.slf4j.simpleLogger.dateTimeFormat=HH:mm:ss.SSS",
             "-Dorg.slf4j.simpleLogger.log.dev.troupe.workflow=error"); // the load fails steps on purpose
 
-    record Node(String name, ChildJvm jvm, TcpProxy links, TcpProxy database, JsonClient api) {
+    record Node(
+            String name,
+            ChildJvm jvm,
+            TcpProxy links,
+            TcpProxy database,
+            JsonClient api,
+            Release release,
+            AtomicBoolean leaving) {
         /** Sends a command of {@link ShopNode}, and blocks for its answer. It throws if the process has died. */
         String ask(String command) {
             jvm.send(command);
@@ -52,11 +63,11 @@ final class Fleet implements AutoCloseable {
 
     void start(int ordersToStock) {
         while (nodes.size() < NODES) {
-            nodes.add(launch(nodes.isEmpty() ? ordersToStock : 0));
+            nodes.add(launch(nodes.isEmpty() ? ordersToStock : 0, Release.OLDER));
         }
     }
 
-    /** Returns a node. Node 0 is never replaced, so that a leak has the whole run to show. */
+    /** Returns a node. Node 0 is never replaced, so that a leak has the whole run to show, and the older release too. */
     Node node(int index) {
         return nodes.get(index);
     }
@@ -70,10 +81,36 @@ final class Fleet implements AutoCloseable {
         return query("SELECT coalesce(sum(hashtext(id::text)), 0) FROM troupe_node");
     }
 
-    /** Ends a node, if it has not ended, and starts another in its place. */
-    void replace(int index) {
+    /** Blocks until the three nodes are the cluster's only members, as they must be soon after any fault. */
+    void awaitWhole() throws InterruptedException {
+        String names = nodes.stream().map(node -> "'" + node.name() + "'").collect(Collectors.joining(", "));
+        long start = System.nanoTime();
+        while (count("troupe_node") != NODES
+                || query("SELECT count(DISTINCT name) FROM troupe_member WHERE name IN (" + names + ")") != NODES) {
+            if (System.nanoTime() - start > LONGEST_RECOVERY.toNanos()) {
+                throw new IllegalStateException("The cluster is not just " + names + " after " + LONGEST_RECOVERY);
+            }
+            Thread.sleep(200);
+        }
+    }
+
+    /** Kills a node, and starts the same release in its place. */
+    void kill(int index) {
+        replace(index, node(index).release());
+    }
+
+    /** Shuts a node down with SIGTERM, and starts a release in its place. */
+    void deploy(int index, Release release) {
+        Node node = node(index);
+        node.leaving().set(true);
+        node.jvm().terminate();
+        node.jvm().awaitExit();
+        replace(index, release);
+    }
+
+    private void replace(int index, Release release) {
         end(nodes.get(index));
-        nodes.set(index, launch(0));
+        nodes.set(index, launch(0, release));
     }
 
     /** Declares a node dead while its own clock says that its lease runs, as if that clock had stood still. */
@@ -102,7 +139,7 @@ final class Fleet implements AutoCloseable {
         }
     }
 
-    private Node launch(int ordersToStock) {
+    private Node launch(int ordersToStock, Release release) {
         String name = "shop-" + ++started;
         InetSocketAddress listen = Loopback.freeAddress();
         TcpProxy links = TcpProxy.to(listen);
@@ -115,8 +152,10 @@ final class Fleet implements AutoCloseable {
                 payments.toString(),
                 Integer.toString(listen.getPort()),
                 Integer.toString(links.address().getPort()),
-                Integer.toString(ordersToStock));
-        return new Node(name, jvm, links, database, new JsonClient(URI.create(jvm.await("serving "))));
+                Integer.toString(ordersToStock),
+                release.name());
+        var api = new JsonClient(URI.create(jvm.await("serving ")));
+        return new Node(name, jvm, links, database, api, release, new AtomicBoolean());
     }
 
     private void end(Node node) {

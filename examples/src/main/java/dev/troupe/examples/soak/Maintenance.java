@@ -6,6 +6,10 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** What an administrator, a migration or a backup does to a database that is in use. One thread calls it. */
@@ -37,12 +41,27 @@ final class Maintenance implements AutoCloseable {
         }
     }
 
-    /** Keeps everyone from reading or writing a table, as {@code VACUUM FULL} or {@code ALTER TABLE} does. */
-    void lock(String table, Duration length) throws SQLException, InterruptedException {
-        try (var connection = DriverManager.getConnection(url)) {
-            connection.setAutoCommit(false);
-            execute(connection, "LOCK TABLE " + table + " IN ACCESS EXCLUSIVE MODE");
-            Thread.sleep(length);
+    /**
+     * Keeps everyone from reading or writing some tables, as {@code VACUUM FULL} or {@code ALTER TABLE} does. Each lock has
+     * its own connection, so that they cannot deadlock with a commit.
+     */
+    void lock(List<String> tables, Duration length) throws InterruptedException, ExecutionException {
+        long end = System.nanoTime() + length.toNanos();
+        try (var lockers = Executors.newVirtualThreadPerTaskExecutor()) {
+            List<Future<?>> locks = new ArrayList<>();
+            for (String table : tables) {
+                locks.add(lockers.submit(() -> {
+                    try (var connection = DriverManager.getConnection(url)) {
+                        connection.setAutoCommit(false);
+                        execute(connection, "LOCK TABLE " + table + " IN ACCESS EXCLUSIVE MODE");
+                        TimeUnit.NANOSECONDS.sleep(end - System.nanoTime());
+                    }
+                    return null;
+                }));
+            }
+            for (Future<?> lock : locks) {
+                lock.get();
+            }
         }
     }
 

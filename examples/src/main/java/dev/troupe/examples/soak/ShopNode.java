@@ -19,13 +19,16 @@ import java.net.InetSocketAddress;
 import java.net.URI;
 import java.time.Duration;
 
-/** One node of the shop. It takes the commands {@code gauges}, {@code problems} and {@code flood SECONDS} on its input. */
+/**
+ * One node of the shop. It takes the commands {@code gauges}, {@code problems}, {@code wallets} and {@code flood SECONDS
+ * RATE} on its input.
+ */
 final class ShopNode {
     static final Shop.Settings SETTINGS = new Shop.Settings(Duration.ofSeconds(10), Duration.ofSeconds(1));
 
     private ShopNode() {}
 
-    /** Takes a name, the database, the payment service, the ports to listen on and to advertise, and orders to stock. */
+    /** Takes a name, the database, the payment service, the ports to listen on and to advertise, orders to stock and a release. */
     static void main(String[] args) throws IOException {
         var loopback = InetAddress.getLoopbackAddress();
         var system = ActorSystem.create(args[0]);
@@ -40,9 +43,11 @@ final class ShopNode {
             new Load(0).stockUp(shop, orders);
         }
         var documents = cluster.durable().entities(Document.TYPE);
+        Wallets wallets = Release.valueOf(args[6]).start(cluster.durable());
         var server = new LocalServer(0, routes -> {
             shop.addRoutes(routes);
             Document.addRoutes(routes, documents);
+            wallets.addRoutes(routes);
         });
         System.out.println("serving " + server.url());
 
@@ -52,7 +57,9 @@ final class ShopNode {
             String answer = switch (command[0]) {
                 case "gauges" -> gauges();
                 case "problems" -> String.join("; ", threads.problems());
-                case "flood" -> Flood.run(documents, Duration.ofSeconds(Long.parseLong(command[1])));
+                case "flood" ->
+                    Flood.run(documents, Duration.ofSeconds(Long.parseLong(command[1])), Integer.parseInt(command[2]));
+                case "wallets" -> wallets.audit();
                 default -> throw new IllegalArgumentException("Unknown command: " + line);
             };
             System.out.println(command[0] + " " + answer);

@@ -1,72 +1,37 @@
 package dev.troupe.examples.soak;
 
-import dev.troupe.examples.orders.demo.Load;
 import dev.troupe.examples.web.JsonClient;
 import java.io.IOException;
 import java.net.http.HttpTimeoutException;
 import java.time.Duration;
-import java.util.Collection;
-import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 
-/** Customers. They arrive at a steady rate, and repeat a request on the next node until it has a definite answer. */
-final class Traffic implements AutoCloseable {
-    private static final int MOST_WAITING = 2000;
-    private static final Duration PATIENCE = Duration.ofMinutes(3);
+/** Sends requests to the fleet, and repeats each until it has a definite answer. Thread-safe. */
+final class Traffic {
+    static final Duration PATIENCE = Duration.ofMinutes(3);
+
+    /** Longer than a request is repeated, and short enough for the table of ids to level off. */
+    static final Duration IDS_NEEDED = PATIENCE.plusSeconds(30);
+
     private static final Duration PAUSE = Duration.ofMillis(250);
     private static final Set<Integer> DEFINITE = Set.of(200, 201, 202, 409);
 
     private final Fleet fleet;
-    private final Load load;
     private final Consumer<String> violations;
-    private final ExecutorService customers = Executors.newVirtualThreadPerTaskExecutor();
-    private final Semaphore room = new Semaphore(MOST_WAITING);
-    private final Map<Integer, String> accepted = new ConcurrentHashMap<>();
-    private final AtomicInteger placed = new AtomicInteger();
     private final AtomicInteger repeats = new AtomicInteger();
-    private final Thread arrivals;
+    private volatile boolean mustSucceed;
 
-    Traffic(Fleet fleet, Load load, int perSecond, Consumer<String> violations) {
+    Traffic(Fleet fleet, Consumer<String> violations) {
         this.fleet = fleet;
-        this.load = load;
         this.violations = violations;
-        arrivals = Thread.ofPlatform().daemon().start(() -> {
-            try {
-                while (!customers.isShutdown()) {
-                    arrive(1);
-                    Thread.sleep(Duration.ofSeconds(1).dividedBy(perSecond));
-                }
-            } catch (InterruptedException | RejectedExecutionException _) {
-                // The run is over.
-            }
-        });
     }
 
-    /** Lets so many customers arrive at once. */
-    void arrive(int count) throws InterruptedException {
-        for (int i = 0; i < count; i++) {
-            room.acquire();
-            int n = placed.getAndIncrement();
-            var _ = customers.submit(() -> {
-                try {
-                    var answer = post(n, 1, "/orders", load.cart(n), load.key(n));
-                    accepted.put(n, answer.body().required("id").asString());
-                } catch (IOException | RuntimeException e) {
-                    violations.accept("Order " + n + " got no answer: " + e);
-                } finally {
-                    room.release();
-                }
-                return null;
-            });
-        }
+    /** While this is set, an attempt that fails is a violation, unless its node is being shut down (C3, C5). */
+    void mustSucceed(boolean must) {
+        mustSucceed = must;
     }
 
     /** Posts until the answer is definite, moving on by {@code step} nodes each time. A node must end each call itself, within a minute. */
@@ -75,6 +40,7 @@ final class Traffic implements AutoCloseable {
         long start = System.nanoTime();
         for (int attempt = firstNode; ; attempt += step) {
             Fleet.Node node = fleet.node(attempt % Fleet.NODES);
+            boolean mayFail = !mustSucceed;
             String trouble;
             try {
                 var response = node.api().post(path, body, "Idempotency-Key", key);
@@ -82,6 +48,9 @@ final class Traffic implements AutoCloseable {
                     return response;
                 } else if (response.status() != 503) {
                     throw new IllegalStateException(node.name() + " answered " + response);
+                } else if (!mayFail && mustSucceed && !node.leaving().get()) {
+                    violations.accept(path + " of " + body + " failed on " + node.name()
+                            + " while a release was rolled out: " + response.body());
                 }
                 trouble = response.toString();
             } catch (HttpTimeoutException e) {
@@ -97,40 +66,7 @@ final class Traffic implements AutoCloseable {
         }
     }
 
-    /** Blocks until nearly all customers so far have had their answer. */
-    void catchUp() throws InterruptedException {
-        int nearlyAll = MOST_WAITING - MOST_WAITING / 20;
-        long start = System.nanoTime();
-        while (room.availablePermits() < nearlyAll && System.nanoTime() - start < PATIENCE.toNanos()) {
-            Thread.sleep(PAUSE);
-        }
-    }
-
-    /** Takes no more customers, and blocks until all have had their answer or have given up. */
-    void finish() throws InterruptedException {
-        arrivals.interrupt();
-        arrivals.join();
-        customers.shutdown();
-        if (!customers.awaitTermination(2 * PATIENCE.toSeconds(), TimeUnit.SECONDS)) {
-            violations.accept("Some calls never ended");
-        }
-    }
-
-    Collection<String> accepted() {
-        return accepted.values();
-    }
-
-    int placed() {
-        return placed.get();
-    }
-
     int repeats() {
         return repeats.get();
-    }
-
-    @Override
-    public void close() {
-        arrivals.interrupt();
-        customers.shutdownNow();
     }
 }
