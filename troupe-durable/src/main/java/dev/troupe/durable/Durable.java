@@ -95,9 +95,9 @@ public abstract class Durable implements AutoCloseable {
 
     /**
      * Checks that the release which last ran these types could read the messages, replies and events that this one would
-     * write. If so, a rollback has no pause. It only reads, and the store may be in use, so run it before you deploy.
+     * write, and a workflow's input, results, signals and branches. If so, a rollback has no pause. It only reads, and the store may be in use, so run it before you deploy.
      *
-     * @return one line for each field, subtype, constant or version that the previous release would refuse or misread
+     * @return one line for each field, subtype, constant, version or branch that the previous release would refuse or misread
      * @throws StoreException if the store is out of reach or has never been opened
      */
     public static List<String> verifyRollback(Store store, EntityType<?>... types) {

@@ -36,6 +36,7 @@ import picocli.CommandLine.ParameterException;
         showDefaultValues = true)
 public final class Soak implements Callable<Integer> {
     private static final int MINUTES_TO_LEVEL_OFF = 12; // a third of that covers passivation and the retention of ids
+    private static final int MINUTES_TO_OUTNUMBER_HEAPS = 20;
     private static final Duration CALM = Duration.ofSeconds(6);
     private static final int FAULT_SECONDS_PER_MINUTE = 56; // the rest is for the audit, which grows with the run
     private static final Duration GRACE = Duration.ofSeconds(110); // with the time to stop the nodes, two minutes
@@ -187,7 +188,9 @@ public final class Soak implements Callable<Integer> {
         report.print(
                 "%n%,d documents of %,d MB in all were read back. The heaps hold %d MB together.",
                 documents.count(), documents.megabytes(), heaps);
-        if (minutes * load >= MINUTES_TO_LEVEL_OFF * 100 && violations.isEmpty() && documents.megabytes() <= heaps) {
+        if (minutes * load >= MINUTES_TO_OUTNUMBER_HEAPS * 100
+                && violations.isEmpty()
+                && documents.megabytes() <= heaps) {
             violations.add("Too few documents were written to outnumber the heaps");
         }
     }

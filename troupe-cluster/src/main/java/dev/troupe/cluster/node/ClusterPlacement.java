@@ -11,6 +11,7 @@ import dev.troupe.cluster.remote.StoredMail;
 import dev.troupe.cluster.shard.DurableFormat;
 import dev.troupe.cluster.shard.HostedTypes;
 import dev.troupe.cluster.shard.Hosting;
+import dev.troupe.cluster.wire.Causes;
 import dev.troupe.core.spi.mail.Envelope;
 import dev.troupe.core.spi.mail.FutureAsk;
 import dev.troupe.core.spi.mail.ThreadContext;
@@ -98,6 +99,11 @@ final class ClusterPlacement implements Placement {
     public boolean offerToNewerRelease(Address entity, Throwable cause) {
         LaneEndpoint shard = hosted.endpoint(entity.type(), entity.shard());
         return shard != null && shard.closeForUnreadable(entity.id(), cause);
+    }
+
+    @Override
+    public Throwable asSeenRemotely(Throwable cause) {
+        return Causes.afterHop(cause);
     }
 
     @Override

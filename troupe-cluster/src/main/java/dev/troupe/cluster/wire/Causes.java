@@ -7,8 +7,13 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Exceptions on the wire, as an {@link ExceptionDescription}. No bytes stand for no exception. */
-final class Causes {
+public final class Causes {
     private Causes() {}
+
+    /** Returns an exception as it would arrive on another node. */
+    public static Throwable afterHop(Throwable cause) {
+        return ExceptionDescription.of(cause).toThrowable(RemoteCause::new);
+    }
 
     static void write(ByteBuf out, @Nullable Throwable cause) {
         byte[] bytes =

@@ -13,7 +13,10 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +33,14 @@ public final class Codec<T> {
 
     /** How deep records, enums, collections and optionals may lie inside one another. */
     public static final int MAX_DEPTH = 256;
+
+    // By the one class of address that the values may hold, if that is limited.
+    private static final ClassValue<Map<Optional<Class<?>>, Codec<?>>> REGISTERED = new ClassValue<>() {
+        @Override
+        protected Map<Optional<Class<?>>, Codec<?>> computeValue(Class<?> type) {
+            return new ConcurrentHashMap<>();
+        }
+    };
 
     private final Schema schema;
     private final Shape shape;
@@ -51,7 +62,7 @@ public final class Codec<T> {
      * @throws CodecException naming the field, if a message or an answer would not come back equal (D8)
      */
     public static <T> Codec<T> forMessages(Class<T> type) {
-        return new Schema(null).register(Declared.of(type));
+        return registered(type, null);
     }
 
     /**
@@ -60,7 +71,15 @@ public final class Codec<T> {
      * @throws CodecException naming the field, if it holds another reference or would not come back equal (D8)
      */
     public static <T> Codec<T> forData(Class<T> type, Class<?> pidType) {
-        return new Schema(pidType).register(Declared.of(type));
+        return registered(type, pidType);
+    }
+
+    /** Inspecting a large family takes milliseconds, and every workflow and simulated node registers the same ones. */
+    @SuppressWarnings("unchecked") // it was made from this class
+    private static <T> Codec<T> registered(Class<T> type, @Nullable Class<?> pidType) {
+        return (Codec<T>) REGISTERED
+                .get(type)
+                .computeIfAbsent(Optional.ofNullable(pidType), _ -> new Schema(pidType).register(Declared.of(type)));
     }
 
     /** Returns this codec with another limit on the size of one value, for both encoding and decoding. */
@@ -199,7 +218,7 @@ public final class Codec<T> {
 
     /** Returns a line for each thing that this codec may write, and the codec with an {@link #outline} cannot read. */
     public List<String> unreadableBy(byte[] outline) {
-        return schema.outline(shape).unreadableBy(Outline.decode(outline), name);
+        return schema.outline(shape).unreadableBy(Outline.decode(outline), name, skipsNewFields);
     }
 
     Shape shape() {

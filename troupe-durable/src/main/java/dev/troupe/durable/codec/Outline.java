@@ -89,9 +89,9 @@ record Outline(List<Node> nodes) {
     }
 
     /** Returns a line for each thing that this codec may write, and a codec with the other outline could not read. */
-    List<String> unreadableBy(Outline reader, String name) {
+    List<String> unreadableBy(Outline reader, String name, boolean skipsNewFields) {
         Set<String> problems = new LinkedHashSet<>();
-        compare(reader, new Pair(0, 0, false), name, new HashSet<>(), problems);
+        compare(reader, new Pair(0, 0, skipsNewFields), name, new HashSet<>(), problems);
         return List.copyOf(problems);
     }
 

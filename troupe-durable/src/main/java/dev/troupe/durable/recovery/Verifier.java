@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Decodes everything that some types have stored, with no lease and no actor. */
@@ -63,42 +64,45 @@ public final class Verifier {
     private void events(EntityDefinition type) {
         Codec<Object> codec = type.codecs().events();
         VerifyExtension audit = type.extension().verifier();
-        List<String> ids = reads.read(Journal.IDS, type.name(), "", PAGE_IDS);
-        for (; !ids.isEmpty(); ids = reads.read(Journal.IDS, type.name(), ids.getLast(), PAGE_IDS)) {
-            for (String id : ids) {
-                var replay = new JournalReader(reads, codec, references, new Address(type.name(), id));
-                Recovery.Start start = reads.read(
-                                Recovery.START, type.name(), id, type.codecs().snapshotVersion())
-                        .getFirst();
-                Journal.Head head = start.head();
-                try {
-                    replay.checkEnd(head);
-                    var events = new ArrayList<Object>();
-                    SnapshotCheck snapshot = SnapshotCheck.begin(type, start, reads, references);
-                    replay.read(head.entity(), 0, head.lastSeq(), next -> {
-                        if (audit != null) {
-                            events.add(next.event());
-                        }
-                        if (snapshot != null) {
-                            snapshot.replay(next);
-                        }
-                    });
+        forEachId(reads, type, id -> {
+            var replay = new JournalReader(reads, codec, references, new Address(type.name(), id));
+            Recovery.Start start = reads.read(
+                            Recovery.START, type.name(), id, type.codecs().snapshotVersion())
+                    .getFirst();
+            Journal.Head head = start.head();
+            try {
+                replay.checkEnd(head);
+                var events = new ArrayList<Object>();
+                SnapshotCheck snapshot = SnapshotCheck.begin(type, start, reads, references);
+                replay.read(head.entity(), 0, head.lastSeq(), next -> {
+                    if (audit != null) {
+                        events.add(next.event());
+                    }
                     if (snapshot != null) {
-                        snapshot.problem()
-                                .ifPresent(problem -> report(replay.address().path() + ": " + problem));
+                        snapshot.replay(next);
                     }
-                    if (audit != null && !events.isEmpty()) {
-                        audit.events(
-                                id, events, problem -> report(replay.address().path() + ": " + problem));
-                    }
-                } catch (CorruptRecordException damage) {
-                    boolean deleted =
-                            reads.read(Journal.HEAD, type.name(), id).getFirst().entity() != head.entity();
-                    if (!deleted && damaged.add(head.entity())) {
-                        report(String.valueOf(damage.getMessage()));
-                    }
+                });
+                if (snapshot != null) {
+                    snapshot.problem()
+                            .ifPresent(problem -> report(replay.address().path() + ": " + problem));
+                }
+                if (audit != null && !events.isEmpty()) {
+                    audit.events(id, events, problem -> report(replay.address().path() + ": " + problem));
+                }
+            } catch (CorruptRecordException damage) {
+                boolean deleted =
+                        reads.read(Journal.HEAD, type.name(), id).getFirst().entity() != head.entity();
+                if (!deleted && damaged.add(head.entity())) {
+                    report(String.valueOf(damage.getMessage()));
                 }
             }
+        });
+    }
+
+    static void forEachId(Reads reads, EntityDefinition type, Consumer<String> action) {
+        List<String> ids = reads.read(Journal.IDS, type.name(), "", PAGE_IDS);
+        for (; !ids.isEmpty(); ids = reads.read(Journal.IDS, type.name(), ids.getLast(), PAGE_IDS)) {
+            ids.forEach(action);
         }
     }
 

@@ -12,6 +12,7 @@ import dev.troupe.durable.store.MessageIds;
 import dev.troupe.durable.turn.NodeContext;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -34,8 +35,7 @@ final class Housekeeper {
     private final Collection<EntityHost> hosts;
     private final BooleanSupplier mayWork;
     private final AtomicBoolean running = new AtomicBoolean();
-    private final Set<EntityHost> outlined =
-            ConcurrentHashMap.newKeySet(); // the store has the outlines of their records
+    private final Map<EntityHost, Set<String>> outlined = new ConcurrentHashMap<>(); // the parts that are stored
 
     /**
      * Creates a housekeeper.
@@ -76,12 +76,8 @@ final class Housekeeper {
     private void round() {
         var tasks = new ArrayList<BooleanSupplier>(); // each returns whether it has more to do
         for (EntityHost host : hosts) {
-            if (!outlined.contains(host)) {
-                tasks.add(once(() -> {
-                    RollbackCheck.record(database, host.type);
-                    outlined.add(host);
-                }));
-            }
+            Set<String> recorded = outlined.computeIfAbsent(host, _ -> ConcurrentHashMap.newKeySet());
+            tasks.add(once(() -> RollbackCheck.record(database, host.type, recorded)));
             tasks.add(() -> host.feed.step(database, node.committer().lastCommit(), node.nowMillis()));
         }
         tasks.add(once(() -> {

@@ -94,6 +94,11 @@ final class RuntimeExtension implements DurableExtension {
     }
 
     @Override
+    public Throwable asSeenRemotely(Throwable cause) {
+        return runtime.types.placement().asSeenRemotely(cause);
+    }
+
+    @Override
     public NodeLease lease() {
         return runtime.node.lease();
     }

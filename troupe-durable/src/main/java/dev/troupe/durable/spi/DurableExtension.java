@@ -81,6 +81,9 @@ public interface DurableExtension {
     /** Returns how stored values hold pids and replies. */
     References references();
 
+    /** See {@link Placement#asSeenRemotely}. */
+    Throwable asSeenRemotely(Throwable cause);
+
     /** Returns this node's lease. */
     NodeLease lease();
 

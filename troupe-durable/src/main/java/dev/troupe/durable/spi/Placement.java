@@ -70,6 +70,11 @@ public interface Placement {
         return false;
     }
 
+    /** Returns what a handler has thrown as an asker on another node would get it. On a single node, that is itself. */
+    default Throwable asSeenRemotely(Throwable cause) {
+        return cause;
+    }
+
     /** Returns how stored messages hold a {@code Reply} or a plain {@code Pid}, or null if they stay in this process. */
     default @Nullable References references() {
         return null;

@@ -38,7 +38,7 @@ public final class ProjectionTables {
             CREATE TABLE troupe_erased (
               type {text}, number bigint, in_lap bigint NOT NULL, PRIMARY KEY (type, number)) {clustered};
             INSERT INTO troupe_feed_head (type, position) SELECT type, max(position) FROM troupe_projection GROUP BY type;
-            CREATE TABLE troupe_outline (type {text} PRIMARY KEY, messages {bytes} NOT NULL, events {bytes} NOT NULL);
+            CREATE TABLE troupe_outline (type {text}, part {text}, outline {bytes} NOT NULL, PRIMARY KEY (type, part));
             CREATE TABLE IF NOT EXISTS\s""" + SQL_POSITIONS + " (\n  " + SQL_POSITION_COLUMNS + ")";
 
     static final List<String> STEPS = List.of(FIRST, SECOND);

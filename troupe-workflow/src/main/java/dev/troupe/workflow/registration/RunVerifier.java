@@ -1,5 +1,6 @@
 package dev.troupe.workflow.registration;
 
+import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.spi.VerifyExtension;
 import dev.troupe.workflow.history.Entry;
 import dev.troupe.workflow.history.History;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 record RunVerifier(Registration<?, ?> workflow) implements VerifyExtension {
     @Override
     public void events(String id, List<Object> events, Consumer<String> problems) {
-        History history = History.of(events.stream().map(RunEvent.class::cast).toList());
+        History history = historyOf(events);
         if (!check("input", workflow.inputs(), history.input(), problems)) {
             return;
         } else if (history.outcome() instanceof Outcome.Value(byte[] result)) {
@@ -39,6 +40,26 @@ record RunVerifier(Registration<?, ?> workflow) implements VerifyExtension {
         if (message instanceof RunMessage.Start start) {
             check("input", workflow.inputs(), start.input(), problems);
         }
+    }
+
+    /** Whoever waits for a run's result skips its new fields. A parent does not, but lists that class itself. */
+    @Override
+    public Map<String, Codec<Object>> values() {
+        Map<String, Codec<Object>> values = workflow.host().usedValues().byName();
+        values.put("its input", workflow.inputs().codec());
+        values.put("its result", workflow.results().codec().skippingNewFields());
+        return values;
+    }
+
+    @Override
+    public void discoverValues(String id, List<Object> events) {
+        if (workflow.method() != null) {
+            var _ = Replay.once(workflow.method(), id, historyOf(events));
+        }
+    }
+
+    private static History historyOf(List<Object> events) {
+        return History.of(events.stream().map(RunEvent.class::cast).toList());
     }
 
     private void replay(String id, History history, Consumer<String> problems) {

@@ -142,6 +142,7 @@ final class ReplayContext implements WorkflowContext {
         replay.checkInMethod();
         Boolean answer = replay.calls.answerOf(Misuse.checkName(name, "change's name"));
         if (answer == null) {
+            replay.host.usedValues().addGuard(name);
             answer = replay.calls.ask(name);
         }
         if (answer == null) {
@@ -183,6 +184,7 @@ final class ReplayContext implements WorkflowContext {
         private volatile @Nullable Known<R> known; // a step's thread may read it
 
         Pending(Call made, Values<R> results) {
+            replay.host.usedValues().add(results, made.name());
             call = replay.add(made);
             this.results = results;
         }

@@ -60,7 +60,7 @@ public final class RunActor implements EntityBehavior<RunMessage, RunEvent, Bool
         execution = new Execution(run, attempts, compensation, waits, children, publisher);
         rows = new RunRows(run);
         announcer = new Announcer(run);
-        timer = new RunTimer(run, compensation);
+        timer = new RunTimer(run, compensation, waits);
     }
 
     @Override

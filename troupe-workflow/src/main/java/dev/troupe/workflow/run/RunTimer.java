@@ -11,6 +11,7 @@ import java.time.temporal.ChronoUnit;
 final class RunTimer {
     // I1: the timer is due no later than the next thing that the run must do unprompted. While an attempt is open, that
     //     is to find out whether its node has died. While the method is stuck, it is to try the method again.
+    //     While a signal waits for a newer release, it is to load the run on whichever node has it by then (C5).
     private static final String KEY = "wake";
     private static final RunMessage WAKE = new RunMessage.Wake();
     private static final long UNKNOWN = History.NEVER - 1;
@@ -23,12 +24,14 @@ final class RunTimer {
     private final RunTurn run;
     private final History history;
     private final Compensation compensation;
+    private final Waits waits;
     private long armed = History.NEVER;
     private long attemptingSince = History.NEVER;
 
-    RunTimer(RunTurn run, Compensation compensation) {
+    RunTimer(RunTurn run, Compensation compensation, Waits waits) {
         this.run = run;
         this.compensation = compensation;
+        this.waits = waits;
         history = run.history;
     }
 
@@ -45,7 +48,7 @@ final class RunTimer {
     /** Sets, moves or cancels the timer at the end of a turn. */
     void update() {
         long now = run.now();
-        long watch = nextWatch(now);
+        long watch = Math.min(nextWatch(now), lookAgain(waits.unreadableSince(), now));
         long due = Math.min(nextDue(), watch);
         if (watch != History.NEVER ? due >= armed : due == armed) {
             return;
@@ -70,12 +73,18 @@ final class RunTimer {
                 next == null ? History.NEVER : next.due());
     }
 
+    private static long lookAgain(long heldUpSince, long now) {
+        return heldUpSince == History.NEVER
+                ? History.NEVER
+                : now + Math.clamp(now - heldUpSince, SECOND, MAX_WATCH_STUCK);
+    }
+
     /** Returns when to look at the run again, though nothing is due. The pauses double. */
     private long nextWatch(long now) {
         attemptingSince =
                 history.isAttempting() && !history.awaitsOnlyLimits() ? Math.min(attemptingSince, now) : History.NEVER;
         if (history.divergence() != null) {
-            return now + Math.clamp(now - history.divergedAt(), SECOND, MAX_WATCH_STUCK);
+            return lookAgain(history.divergedAt(), now);
         } else if (history.awaitsOnlyLimits()) {
             return History.NEVER; // a limit's line is stored, and its offer loads the run
         } else if (history.isInLine()) {

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class Waits {
     private final RunTurn run;
     private final History history;
+    private long unreadableSince = History.NEVER;
 
     Waits(RunTurn run) {
         this.run = run;
@@ -80,17 +81,25 @@ final class Waits {
 
     /** Returns whether a wait would pass over a signal that may be a newer release's subtype, and the run moves to find out. */
     boolean movesForUnreadSignal(Stop stop) {
+        unreadableSince = History.NEVER;
         for (int call : awaitedCalls(stop)) {
             if (run.call(call) instanceof Call.Listen listen) {
                 for (RunEvent.Signalled signal : history.signals().unread(listen.name())) {
                     Throwable newer = listen.signals().newerThanKnown(signal.value(), run.host.references());
                     if (newer != null && run.movesToNewerRelease(newer)) {
                         return true;
+                    } else if (newer != null) {
+                        unreadableSince = Math.min(unreadableSince, signal.at());
                     }
                 }
             }
         }
         return false;
+    }
+
+    /** Returns since when the method has waited beside a signal that only a newer release might take, or {@link History#NEVER}. */
+    long unreadableSince() {
+        return history.isGoingForward() ? unreadableSince : History.NEVER;
     }
 
     private static List<Integer> awaitedCalls(@Nullable Stop stop) {

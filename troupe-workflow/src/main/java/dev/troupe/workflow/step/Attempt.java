@@ -2,6 +2,7 @@ package dev.troupe.workflow.step;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.troupe.AskException;
 import dev.troupe.Backoff;
 import dev.troupe.core.spi.mail.Target;
 import dev.troupe.core.spi.thread.Clock;
@@ -308,13 +309,31 @@ public final class Attempt<R extends @Nullable Object> implements Callable<Repor
         try {
             if (mayRetry) {
                 ending = plan.retries()
-                        .after(failuresBefore + 1, thrown, scheduler.random().nextDouble());
+                        .after(
+                                failuresBefore + 1,
+                                sameOnEveryNode(thrown),
+                                scheduler.random().nextDouble());
             }
         } catch (RuntimeException | Error e) {
             warn("does not retry \"" + plan.name() + "\", as its retry policy threw", e);
         }
         boolean last = ending instanceof Ending.Threw threw && threw.retryAfter() == History.NEVER;
         return last && plan.isTransaction() ? settle(ending) : ending;
+    }
+
+    /** Whether a step is tried again must not depend on whether the actor that it asked ran on this node. */
+    private Throwable sameOnEveryNode(Throwable thrown) {
+        if (thrown instanceof AskException ask
+                && (ask.reason() == AskException.Reason.FAILED || ask.reason() == AskException.Reason.CRASHED)
+                && ask.getCause() != null
+                && plan.retries().retryable() != null) {
+            return new AskException(
+                    ask.reason(),
+                    ask.mayHaveRun(),
+                    String.valueOf(ask.getMessage()),
+                    host.node().asSeenRemotely(ask.getCause()));
+        }
+        return thrown;
     }
 
     /** Makes sure that a transaction has not committed, and never will, before its step fails (D11). */

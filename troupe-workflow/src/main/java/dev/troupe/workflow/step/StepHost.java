@@ -17,6 +17,7 @@ public final class StepHost {
     private final RunLog log;
     private final StepLine line;
     private final StepResults stepResults = new StepResults(this);
+    private final UsedValues usedValues = new UsedValues();
 
     /**
      * Creates a workflow's host.
@@ -73,6 +74,11 @@ public final class StepHost {
     /** Returns what runs transactional steps. */
     public StepResults stepResults() {
         return stepResults;
+    }
+
+    /** Returns what the workflow's method has used on this node. */
+    public UsedValues usedValues() {
+        return usedValues;
     }
 
     /** Returns whether the store or its system is closing. */

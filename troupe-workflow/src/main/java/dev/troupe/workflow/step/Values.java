@@ -37,6 +37,11 @@ public final class Values<T extends @Nullable Object> {
         return type;
     }
 
+    /** Returns the codec. */
+    public Codec<Object> codec() {
+        return codec;
+    }
+
     /** Returns the one for a class. */
     @SuppressWarnings("unchecked") // it was made from this class
     public static <T extends @Nullable Object> Values<T> of(Class<? extends T> type) {
