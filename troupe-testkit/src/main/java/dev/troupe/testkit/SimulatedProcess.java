@@ -3,9 +3,6 @@ package dev.troupe.testkit;
 import dev.troupe.ActorSystem;
 import dev.troupe.core.spi.mail.Target;
 import dev.troupe.durable.Durable;
-import dev.troupe.durable.Store;
-import dev.troupe.durable.sql.Sqlite;
-import dev.troupe.durable.sql.StoreLocation;
 import dev.troupe.testkit.simulate.SimulatedDisk;
 import java.time.Duration;
 import java.util.Objects;
@@ -62,12 +59,11 @@ public final class SimulatedProcess<A> {
         this.simulation = simulation;
         Objects.requireNonNull(main, "The main function is null");
         random = new SplittableRandom(simulation.random().nextLong());
-        var disk = new SimulatedDisk(Sqlite.inMemory(), simulation.baton);
-        Store store = new StoreLocation("the simulated store", _ -> disk);
-        simulation.afterwards(disk.memory()::close);
+        var disk = new SimulatedDisk(simulation.baton);
+        simulation.afterwards(disk::close);
         simulation.beforeClose(this::shutDown);
-        lifetimes = new ProcessLifetimes<>(simulation, "process", (system, _) -> {
-            Durable durable = Durable.open(system, store);
+        lifetimes = new ProcessLifetimes<>(simulation, "process", (system, machine) -> {
+            Durable durable = Durable.open(system, disk.storeFor(machine));
             ProcessLifetimes.injectCrashes(simulation, durable);
             return Objects.requireNonNull(main.start(system, durable), "The main function returned null");
         });

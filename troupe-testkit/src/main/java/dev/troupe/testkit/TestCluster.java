@@ -10,9 +10,11 @@ import dev.troupe.durable.sql.Database;
 import dev.troupe.durable.sql.Sqlite;
 import dev.troupe.durable.sql.StoreLocation;
 import dev.troupe.testkit.simulate.ForwardingDatabase;
+import dev.troupe.testkit.simulate.MemoryDatabase;
 import java.net.SocketAddress;
 import java.time.InstantSource;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -40,14 +42,14 @@ public final class TestCluster implements AutoCloseable {
 
     private final MemoryNetwork network = new MemoryNetwork((_, _) -> 0);
     private final AtomicInteger addresses = new AtomicInteger();
-    private final Database memory;
+    private final MemoryDatabase memory;
 
     // Guarded by this.
     private int users;
     private boolean closed;
 
     private TestCluster(InstantSource clock) {
-        memory = Sqlite.sharedInMemory(clock::millis, () -> 0);
+        memory = new MemoryDatabase(Sqlite.sharedInMemory(clock::millis, () -> 0), LockSupport::parkNanos);
     }
 
     static void exportInternals() {
@@ -99,7 +101,7 @@ public final class TestCluster implements AutoCloseable {
             throw new IllegalStateException("The test cluster is closed");
         }
         users++;
-        return new ForwardingDatabase(memory) {
+        return new ForwardingDatabase(memory, () -> false) {
             @Override
             protected <R extends @Nullable Object> R access(Supplier<R> work) {
                 return work.get();

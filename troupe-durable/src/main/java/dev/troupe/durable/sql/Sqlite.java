@@ -119,6 +119,11 @@ public final class Sqlite implements Database {
                         .replace("{started}", Long.toString(startedMillis.getAsLong()))));
     }
 
+    /** Returns the only connection of a database in memory, which the test kit shares with the application's SQL. */
+    public Connection memoryConnection() {
+        return writer.connection;
+    }
+
     /** The driver unpacks its native library into a directory, and says only "Error opening connection" if it cannot. */
     private static String describe(Exception e) {
         if (!(e instanceof SQLException) || e.getCause() == null) {

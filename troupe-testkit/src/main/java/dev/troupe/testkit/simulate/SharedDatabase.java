@@ -3,7 +3,6 @@ package dev.troupe.testkit.simulate;
 import dev.troupe.durable.Store;
 import dev.troupe.durable.StoreException;
 import dev.troupe.durable.sql.Changes;
-import dev.troupe.durable.sql.Database;
 import dev.troupe.durable.sql.Row;
 import dev.troupe.durable.sql.Sqlite;
 import dev.troupe.durable.sql.StoreLocation;
@@ -25,14 +24,15 @@ public final class SharedDatabase implements AutoCloseable {
 
     private final Baton baton;
     private final RandomGenerator random;
-    private final Database memory;
+    private final MemoryDatabase memory;
     private long skewMillis;
 
     /** Starts an empty database. */
     public SharedDatabase(Baton baton, RandomGenerator random) {
         this.baton = baton;
         this.random = random;
-        memory = Sqlite.sharedInMemory(() -> baton.time().now().toEpochMilli() + skewMillis, () -> 0);
+        memory = new MemoryDatabase(
+                Sqlite.sharedInMemory(() -> baton.time().now().toEpochMilli() + skewMillis, () -> 0), baton::stall);
     }
 
     /** Moves the server's clock, under the leases that go by it. */
@@ -43,18 +43,20 @@ public final class SharedDatabase implements AutoCloseable {
     /** Moves the server's clock forward, and the leases with it. */
     public void skipTime(Duration time) {
         skewClock(time);
-        memory.session(session -> session.update("UPDATE troupe_node SET beat_at = beat_at + ?", time.toMillis()));
+        memory.endingTransaction()
+                .session(session -> session.update("UPDATE troupe_node SET beat_at = beat_at + ?", time.toMillis()));
     }
 
     /** Returns whether an incarnation has not been declared dead. */
     public boolean isMember(long node) {
-        return !memory.session(session -> session.select("SELECT id FROM troupe_node WHERE id = ?", Row::number, node))
+        return !memory.sqlite()
+                .session(session -> session.select("SELECT id FROM troupe_node WHERE id = ?", Row::number, node))
                 .isEmpty();
     }
 
     /** Does to an incarnation what other nodes do when its lease has lapsed. */
     public void declareDead(long node) {
-        memory.session(session -> session.update("DELETE FROM troupe_node WHERE id = ?", node));
+        memory.endingTransaction().session(session -> session.update("DELETE FROM troupe_node WHERE id = ?", node));
     }
 
     @Override
@@ -102,7 +104,7 @@ public final class SharedDatabase implements AutoCloseable {
         private final Machine machine;
 
         Client(Route route, Machine machine) {
-            super(memory);
+            super(memory, machine::isDead);
             this.route = route;
             this.machine = machine;
         }
@@ -136,7 +138,10 @@ public final class SharedDatabase implements AutoCloseable {
             } else {
                 long delayNanos =
                         random.nextLong(random.nextBoolean() ? 10 * LONGEST_ROUND_TRIP_NANOS : LONGEST_TIMEOUT_NANOS);
-                baton.schedule(baton.home(), delayNanos, () -> memory.commit(node, n, changes));
+                baton.schedule(
+                        baton.home(),
+                        delayNanos,
+                        () -> memory.endingTransaction().commit(node, n, changes));
             }
             throw failure("The answer to a commit was lost");
         }
