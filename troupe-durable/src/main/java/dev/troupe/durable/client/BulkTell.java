@@ -2,6 +2,7 @@ package dev.troupe.durable.client;
 
 import dev.troupe.core.spi.mail.Target;
 import dev.troupe.durable.StoreException;
+import dev.troupe.durable.commit.BacklogThrottle;
 import dev.troupe.durable.turn.NodeContext;
 import dev.troupe.durable.turn.OutgoingMessage;
 import java.util.ArrayDeque;
@@ -15,10 +16,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class BulkTell {
     // I1: the messages that are stored are the first ones. Parts that overlap share a generation, so none is stored
-    // after
-    // an earlier one has failed.
+    // after an earlier one has failed.
 
-    private static final int PART_BYTES = 128 << 10; // an ask's turn may wait behind the parts in flight
+    private static final int MOST_PART_BYTES = 128 << 10;
     private static final int PARTS_IN_FLIGHT = 4;
 
     private final NodeContext node;
@@ -41,6 +41,7 @@ final class BulkTell {
 
     /** Adds a message. It blocks while too much is in flight, and throws {@link StoreException} if a part has failed. */
     void add(OutgoingMessage message) {
+        BacklogThrottle throttle = node.committer().throttle();
         Part toAwait;
         synchronized (this) {
             if (filling == null) {
@@ -49,13 +50,12 @@ final class BulkTell {
             }
             filling.send(message);
             count++;
-            if (submitted.isEmpty() || filling.bytes() >= PART_BYTES) {
+            if (submitted.isEmpty() || filling.bytes() >= Math.min(MOST_PART_BYTES, throttle.limitBytes() / 2)) {
                 submitFilling();
             }
             Part oldest = submitted.peekFirst();
             toAwait = oldest != null
-                            && (submitted.size() > (node.committer().isBehind() ? 1 : PARTS_IN_FLIGHT)
-                                    || oldest.getAsBoolean())
+                            && (submitted.size() > (throttle.isBehind() ? 1 : PARTS_IN_FLIGHT) || oldest.getAsBoolean())
                     ? oldest
                     : null;
         }

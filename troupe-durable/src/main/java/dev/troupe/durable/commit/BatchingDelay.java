@@ -37,6 +37,10 @@ final class BatchingDelay {
         endNanos = scheduler.timeouts().nanoTime() + roundTripNanos / 2;
     }
 
+    long roundTripNanos() {
+        return roundTripNanos;
+    }
+
     void await() {
         long seen = openBytes.getAsLong();
         int quiet = 0;

@@ -42,7 +42,6 @@ public final class Committer {
     private static final Logger log = LoggerFactory.getLogger(Committer.class);
     static final long BATCH_BYTES = 4 << 20;
     private static final long QUEUE_BYTES = 16 << 20;
-    private static final long BEHIND_BYTES = 256 << 10; // about 700 small turns, or 20 ms of commits on two cores
     private static final int RECEIPTS_KEPT = 16;
 
     /** Hears of the node's life. It is called on the writer's thread, except for the first {@link #joined}. */
@@ -77,6 +76,7 @@ public final class Committer {
     private final Completion finished = new Completion();
     private final Retry retry;
     private final BatchingDelay delay;
+    private final BacklogThrottle throttle;
     private final SettledCommits settled;
     private volatile @Nullable Thread thread;
     private volatile boolean sleeping;
@@ -101,6 +101,7 @@ public final class Committer {
         retry = new Retry(scheduler, BACKOFF, log, "store commits");
         settled = new SettledCommits(database, scheduler);
         delay = new BatchingDelay(scheduler, openBytes::get);
+        throttle = new BacklogThrottle(mailContext, openBytes::get);
     }
 
     /** Adds a listener. */
@@ -160,12 +161,9 @@ public final class Committer {
         return openBytes.get() == 0;
     }
 
-    /**
-     * Returns whether a new unit would wait noticeably. Work that nobody waits for, such as a bulk load or a backlog, must then
-     * not run ahead of its own last unit. That keeps the queue short for asks, and lets all sources take turns.
-     */
-    public boolean isBehind() {
-        return openBytes.get() >= BEHIND_BYTES;
+    /** Returns what paces the work that nobody waits for, such as a bulk load or a backlog. */
+    public BacklogThrottle throttle() {
+        return throttle;
     }
 
     /** Blocks while too much is waiting to be stored. This is how a slow store slows its users. */
@@ -246,6 +244,7 @@ public final class Committer {
             sleeping = false;
         }
         unfinished = null;
+        throttle.unitsEnded();
     }
 
     /** After a round that threw, nobody knows what is stored, or which listeners have heard of it. */
@@ -256,6 +255,7 @@ public final class Committer {
                     new StoreException("The writer failed, as the log shows, so this node starts afresh"),
                     true);
             unfinished = null;
+            throttle.unitsEnded();
         }
     }
 
@@ -328,6 +328,7 @@ public final class Committer {
         lastCommit = commit;
         heardOf(commit);
         delay.committed(batch.units.size(), nanos);
+        throttle.committed(batch.bytes, nanos, delay.roundTripNanos());
         for (CommitUnit unit : batch.units) {
             unit.committed(commit);
             end(unit);
@@ -379,6 +380,7 @@ public final class Committer {
         for (CommitUnit unit; (unit = queue.poll()) != null; ) {
             fail(unit, cause, false);
         }
+        throttle.unitsEnded();
     }
 
     private void fail(CommitUnit unit, StoreException cause, boolean mayBeStored) {

@@ -6,6 +6,7 @@ import dev.troupe.core.spi.mail.Target;
 import dev.troupe.durable.memory.MemoryAccount;
 import dev.troupe.durable.spi.Address;
 import dev.troupe.durable.store.Mail;
+import dev.troupe.durable.store.Recovery;
 import java.util.ArrayList;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +31,7 @@ public final class Inbox {
     private long handled; // all mail up to this commit is gone; a long transaction keeps its dead rows in the index
     private long handledAfterPass;
     private long loadedAt; // an earlier instance, here or on another node, may have handled the mail up to this commit
+    private long onlyMail; // the id of the one row that the load has just found, or 0
     private boolean stale; // the store may have unhandled mail from commits up to readUpTo
     private int takeovers; // the node's count at the last copy
     private int pass;
@@ -52,10 +54,11 @@ public final class Inbox {
         leaveStored();
     }
 
-    /** Notes the id of the newest mail that the store had after a {@link #reset}, or 0. */
-    public void loaded(long lastMail, EntityEnvelope loader) {
-        stale = lastMail != 0;
-        missed = Mail.commitOf(lastMail);
+    /** Notes the mail that the store had after a {@link #reset}. */
+    public void loaded(Recovery.Start start, EntityEnvelope loader) {
+        stale = start.lastMail() != 0;
+        missed = Mail.commitOf(start.lastMail());
+        onlyMail = start.hasOneMail() ? start.lastMail() : 0;
         if (stale && missed > loader.horizon) {
             context.wakeUps().announce(entity.address().id(), missed);
         }
@@ -64,6 +67,7 @@ public final class Inbox {
     /** Notes that there is mail from a commit. */
     void announced(long commit) {
         missed = Math.max(missed, commit);
+        onlyMail = 0;
         if (commit <= handled) { // the wake-up is very late, or a failover has used commit numbers again
             handled = 0;
         }
@@ -72,19 +76,28 @@ public final class Inbox {
 
     /** Notes that the mail up to a commit is being deleted, so that copies of it are not handled. */
     public void erased(long commit) {
+        onlyMail = 0;
         readUpTo(commit);
     }
 
     /** Leaves the mail that has been read, and not handled, in the store. */
     public void leaveStored() {
         pass++;
+        onlyMail = 0;
         inHand = 0;
         stale = true;
     }
 
     /** Returns whether stored mail must go ahead of an envelope, in which case it is at the front of the mailbox now. */
     public boolean goesFirst(EntityEnvelope envelope) {
+        long found = onlyMail;
+        onlyMail = 0;
         if (envelope.horizon == EntityEnvelope.NO_HORIZON) {
+            return false;
+        } else if (envelope instanceof MailEnvelope copy && copy.rowId() == found) {
+            stale = false; // a pass would read just this message, so the copy stands in for one
+            readUpTo(copy.horizon);
+            copy.joinPass(pass);
             return false;
         }
         missed = Math.max(missed, context.wakeUps().announced(entity.address().id()));

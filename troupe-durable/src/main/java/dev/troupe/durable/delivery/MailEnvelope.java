@@ -49,6 +49,15 @@ public final class MailEnvelope extends StoredEnvelope {
         return true;
     }
 
+    long rowId() {
+        return rowId;
+    }
+
+    /** Has a copy count as a row that a pass has read. */
+    void joinPass(int current) {
+        pass = current;
+    }
+
     @Override
     boolean isCurrent(Recipient entity) {
         if (pass == COPY && !entity.inbox().covers(horizon)) {

@@ -33,7 +33,7 @@ record EntityLoader(Entity entity) {
         }
         Recovery.Start start = readStart();
         if (fresh) {
-            entity.inbox().loaded(start.lastMail(), envelope);
+            entity.inbox().loaded(start, envelope);
             entity.wasReadIn(current);
         }
         if (envelope.needsInstance() && (!start.isEmpty() || envelope.startsEmptyEntity())) {

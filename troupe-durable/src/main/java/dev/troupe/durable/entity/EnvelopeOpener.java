@@ -27,9 +27,11 @@ import org.slf4j.LoggerFactory;
 final class EnvelopeOpener {
     private static final Logger log = LoggerFactory.getLogger(Entity.class);
     private static final long LONGEST_LOAD_BACKOFF_MILLIS = 60_000;
+    private static final int SHORT_BACKLOG = 8; // it waits for its own commits, but not behind other backlogs
 
     private final Entity entity;
     private CrashGuard.Permit permit = SuspectTracker.FREE; // of the message in hand
+    private long storedSinceAsk; // stored messages and timers
     private int failedLoads;
     private long nextLoadAt;
 
@@ -84,8 +86,16 @@ final class EnvelopeOpener {
         entity.outbox().awaitRoom();
         Committer committer = entity.node.committer();
         committer.awaitRoom(Target.FOREVER);
-        if (envelope instanceof StoredEnvelope && committer.isBehind()) {
-            entity.awaitStoredQuietly(); // a backlog must not crowd out asks
+        if (envelope.ask() != null) {
+            storedSinceAsk = 0;
+        } else if (envelope instanceof StoredEnvelope
+                && ++storedSinceAsk > 1
+                && committer.throttle().isBehind()
+                && entity.isBusy()) { // a backlog must not crowd out asks
+            if (storedSinceAsk > SHORT_BACKLOG) {
+                committer.throttle().awaitTurn();
+            }
+            entity.awaitStoredQuietly();
         }
     }
 

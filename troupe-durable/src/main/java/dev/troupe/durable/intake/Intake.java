@@ -237,7 +237,7 @@ public final class Intake {
             hasSent.set(true);
         }
         unmoved.add(transaction, row.id(), row.to());
-        requireNonNull(mover).wake();
+        requireNonNull(mover).look();
     }
 
     private @Nullable Scope innermost() {
@@ -259,7 +259,7 @@ public final class Intake {
             Optional<JoinedTransaction> transaction = join(open.connection());
             open.afterCompletion(() -> {
                 seen.remove(open);
-                transaction.ifPresent(_ -> requireNonNull(mover).wake());
+                transaction.ifPresent(_ -> requireNonNull(mover).look());
             });
             seen.put(open, transaction);
         }

@@ -40,6 +40,8 @@ import org.slf4j.LoggerFactory;
  * <ol>
  *   <li>Nobody reports an application's commit, so the mover polls while one of this process's transactions is open. It
  *       polls less often as the last send gets older.
+ *   <li>After a round that found several transactions, it lets the next ones gather for up to 10 ms. Every later stage then
+ *       works on larger batches. A lone sender, and a caller who waits for the move, are not held up.
  *   <li>It moves a sender's rows in the order of their ids, and stops at a row that belongs to another live node.
  *   <li>Ids are not in commit order. So it pages by id only over transactions that had ended before the first page. For
  *       a departed sender it does not know which have, and reads each page from the start.
@@ -55,6 +57,8 @@ final class IntakeMover {
     private static final long PAGE_BYTES = 1 << 20;
     private static final long SHORTEST_POLL_NANOS = 500_000;
     private static final long LONGEST_POLL_NANOS = 100_000_000;
+    private static final long GATHER_NANOS_PER_TRANSACTION = 1_000_000;
+    private static final long LONGEST_GATHER_NANOS = 10_000_000;
 
     /** The first node id of this process. */
     final long sender;
@@ -71,6 +75,7 @@ final class IntakeMover {
     private final AtomicBoolean started = new AtomicBoolean();
     private volatile @Nullable Thread thread;
     private volatile boolean ending;
+    private volatile boolean gathering; // the mover will look again by itself, so a send need not wake it
 
     // The mover's thread only.
     private final List<Sends> ended = new ArrayList<>(); // and not yet in a group
@@ -95,8 +100,14 @@ final class IntakeMover {
         retry = new Retry(scheduler, BACKOFF, log, "deliver what was sent in transactions");
     }
 
-    /** Has a pass begin soon. It never blocks. */
-    void wake() {
+    /** Notes that a transaction has sent something, or has ended. It never blocks. */
+    void look() {
+        if (!gathering) {
+            wake();
+        }
+    }
+
+    private void wake() {
         Thread mover = thread;
         if (mover != null) {
             scheduler.unpark(mover);
@@ -151,11 +162,13 @@ final class IntakeMover {
             lastSendId = unmoved.lastId();
             lastSendNanos = scheduler.timeouts().nanoTime();
         }
+        int found;
         try {
             moveSmall(); // in case the last round failed
             if (unmoved.anyOpen()) {
                 probe.findEnded(hasEnded -> unmoved.takeEnded(hasEnded, ended));
             }
+            found = ended.size();
             groupEnded();
             moveSmall();
             if (!large.isEmpty() && large.getFirst().movePage()) {
@@ -176,6 +189,16 @@ final class IntakeMover {
             }
         });
         if (waiters.isEmpty() && departed.isEmpty() && large.isEmpty() && !ending) {
+            rest(found);
+        }
+    }
+
+    private void rest(int transactionsFound) {
+        boolean wasGathering = gathering;
+        gathering = transactionsFound > 1;
+        if (gathering) {
+            scheduler.park(Math.min((transactionsFound - 1) * GATHER_NANOS_PER_TRANSACTION, LONGEST_GATHER_NANOS));
+        } else if (!wasGathering) { // or else another round comes first, for the sends that did not wake the mover
             long quietNanos = scheduler.timeouts().nanoTime() - lastSendNanos;
             scheduler.park(
                     unmoved.anyOpen()

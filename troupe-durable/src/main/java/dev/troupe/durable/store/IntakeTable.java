@@ -61,8 +61,8 @@ public final class IntakeTable {
     public static long insert(Session session, String prefix, String transaction, long sender, Sent row)
             throws SQLException {
         return session.select(
-                        "INSERT INTO %stroupe_intake VALUES (?, ?, ?, %2$s, ?, ?, ?, ?, ?) RETURNING %2$s"
-                                .formatted(prefix, transaction),
+                        "INSERT INTO " + prefix + "troupe_intake VALUES (?, ?, ?, " + transaction
+                                + ", ?, ?, ?, ?, ?) RETURNING " + transaction,
                         Row::number,
                         sender,
                         row.id(),

@@ -11,6 +11,7 @@ public final class Recovery {
      * What the store has of an entity, with sizes, so that memory can be reserved before anything large is read.
      *
      * @param lastMail the id of its newest stored message, or 0
+     * @param hasOneMail whether that is its only stored message
      * @param firstTimer when its earliest timer is due, or 0 if it has none
      * @param journalBytes the size of the events after the usable snapshot
      * @param snapshotBytes the size of the snapshot, or 0 unless it has the version that was asked for
@@ -20,6 +21,7 @@ public final class Recovery {
     public record Start(
             Journal.Head head,
             long lastMail,
+            boolean hasOneMail,
             long firstTimer,
             long journalBytes,
             long snapshotBytes,
@@ -41,13 +43,12 @@ public final class Recovery {
     }
 
     /** Takes the type, the id and the version that a snapshot must have. Gives one row. */
-    public static final Query<Start> START = new Query<>(
-            "type text, entity text, version bigint",
-            """
+    public static final Query<Start> START = new Query<>("type text, entity text, version bigint", """
         SELECT e.number,
           (SELECT max(last_seq) FROM troupe_journal j WHERE j.entity = e.number),
           s.seq,
-          (SELECT max(m.id) FROM troupe_mail m WHERE m.type = :type AND m.entity = :entity),
+          (SELECT CASE count(*) WHEN 1 THEN -max(id) ELSE max(id) END FROM (
+            SELECT m.id FROM troupe_mail m WHERE m.type = :type AND m.entity = :entity ORDER BY m.id DESC LIMIT 2) newest),
           (SELECT min(t.due) FROM troupe_timer t WHERE t.type || '/' || t.entity = :type || '/' || :entity),
           (SELECT sum(length(j.data)) FROM troupe_journal j
             WHERE j.entity = e.number AND j.last_seq > CASE WHEN s.version = :version THEN s.seq ELSE 0 END),
@@ -55,14 +56,11 @@ public final class Recovery {
           CASE WHEN s.version = :version AND length(s.data) <= 4096 THEN s.data END
         FROM (SELECT 1) one
         LEFT JOIN troupe_entity e ON e.type = :type AND e.entity = :entity
-        LEFT JOIN troupe_snapshot s ON s.entity = e.number""",
-            row -> new Start(
-                    new Journal.Head(row.number(), row.number(), row.number()),
-                    row.number(),
-                    row.number(),
-                    row.number(),
-                    row.number(),
-                    row.bytesOrNull()));
+        LEFT JOIN troupe_snapshot s ON s.entity = e.number""", row -> {
+        var head = new Journal.Head(row.number(), row.number(), row.number());
+        long mail = row.number(); // negative for an only message, so that one look-up gives both
+        return new Start(head, Math.abs(mail), mail < 0, row.number(), row.number(), row.number(), row.bytesOrNull());
+    });
 
     private static final Query<byte[]> SNAPSHOT =
             new Query<>("entity bigint", "SELECT data FROM troupe_snapshot WHERE entity = :entity", Row::bytes);
