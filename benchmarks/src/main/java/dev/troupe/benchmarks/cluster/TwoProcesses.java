@@ -43,13 +43,13 @@ public final class TwoProcesses implements Suite {
     public List<Row> rows() {
         return List.of(
                 roundTrips("round-trips", "Round trips, 1,000 in flight", Remote.TEXT, 1_000, 50_000)
-                        .targets(times(2), times(4)),
+                        .targets(times(3.5), times(5)),
                 roundTrips("round-trip", "Round trips, one at a time", Remote.TEXT, 1, 1_000)
-                        .targets(times(2), times(4)),
+                        .targets(times(3), times(5)),
                 beside("sharded", "Asks to 1,000 sharded entities, 256 callers", Remote.TEXT, TwoProcesses::shardedAsks)
                         .targets(times(2), times(4)),
                 roundTrips("round-trips-10k", "Round trips of 10 kB, 100 in flight", text(10_000), 100, 2_000)
-                        .targets(times(1), times(2)),
+                        .targets(times(2), times(3)),
                 roundTrips("round-trips-1m", "Round trips of 1 MB, 4 in flight", text(1_000_000), 4, 20)
                         .targets(times(1), times(2)),
                 alone("failover", "Longest wait for a durable entity after kill -9", _ -> Outages.failover(database()))

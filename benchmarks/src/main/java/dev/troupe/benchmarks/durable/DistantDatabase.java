@@ -23,7 +23,10 @@ public final class DistantDatabase implements AutoCloseable {
         return proxy.reroute(scratch.url());
     }
 
-    /** Has callers make one call after another, and returns the median call as a multiple of the median {@code SELECT 1}. */
+    /**
+     * Has callers make one call after another, and returns the median call as a multiple of the median {@code SELECT 1}. The
+     * warm-up has {@link Loads#CALLERS} callers, since one alone makes too few calls for the JIT compiler.
+     */
     public double roundTrips(int callers, Timing timing, IntConsumer call) throws SQLException {
         var pings = new Histogram(3);
         try (var connection = DriverManager.getConnection(url());
@@ -34,7 +37,7 @@ public final class DistantDatabase implements AutoCloseable {
                 pings.recordValue(System.nanoTime() - start);
             }
         }
-        var _ = medianNanos(callers, timing.warmup(), call);
+        var _ = medianNanos(Loads.CALLERS, timing.warmup(), call);
         return (double) medianNanos(callers, timing.measure(), call) / pings.getValueAtPercentile(50);
     }
 

@@ -43,10 +43,8 @@ public final class DistantRows {
                 asks("ask", "Ask, one caller", 1).targets(figure(1.3), figure(1.1)),
                 Row.of("ask-id", "Ask with an id, to a live entity", Unit.ROUND_TRIPS, List.of(withId))
                         .targets(figure(1.4), figure(1.1))
-                        .warmupTimes(2),
-                asks("asks", "Ask, 256 callers", CALLERS)
-                        .targets(figure(1.8), figure(1.3))
                         .warmupTimes(6),
+                asks("asks", "Ask, 256 callers", CALLERS).targets(figure(1.8), figure(1.3)),
                 Row.of(
                                 "catch-up",
                                 "A projection catches up on one-event commits",
@@ -74,7 +72,7 @@ public final class DistantRows {
                         List.of(
                                 calls("troupe", callers, DistantRows::troupe, add),
                                 calls("pekko-jdbc", callers, PekkoCounters::new, add)))
-                .warmupTimes(2);
+                .warmupTimes(6);
     }
 
     private static <C extends Counters> Contender calls(
@@ -82,7 +80,7 @@ public final class DistantRows {
         return new Contender.Once(name, timing -> {
             try (var database = new DistantDatabase();
                     C counters = open.apply(database.url())) {
-                var made = new long[callers];
+                var made = new long[CALLERS];
                 return database.roundTrips(
                         callers, timing, caller -> check(call.applyAsLong(counters, "e" + caller), ++made[caller]));
             }

@@ -92,7 +92,7 @@ public abstract sealed class DurableSuite implements Suite {
 
     private List<Row> headline() {
         return List.of(
-                aimed(calls("spread", "256 entities, 256 callers", CALLERS, CALLERS, DurableSuite::ask), 2, 3),
+                aimed(calls("spread", "256 entities, 256 callers", CALLERS, CALLERS, DurableSuite::ask), 3, 4),
                 aimed(calls("hot", "One entity, 256 callers", 1, CALLERS, DurableSuite::ask), 20, 50),
                 aimed(calls("serial", "One entity, one caller", 1, 1, DurableSuite::ask), 1.3, 2),
                 aimed(
@@ -102,12 +102,12 @@ public abstract sealed class DurableSuite implements Suite {
                                 CALLERS,
                                 CALLERS,
                                 DurableSuite::withId),
-                        0.8,
-                        1.5),
+                        1.5,
+                        3),
                 aimed(
                         calls("tells", "Stored tells, beside the first row", CALLERS, CALLERS, DurableSuite::tell),
-                        0.8,
-                        1.5),
+                        1.5,
+                        3),
                 aimed(
                         restart(
                                 "recovery",

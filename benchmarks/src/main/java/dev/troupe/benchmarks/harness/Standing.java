@@ -14,7 +14,11 @@ import java.util.stream.Collectors;
 /** The figures that one row's contenders have reached so far. */
 public final class Standing {
     /** A contender's median. */
-    record Score(String name, double median) {}
+    record Score(String name, double median, double lowest, double highest) {
+        double best(Unit unit) {
+            return unit.advantage(highest, lowest) >= 1 ? highest : lowest;
+        }
+    }
 
     private final Row row;
     private final int forks;
@@ -67,10 +71,20 @@ public final class Standing {
         return troupe().flatMap(ours -> bestPeer().map(theirs -> row.unit().advantage(ours.median(), theirs.median())));
     }
 
+    /** Returns the ratio of Troupe's best fork to the best fork of any peer. */
+    Optional<Double> ratioOfBestForks() {
+        Unit unit = row.unit();
+        return troupe().flatMap(ours -> row.peers().stream()
+                .flatMap(peer -> score(peer).stream())
+                .map(theirs -> unit.advantage(ours.best(unit), theirs.best(unit)))
+                .min(Comparator.naturalOrder()));
+    }
+
     private Optional<Score> score(Contender contender) {
         return Optional.ofNullable(figures.get(contender.name()))
                 .filter(_ -> !failures.contains(contender.name()))
-                .map(values -> new Score(contender.name(), median(values)));
+                .map(values ->
+                        new Score(contender.name(), median(values), Collections.min(values), Collections.max(values)));
     }
 
     /** Returns the median that a contender ends with if all its remaining forks go endlessly well, or badly. */

@@ -3,6 +3,7 @@ package dev.troupe.benchmarks.harness;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -13,7 +14,7 @@ public final class Table {
     /** Returns the table, under a line that says how it was measured. A ratio above 1 is in Troupe's favour. */
     public static String render(Suite suite, List<Standing> standings, Settings settings) {
         var lines = new ArrayList<List<String>>();
-        lines.add(List.of("Workload", "Troupe", "Best peer", "Set-up", "Ratio", "Must", "Goal"));
+        lines.add(List.of("Workload", "Troupe", "Best peer", "Set-up", "Ratio", "Best forks", "Must", "Goal"));
         for (Standing standing : standings) {
             lines.add(line(standing));
             standing.row().group().ifPresent(group -> {
@@ -45,32 +46,44 @@ public final class Table {
         Optional<Double> ours = standing.troupe().map(Standing.Score::median);
         return List.of(
                 row.title(),
-                ours.map(row.unit()::format).orElse(missing),
-                standing.bestPeer()
-                        .map(peer -> row.unit().format(peer.median()))
-                        .orElse(missing),
+                standing.troupe().map(score -> withRange(score, row.unit())).orElse(missing),
+                standing.bestPeer().map(peer -> withRange(peer, row.unit())).orElse(missing),
                 standing.bestPeer().map(Standing.Score::name).orElse(""),
                 standing.ratio().map(Table::times).orElse(""),
+                standing.ratioOfBestForks().map(Table::times).orElse(""),
                 verdict(row.must(), row.unit(), ours, standing.ratio()),
                 verdict(row.goal(), row.unit(), ours, standing.ratio()));
+    }
+
+    private static String withRange(Standing.Score score, Unit unit) {
+        return score.lowest() == score.highest()
+                ? unit.format(score.median())
+                : "%s (%s to %s)"
+                        .formatted(
+                                unit.format(score.median()), unit.format(score.lowest()), unit.format(score.highest()));
     }
 
     private static Optional<List<String>> mean(Row.Group group, List<Standing> members) {
         if (members.stream().anyMatch(member -> member.ratio().isEmpty())) {
             return Optional.empty();
         }
-        double mean = Math.exp(members.stream()
-                .mapToDouble(member -> Math.log(member.ratio().orElseThrow()))
-                .average()
-                .orElseThrow());
+        double mean = geometricMean(members, Standing::ratio);
         return Optional.of(List.of(
                 "**Geometric mean of these " + members.size() + "**",
                 "",
                 "",
                 "",
                 times(mean),
+                times(geometricMean(members, Standing::ratioOfBestForks)),
                 verdict(group.must(), Unit.PER_SECOND, Optional.empty(), Optional.of(mean)),
                 verdict(group.goal(), Unit.PER_SECOND, Optional.empty(), Optional.of(mean))));
+    }
+
+    private static double geometricMean(List<Standing> members, Function<Standing, Optional<Double>> ratio) {
+        return Math.exp(members.stream()
+                .mapToDouble(member -> Math.log(ratio.apply(member).orElseThrow()))
+                .average()
+                .orElseThrow());
     }
 
     private static String verdict(Target target, Unit unit, Optional<Double> figure, Optional<Double> ratio) {

@@ -32,7 +32,7 @@ public final class DistantSuite extends PostgresSuite {
                                 runs("troupe", url -> new TroupeChain(Store.postgres(url), TroupeChain.Shape.STEPS)),
                                 runs("dbos-10", url -> new DbosChain(url, 10))))
                 .targets(figure(7.5), figure(6.5))
-                .warmupTimes(3);
+                .warmupTimes(12);
         return Stream.concat(DistantRows.rows().stream(), Stream.of(runs)).toList();
     }
 

@@ -38,7 +38,7 @@ public final class WorkflowSuite extends PostgresSuite {
     @Override
     public List<Row> rows() {
         return List.of(
-                beside("five-steps", "Five-step runs, 256 at a time", CALLERS).targets(times(2), times(10)),
+                beside("five-steps", "Five-step runs, 256 at a time", CALLERS).targets(times(10), times(15)),
                 beside("five-steps-alone", "Five-step runs, one at a time", 1),
                 tenfold("long-run", "Steps of a 1,000-step run, beside those of a 100-step run", Shape.STEPS, 1000, 1),
                 tenfold("long-runs", "The same, 64 runs at a time", Shape.STEPS, 1000, 64),

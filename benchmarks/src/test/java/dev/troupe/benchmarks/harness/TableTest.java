@@ -35,9 +35,9 @@ class TableTest {
 
         assertThat(table.replaceAll(" +", " "))
                 .contains(
-                        "| Rate | 4M/s | 2M/s | fast | 2x | 2x met | 3x missed |",
-                        "| Size | 100 B | 800 B | fast | 8x | 200 B met | 64 B missed |",
-                        "| **Geometric mean of these 2** | | | | 4x | 3x met | 5x missed |");
+                        "| Rate | 4M/s (1M/s to 9M/s) | 2M/s (1M/s to 3M/s) | fast | 2x | 1.13x | 2x met | 3x missed |",
+                        "| Size | 100 B | 800 B | fast | 8x | 8x | 200 B met | 64 B missed |",
+                        "| **Geometric mean of these 2** | | | | 4x | 3x | 3x met | 5x missed |");
     }
 
     @Test
