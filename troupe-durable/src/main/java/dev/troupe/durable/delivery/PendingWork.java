@@ -1,5 +1,6 @@
 package dev.troupe.durable.delivery;
 
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Tells the {@link BacklogScanner} of one type that the store has work for which nobody was woken. Any thread may call it. */
@@ -7,14 +8,16 @@ public final class PendingWork {
     private final Runnable wakeScanner;
     private final AtomicLong earliestTimer = new AtomicLong(Long.MAX_VALUE); // apart from those that are being listed
     private volatile boolean mail;
+    private final AtomicBoolean rescanDue = new AtomicBoolean();
 
     /** Creates it with nothing pending. */
     public PendingWork(Runnable wakeScanner) {
         this.wakeScanner = wakeScanner;
     }
 
-    /** Has all mail and timers listed again. */
+    /** Has all mail, timers and unfinished work listed again. */
     public void rescan() {
+        rescanDue.set(true);
         mailWaits();
         timerDue(0);
     }
@@ -41,6 +44,10 @@ public final class PendingWork {
 
     long takeEarliestTimer() {
         return earliestTimer.getAndSet(Long.MAX_VALUE);
+    }
+
+    boolean takeRescan() {
+        return rescanDue.getAndSet(false);
     }
 
     boolean hasMail() {

@@ -6,6 +6,7 @@ import dev.troupe.durable.DurableContext;
 import dev.troupe.durable.DurableEntities;
 import dev.troupe.durable.EntityType;
 import dev.troupe.durable.sql.Changes;
+import dev.troupe.durable.sql.Reads;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,16 @@ public interface EntityBehavior<T, E, S> {
     interface TypeExtension {
         /** Returns the changes that delete an entity's rows from the module's tables. They are part of each deletion. */
         default List<Changes.Change> erase(String id) {
+            return List.of();
+        }
+
+        /**
+         * Lists some entities that have work under way in memory, in the order of their ids. A node loads them when it gets
+         * their shards, and again every few seconds, so that {@link #recovered} takes up work that was lost. It may block.
+         *
+         * @param shards a {@code 1} or {@code 0} for each shard: whether to list it
+         */
+        default List<String> unfinished(Reads reads, String afterId, String shards) {
             return List.of();
         }
 

@@ -114,6 +114,11 @@ public final class Registration<I extends @Nullable Object, O extends @Nullable 
         }
 
         @Override
+        public List<String> unfinished(Reads reads, String afterId, String shards) {
+            return RunTable.attempting(reads, name(), afterId, shards);
+        }
+
+        @Override
         public boolean isProjectable() {
             return false; // its events are internal, and are compacted
         }

@@ -14,6 +14,7 @@ final class RunRows {
     private final RunTurn run;
     private final History history;
     private @Nullable RunState state;
+    private @Nullable Boolean attempting; // null if the row may say either
     private @Nullable String pinned;
     private volatile boolean listed; // its row is committed; the writer sets it
 
@@ -25,6 +26,7 @@ final class RunRows {
     void recovered() {
         listed = true;
         state = history.state();
+        attempting = RunTable.hasAttemptUnderWay(history) ? null : false; // a row of format 1 never says so
         pinned = scopeToPin();
     }
 
@@ -33,6 +35,9 @@ final class RunRows {
         pin(scopeToPin());
         RunState before = state;
         state = history.state();
+        Boolean attemptingBefore = attempting;
+        attempting = RunTable.hasAttemptUnderWay(history);
+        boolean differs = state != before || !attempting.equals(attemptingBefore);
         String workflow = run.host.workflow();
         if (before == null) {
             history.tags()
@@ -40,9 +45,9 @@ final class RunRows {
                             .write(TagTable.add(
                                     workflow, run.id(), history.start().at(), tag)));
         }
-        if (state != before && listed) {
-            run.extension().write(RunTable.move(workflow, run.id(), state, run.now()));
-        } else if (state != before) {
+        if (differs && listed) {
+            run.extension().write(RunTable.move(workflow, run.id(), history, run.now()));
+        } else if (differs) {
             run.extension().write(RunTable.put(workflow, run.id(), history, run.now()));
             run.extension().afterCommit(() -> listed = true);
         }

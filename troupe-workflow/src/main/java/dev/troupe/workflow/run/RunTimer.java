@@ -9,14 +9,14 @@ import java.time.temporal.ChronoUnit;
 
 /** Keeps a run's one stored timer set. Turn owner only. */
 final class RunTimer {
-    // I1: the timer is due no later than the next thing that the run must do unprompted. While an attempt is open, that
-    //     is to find out whether its node has died. While the method is stuck, it is to try the method again.
-    //     While a signal waits for a newer release, it is to load the run on whichever node has it by then (C5).
+    // I1: the timer is due no later than the next thing that the run must do unprompted:
+    //     - while an attempt is in the node's line, join the line again if the node has died;
+    //     - while the method is stuck, try it again;
+    //     - while a signal waits for a newer release, load the run on whichever node has it by then (C5).
     private static final String KEY = "wake";
     private static final RunMessage WAKE = new RunMessage.Wake();
     private static final long UNKNOWN = History.NEVER - 1;
     private static final long SECOND = 1_000_000;
-    private static final long MAX_WATCH_RUNNING = 5 * SECOND;
     private static final long MIN_WATCH_IN_LINE = 30 * SECOND;
     private static final long WATCH_PER_TICKET = 1000; // so a long line wakes at most 1,000 runs a second
     private static final long MAX_WATCH_STUCK = 60 * SECOND;
@@ -26,7 +26,6 @@ final class RunTimer {
     private final Compensation compensation;
     private final Waits waits;
     private long armed = History.NEVER;
-    private long attemptingSince = History.NEVER;
 
     RunTimer(RunTurn run, Compensation compensation, Waits waits) {
         this.run = run;
@@ -81,17 +80,13 @@ final class RunTimer {
 
     /** Returns when to look at the run again, though nothing is due. The pauses double. */
     private long nextWatch(long now) {
-        attemptingSince =
-                history.isAttempting() && !history.awaitsOnlyLimits() ? Math.min(attemptingSince, now) : History.NEVER;
         if (history.divergence() != null) {
             return lookAgain(history.divergedAt(), now);
         } else if (history.awaitsOnlyLimits()) {
             return History.NEVER; // a limit's line is stored, and its offer loads the run
-        } else if (history.isInLine()) {
+        } else if (history.hasAnyInLine()) {
             return now + Math.max(MIN_WATCH_IN_LINE, run.host.line().length() * WATCH_PER_TICKET);
         }
-        return history.isAttempting()
-                ? now + Math.clamp(now - attemptingSince, SECOND, MAX_WATCH_RUNNING)
-                : History.NEVER;
+        return History.NEVER; // a run with an attempt under way is found by its row
     }
 }

@@ -1,5 +1,6 @@
 package dev.troupe.workflow.table;
 
+import dev.troupe.durable.spi.Address;
 import dev.troupe.durable.sql.Changes.Change;
 import dev.troupe.durable.sql.Query;
 import dev.troupe.durable.sql.Reads;
@@ -16,16 +17,22 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Each run's state, written in the commit that changes it, so that runs are listed without being woken. */
+/**
+ * Each run's state, written in the commit that changes it, so that runs are listed without being woken.
+ *
+ * <p>While a run has an attempt under way, its row also holds its shard. That is how a new owner finds the runs whose
+ * attempts ended with their node, and it costs far less than a stored timer for each.
+ */
 public final class RunTable {
-    private static final Sql PUT =
-            new Sql("workflow text, run text, state text, started bigint, changed bigint, child bigint", """
-            INSERT INTO troupe_run SELECT :workflow, :run, :state, :started, :changed, :child {rows} WHERE true
+    private static final Sql PUT = new Sql(
+            "workflow text, run text, state text, started bigint, changed bigint, child bigint, shard bigint", """
+            INSERT INTO troupe_run SELECT :workflow, :run, :state, :started, :changed, :child, nullif(:shard, -1) {rows} WHERE true
             ON CONFLICT (run, workflow)
             DO UPDATE SET state = excluded.state, started = excluded.started, changed = excluded.changed,
-              child = excluded.child""");
-    private static final Sql MOVE = new Sql("workflow text, run text, state text, changed bigint", """
-            UPDATE troupe_run SET state = :state, changed = :changed {rows}
+              child = excluded.child, attempt_shard = excluded.attempt_shard""");
+    private static final Sql MOVE = new Sql("workflow text, run text, state text, changed bigint, shard bigint", """
+            UPDATE troupe_run SET state = :state, changed = CASE WHEN state = :state THEN changed ELSE :changed END,
+              attempt_shard = nullif(:shard, -1) {rows}
             WHERE run = :run AND workflow || '' = :workflow""");
     private static final Sql REMOVE = new Sql(
             "workflow text, run text", "DELETE FROM troupe_run {rows} WHERE run = :run AND workflow || '' = :workflow");
@@ -54,6 +61,13 @@ public final class RunTable {
             new Query<>("workflow text, state text, most bigint", """
             SELECT count(*) FROM (SELECT 1 FROM troupe_run WHERE workflow = :workflow AND state = :state LIMIT :most) r""", Row::number);
 
+    private static final Query<String> ATTEMPTING =
+            new Query<>("workflow text, after text, shards text", """
+            SELECT run FROM troupe_run
+            WHERE attempt_shard IS NOT NULL AND workflow || '' = :workflow AND run || '' > :after
+              AND substr(:shards, attempt_shard + 1, 1) = '1'
+            ORDER BY run || '' LIMIT 1024""", Row::text);
+
     private RunTable() {}
 
     /** Sets a run's state. */
@@ -67,12 +81,28 @@ public final class RunTable {
                 run.state().name(),
                 run.start().at(),
                 now,
-                child);
+                child,
+                attemptShard(id, run));
     }
 
     /** Like {@link #put}, but cheaper, for a run whose row is known to be committed. */
-    public static Change move(String workflow, String id, RunState state, long now) {
-        return Change.keyed(List.of(PUT, workflow, id), MOVE, workflow, id, state.name(), now);
+    public static Change move(String workflow, String id, History run, long now) {
+        return Change.keyed(
+                List.of(PUT, workflow, id), MOVE, workflow, id, run.state().name(), now, attemptShard(id, run));
+    }
+
+    private static long attemptShard(String id, History run) {
+        return hasAttemptUnderWay(run) ? Address.shardOf(id) : -1;
+    }
+
+    /** Returns whether a run has an open attempt that is not waiting in a line. */
+    public static boolean hasAttemptUnderWay(History run) {
+        return run.isAttempting() && !run.isInLine();
+    }
+
+    /** Lists some runs that have an attempt under way, in the order of their ids. */
+    public static List<String> attempting(Reads reads, String workflow, String afterId, String shards) {
+        return reads.read(ATTEMPTING, workflow, afterId, shards);
     }
 
     static Change remove(String workflow, String id) {

@@ -17,6 +17,8 @@ public final class WorkflowSchema {
 
     // The durable module has pinned the message ids of format 1 for this module as a whole. Now each open run does.
     private static final String FORMAT_2 = """
+            ALTER TABLE troupe_run ADD COLUMN attempt_shard integer;
+            CREATE INDEX troupe_run_attempt ON troupe_run ((workflow || ''), (run || '')) WHERE attempt_shard IS NOT NULL;
             CREATE TABLE troupe_run_tag (
               tag {bytes}, started bigint, run {text}, workflow {text} NOT NULL, PRIMARY KEY (tag, started, run)) {clustered};
             CREATE INDEX troupe_run_tag_run ON troupe_run_tag ((workflow || '/' || run));
