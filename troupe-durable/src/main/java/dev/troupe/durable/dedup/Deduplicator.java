@@ -55,6 +55,7 @@ public final class Deduplicator {
     private final SequencedMap<Object, DedupRecord> unanswered = new LinkedHashMap<>(); // when they left `recent`
     private KnownIds known;
     private long forgottenUpTo;
+    private volatile boolean filtering; // the last id needed no look-up
 
     /** Creates the deduplicator of an entity. */
     public Deduplicator(NodeContext node, Address address, EntityDefinition type) {
@@ -123,6 +124,11 @@ public final class Deduplicator {
         record.markUnanswered(effects);
         recent.putLast(record.key.identity(), record);
         known.add(record.key.token(), recent.values());
+    }
+
+    /** Returns whether the next id will probably need no look-up. Any thread may call it. */
+    public boolean isFiltering() {
+        return filtering;
     }
 
     /** Returns about how much heap this keeps for as long as the entity is in memory. */
@@ -213,7 +219,11 @@ public final class Deduplicator {
     }
 
     private MessageIds.@Nullable Seen read(IdLookup id, int generation) {
-        if (known.lacks(id.key.token())) {
+        boolean isNew = known.lacks(id.key.token());
+        if (isNew != filtering) {
+            filtering = isNew;
+        }
+        if (isNew) {
             id.cancel();
             forgetUpTo(node.committer().lastCommit());
             return null;

@@ -15,12 +15,13 @@ import org.jspecify.annotations.Nullable;
  * A Bloom filter of all of one entity's message ids. Only the entity stores its ids, so it can tell that an id is new
  * without waiting for the store. Turn owner only.
  *
- * <p>The filter is built from a read in the background, once the entity has had a few ids. It is built again at twice the
- * size when it is full. An entity with more ids than {@link #MOST_IDS} does without.
+ * <p>The filter is built from a read in the background, once the entity has had a few ids. It is built again at eight times
+ * the size when it is full. An entity with more ids than {@link #MOST_IDS} does without.
  */
 final class KnownIds {
     private static final int IDS_BEFORE_FILTER = 4; // most entities get fewer while they are in memory
     private static final int MOST_IDS = 8192; // the filter then takes 20 kB
+    private static final int FEWEST_ADDED = 256; // ids between two reads
     private static final int BITS_PER_ID = 10; // with four probes, about 1% of new ids are looked up all the same
     private static final int PROBES = 4;
 
@@ -87,7 +88,7 @@ final class KnownIds {
             return; // each id is looked up, as without a filter
         }
         if (tokens.size() <= MOST_IDS) {
-            idsUntilRead = Math.max(tokens.size(), 64);
+            idsUntilRead = Math.max(FEWEST_ADDED, Math.min(7 * tokens.size(), MOST_IDS - tokens.size()));
             var filter = new long[Math.ceilDiv((tokens.size() + idsUntilRead) * BITS_PER_ID, Long.SIZE)];
             tokens.forEach(token -> set(token, filter));
             bits = filter;

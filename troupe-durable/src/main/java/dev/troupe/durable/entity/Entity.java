@@ -340,6 +340,12 @@ public final class Entity implements Recipient {
                 || !outbox.isEmpty();
     }
 
+    /** Returns whether the next message id will probably have to be looked up in the store. It is only a hint. */
+    public boolean looksUpIds() {
+        Deduplicator known = deduplicator;
+        return known == null || !known.isFiltering();
+    }
+
     /** Returns the runtime's era at the last envelope. */
     public int lastEra() {
         return lastEra;

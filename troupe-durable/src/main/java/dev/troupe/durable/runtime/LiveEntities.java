@@ -278,7 +278,7 @@ final class LiveEntities implements Mailboxes {
             envelope.whenOpened(this::started);
             queued = table.get(id).deliver(envelope, maxWaitNanos, context);
         }
-        if (queued && lookup != null) {
+        if (queued && lookup != null && (actor == null || Entity.of(actor).looksUpIds())) {
             lookup.prefetch(node);
         }
         return queued;
