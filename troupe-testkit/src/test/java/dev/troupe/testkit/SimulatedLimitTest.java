@@ -109,6 +109,15 @@ class SimulatedLimitTest {
         assertThat(faults).isEmpty();
     }
 
+    @SimulatedTest(schedules = 2)
+    void w7ALineThatMovesFastKeepsItsLimitThroughKillsAndMoves(Simulation simulation) {
+        var cluster = cluster(simulation, Limit.named("bank").concurrent(2), Duration.ofMillis(150));
+
+        runThroughKillsAndMoves(simulation, cluster);
+
+        assertThat(faults).isEmpty();
+    }
+
     @SimulatedTest(schedules = 3)
     void w7NoWindowHasMoreStartsThanTheRateThroughKillsAndMoves(Simulation simulation) {
         Duration window = Duration.ofSeconds(2);

@@ -107,6 +107,18 @@ class LimitTest extends BothStoresTestBase {
     }
 
     @Test
+    void stepsInLineGoOnUnderAReleaseThatRegistersNoLimit() {
+        Limiter limiter = Limiter.register(durable, Limit.named("one").concurrent(1));
+        start(gated(limiter), "k", 2);
+        awaitCounts(limiter, 1, 1);
+
+        restart();
+        Workflows<String, String> flows = register((flow, _) -> flow.run(Step.of("work", String.class, _ -> "free")));
+
+        assertThat(flows.get("k1").result(PATIENCE)).isEqualTo("free");
+    }
+
+    @Test
     void aStepThatWaitsToRetryHoldsNoPermit() {
         Limiter limiter = Limiter.register(durable, Limit.named("one").concurrent(1));
         Run<String> run = start((flow, _) -> {

@@ -40,6 +40,7 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -310,6 +311,17 @@ final class DurableTurn
     public <R extends @Nullable Object> PipedWork pipeBesideTimers(
             String key, Callable<R> work, BiFunction<@Nullable R, @Nullable Throwable, Object> toMessage) {
         return this.<R>startPipe(key, _ -> work.call(), toMessage);
+    }
+
+    @Override
+    public <R extends @Nullable Object> PipedWork pipeBehind(
+            Consumer<Runnable> gate,
+            String key,
+            Callable<R> work,
+            BiFunction<@Nullable R, @Nullable Throwable, Object> toMessage) {
+        Pipe<R> pipe = this.<R>startPipe(key, _ -> work.call(), toMessage);
+        pipe.waitFor(gate);
+        return pipe;
     }
 
     private <R extends @Nullable Object> Pipe<R> startPipe(

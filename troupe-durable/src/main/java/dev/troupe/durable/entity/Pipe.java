@@ -20,6 +20,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,6 +42,7 @@ final class Pipe<R extends @Nullable Object> extends EntityEnvelope implements P
     private volatile boolean cancelled;
     private volatile @Nullable Thread thread; // written before the thread's look at `cancelled`
     private final AtomicReference<CrashGuard.@Nullable Permit> permit = new AtomicReference<>();
+    private @Nullable Consumer<Runnable> gate; // set before the turn is submitted
     private boolean arrived;
     private @Nullable DurableTurn begun; // from `toMessage` until the handler
 
@@ -94,11 +96,23 @@ final class Pipe<R extends @Nullable Object> extends EntityEnvelope implements P
         }
     }
 
+    /** See {@link dev.troupe.durable.spi.TurnExtension#pipeBehind}. */
+    void waitFor(Consumer<Runnable> opener) {
+        gate = opener;
+    }
+
     @Override
     public void release() {
         if (cancelled) {
             return;
+        } else if (gate == null) {
+            start();
+        } else {
+            gate.accept(this::start);
         }
+    }
+
+    private void start() {
         try {
             entity.node.mailContext().fork(this::perform);
         } catch (RuntimeException | Error e) { // its turn is stored and cannot crash any more, so this is the outcome
@@ -111,7 +125,7 @@ final class Pipe<R extends @Nullable Object> extends EntityEnvelope implements P
 
     private void perform() {
         thread = Thread.currentThread();
-        if (cancelled || !taken.compareAndSet(false, true)) {
+        if ((cancelled && gate == null) || !taken.compareAndSet(false, true)) {
             return;
         }
         ThreadContext turn = ThreadContext.current();

@@ -6,6 +6,7 @@ import dev.troupe.durable.sql.Changes;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What a sibling module can add to a durable turn. It is valid only during that turn. */
@@ -16,6 +17,19 @@ public interface TurnExtension {
     /** Pipes work under a key that no timer and no running pipe has, which spares the store a write. */
     <R extends @Nullable Object> PipedWork pipeBesideTimers(
             String key, Callable<R> work, BiFunction<@Nullable R, @Nullable Throwable, Object> toMessage);
+
+    /**
+     * Like {@link #pipeBesideTimers}, for work that must first wait for something, and holds no thread while it does.
+     *
+     * @param gate is called once the turn is stored, and must not block. It has to run its argument once, on any thread.
+     *     The work then runs even if it {@linkplain PipedWork#isCancelled has been cancelled}, so that it can give back
+     *     what it waited for.
+     */
+    <R extends @Nullable Object> PipedWork pipeBehind(
+            Consumer<Runnable> gate,
+            String key,
+            Callable<R> work,
+            BiFunction<@Nullable R, @Nullable Throwable, Object> toMessage);
 
     /** Runs an action once the turn is stored. It must not block, throw or run user code. */
     void afterCommit(Runnable action);

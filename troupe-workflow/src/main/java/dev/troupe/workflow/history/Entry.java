@@ -41,7 +41,7 @@ public final class Entry {
     boolean paused; // its next attempt waits for an operator
     boolean resumed;
     long firstOffset;
-    int limitJoins; // how often it has joined the line of a limit
+    int limitJoins; // how often it has joined the line of a limit by a stored message
 
     @Nullable
     String awaitedLimit;
@@ -238,6 +238,11 @@ public final class Entry {
     void awaitLimit(String limit) {
         awaitedLimit = limit;
         limitJoins++;
+    }
+
+    void defer(String limit) {
+        awaitedLimit = limit;
+        inLine = true;
     }
 
     void succeed(RunEvent.Done done) {

@@ -103,6 +103,7 @@ public final class History {
             case RunEvent.Chose chose -> choices.add(chose.call());
             case RunEvent.Queued queued -> update(queued.call(), entry -> entry.inLine = true);
             case RunEvent.Limited limited -> update(limited.call(), entry -> entry.awaitLimit(limited.limit()));
+            case RunEvent.Deferred deferred -> update(deferred.call(), entry -> entry.defer(deferred.limit()));
             case RunEvent.Offered offered -> update(offered.call(), entry -> entry.awaitedLimit = null);
             case RunEvent.Began began -> update(began.call(), entry -> entry.begin(at, began.undo()));
             case RunEvent.Done done -> {
@@ -415,9 +416,9 @@ public final class History {
         return position < 0 || position >= entries.size() ? null : entries.get(position);
     }
 
-    /** Returns the ticket under which a step last joined the line of a limit. Each wait has its own. */
+    /** Returns the ticket under which a step waits for a permit of its limit, or holds one. Each wait has its own. */
     public String limitTicket(Entry entry) {
-        return key(entry) + "." + entry.limitJoins;
+        return key(entry) + "." + entry.attempts + "-" + entry.undoAttempts + "-" + entry.limitJoins;
     }
 
     /** Returns the step whose latest ticket this is, if there is one. */

@@ -60,6 +60,9 @@ public sealed interface RunEvent {
     /** The attempt that was just {@link Queued} has a row in the line of this limit, under a new ticket. */
     record Limited(long at, int call, String limit) implements RunEvent {}
 
+    /** The open attempt has not begun: it asked this limit for a permit, and was given a row in the line. */
+    record Deferred(long at, int call, String limit) implements RunEvent {}
+
     /** The attempt's turn in its limit's line has come. It is still in line, for a place on its node. */
     record Offered(long at, int call) implements RunEvent {}
 

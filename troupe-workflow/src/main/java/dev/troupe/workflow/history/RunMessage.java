@@ -76,10 +76,10 @@ public sealed interface RunMessage {
     record Admit(String key, Reply<Answer> reply) implements RunMessage {}
 
     /** A limit has reserved a permit for this ticket. The answer is whether an attempt will claim it. */
-    record Offer(String ticket, Reply<Answer> reply) implements RunMessage {}
+    record Offer(String limit, String ticket, Reply<Answer> reply) implements RunMessage {}
 
     /** The run could not be given an {@link Offer}, and its ticket has been taken out of the line. */
-    record Missed(String ticket) implements RunMessage {}
+    record Missed(String limit, String ticket) implements RunMessage {}
 
     /** Is answered with {@code YES} if the run is open, {@code NO} if it has ended, and {@code MISFIT} if it is unknown. */
     record Look(Reply<Answer> reply) implements RunMessage {}
@@ -106,7 +106,10 @@ public sealed interface RunMessage {
         /** It did not begin, since too many others are running. */
         record NoRoom() implements Ending {}
 
-        /** It did not begin, since its limit had no permit reserved for it, or it was cancelled while it claimed one. */
+        /** It did not begin, since this limit has put it in line. */
+        record InLine(String limit) implements Ending {}
+
+        /** It did not begin, since it was cancelled or its node began to close while it asked for a permit. */
         record NoPermit() implements Ending {}
     }
 

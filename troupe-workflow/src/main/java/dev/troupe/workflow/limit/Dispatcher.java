@@ -3,9 +3,13 @@ package dev.troupe.workflow.limit;
 import dev.troupe.workflow.history.History;
 import dev.troupe.workflow.history.Micros;
 import dev.troupe.workflow.limit.LimitMessage.Acquire;
+import dev.troupe.workflow.limit.LimitMessage.Exchange;
 import dev.troupe.workflow.limit.LimitMessage.PageRead;
 import dev.troupe.workflow.limit.LimitMessage.Rules;
+import dev.troupe.workflow.limit.LimitMessage.Verdicts;
 import dev.troupe.workflow.limit.LimitTables.Held;
+import dev.troupe.workflow.step.PermitSource.Request;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,23 +19,29 @@ import org.jspecify.annotations.Nullable;
 /**
  * Moves a limit's waiters from its {@link WaitingLine} through its {@link Offers} to its {@link Permits}. Turn owner only.
  *
- * <p>A step's run may be on disk, so its permit is first reserved and offered, and then claimed by the attempt's own thread. A
- * call has its thread already, and gets its permit at once. Either way a permit belongs to a node, and ends with that node.
+ * <p>A call, and a step whose node has one of the open {@link Requests} for it, get their permits directly. Any other step's run
+ * may be on disk, so its permit is first reserved and offered, and then requested by the node that has loaded the run. Either
+ * way a permit belongs to a node, and ends with that node.
  */
 final class Dispatcher {
     // I1: a permit is stored before its holder hears of it, since replies wait for the commit (W7).
-    // I2: while anybody waits or holds a permit, the timer is set. Nothing else would load the limit after its node has
-    // died.
+    // I2: while anybody waits or holds a permit, the timer is set. Nothing else would load the limit after its node
+    //     has died.
+    private static final int SHORT_LINE = LimitClient.MAX_BATCH * 9 / 10; // so an exchange has room for new requests
+    private static final long MOVING_MICROS = 250_000; // a line moves if its last grant is no older
+    private static final long MAX_OPEN_REQUEST_MICROS = 1_000_000;
     private static final long TICK_MICROS = 1_000_000;
     private static final String TIMER = "tick";
 
     final LimitTurn turn;
     private final Permits permits;
     private final Offers offers;
+    private final Requests requests;
     private final Map<String, Acquire> calls = new HashMap<>();
     private WaitingLine line;
     private boolean rescanWanted;
     private boolean checkingNodes;
+    private long grantedAt;
     private long armed = History.NEVER;
 
     /** Loads a limit, with the front of its line, so that offers are open again before their claims arrive. It blocks. */
@@ -39,6 +49,7 @@ final class Dispatcher {
         this.turn = turn;
         permits = new Permits(turn);
         offers = new Offers(turn);
+        requests = new Requests(turn);
         line = unreadLine(turn, turn.tables.lastPosition(), permits, offers);
         for (WaitingLine.Page page : line.wantedPages()) {
             line.accept(page.key(), page.upTo(), turn.tables.read(page));
@@ -56,7 +67,7 @@ final class Dispatcher {
     // ---- Requests
 
     void redefine(Rules rules) {
-        if (!rules.equals(turn.rules())) {
+        if (!turn.isDefined() || !rules.equals(turn.rules())) {
             rescanWanted |= rules.perKey() != turn.rules().perKey();
             turn.ctx().emit(rules);
         }
@@ -69,26 +80,65 @@ final class Dispatcher {
     }
 
     void acquire(Acquire call) {
-        if (permits.has(call.ticket())) {
+        if (permits.confirm(call.ticket(), call.node())) {
             call.reply().send(true);
         } else if (!call.reply().isDone() && calls.put(call.ticket(), call) == null) {
             enqueue(call.ticket(), call.key(), "", "");
         }
     }
 
-    boolean claim(String ticket, long node) {
-        Waiter waiter = offers.remove(ticket);
-        if (waiter != null) {
-            permits.grant(waiter, node);
+    Verdicts exchange(Exchange exchange) {
+        exchange.started().forEach(permits::started);
+        exchange.released().forEach(this::release);
+        exchange.requests().forEach(request -> receive(request, exchange.node()));
+        admitAll();
+        boolean moving = Math.abs(turn.now() - grantedAt) <= MOVING_MICROS;
+        var granted = new ArrayList<String>();
+        var inLine = new ArrayList<String>();
+        for (Request request : exchange.requests()) {
+            Requests.Open open = requests.get(request.ticket());
+            if (open == null) {
+                granted.add(request.ticket());
+            } else if (exchange.last() || !moving || !mayStayOpen(open)) {
+                requests.store(open);
+                requests.remove(request.ticket());
+                inLine.add(request.ticket());
+            }
         }
-        return permits.has(ticket);
+        return new Verdicts(granted, inLine, !line.isShorterThan(moving ? SHORT_LINE : 1));
     }
 
-    void started(String ticket) {
-        permits.started(ticket);
+    /** Afterwards the request has a permit, or is open. */
+    private void receive(Request request, long node) {
+        String ticket = request.ticket();
+        Waiter offered = offers.remove(ticket);
+        if (offered != null) {
+            turn.write(turn.tables.dequeue(ticket));
+            grant(offered, node);
+        } else if (!permits.confirm(ticket, node) && requests.get(ticket) == null) {
+            var waiter = new Waiter(
+                    ticket, line.lastPosition() + 1, request.key(), request.workflow(), request.run(), turn.now());
+            Requests.Open open = requests.add(waiter, node);
+            if (rescanWanted || !line.isShorterThan(SHORT_LINE)) {
+                requests.store(open);
+            }
+            line.add(waiter);
+        }
     }
 
-    void release(String ticket) {
+    /** An open request keeps its run in memory, so it is only for a step that will soon have its turn. */
+    private boolean mayStayOpen(Requests.Open open) {
+        return !open.stored()
+                && !line.isLimited(open.waiter().key())
+                && Math.abs(turn.now() - open.waiter().since()) < MAX_OPEN_REQUEST_MICROS;
+    }
+
+    private void grant(Waiter waiter, long node) {
+        permits.grant(waiter, node);
+        grantedAt = turn.now();
+    }
+
+    private void release(String ticket) {
         Held permit = permits.release(ticket);
         if (permit != null) {
             line.vacate(permit.key());
@@ -135,6 +185,7 @@ final class Dispatcher {
 
     void nodesGone(List<Long> nodes) {
         checkingNodes = false;
+        requests.forget(nodes);
         permits.all().stream()
                 .filter(permit -> nodes.contains(permit.node()))
                 .forEach(permit -> release(permit.ticket()));
@@ -152,36 +203,51 @@ final class Dispatcher {
     void dispatch() {
         if (rescanWanted && !line.isReading()) {
             rescanWanted = false;
+            requests.storeAll();
             line = unreadLine(turn, line.lastPosition(), permits, offers);
         }
-        if (!rescanWanted && !turn.node.isClosing()) {
-            for (Waiter next;
-                    offers.size() < Offers.MAX_OPEN
-                            && permits.hasRoom(offers.size())
-                            && (next = line.poll()) != null; ) {
-                if (!admit(next)) {
-                    line.vacate(next.key());
-                }
-            }
+        admitAll();
+        if (isAdmitting()) {
             line.wantedPages().forEach(this::read);
         }
         setTimer();
     }
 
-    /** Returns false if the waiter takes no permit. After a rescan, it may have one already. */
+    private boolean isAdmitting() {
+        return !rescanWanted && !turn.node.isClosing();
+    }
+
+    private void admitAll() {
+        for (Waiter next;
+                isAdmitting()
+                        && offers.size() < Offers.MAX_OPEN
+                        && permits.hasRoom(offers.size())
+                        && (next = line.poll()) != null; ) {
+            if (!admit(next)) {
+                line.vacate(next.key());
+            }
+        }
+    }
+
+    /** Returns false if the waiter takes no permit. After a rescan or a repeated request, it may have one already. */
     private boolean admit(Waiter waiter) {
-        if (offers.has(waiter.ticket()) || permits.has(waiter.ticket()) || offers.isAbsent(waiter.workflow())) {
-            return false;
-        } else if (!waiter.isCall()) {
-            offers.make(waiter);
+        String ticket = waiter.ticket();
+        Requests.Open request = requests.remove(ticket);
+        if (request != null) {
+            if (request.stored() || !request.waiter().equals(waiter)) {
+                turn.write(turn.tables.dequeue(ticket));
+            }
+            grant(waiter, request.node());
             return true;
+        } else if (!waiter.isCall() && !permits.has(ticket)) {
+            return offers.make(waiter);
         }
-        Acquire call = calls.remove(waiter.ticket());
+        turn.write(turn.tables.dequeue(ticket));
+        Acquire call = calls.remove(ticket);
         if (call == null || call.reply().isDone()) {
-            turn.write(turn.tables.dequeue(waiter.ticket()));
             return false;
         }
-        permits.grant(waiter, call.node());
+        grant(waiter, call.node());
         call.reply().send(true);
         return true;
     }

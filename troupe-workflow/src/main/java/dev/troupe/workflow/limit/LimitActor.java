@@ -58,17 +58,8 @@ final class LimitActor implements EntityBehavior<LimitMessage, Rules, Rules> {
         switch (message) {
             case Rules rules -> limit.redefine(rules);
             case LimitMessage.Join join -> limit.enqueue(join.ticket(), join.key(), join.workflow(), join.run());
-            case LimitMessage.Claim(String ticket, long holder, var reply) ->
-                reply.send(!reply.isDone() && limit.claim(ticket, holder));
+            case LimitMessage.Exchange exchange -> exchange.reply().send(limit.exchange(exchange));
             case Acquire acquire -> limit.acquire(acquire);
-            case LimitMessage.Started(String ticket, var reply) -> {
-                limit.started(ticket);
-                reply.send(true);
-            }
-            case LimitMessage.Release(String ticket, var reply) -> {
-                limit.release(ticket);
-                reply.send(true);
-            }
             case LimitMessage.Leave(String ticket) -> limit.leave(ticket);
             case LimitMessage.Tick _ -> limit.tick();
             case LimitMessage.PageRead page -> limit.pageRead(page);

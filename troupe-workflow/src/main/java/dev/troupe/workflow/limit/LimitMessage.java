@@ -1,6 +1,7 @@
 package dev.troupe.workflow.limit;
 
 import dev.troupe.Reply;
+import dev.troupe.workflow.step.PermitSource.Request;
 import java.util.List;
 
 /**
@@ -14,17 +15,31 @@ public sealed interface LimitMessage {
     /** A run puts an attempt in line. When its turn comes, the run gets {@code RunMessage.Offer}. */
     record Join(String ticket, String key, String workflow, String run) implements LimitMessage {}
 
-    /** An attempt on this node takes the permit that was offered. The answer is whether it is still reserved. */
-    record Claim(String ticket, long node, Reply<Boolean> reply) implements LimitMessage {}
+    /**
+     * A node reports on its permits, and asks for more. It repeats a request until that has a verdict.
+     *
+     * @param started the permits whose work has begun, so that their share of the rate is free one window from now
+     * @param released the permits, and the places in line, that it gives back
+     * @param last whether the node is closing, so that each request needs its verdict now
+     */
+    record Exchange(
+            long node,
+            List<String> started,
+            List<String> released,
+            List<Request> requests,
+            boolean last,
+            Reply<Verdicts> reply)
+            implements LimitMessage {}
+
+    /**
+     * The answer to an {@link Exchange}, with the tickets of the requests that have a verdict.
+     *
+     * @param backedUp whether a new request would probably be put in line
+     */
+    record Verdicts(List<String> granted, List<String> inLine, boolean backedUp) {}
 
     /** A thread on this node waits in line. The answer comes with the permit. */
     record Acquire(String ticket, String key, long node, Reply<Boolean> reply) implements LimitMessage {}
-
-    /** The holder of a permit has begun its work, so its share of the rate is free one window from now. */
-    record Started(String ticket, Reply<Boolean> reply) implements LimitMessage {}
-
-    /** Gives back a permit, or a place in line. */
-    record Release(String ticket, Reply<Boolean> reply) implements LimitMessage {}
 
     /** A run takes an attempt out of the line. */
     record Leave(String ticket) implements LimitMessage {}

@@ -65,12 +65,20 @@ final class LimitTables {
             "SELECT number, latest, starts FROM troupe_limit_start WHERE name = :name ORDER BY number",
             row -> new RateWindow.Starts(row.number(), row.number(), row.number()));
 
+    private static final Query<Long> ANY_LIMIT =
+            new Query<>("type text", "SELECT number FROM troupe_entity WHERE type = :type LIMIT 1", Row::number);
+
     private final String name;
     private final Reads reads;
 
     LimitTables(String name, Reads reads) {
         this.name = name;
         this.reads = reads;
+    }
+
+    /** Returns whether any limit has ever been registered on the store. */
+    static boolean hasAnyLimit(Reads reads) {
+        return !reads.read(ANY_LIMIT, LimitActor.TYPE).isEmpty();
     }
 
     // ---- The line

@@ -45,6 +45,11 @@ final class LimitTurn {
         return ctx.state();
     }
 
+    /** Returns whether rules have been stored. */
+    boolean isDefined() {
+        return extension.lastSeq() > 0;
+    }
+
     /** Returns when the turn began, in microseconds. */
     long now() {
         return now;

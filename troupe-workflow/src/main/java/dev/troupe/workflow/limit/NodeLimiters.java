@@ -59,6 +59,16 @@ public final class NodeLimiters extends NodeService {
         return limiter;
     }
 
+    /**
+     * Has this node host the store's limits, if it has any. Steps that are in line then still get their turns under a release
+     * that registers no limit. It blocks on the store.
+     */
+    public static void hostStoredLimits(DurableExtension node) {
+        if (LimitTables.hasAnyLimit(node.reads())) {
+            var _ = node.durable().entities(of(node, NodeLimiters.class, NodeLimiters::new).type);
+        }
+    }
+
     /** See {@link Limiter#registered}. */
     public static List<Limiter> registered(ActorSystem system) {
         return openOn(system, NodeLimiters.class)

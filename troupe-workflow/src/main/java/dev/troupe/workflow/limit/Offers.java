@@ -58,10 +58,6 @@ final class Offers {
         return open.size();
     }
 
-    boolean has(String ticket) {
-        return open.containsKey(ticket);
-    }
-
     List<Waiter> waiters() {
         return open.values().stream().map(offer -> offer.waiter).toList();
     }
@@ -71,16 +67,18 @@ final class Offers {
         return !open.isEmpty() || !absent.isEmpty();
     }
 
-    /** Returns whether a workflow is out of reach. Its steps are passed over, so that they hold up nobody else. */
-    boolean isAbsent(String workflow) {
-        return absent.containsKey(workflow);
-    }
-
-    /** Reserves a permit, and tells the run. */
-    void make(Waiter waiter) {
+    /**
+     * Reserves a permit and tells the run. It returns false if the waiter has an offer already, or its workflow is out of
+     * reach: those steps are passed over, so that they hold up nobody else.
+     */
+    boolean make(Waiter waiter) {
+        if (open.containsKey(waiter.ticket()) || absent.containsKey(waiter.workflow())) {
+            return false;
+        }
         var offer = new Offer(waiter);
         open.put(waiter.ticket(), offer);
         send(offer);
+        return true;
     }
 
     /** Ends a reservation, and returns its waiter if there was one. */
@@ -117,7 +115,7 @@ final class Offers {
     /** A run that cannot be asked would block the front of the line for good. It joins again when it reads its mail. */
     private void sendBack(Waiter waiter) {
         turn.write(turn.tables.dequeue(waiter.ticket()));
-        run(waiter.workflow(), waiter.run()).tell(new RunMessage.Missed(waiter.ticket()));
+        run(waiter.workflow(), waiter.run()).tell(new RunMessage.Missed(turn.name, waiter.ticket()));
     }
 
     /** Asks again about the offers that have not been claimed, and about the workflows that are out of reach. */
@@ -141,8 +139,8 @@ final class Offers {
         DurablePid<Object> run = run(offer.waiter.workflow(), offer.waiter.run());
         turn.pipe(
                 () -> {
-                    Answer answer =
-                            FailoverAsk.<Object, Answer>ask(run, reply -> new RunMessage.Offer(ticket, reply), TIMEOUT);
+                    Answer answer = FailoverAsk.<Object, Answer>ask(
+                            run, reply -> new RunMessage.Offer(turn.name, ticket, reply), TIMEOUT);
                     return new OfferEnded(ticket, answer == Answer.YES ? OfferOutcome.ACCEPTED : OfferOutcome.DECLINED);
                 },
                 failure -> new OfferEnded(ticket, outcomeOf(failure)));

@@ -10,9 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The permits of a limit that are held, and what they have used of its rate. It stores each change. Turn owner only. */
 final class Permits {
-    // I1: a permit counts against the rate from its grant until a window after its holder has reported the start. So
-    // however
-    //     long a grant takes to arrive, no window has more starts than the rate.
+    // I1: a permit counts against the rate from its grant until a window after its holder has reported the start.
+    //     So however long a grant takes to arrive, no window has more starts than the rate.
     private final LimitTurn turn;
     private final Map<String, Held> held = new LinkedHashMap<>();
     private final RateWindow starts;
@@ -55,12 +54,22 @@ final class Permits {
         return List.copyOf(held.values());
     }
 
-    /** Turns a row of the line into a permit. */
+    /** Gives a waiter a permit. */
     void grant(Waiter waiter, long node) {
         var permit = new Held(waiter.ticket(), waiter.key(), node, turn.rules().rate() == 0);
         add(permit);
-        turn.write(turn.tables.dequeue(waiter.ticket()));
         turn.write(turn.tables.hold(permit));
+    }
+
+    /** Returns whether a ticket has a permit. That now belongs to this node, which may have joined again since the grant. */
+    boolean confirm(String ticket, long node) {
+        Held permit = held.get(ticket);
+        if (permit != null && permit.node() != node) {
+            var moved = new Held(ticket, permit.key(), node, permit.started());
+            held.put(ticket, moved);
+            turn.write(turn.tables.hold(moved));
+        }
+        return permit != null;
     }
 
     void started(String ticket) {

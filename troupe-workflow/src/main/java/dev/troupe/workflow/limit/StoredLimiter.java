@@ -2,8 +2,6 @@ package dev.troupe.workflow.limit;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.troupe.AskException;
-import dev.troupe.Reply;
 import dev.troupe.core.spi.log.Paths;
 import dev.troupe.core.spi.mail.Target;
 import dev.troupe.core.spi.mail.ThreadContext;
@@ -23,11 +21,12 @@ import dev.troupe.workflow.step.PermitSource;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Function;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +34,6 @@ import org.jspecify.annotations.Nullable;
 final class StoredLimiter implements Limiter, PermitSource {
     private static final Duration FOREVER = Duration.ofNanos(Target.FOREVER);
     private static final long MAX_REPORT_DELAY_NANOS = 100_000_000;
-    private static final long RETRY_NANOS = 1_000_000_000;
 
     private static final ScopedValue<List<Holding>> HOLDINGS = ScopedValue.newInstance();
 
@@ -46,13 +44,16 @@ final class StoredLimiter implements Limiter, PermitSource {
     private final Limit limit;
     private final DurablePid<LimitMessage> entity;
     private final LimitTables tables;
+    private final LimitClient client;
     private final long reportDelayNanos;
+    private final Map<String, Clock.Alarm> startReports = new ConcurrentHashMap<>();
 
     StoredLimiter(DurableExtension node, Limit limit, DurablePid<LimitMessage> entity) {
         this.node = node;
         this.limit = limit;
         this.entity = entity;
         tables = new LimitTables(limit.name(), node.reads());
+        client = new LimitClient(node, entity);
         reportDelayNanos = limit.rate()
                 .map(rate -> Math.min(rate.window().toNanos() / 50, MAX_REPORT_DELAY_NANOS))
                 .orElse(MAX_REPORT_DELAY_NANOS);
@@ -89,11 +90,12 @@ final class StoredLimiter implements Limiter, PermitSource {
         List<Holding> inner = Stream.concat(outer.stream(), Stream.of(new Holding(entity, key)))
                 .toList();
         String ticket = Trace.random(node.mailContext().scheduler().random()).id();
-        try (Permit _ = take(
-                        ticket,
-                        reply -> new LimitMessage.Acquire(
-                                ticket, key, node.lease().node(), reply))
-                .orElseThrow()) {
+        try {
+            var _ = FailoverAsk.<LimitMessage, Boolean>ask(
+                    entity,
+                    reply -> new LimitMessage.Acquire(ticket, key, node.lease().node(), reply),
+                    FOREVER);
+            started(ticket);
             return ScopedValue.where(HOLDINGS, inner).call(work::call);
         } catch (RuntimeException e) {
             throw e;
@@ -102,6 +104,8 @@ final class StoredLimiter implements Limiter, PermitSource {
                 Thread.currentThread().interrupt();
             }
             throw new CompletionException(e);
+        } finally {
+            release(ticket); // also after a wait that was given up, which may be in line or have been granted
         }
     }
 
@@ -119,67 +123,31 @@ final class StoredLimiter implements Limiter, PermitSource {
     }
 
     @Override
-    public Optional<Permit> claim(String ticket) {
-        try {
-            return take(
-                    ticket, reply -> new LimitMessage.Claim(ticket, node.lease().node(), reply));
-        } catch (AskException _) {
-            return Optional.empty();
+    public boolean isBackedUp() {
+        return client.isBackedUp();
+    }
+
+    @Override
+    public void request(Request request, Consumer<Verdict> callback) {
+        client.request(request, callback);
+    }
+
+    /** The start is reported a little later: by then the work has begun, and short work has reported its end instead. */
+    @Override
+    public void started(String ticket) {
+        if (limit.rate().isPresent()) {
+            Clock timeouts = node.mailContext().scheduler().timeouts();
+            startReports.put(ticket, timeouts.schedule(reportDelayNanos, () -> client.started(ticket)));
         }
     }
 
-    private Optional<Permit> take(String ticket, Function<Reply<Boolean>, LimitMessage> request) {
-        boolean answered = false;
-        try {
-            boolean granted = FailoverAsk.ask(entity, request, FOREVER);
-            answered = true;
-            return granted ? Optional.of(new HeldPermit(ticket)) : Optional.empty();
-        } finally {
-            if (!answered) { // it may be in line, or may have been granted
-                report(reply -> new LimitMessage.Release(ticket, reply));
-            }
+    @Override
+    public void release(String ticket) {
+        Clock.Alarm startReport = startReports.remove(ticket);
+        if (startReport != null) {
+            startReport.cancel();
         }
-    }
-
-    /** Delivers news on another thread, through any failover. If the store closes first, this node's permits end with it. */
-    private void report(Function<Reply<Boolean>, LimitMessage> news) {
-        node.mailContext().fork(() -> {
-            try {
-                if (!node.isClosing()) {
-                    var _ = FailoverAsk.ask(
-                            entity, news, node.mailContext().limits().ask());
-                }
-            } catch (AskException _) {
-                var _ = timeouts().schedule(RETRY_NANOS, () -> report(news));
-            }
-        });
-    }
-
-    private Clock timeouts() {
-        return node.mailContext().scheduler().timeouts();
-    }
-
-    private final class HeldPermit implements Permit {
-        private final String ticket;
-        private final Clock.Alarm startReport;
-        private final AtomicBoolean closed = new AtomicBoolean();
-
-        /** The start is reported a little later: by then the work has begun, and short work has reported its end instead. */
-        HeldPermit(String ticket) {
-            this.ticket = ticket;
-            startReport = limit.rate().isEmpty()
-                    ? () -> {}
-                    : timeouts()
-                            .schedule(reportDelayNanos, () -> report(reply -> new LimitMessage.Started(ticket, reply)));
-        }
-
-        @Override
-        public void close() {
-            if (!closed.getAndSet(true)) {
-                startReport.cancel();
-                report(reply -> new LimitMessage.Release(ticket, reply));
-            }
-        }
+        client.release(ticket);
     }
 
     @Override

@@ -24,8 +24,7 @@ import org.jspecify.annotations.Nullable;
  * the scan first passed it.
  */
 final class WaitingLine {
-    // I1: a key's `used` counts its waiters that are ready, and those that `poll` has returned and `vacate` has not
-    // ended.
+    // I1: a key's `used` counts its ready waiters, and those that `poll` has returned and `vacate` has not ended.
     // I2: each row up to `scanned` has been ready, or is in its key's `next`, or is after its key's `readAfter`.
     // I3: at most one page is being read for the scan, and one for each key.
     private static final int PAGE_SIZE = 1000;
@@ -73,7 +72,7 @@ final class WaitingLine {
         return last;
     }
 
-    /** Takes note of a new row, whose position is one more than the last. */
+    /** Takes note of a new waiter, whose position is one more than the last. */
     void add(Waiter waiter) {
         if (scanned == last && ready.size() < PAGE_SIZE) {
             scan(waiter);
@@ -89,6 +88,11 @@ final class WaitingLine {
 
     boolean hasReady() {
         return !ready.isEmpty();
+    }
+
+    /** Returns whether all rows have been scanned, and fewer than so many waiters are ready. */
+    boolean isShorterThan(int waiters) {
+        return scanned == last && ready.size() < waiters;
     }
 
     boolean isReading() {
@@ -166,7 +170,8 @@ final class WaitingLine {
         }
     }
 
-    private boolean isLimited(String key) {
+    /** Returns whether the waiters with this key may have to wait for each other. */
+    boolean isLimited(String key) {
         return perKey > 0 && !key.isEmpty();
     }
 }

@@ -29,6 +29,7 @@ import dev.troupe.workflow.history.Micros;
 import dev.troupe.workflow.history.RunEvent;
 import dev.troupe.workflow.history.RunMessage;
 import dev.troupe.workflow.history.RunTag;
+import dev.troupe.workflow.limit.NodeLimiters;
 import dev.troupe.workflow.replay.Replay;
 import dev.troupe.workflow.replay.WorkflowMethod;
 import dev.troupe.workflow.run.RunActor;
@@ -99,6 +100,7 @@ public final class Registration<I extends @Nullable Object, O extends @Nullable 
         WorkflowSchema.migrate(node.database());
         if (method != null) {
             var _ = durable.entities(workflow.type);
+            NodeLimiters.hostStoredLimits(node);
             WorkflowRegistry.add(node.systemRuntime(), workflow);
             settings.retention()
                     .map(kept -> new Retention(workflow, node.reads(), Micros.of(kept, "retention")))

@@ -1,5 +1,7 @@
 package dev.troupe.workflow.run;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.troupe.durable.DurablePid;
 import dev.troupe.workflow.history.Entry;
 import dev.troupe.workflow.history.Fault;
@@ -25,8 +27,7 @@ import org.jspecify.annotations.Nullable;
 final class Attempts {
     // I1: an attempt is recorded as open in the turn that pipes it, so it is stored before it can have an effect.
     // I2: an attempt that is recorded as in line has not begun. It waits first in its limit's line, if its step has a
-    // limit,
-    //     and then in the node's.
+    //     limit, and then in the node's.
     private static final int PATIENT_ATTEMPTS = 8; // their backoff adds up to about half a minute
 
     private final RunTurn run;
@@ -91,7 +92,9 @@ final class Attempts {
     }
 
     private void launchOrQueue(Entry entry, StepPlan<?> plan) {
-        if (plan.limit() != null || line.isBusy()) {
+        PermitSource limit = plan.limit();
+        // A request for a permit has a place on this node while it is open, and must leave room for other steps.
+        if (limit == null ? line.isBusy() : line.isHalfFull() || limit.isBackedUp()) {
             queue(entry, plan);
         } else {
             launch(entry, plan);
@@ -118,6 +121,21 @@ final class Attempts {
         } else {
             joinLine(entry);
         }
+        releaseThreadIfIdle();
+    }
+
+    /** Records that the limit has put an attempt in its line. */
+    private void defer(Entry entry, String limit, boolean offered) {
+        run.emit(new RunEvent.Deferred(run.now(), entry.index(), limit));
+        if (entry.isOpen() && history.failure() != null) {
+            cancel(entry);
+        } else if (offered) {
+            var _ = offer(limit, history.limitTicket(entry));
+        }
+        releaseThreadIfIdle();
+    }
+
+    private void releaseThreadIfIdle() {
         if (history.isInLine()) {
             run.releaseThread();
         }
@@ -144,6 +162,7 @@ final class Attempts {
     /** Takes the attempts of a run that is being deleted out of their lines. */
     void leaveLines() {
         history.entries().stream().filter(Entry::isInLine).forEach(this::leaveLine);
+        running.values().forEach(attempt -> run.extension().afterCommit(attempt::leaveLimitLine));
     }
 
     private StepLine.Ticket ticket(Entry entry) {
@@ -164,13 +183,19 @@ final class Attempts {
      * Moves an attempt on, now that its limit has taken it out of the line, and returns whether it will claim a permit. If it
      * finds none reserved, it joins that line again.
      */
-    boolean offer(String limitTicket) {
+    boolean offer(String limit, String limitTicket) {
         Entry entry = history.entryOfLimitTicket(limitTicket);
+        Attempt<?> attempt = entry == null ? null : running.get(entry);
         if (entry != null && entry.awaitedLimit() != null) {
+            if (!limit.equals(entry.awaitedLimit())) { // a release has given the step another limit
+                return false;
+            }
             run.emit(new RunEvent.Offered(run.now(), entry.index()));
             if (line.isBusy() || !launchFromLine(entry)) {
                 joinLine(entry);
             }
+        } else if (attempt != null) {
+            attempt.markOfferedBy(limit); // the offer may have overtaken the attempt's report that it is in line
         }
         return entry != null && has(entry) && history.divergence() == null;
     }
@@ -246,8 +271,12 @@ final class Attempts {
     void report(Report report) {
         Entry entry = running(report.key(), report.attempt());
         if (entry != null) {
-            running.remove(entry);
-            record(entry, report);
+            Attempt<?> attempt = requireNonNull(running.remove(entry));
+            if (report.ending() instanceof Ending.InLine(String limit)) {
+                defer(entry, limit, attempt.wasOfferedBy(limit));
+            } else {
+                record(entry, report);
+            }
         }
     }
 

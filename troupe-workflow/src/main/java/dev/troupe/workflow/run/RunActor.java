@@ -99,8 +99,9 @@ public final class RunActor implements EntityBehavior<RunMessage, RunEvent, Bool
             case RunMessage.Start start -> answer(start.reply(), start(start), () -> "was started with another input");
             case RunMessage.Report report -> attempts.report(report);
             case RunMessage.Admit(String key, var reply) -> reply.send(yesIf(attempts.admit(key)));
-            case RunMessage.Offer(String ticket, var reply) -> reply.send(yesIf(attempts.offer(ticket)));
-            case RunMessage.Missed(String ticket) -> attempts.offer(ticket);
+            case RunMessage.Offer(String limit, String ticket, var reply) ->
+                reply.send(yesIf(attempts.offer(limit, ticket)));
+            case RunMessage.Missed(String limit, String ticket) -> attempts.offer(limit, ticket);
             case RunMessage.Look(var reply) ->
                 reply.send(history.exists() ? yesIf(history.outcome() == null) : Answer.MISFIT);
             case RunMessage.Await(var reply) -> announcer.await(reply);

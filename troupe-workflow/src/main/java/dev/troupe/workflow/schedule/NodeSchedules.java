@@ -29,7 +29,7 @@ public final class NodeSchedules extends NodeService {
     public static Schedule register(String name, Cron cron, ScheduleOptions options, ScheduledWorkflow target) {
         if (name.length() > MAX_NAME_LENGTH) {
             throw new IllegalArgumentException(
-                    "A schedule's name may have " + MAX_NAME_LENGTH + " characters, but got " + name.length());
+                    "A schedule's name may have up to " + MAX_NAME_LENGTH + " characters, but got " + name.length());
         }
         var definition = new ScheduleState.Definition(
                 requireNonNull(cron, "The cron is null").expression(),

@@ -89,6 +89,8 @@ final class ScheduleChange {
         if (from.isAfter(until) || from.isAfter(now)) {
             throw new IllegalArgumentException(
                     "A backfill needs a period that begins in the past, but got " + from + " until " + until);
+        } else if (from.isBefore(Instant.EPOCH)) {
+            throw new IllegalArgumentException("A backfill cannot begin before 1970, but got " + from);
         } else if (backfills.size() >= MAX_BACKFILLS) {
             throw new IllegalStateException(
                     MAX_BACKFILLS + " backfills of " + Paths.quote(name) + " are waiting already");

@@ -29,6 +29,7 @@ import java.util.Queue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,8 +39,7 @@ import org.jspecify.annotations.Nullable;
  * @param <R> the step's result
  */
 public final class Attempt<R extends @Nullable Object> implements Callable<Report> {
-    // I1: the place in the line and the permit are given back once, by whoever moves the phase from RUNNING or
-    // INTERRUPTED.
+    // I1: the place in the line and the permit are given back once, by whoever clears `occupying`.
     // I2: the thread is interrupted only while the phase is RUNNING.
     private static final long GRACE_NANOS = 1_000_000_000;
     private static final Backoff ENDLESS = Backoff.exponential(Duration.ofMillis(100), Duration.ofMinutes(1));
@@ -70,7 +70,9 @@ public final class Attempt<R extends @Nullable Object> implements Callable<Repor
     private volatile @Nullable PipedWork pipe;
     private volatile boolean cancelled; // written under this
     private volatile long startNanos;
-    private volatile PermitSource.@Nullable Permit limitPermit;
+    private final AtomicBoolean occupying = new AtomicBoolean(); // it has its place, and its permit if it needs one
+    private volatile @Nullable Ending refusal; // why it has no permit
+    private @Nullable String offeredBy; // turn owner only
 
     // Guarded by this.
     private Phase phase = Phase.NEW;
@@ -104,10 +106,54 @@ public final class Attempt<R extends @Nullable Object> implements Callable<Repor
         result = entry.result();
     }
 
-    /** Has the attempt begin once the turn is stored. */
+    /** Has the attempt begin once the turn is stored, and its limit, if it has one, has granted a permit. */
     public void pipe(TurnExtension turn) {
-        pipe = turn.pipeBesideTimers(
-                ticket.key(), this, (report, error) -> report != null ? report : report(held(requireNonNull(error))));
+        PermitSource limit = plan.limit();
+        pipe = limit == null
+                ? turn.pipeBesideTimers(ticket.key(), this, this::outcome)
+                : turn.pipeBehind(start -> requestPermit(limit, start), ticket.key(), this, this::outcome);
+    }
+
+    private Report outcome(@Nullable Report report, @Nullable Throwable error) {
+        vacate(); // in case its thread could not be started
+        return report != null ? report : report(held(requireNonNull(error)));
+    }
+
+    private void requestPermit(PermitSource limit, Runnable start) {
+        if (!host.line().enter(ticket)) {
+            refusal = new Ending.NoRoom();
+            start.run();
+            return;
+        }
+        var request = new PermitSource.Request(limitTicket, plan.limitKey(), host.workflow(), ticket.run());
+        limit.request(request, verdict -> {
+            if (verdict == PermitSource.Verdict.GRANTED) {
+                occupying.set(true);
+            } else {
+                refusal = verdict == PermitSource.Verdict.IN_LINE
+                        ? new Ending.InLine(limit.name())
+                        : new Ending.NoPermit();
+                host.line().release(ticket);
+            }
+            start.run();
+        });
+    }
+
+    /** Gives up the row that its limit has put in line for it, if there is one. Any thread. */
+    public void leaveLimitLine() {
+        if (refusal instanceof Ending.InLine) {
+            requireNonNull(plan.limit()).release(limitTicket);
+        }
+    }
+
+    /** Notes that a limit has offered it a permit. Turn owner only. */
+    public void markOfferedBy(String limit) {
+        offeredBy = limit;
+    }
+
+    /** Returns whether that limit has offered it a permit. Turn owner only. */
+    public boolean wasOfferedBy(String limit) {
+        return limit.equals(offeredBy);
     }
 
     /** Returns the attempt that runs on this thread, if one does. */
@@ -144,9 +190,10 @@ public final class Attempt<R extends @Nullable Object> implements Callable<Repor
         }
     }
 
-    /** Interrupts the attempt if its step allows that. A result that it returns all the same is kept. Any thread. */
+    /** Ends the attempt if it still waits for a permit, or its step allows that. A result that it returns all the same is kept. Any thread. */
     public synchronized void cancelIfInterruptible() {
-        if (plan.interruptsOnCancel() && (phase == Phase.NEW || phase == Phase.RUNNING)) {
+        boolean awaitsPermit = phase == Phase.NEW && plan.limit() != null;
+        if (awaitsPermit || (plan.interruptsOnCancel() && (phase == Phase.NEW || phase == Phase.RUNNING))) {
             cancelled = true;
             interrupt();
         }
@@ -155,6 +202,19 @@ public final class Attempt<R extends @Nullable Object> implements Callable<Repor
     @Override
     public Report call() throws InterruptedException {
         startNanos = scheduler.clock().nanoTime();
+        try {
+            Ending refused = refusal;
+            if (requireNonNull(pipe).isCancelled()) {
+                leaveLimitLine();
+                throw new InterruptedException("Nobody waits for this attempt");
+            }
+            return refused != null ? report(refused) : performGuarded();
+        } finally {
+            vacate();
+        }
+    }
+
+    private Report performGuarded() throws InterruptedException {
         if (!resumed) {
             return ScopedValue.where(CURRENT, this).call(this::perform);
         }
@@ -167,11 +227,15 @@ public final class Attempt<R extends @Nullable Object> implements Callable<Repor
     }
 
     private Report perform() throws InterruptedException {
-        if (cancelled || !host.line().enter(ticket)) {
+        PermitSource limit = plan.limit();
+        if (limit == null && (cancelled || !host.line().enter(ticket))) {
             return report(new Ending.NoRoom());
-        } else if (!claimPermit() || !begin()) {
-            vacate();
+        }
+        occupying.set(true);
+        if (!begin()) {
             return report(new Ending.NoPermit());
+        } else if (limit != null) {
+            limit.started(limitTicket);
         }
         startNanos = scheduler.clock().nanoTime();
         byte[] value = null;
@@ -216,18 +280,13 @@ public final class Attempt<R extends @Nullable Object> implements Callable<Repor
                 : Optional.empty();
     }
 
-    /** Returns false if the step has a limit, and no permit is reserved for this attempt. */
-    private boolean claimPermit() {
-        PermitSource limit = plan.limit();
-        limitPermit = limit == null ? null : limit.claim(limitTicket).orElse(null);
-        return limit == null || limitPermit != null;
-    }
-
     private void vacate() {
-        host.line().release(ticket);
-        PermitSource.Permit held = limitPermit;
-        if (held != null) {
-            held.close();
+        if (occupying.getAndSet(false)) {
+            host.line().release(ticket);
+            PermitSource limit = plan.limit();
+            if (limit != null) {
+                limit.release(limitTicket);
+            }
         }
     }
 
@@ -251,9 +310,7 @@ public final class Attempt<R extends @Nullable Object> implements Callable<Repor
             requireNonNull(alarm).cancel();
         }
         Thread.interrupted();
-        if (left != Phase.ABANDONED) {
-            vacate();
-        }
+        vacate();
         return left;
     }
 

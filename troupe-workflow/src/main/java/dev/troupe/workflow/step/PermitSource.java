@@ -1,15 +1,26 @@
 package dev.troupe.workflow.step;
 
 import dev.troupe.durable.spi.DurableExtension;
-import java.util.Optional;
+import java.util.function.Consumer;
 
-/** A limit that all nodes share, as an attempt sees it (W7). */
+/** A limit that all nodes share, as an attempt sees it (W7). No method blocks. */
 public interface PermitSource {
-    /** The right to run, which counts against the limit until it is closed. */
-    interface Permit extends AutoCloseable {
-        /** Gives the permit back. It does not block, and a second call has no effect. */
-        @Override
-        void close();
+    /**
+     * An attempt's request for a permit.
+     *
+     * @param ticket names this wait, and the permit that follows it
+     * @param key empty if it has none
+     */
+    record Request(String ticket, String key, String workflow, String run) {}
+
+    /** How a request ended. */
+    enum Verdict {
+        /** The attempt has a permit, until it calls {@link #release}. */
+        GRANTED,
+        /** The request has a row in the limit's line, and the run gets an offer at its turn. */
+        IN_LINE,
+        /** This node is closing, and the limit has not answered. */
+        UNANSWERED
     }
 
     /** Returns the limit's name. */
@@ -18,6 +29,15 @@ public interface PermitSource {
     /** Returns whether the limit is kept in this store. */
     boolean isIn(DurableExtension store);
 
-    /** Blocks to take the permit that is reserved for a ticket. It is empty if there is none, or at an interrupt. */
-    Optional<Permit> claim(String ticket);
+    /** Returns whether a new request would probably be put {@link Verdict#IN_LINE}, and no earlier one is on its way. */
+    boolean isBackedUp();
+
+    /** Asks for a free permit, or for the one that was offered to this ticket. The callback must not block. */
+    void request(Request request, Consumer<Verdict> callback);
+
+    /** Says that the holder of a permit is about to begin its work. */
+    void started(String ticket);
+
+    /** Gives back a ticket's permit, or its place in line. */
+    void release(String ticket);
 }

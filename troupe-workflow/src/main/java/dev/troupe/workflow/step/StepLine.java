@@ -74,6 +74,11 @@ public final class StepLine {
         return taken == places || !waiting.isEmpty();
     }
 
+    /** Returns whether at least half of the places are taken, or a new attempt would have to wait. */
+    public synchronized boolean isHalfFull() {
+        return taken >= places - places / 2 || !waiting.isEmpty();
+    }
+
     /** Returns how many tickets wait. */
     public synchronized int length() {
         return waiting.size();
