@@ -3,6 +3,7 @@ package dev.troupe.workflow;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.troupe.Backoff;
+import dev.troupe.fixtures.TestPostgres;
 import java.io.IOException;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
@@ -11,6 +12,7 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.BeforeEach;
@@ -26,8 +28,14 @@ class TransactionStepTest extends BothStoresTestBase {
     @BeforeEach
     void createLedger() throws SQLException {
         update("CREATE TABLE ledger (entry text)");
-        source = proxy(DataSource.class, (_, method, _) -> switch (method.getName()) {
-            case "getConnection" -> losingAnswers(DriverManager.getConnection(url()));
+        source = sourceOf(url());
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private DataSource sourceOf(String url) {
+        return proxy(DataSource.class, (self, method, arguments) -> switch (method.getName()) {
+            case "getConnection" -> losingAnswers(DriverManager.getConnection(url));
+            case "equals" -> self == arguments[0];
             case "hashCode" -> 0;
             default -> throw new UnsupportedOperationException(method.getName());
         });
@@ -142,5 +150,63 @@ class TransactionStepTest extends BothStoresTestBase {
 
         assertThat(rows("troupe_step_result")).isZero();
         assertThat(rows("ledger")).isOne();
+    }
+
+    /** D13. */
+    @Test
+    void resultsGoWithTheirRunAfterAReleaseHasRemovedTheStep() throws SQLException {
+        String otherUrl = "jdbc:sqlite:" + directory.resolve("other.db");
+        Step<Integer> elsewhere = Step.transaction("elsewhere", Integer.class, sourceOf(otherUrl), _ -> 1);
+        start((flow, _) -> flow.run(book(_ -> {})) + flow.run(elsewhere)).result(PATIENCE);
+        restart();
+        Workflows<String, String> released =
+                register((flow, input) -> input.equals("later") ? "" + flow.run(elsewhere) : "");
+
+        assertThat(released.get("run").delete()).isTrue();
+        assertThat(rows("troupe_step_result")).as("in the store's database").isZero();
+
+        released.start("later", "later").result(PATIENCE);
+        try (var other = DriverManager.getConnection(otherUrl + "?busy_timeout=60000");
+                var count = other.prepareStatement("SELECT count(*) FROM troupe_step_result")) {
+            await().until(() -> {
+                try (var result = count.executeQuery()) {
+                    return result.next() && result.getInt(1) == 1; // that of the later run
+                }
+            });
+        }
+    }
+
+    /** D13. */
+    @Test
+    void aStepThatOutlastsTheDeletionOfItsRunCommitsNothing() throws SQLException {
+        var other = TestPostgres.schema(); // on SQLite, the deletion would wait for the step's transaction
+        source = sourceOf(other.url());
+        try (other;
+                var connection = source.getConnection();
+                var statement = connection.createStatement()) {
+            statement.execute("CREATE TABLE ledger (entry text)");
+            deleteDuringTheStep();
+            statement.execute("BEGIN; LOCK ledger; COMMIT"); // waits for the end of the step's transaction
+            assertThat(statement
+                            .executeQuery("SELECT 1 FROM ledger UNION SELECT 1 FROM troupe_step_result")
+                            .next())
+                    .isFalse();
+        }
+    }
+
+    private void deleteDuringTheStep() {
+        var deleted = new CompletableFuture<Void>();
+        var ended = new CompletableFuture<Void>();
+        Workflows<String, String> workflow = register((flow, _) -> flow.run(book(_ -> {
+            deleted.join();
+            var _ = Thread.interrupted(); // as code that swallows its interrupt does
+            ended.complete(null);
+        })));
+        workflow.start("run", "input");
+        await().until(() -> effects.contains("book"));
+
+        durable.client(workflow.type()).delete("run");
+        deleted.complete(null);
+        ended.join();
     }
 }

@@ -8,6 +8,7 @@ import dev.troupe.workflow.replay.Replay;
 import dev.troupe.workflow.replay.Stop;
 import dev.troupe.workflow.step.StepPlan;
 import dev.troupe.workflow.step.StepResults;
+import dev.troupe.workflow.table.DeletedRunTable;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -37,7 +38,10 @@ final class TransactionRows {
         if (history.hasTransactions()) {
             List<StepResults.Row> rows = of(run);
             boolean complete = !rows.isEmpty() && !history.hasContinued() && !(run.stop() instanceof Stop.Stuck);
-            run.host.stepResults().erase(run.id(), history.start().token(), rows, complete);
+            String token = history.start().token();
+            if (!run.host.stepResults().erase(run.id(), token, rows, complete)) {
+                run.extension().write(DeletedRunTable.add(run.now(), token));
+            }
         }
     }
 

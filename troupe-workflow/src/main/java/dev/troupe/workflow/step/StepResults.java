@@ -2,16 +2,14 @@ package dev.troupe.workflow.step;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.troupe.durable.StoreException;
 import dev.troupe.durable.sql.ApplicationDatabase;
 import dev.troupe.durable.sql.ApplicationTransaction;
 import dev.troupe.workflow.Step;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
-import java.util.SequencedMap;
+import java.util.function.BooleanSupplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.NonNull;
 import org.jspecify.annotations.Nullable;
@@ -22,10 +20,7 @@ import org.jspecify.annotations.Nullable;
  * as refused, so an attempt on a paused node can no longer commit.
  */
 public final class StepResults {
-    private static final String TABLE = "troupe_step_result";
-    private static final String COLUMNS =
-            "run {text} NOT NULL, step {text} NOT NULL, refused integer NOT NULL, result {bytes}, PRIMARY KEY (run, step)";
-    private static final int MAX_SOURCES = 64; // in case a method makes a new data source at each replay
+    private static final String TABLE = ResultDatabases.TABLE;
 
     /**
      * The row of a step that a run has made.
@@ -42,10 +37,11 @@ public final class StepResults {
     private record Stored(boolean refused, byte @Nullable [] result) {}
 
     private final StepHost host;
-    private final SequencedMap<DataSource, ApplicationDatabase> databases = new LinkedHashMap<>(); // guarded by this
+    private final ResultDatabases databases;
 
     StepResults(StepHost host) {
         this.host = host;
+        databases = new ResultDatabases(host);
     }
 
     /** See {@link Step#transaction(String, Class, DataSource, Step.SqlWork)}. */
@@ -73,7 +69,7 @@ public final class StepResults {
 
     private <R extends @Nullable Object> R perform(
             DataSource source, String key, Values<R> results, Step.SqlWork<R> work) throws Exception {
-        return withTable(source).<R>transaction(transaction -> {
+        return this.<R>transaction(source, transaction -> {
             Stored earlier = claim(transaction, key, false);
             if (earlier != null && earlier.refused()) {
                 throw new IllegalStateException("The step was given up, so its transaction may no longer commit");
@@ -93,10 +89,27 @@ public final class StepResults {
 
     private <R extends @Nullable Object> Optional<EffectCheck.Done<R>> settle(
             DataSource source, String key, Values<R> results) throws Exception {
-        Stored earlier = withTable(source).<@Nullable Stored>transaction(transaction -> claim(transaction, key, true));
+        Stored earlier = this.<@Nullable Stored>transaction(source, transaction -> claim(transaction, key, true));
         return earlier == null || earlier.refused()
                 ? Optional.empty()
                 : Optional.of(new EffectCheck.Done<R>(results.decode(earlier.result(), host.references())));
+    }
+
+    /** Runs a transaction that leaves no row if its run is deleted meanwhile (D13). */
+    private <R extends @Nullable Object> R transaction(DataSource source, ApplicationDatabase.TransactionWork<R> work)
+            throws Exception {
+        BooleanSupplier deleted = databases.watchErasure(currentRun());
+        R committed = databases.open(source).<R>transaction(transaction -> {
+            R result = work.run(transaction);
+            if (deleted.getAsBoolean()) {
+                throw new IllegalStateException("The run was deleted, so its step may no longer commit");
+            }
+            return result;
+        });
+        if (deleted.getAsBoolean()) { // the deletion began during the commit, and may not have seen the row
+            var _ = databases.erase(currentRun(), List.of(source));
+        }
+        return committed;
     }
 
     /** Inserts a step's row and returns null, or returns the row that is there. */
@@ -117,27 +130,14 @@ public final class StepResults {
                 .getFirst();
     }
 
-    private ApplicationDatabase withTable(DataSource source) throws Exception {
-        ApplicationDatabase database = database(source);
-        database.createTable(TABLE, COLUMNS);
-        return database;
-    }
-
-    private synchronized ApplicationDatabase database(DataSource source) {
-        if (databases.size() > MAX_SOURCES) {
-            databases.pollFirstEntry();
-        }
-        return databases.computeIfAbsent(
-                source, _ -> new ApplicationDatabase(source, host.mailContext().scheduler()));
-    }
-
     /** Drops the results of steps that their run has forgotten. A row that fences stays, as a refusal. It blocks. */
     public void forget(String run, String runToken, List<Row> rows) {
         try {
             for (Row row : rows) {
                 String change =
                         row.fences() ? "UPDATE " + TABLE + " SET refused = 1, result = NULL" : "DELETE FROM " + TABLE;
-                withTable(row.source())
+                databases
+                        .open(row.source())
                         .transaction(transaction ->
                                 transaction.update(change + " WHERE run = ? AND step = ?", runToken, row.key()));
             }
@@ -147,41 +147,17 @@ public final class StepResults {
     }
 
     /**
-     * Deletes all of a run's rows. It blocks, and throws if one of the given rows' databases refuses.
+     * Deletes a run's rows. It blocks, and throws if the store or one of the given rows' databases refuses.
      *
-     * @param complete false if the run may have rows elsewhere, so that the workflow's other databases are tried too
+     * @param complete false if the run may have other rows than these
+     * @return false if a row may remain or appear later, so that the run must be listed for later sweeps
      */
-    public void erase(String run, String runToken, List<Row> rows, boolean complete) {
-        List<DataSource> own = rows.stream().map(Row::source).distinct().toList();
-        List<DataSource> others = complete ? List.of() : knownBeside(own);
-        own.forEach(source -> erase(source, runToken));
-        StoreException failure = null;
-        for (DataSource source : others) {
-            try {
-                erase(source, runToken);
-            } catch (StoreException e) {
-                failure = e;
-            }
+    public boolean erase(String run, String runToken, List<Row> rows, boolean complete) {
+        List<DataSource> sources = rows.stream().map(Row::source).distinct().toList();
+        boolean foundAll = databases.erase(runToken, sources) >= rows.size() && complete;
+        if (!foundAll) {
+            databases.eraseElsewhere(run, runToken, sources);
         }
-        if (failure != null || (own.isEmpty() && others.isEmpty())) {
-            String query = "DELETE FROM " + TABLE + " WHERE run = '" + runToken + "'";
-            host.log().warn(run, "may have left rows in a database that it cannot reach. Run there: " + query, failure);
-        }
-    }
-
-    private synchronized List<DataSource> knownBeside(List<DataSource> own) {
-        return databases.keySet().stream()
-                .filter(source -> !own.contains(source))
-                .toList();
-    }
-
-    private void erase(DataSource source, String runToken) {
-        try {
-            withTable(source)
-                    .transaction(
-                            transaction -> transaction.update("DELETE FROM " + TABLE + " WHERE run = ?", runToken));
-        } catch (Exception e) {
-            throw new StoreException("Cannot delete the results of the run's transactional steps: " + e, e);
-        }
+        return foundAll && rows.stream().noneMatch(Row::fences);
     }
 }

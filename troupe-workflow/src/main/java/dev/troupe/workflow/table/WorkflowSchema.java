@@ -25,6 +25,7 @@ public final class WorkflowSchema {
             CREATE TABLE troupe_run_stream (
               run {text}, workflow {text}, position bigint, step {text}, kind {text} NOT NULL, withdraws bigint NOT NULL,
               data {bytes} NOT NULL, PRIMARY KEY (run, workflow, position));
+            CREATE TABLE troupe_run_deleted (at bigint, token {text}, PRIMARY KEY (at, token)) {clustered};
             CREATE TABLE troupe_schedule (name {text} PRIMARY KEY, data {bytes} NOT NULL);
             CREATE TABLE troupe_limit_line (
               ticket {text} PRIMARY KEY, name {text} NOT NULL, position bigint NOT NULL, limit_key {text} NOT NULL,
