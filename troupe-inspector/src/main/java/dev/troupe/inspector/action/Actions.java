@@ -57,7 +57,7 @@ public final class Actions {
         ActionRequest request = ActionRequest.parse(body);
         request.allowOnly(action.fields());
         Plan plan = action.planner().apply(request);
-        int matched = plan.changes().size();
+        int matched = plan.items();
         if (plan.filtered() && !request.has("confirm")) {
             return new Result(false, matched, plan.more(), 0, 0, List.of());
         } else if (plan.filtered() && matched > request.number("confirm")) {
@@ -78,10 +78,11 @@ public final class Actions {
         var failures = new ArrayList<String>();
         for (Plan.Change change : plan.changes()) {
             try {
-                boolean done = change.apply().getAsBoolean();
-                log.info("Action {} on {}: {}", who, change.target(), done ? "done" : "nothing to do");
-                changed += done ? 1 : 0;
-                unchanged += done ? 0 : 1;
+                int done = change.apply().getAsInt();
+                String outcome = done == change.items() ? "done" : done == 0 ? "nothing to do" : "done for " + done;
+                log.info("Action {} on {}: {}", who, change.target(), outcome);
+                changed += done;
+                unchanged += change.items() - done;
             } catch (RuntimeException e) {
                 log.warn("Action {} on {} failed", who, change.target(), e);
                 failures.add(change.target() + ": " + describe(e));
@@ -90,7 +91,7 @@ public final class Actions {
                 }
             }
         }
-        return new Result(true, plan.changes().size(), plan.more(), changed, unchanged, failures);
+        return new Result(true, plan.items(), plan.more(), changed, unchanged, failures);
     }
 
     /** Troupe's own refusals say what to do, and quote nothing but the request. */

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.function.IntSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -16,18 +17,26 @@ import org.jspecify.annotations.Nullable;
 record Plan(List<Change> changes, boolean filtered, boolean more) {
     static final int PAGE = 1000;
 
-    private static final int MOST_CHANGES = 10 * PAGE;
+    private static final int MOST_ITEMS = 10 * PAGE;
 
     /**
-     * One change.
+     * A change to one item, or to several at once.
      *
      * @param target what it touches, for the log
-     * @param apply returns false if there was nothing to change
+     * @param apply returns how many of the items it has changed
      */
-    record Change(String target, BooleanSupplier apply) {}
+    record Change(String target, int items, IntSupplier apply) {
+        static Change of(String target, BooleanSupplier apply) {
+            return new Change(target, 1, () -> apply.getAsBoolean() ? 1 : 0);
+        }
+    }
+
+    static Plan of(Change change) {
+        return new Plan(List.of(change), false, false);
+    }
 
     static Plan of(String target, BooleanSupplier apply) {
-        return new Plan(List.of(new Change(target, apply)), false, false);
+        return of(Change.of(target, apply));
     }
 
     static Plan always(String target, Runnable apply) {
@@ -39,18 +48,26 @@ record Plan(List<Change> changes, boolean filtered, boolean more) {
 
     /** Plans a change for each item of a list, whose pages of {@link #PAGE} items each follow the last item of another. */
     static <T> Plan ofAll(Function<@Nullable T, List<T>> pageAfter, Function<T, String> target, Predicate<T> apply) {
+        return ofAll(
+                pageAfter,
+                items -> items.stream()
+                        .map(item -> Change.of(target.apply(item), () -> apply.test(item)))
+                        .toList());
+    }
+
+    /** Plans changes that may each take several items of such a list. */
+    static <T> Plan ofAll(Function<@Nullable T, List<T>> pageAfter, Function<List<T>, List<Change>> changes) {
         var items = new ArrayList<T>(pageAfter.apply(null));
-        for (int found = items.size(); found == PAGE && items.size() <= MOST_CHANGES; ) {
+        for (int found = items.size(); found == PAGE && items.size() <= MOST_ITEMS; ) {
             List<T> page = pageAfter.apply(items.getLast());
             items.addAll(page);
             found = page.size();
         }
         return new Plan(
-                items.stream()
-                        .limit(MOST_CHANGES)
-                        .map(item -> new Change(target.apply(item), () -> apply.test(item)))
-                        .toList(),
-                true,
-                items.size() > MOST_CHANGES);
+                changes.apply(items.subList(0, Math.min(items.size(), MOST_ITEMS))), true, items.size() > MOST_ITEMS);
+    }
+
+    int items() {
+        return changes.stream().mapToInt(Change::items).sum();
     }
 }

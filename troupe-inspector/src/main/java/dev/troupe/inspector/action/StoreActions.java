@@ -1,5 +1,11 @@
 package dev.troupe.inspector.action;
 
+import dev.troupe.Pid;
+import dev.troupe.durable.spi.ControlMessage;
+import java.util.LinkedHashMap;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
 import static dev.troupe.core.spi.log.Paths.quote;
 
 import dev.troupe.core.spi.SystemRuntime;
@@ -21,7 +27,9 @@ record StoreActions(SystemRuntime systemRuntime) {
         return Map.of(
                 "dead-letters/redeliver", new Action(MESSAGES, request -> letters(request, DurableEntities::redeliver)),
                 "dead-letters/discard", new Action(MESSAGES, request -> letters(request, DurableEntities::discard)),
-                "projections/rebuild", new Action(List.of("name"), this::rebuild),
+                "mail/discard",
+ new Action(MESSAGES, this::discardMail),
+"projections/rebuild", new Action(List.of("name"), this::rebuild),
                 "projections/skip", new Action(List.of("name", "stalledAt"), this::skip));
     }
 
@@ -40,6 +48,35 @@ record StoreActions(SystemRuntime systemRuntime) {
                 last -> type.inspection().deadLetters(entity, last == null ? 0 : last.id(), Plan.PAGE),
                 key -> "dead letter " + key.id() + " of " + type.name() + " " + quote(key.entity()),
                 key -> change.test(type.entities(), key.id()));
+    }
+
+    private Plan discardMail(ActionRequest request) {
+        HostedType type = type(request);
+        if (!request.isForAll()) {
+            return Plan.of(discard(type, request.text("entity"), List.of(request.number("id"))));
+        }
+        String entity = request.has("entity") ? request.text("entity") : "";
+        return Plan.<MessageKey>ofAll(
+                last -> type.inspection().mail(entity, last == null ? new MessageKey("", 0) : last, Plan.PAGE),
+                keys -> keys
+                        .stream()
+                        .collect(groupingBy(MessageKey::entity, LinkedHashMap::new, mapping(MessageKey::id, toList())))
+                        .entrySet()
+                        .stream()
+                        .map(ids -> discard(type, ids.getKey(), ids.getValue()))
+                        .toList());
+    }
+
+    @SuppressWarnings("unchecked") // every durable entity takes control messages
+    private static Plan.Change discard(HostedType type, String entity, List<Long> ids) {
+        var pid = (Pid<Object>) type.entities().get(entity);
+        String messages = ids.size() == 1
+                ? "message " + ids.getFirst()
+                : ids.size() + " messages from " + ids.getFirst() + " to " + ids.getLast();
+        return new Plan.Change(
+                messages + " of " + type.name() + " " + quote(entity),
+                ids.size(),
+                () -> pid.<Integer>ask(reply -> new ControlMessage.DiscardMail(ids, reply)));
     }
 
     private Projection projection(ActionRequest request) {

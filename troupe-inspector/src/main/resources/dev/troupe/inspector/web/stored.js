@@ -28,14 +28,18 @@ export function storedLetters({type, letters}, summary, query) {
 
 export function storedMail({type, fullest, counted, mail}, summary, query) {
   const entity = query.get('entity') || undefined;
+  const discard = (label, what, body) =>
+    action(summary, label, `Discard ${what} for good? A message whose turn is running stays.`, 'mail/discard', {type, ...body});
   return [
-    card('Stored mail', 'by entity, and then in order',
+    card('Stored mail', mail.total > 0 && summary.actions
+      ? h('span.actions', discard('Discard all', `all stored mail of ${entity ?? type}`, {all: true, entity})) : 'by entity, and then in order',
       filters('stored-mail', type, summary.store.mail, entity),
       table(mail.items, `No stored message waits for ${entity ?? type}.`,
         ['Id', row => h('span.type', row.id)],
         ['For', row => actorLink(row.target), 'some'],
         ['Message', row => message(row.message), 'wide'],
-        ['Trace', row => traceLink(row.traceId)]),
+        ['Trace', row => traceLink(row.traceId)],
+        summary.actions && ['', row => h('span.actions', discard('Discard', `message ${row.id} to ${row.entity}`, {id: row.id, entity: row.entity}))]),
       pager(mail, 'stored-mail', query)),
     fullest.length > 0 && card('Fullest entities', summary.store.mail[type] > counted && `among the first ${count(counted)} messages only`,
       table(fullest, null,
