@@ -4,8 +4,6 @@ import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertTha
 import static org.awaitility.Awaitility.await;
 
 import com.microsoft.playwright.Locator;
-import com.microsoft.playwright.Page;
-import com.microsoft.playwright.options.AriaRole;
 import dev.troupe.Backoff;
 import dev.troupe.durable.Durable;
 import dev.troupe.durable.DurableActor;
@@ -30,7 +28,6 @@ import java.net.InetSocketAddress;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -45,10 +42,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** An operator mends a system on PostgreSQL. Set {@code -Dscreenshots=DIR} to keep pictures at three widths. */
+/** An operator mends a system on PostgreSQL. */
 class ActionsTest extends WithPage {
-    private static final String TOKEN = "the-token-for-actions";
-
     private final AtomicBoolean mended = new AtomicBoolean();
     private final TestPostgres database = TestPostgres.schema();
     private final TcpProxy link = TcpProxy.to(database.url());
@@ -90,7 +85,7 @@ class ActionsTest extends WithPage {
 
     @BeforeEach
     void switchOnActions() {
-        inspector = another().actionToken(TOKEN).start();
+        inspector = another().actionToken(ACTION_TOKEN).start();
     }
 
     @AfterEach
@@ -104,39 +99,6 @@ class ActionsTest extends WithPage {
 
     private static void eventually(Callable<Boolean> condition) {
         await().atMost(Duration.ofSeconds(40)).until(condition);
-    }
-
-    private static Locator button(Locator within, String name) {
-        return within.getByRole(
-                AriaRole.BUTTON, new Locator.GetByRoleOptions().setName(name).setExact(true));
-    }
-
-    private void submitDialog() {
-        if (page.getByLabel("Action token").isVisible()) {
-            page.getByLabel("Action token").fill(TOKEN);
-        }
-        page.locator("dialog .primary").click();
-    }
-
-    private void act(Locator within, String name, int changed) {
-        button(within, name).first().click();
-        if (name.endsWith(" all")) {
-            if (page.getByLabel("Action token").isVisible()) {
-                submitDialog();
-            }
-            assertThat(page.locator("dialog .primary")).hasText(name + " (" + changed + ")");
-        }
-        submitDialog();
-        assertThat(page.locator("dialog [role=status]")).hasText(changed + " changed.");
-        button(page.locator("dialog"), "Close").click();
-    }
-
-    private void screenshots(String name) {
-        String directory = System.getProperty("screenshots");
-        for (int width : directory == null ? new int[0] : new int[] {390, 1100, 1440}) {
-            page.setViewportSize(width, 900);
-            page.screenshot(new Page.ScreenshotOptions().setPath(Path.of(directory, name + "-" + width + ".png")));
-        }
     }
 
     @Test
@@ -157,7 +119,9 @@ class ActionsTest extends WithPage {
                         checkout.start("o-" + n, "tea", RunOptions.defaults().tag("shop", "s" + n % 10)));
         eventually(() -> checkout.count().get(RunState.STUCK) == 53);
 
-        open("workflows?state=STUCK");
+        open("overview");
+        assertThat(tile("Stuck runs")).hasText("53");
+        tile("Stuck runs").click();
         assertThat(card("Runs").locator(".pager")).containsText("50 of 53");
         assertThat(card("Run").locator(".error")).hasText("The step \"pay\" is paused: ActionsTest.Declined");
         page.getByText("Next page").click();
@@ -232,15 +196,24 @@ class ActionsTest extends WithPage {
         mended.set(true);
         assertThat(letters.locator(".pager")).containsText("50 of 51");
         act(letters, "Redeliver", 1);
-        act(letters, "Redeliver all", 50);
+        page.getByLabel("Entity id").fill("t-3");
+        page.keyboard().press("Enter");
+        int ofOne = (int) tills.deadLetters(0, 100).stream()
+                .filter(letter -> letter.entity().equals("t-3"))
+                .count();
+        assertThat(letters.locator(".pager")).containsText(ofOne + " of " + ofOne);
+        act(letters, "Discard all", ofOne);
+        letters.locator(".chip").click();
+        assertThat(letters.locator(".pager")).containsText("of " + (50 - ofOne));
+        act(letters, "Redeliver all", 50 - ofOne);
         assertThat(letters).containsText("holds none");
         eventually(() -> tills.ids("", 10).stream()
                         .mapToInt(id -> tills.history(id, String.class, 0, 99).size())
                         .sum()
-                == 51);
+                == 51 - ofOne);
 
         showContents();
-        String id = "t-3";
+        String id = "t-2";
         int sales = tills.history(id, String.class, 0, 99).size();
         open("actors?actor=/user/tills/" + id);
         assertThat(card("In the store").locator("code")).hasText(Integer.toString(sales));
@@ -289,10 +262,11 @@ class ActionsTest extends WithPage {
 
         go("Limits");
         assertThat(card("Line").locator("tbody tr")).hasCount(2);
+        screenshots("limits");
     }
 
     @Test
-    void storedMailIsBacklogAndAStoreThatIsDownIsNamedWhileOtherViewsWork() {
+    void storedMailIsBacklogAndCanBeDiscardedAndAStoreThatIsDownIsNamedWhileOtherViewsWork() {
         tills.tellAll(
                 IntStream.range(0, 2000).mapToObj(_ -> Map.entry("t-1", "slow")).toList());
 
@@ -302,6 +276,17 @@ class ActionsTest extends WithPage {
         go("Stored mail");
         assertThat(card("Stored mail").locator(".pager")).containsText("50 of 2,000");
         assertThat(card("Fullest entities").locator("tbody tr")).hasText("/user/tills/t-1" + "2,000");
+        screenshots("mail");
+        act(card("Stored mail").locator("tbody tr").nth(1), "Discard", 1);
+        assertThat(card("Stored mail").locator(".pager")).containsText("50 of 1,999");
+        button(card("Stored mail"), "Discard all").click();
+        assertThat(page.locator("dialog .primary")).hasText("Discard all (1,999)");
+        submitDialog();
+        assertThat(page.locator("dialog [role=status]")).hasText("1,998 changed, 1 had nothing to change.");
+        button(page.locator("dialog"), "Close").click();
+        testOver.countDown();
+        assertThat(card("Stored mail")).containsText("No stored message waits");
+        Assertions.assertThat(tills.history("t-1", String.class, 0, 99)).hasSize(1);
 
         link.refuse();
         link.cut();
@@ -334,7 +319,7 @@ class ActionsTest extends WithPage {
         String all = "{\"type\": \"tills\", \"all\": true";
         String confirmed = all + ", \"confirm\": 1}";
         String auth = "Authorization";
-        String token = "Bearer " + TOKEN;
+        String token = "Bearer " + ACTION_TOKEN;
 
         Assertions.assertThat(List.of(
                         post(name, "", auth, token),
@@ -363,7 +348,7 @@ class ActionsTest extends WithPage {
         tills.get("t-1").tell("bad");
         inspector = another()
                 .token("the-token-for-reading")
-                .actionToken(TOKEN)
+                .actionToken(ACTION_TOKEN)
                 .allowHost("shop.localhost")
                 .start();
         try (var proxy = TcpProxy.to(new InetSocketAddress(

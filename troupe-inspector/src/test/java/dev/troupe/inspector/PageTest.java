@@ -16,6 +16,7 @@ import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.assertj.core.api.Assertions;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 
@@ -221,6 +222,49 @@ class PageTest extends WithPage {
 
         assertThat(card("Actor").locator(".stack")).containsText("org.awaitility");
         assertThat(card("Actor").locator("dl")).containsText(Pattern.compile("Mostly at.*PageTest.java"));
+    }
+
+    @Test
+    void recentDeadLettersPageAndGiveTheirTotal() {
+        Pid<Job> gone = clerk("gone");
+        system.stop(gone).join();
+        IntStream.range(0, 185).forEach(_ -> gone.tell(new Note("")));
+
+        open("dead-letters");
+        for (int pages = 0; pages < 3; pages++) {
+            assertThat(page.locator(".pager")).containsText("50 of 185");
+            String next = page.getByText("Next page").getAttribute("href");
+            page.getByText("Next page").click();
+            assertThat(page.locator(".pager a[href='" + next + "']")).hasCount(0);
+        }
+        assertThat(page.locator(".pager")).containsText("35 of 185");
+    }
+
+    @Test
+    void underAnEvenLoadNoActorIsCalledFarBusierThanItIs() {
+        Entities<Job> users = system.entities("users", _ -> Props.of(Clerk::new));
+        IntStream.range(0, 2000)
+                .forEach(n -> users.get("u" + n).tell(ctx -> ctx.every("tick", Duration.ofMillis(100), new Note(""))));
+
+        open("overview");
+        assertThat(card("Throughput").locator(".legend b")).hasText(Pattern.compile("^[1-9]"));
+
+        Assertions.assertThat(card("Busiest actors").locator("td:nth-child(3)").allInnerTexts())
+                .allSatisfy(rate ->
+                        Assertions.assertThat(Double.parseDouble(rate.strip())).isLessThan(50));
+    }
+
+    @Test
+    void aLongExceptionDoesNotCoverItsTraceLink() {
+        showContents();
+        page.setViewportSize(1280, 900);
+        clerk("frail").tell(new Fail(new IllegalStateException("declined ".repeat(60))));
+
+        open("crashes");
+        screenshots("crashes");
+        card("Latest of this kind").locator("a.trace").click(); // which fails while anything lies over it
+
+        assertThat(card("Trace")).isVisible();
     }
 
     @Test

@@ -6,26 +6,27 @@ import static org.awaitility.Awaitility.await;
 import com.microsoft.playwright.Locator;
 import dev.troupe.ActorSystem;
 import dev.troupe.Backoff;
-import dev.troupe.Props;
-import dev.troupe.cluster.Cluster;
 import dev.troupe.durable.Durable;
 import dev.troupe.durable.DurableActor;
 import dev.troupe.durable.DurableContext;
 import dev.troupe.durable.EntityType;
 import dev.troupe.durable.Store;
+import dev.troupe.fixtures.TcpProxy;
 import dev.troupe.fixtures.TestPostgres;
+import dev.troupe.workflow.RunState;
 import dev.troupe.workflow.Step;
 import dev.troupe.workflow.Workflows;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.sql.DriverManager;
+import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The views that appear when a store, a cluster or a workflow is opened on the system, even after the inspector. */
+/** The views that appear when a store or a workflow is opened on the system, even after the inspector. */
 class StoredViewsTest extends WithPage {
     record Order(String card, boolean declined) {}
 
@@ -90,11 +91,55 @@ class StoredViewsTest extends WithPage {
         page.getByLabel("Run id").fill("order-2");
         page.keyboard().press("Enter");
         assertThat(card("Run").locator(".badge")).hasText("completed");
+        for (int width : new int[] {1100, 390}) {
+            page.setViewportSize(width, 700);
+            assertThat(card("Run").locator("h3")).isInViewport();
+        }
 
         page.getByLabel("Run id").fill("x".repeat(300));
         page.keyboard().press("Enter");
         assertThat(card("Run")).containsText("There is no such run");
         system.close();
+    }
+
+    @Test
+    void aReplayThatDiffersNamesItsStepsAndAMisspeltStateIsNoEmptyList(@TempDir Path directory) { // W5
+        for (String step : List.of("pay", "charge")) {
+            var durable = Durable.open(system, Store.sqlite(directory.resolve("shop.db")));
+            var run = Workflows.register(durable, "checkout", String.class, String.class, (flow, order) -> {
+                        flow.run(Step.of(step, _ -> {}));
+                        flow.awaitSignal("approval", Approval.class, Duration.ofDays(2));
+                        return order;
+                    })
+                    .start("o-1", "tea");
+            if (step.equals("pay")) {
+                await().until(() -> run.status().state() == RunState.WAITING);
+                durable.close();
+            }
+        }
+
+        open("workflows?state=stuck");
+        assertThat(card("Run").locator(".error")).containsText("pay");
+        assertThat(card("Run").locator(".error")).containsText("charge");
+        open("workflows?state=stuk");
+        assertThat(card("Not available")).containsText("The state must be one of");
+        system.close();
+    }
+
+    @Test
+    void aHandlerThatBlocksInJdbcShowsItsOwnLine() throws SQLException {
+        try (var database = TestPostgres.schema();
+                var link = TcpProxy.to(database.url());
+                var connection = DriverManager.getConnection(link.reroute(database.url()))) {
+            link.freeze();
+            system.spawn("report", Clerk::new)
+                    .tell(_ -> connection.createStatement().execute("SELECT 1"));
+
+            open("actors?actor=/user/report");
+            assertThat(card("Actor").locator(".stack")).containsText("org.postgresql");
+            assertThat(card("Actor").locator("dl")).containsText(Pattern.compile("Mostly at.*StoredViewsTest.java"));
+            link.heal();
+        }
     }
 
     @Test
@@ -122,35 +167,5 @@ class StoredViewsTest extends WithPage {
         open("stored-letters");
         assertThat(letter).containsText(MARKUP);
         system.close();
-    }
-
-    @Test
-    void shardsMoveToTheNodeThatStays() { // C3
-        try (var database = TestPostgres.schema();
-                system;
-                var other = ActorSystem.create("other")) {
-            Cluster here = join(system, database);
-            Cluster there = join(other, database);
-
-            open("cluster");
-            Locator nodes = card("Nodes").locator("tbody tr");
-            assertThat(nodes.locator(".badge")).hasText(new String[] {"up", "up"});
-            assertThat(nodes.first()).containsText(here.nodeId() + "this node" + "shop");
-            assertThat(card("carts").locator(".shards i")).hasCount(256);
-            assertThat(card("carts").locator(".owners")).containsText("node " + there.nodeId());
-
-            there.close();
-            assertThat(nodes).hasCount(1);
-            assertThat(card("carts").locator(".owners")).hasText(Pattern.compile("^node " + here.nodeId() + "256$"));
-        }
-    }
-
-    private static Cluster join(ActorSystem system, TestPostgres database) {
-        var listen = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
-        Cluster cluster = Cluster.builder(system, Store.postgres(database.url()), listen)
-                .lease(Duration.ofMinutes(1))
-                .join();
-        cluster.entities("carts", Approval.class, _ -> Props.of(() -> (_, _) -> {}));
-        return cluster;
     }
 }

@@ -12,6 +12,7 @@ import dev.troupe.ActorSystem;
 import dev.troupe.Context;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
@@ -23,6 +24,8 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @ExtendWith(Chromium.class)
 abstract class WithPage {
     static final String MARKUP = "<img src=x onerror=alert(1)>\"'&amp;</pre><script>alert(2)</script>";
+
+    static final String ACTION_TOKEN = "the-token-for-actions";
 
     final ActorSystem system = ActorSystem.create("shop");
     final CountDownLatch testOver = new CountDownLatch(1);
@@ -126,5 +129,40 @@ abstract class WithPage {
 
     Locator tile(String label) {
         return page.locator(".tile[aria-label='" + label + "'] b");
+    }
+
+    static Locator button(Locator within, String name) {
+        return within.getByRole(
+                AriaRole.BUTTON, new Locator.GetByRoleOptions().setName(name).setExact(true));
+    }
+
+    void submitDialog() {
+        if (page.getByLabel("Action token").isVisible()) {
+            page.getByLabel("Action token").fill(ACTION_TOKEN);
+        }
+        page.locator("dialog .primary").click();
+    }
+
+    /** Clicks a button, confirms it, and checks the result. */
+    void act(Locator within, String name, int changed) {
+        button(within, name).first().click();
+        if (name.endsWith(" all")) {
+            if (page.getByLabel("Action token").isVisible()) {
+                submitDialog();
+            }
+            PlaywrightAssertions.assertThat(page.locator("dialog .primary")).hasText(name + " (" + changed + ")");
+        }
+        submitDialog();
+        PlaywrightAssertions.assertThat(page.locator("dialog [role=status]")).hasText(changed + " changed.");
+        button(page.locator("dialog"), "Close").click();
+    }
+
+    /** Keeps pictures at three widths, if {@code -Dscreenshots=DIR} is set. */
+    void screenshots(String name) {
+        String directory = System.getProperty("screenshots");
+        for (int width : directory == null ? new int[0] : new int[] {390, 1100, 1440}) {
+            page.setViewportSize(width, 900);
+            page.screenshot(new Page.ScreenshotOptions().setPath(Path.of(directory, name + "-" + width + ".png")));
+        }
     }
 }

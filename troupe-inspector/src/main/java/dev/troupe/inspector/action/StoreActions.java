@@ -1,20 +1,20 @@
 package dev.troupe.inspector.action;
 
-import dev.troupe.Pid;
-import dev.troupe.durable.spi.ControlMessage;
-import java.util.LinkedHashMap;
+import static dev.troupe.core.spi.log.Paths.quote;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
-import static dev.troupe.core.spi.log.Paths.quote;
 
+import dev.troupe.Pid;
 import dev.troupe.core.spi.SystemRuntime;
 import dev.troupe.durable.DurableEntities;
 import dev.troupe.durable.Projection;
+import dev.troupe.durable.spi.ControlMessage;
 import dev.troupe.durable.spi.HostedType;
 import dev.troupe.durable.spi.TypeInspection.MessageKey;
 import dev.troupe.inspector.action.Actions.Action;
 import dev.troupe.inspector.view.StoredTypes;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiPredicate;
@@ -25,12 +25,16 @@ record StoreActions(SystemRuntime systemRuntime) {
 
     Map<String, Action> byName() {
         return Map.of(
-                "dead-letters/redeliver", new Action(MESSAGES, request -> letters(request, DurableEntities::redeliver)),
-                "dead-letters/discard", new Action(MESSAGES, request -> letters(request, DurableEntities::discard)),
+                "dead-letters/redeliver",
+                new Action(MESSAGES, request -> letters(request, DurableEntities::redeliver)),
+                "dead-letters/discard",
+                new Action(MESSAGES, request -> letters(request, DurableEntities::discard)),
                 "mail/discard",
- new Action(MESSAGES, this::discardMail),
-"projections/rebuild", new Action(List.of("name"), this::rebuild),
-                "projections/skip", new Action(List.of("name", "stalledAt"), this::skip));
+                new Action(MESSAGES, this::discardMail),
+                "projections/rebuild",
+                new Action(List.of("name"), this::rebuild),
+                "projections/skip",
+                new Action(List.of("name", "stalledAt"), this::skip));
     }
 
     private HostedType type(ActionRequest request) {
@@ -58,8 +62,7 @@ record StoreActions(SystemRuntime systemRuntime) {
         String entity = request.has("entity") ? request.text("entity") : "";
         return Plan.<MessageKey>ofAll(
                 last -> type.inspection().mail(entity, last == null ? new MessageKey("", 0) : last, Plan.PAGE),
-                keys -> keys
-                        .stream()
+                keys -> keys.stream()
                         .collect(groupingBy(MessageKey::entity, LinkedHashMap::new, mapping(MessageKey::id, toList())))
                         .entrySet()
                         .stream()

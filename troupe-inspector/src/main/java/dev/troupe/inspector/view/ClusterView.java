@@ -52,6 +52,17 @@ record ClusterView(long ageMillis, boolean stale, List<Node> nodes, List<Shards>
         return ClusterStatus.of(systemRuntime.system()).isPresent();
     }
 
+    /** Returns the types that the cluster knows, and that no node hosts. It does not read the store. */
+    static List<String> unhosted(SystemRuntime systemRuntime) {
+        return ClusterStatus.of(systemRuntime.system()).stream()
+                .flatMap(cluster -> cluster.types().stream().filter(type -> !isHosted(type, cluster.nodes())))
+                .toList();
+    }
+
+    private static boolean isHosted(String type, List<NodeInfo> members) {
+        return members.stream().anyMatch(member -> member.types().contains(type));
+    }
+
     static ClusterView of(ViewContext context, RequestParameters query) {
         ClusterStatus cluster = ClusterStatus.of(context.systemRuntime.system())
                 .orElseThrow(() -> new RequestRefusedException(404, "This system is in no cluster."));
@@ -63,11 +74,7 @@ record ClusterView(long ageMillis, boolean stale, List<Node> nodes, List<Shards>
                 stale,
                 members.stream().map(member -> row(member, cluster, stale)).toList(),
                 cluster.types().stream()
-                        .map(type -> new Shards(
-                                type,
-                                members.stream()
-                                        .anyMatch(member -> member.types().contains(type)),
-                                places(cluster.owners(type), ids)))
+                        .map(type -> new Shards(type, isHosted(type, members), places(cluster.owners(type), ids)))
                         .toList(),
                 Paged.of(
                         cluster.refusedShards(),

@@ -31,6 +31,7 @@ public final class Views {
      *
      * @param parts the optional views that this system has something for
      * @param problems what only a restart cures
+     * @param unhostedTypes the cluster's types that no node hosts
      * @param countedMillisAgo the age of the counts of actors and of their backlog
      * @param store null unless the system has a store
      */
@@ -42,6 +43,7 @@ public final class Views {
             List<String> parts,
             List<String> workflows,
             List<String> problems,
+            List<String> unhostedTypes,
             long countedMillisAgo,
             long actors,
             long running,
@@ -153,6 +155,7 @@ public final class Views {
                         .toList(),
                 parts.containsKey("workflows") ? WorkflowsView.names(context.systemRuntime) : List.of(),
                 context.systemRuntime.system().livenessProblems(),
+                parts.containsKey("cluster") ? ClusterView.unhosted(context.systemRuntime) : List.of(),
                 context.recording.censusAgeNanos() / 1_000_000,
                 census.actors(),
                 context.running.size(),

@@ -96,8 +96,11 @@ final class WorkflowsView {
 
     private static Paged<Line> byState(Workflows<?, ?> workflow, Counts counts, RequestParameters query) {
         List<RunState> states = Arrays.stream(RunState.values())
-                .filter(state -> query.get("state").isEmpty() || state.name().equals(query.get("state")))
+                .filter(state -> query.get("state").isEmpty() || state.name().equalsIgnoreCase(query.get("state")))
                 .toList();
+        if (states.isEmpty()) {
+            throw new RequestRefusedException(400, "The state must be one of " + List.of(RunState.values()) + ".");
+        }
         List<RunSummary> found = states.stream()
                 .flatMap(state -> (query.get("after").isEmpty()
                                 ? workflow.list(state, Paged.SIZE + 1)

@@ -52,6 +52,7 @@ function draw() {
       svg('svg', {viewBox: '0 0 16 16', 'aria-hidden': true}, svg('path', {d: icon})),
       h('span', label), total?.(summary) > 0 && h('span.pill', compact(total(summary))))));
   show(element('warnings'), summary.problems.map(problem => h('p', `The runtime needs a restart: ${problem}`)),
+    summary.unhostedTypes.length > 0 && h('p', `No node hosts ${summary.unhostedTypes.join(', ')}. Stored mail and timers wait, and are not counted here.`),
     summary.store?.ready === false && h('p', 'The store is out of reach. Durable actors and runs wait, and figures from the store are out of date.'));
   show(element('view'), view ? VIEWS.get(name).draw(view, summary, query) : card('Not available', null, empty(error)));
 }

@@ -3,8 +3,8 @@ import {h} from './dom.js';
 import {compact, count, duration} from './format.js';
 import {actorLink, badge, bar, card, crashTable, mailbox, route, sum, table} from './parts.js';
 
-const tile = (label, value, note, view, kind = '') =>
-  h(`a.tile.${kind}`, {href: route(view), 'aria-label': label}, h('span', label), h('b', value), h('span.note', note));
+const tile = (label, value, note, view, kind = '', parameters) =>
+  h(`a.tile.${kind}`, {href: route(view, parameters), 'aria-label': label}, h('span', label), h('b', value), h('span.note', note));
 
 export function overview({points, busiest, fullest, types, crashes}, summary, query) {
   const last = points.at(-1);
@@ -17,8 +17,9 @@ export function overview({points, busiest, fullest, types, crashes}, summary, qu
   const backlogOf = ({name, backlog}) => Math.max(backlog, store?.mail[name] ?? 0);
   const alsoLoaded = types.reduce((total, {name, backlog}) => total + Math.min(backlog, store?.mail[name] ?? 0), 0);
   const aged = millis => millis > 3000 ? `, ${duration(millis * 1e6)} ago` : '';
-  const stored = (label, counts, view) => summary.parts.includes(view) && tile(label, sum(counts) == null ? '?' : count(sum(counts)),
-    (store.stale ? 'out of date' : 'in the store') + aged(store.ageMillis), view, sum(counts) ? 'bad' : store.stale ? 'warn' : '');
+  const stored = (label, counts, view, parameters) => summary.parts.includes(view) && tile(label, sum(counts) == null ? '?' : count(sum(counts)),
+    (store.stale ? 'out of date' : 'in the store') + aged(store.ageMillis), view, sum(counts) ? 'bad' : store.stale ? 'warn' : '', parameters);
+  const stuckIn = Object.keys(store?.stuckRuns ?? {}).find(name => store.stuckRuns[name] > 0);
   const byTime = query.get('by') === 'time';
   const measure = (drawn, share, text) => drawn ? h('span.gauge.short', bar(share || 0), text) : text;
   const order = (by, label) => h('a.order', {href: route('overview', {by}), 'aria-current': query.get('by') === by && 'true'}, label);
@@ -34,7 +35,7 @@ export function overview({points, busiest, fullest, types, crashes}, summary, qu
       tile('Dead letters', count(summary.deadLetters), rate('deadLetters'), 'dead-letters', summary.deadLetters ? 'bad' : ''),
       store && [
         stored('Stored dead letters', store.deadLetters, 'stored-letters'),
-        stored('Stuck runs', store.stuckRuns, 'workflows'),
+        stored('Stuck runs', store.stuckRuns, 'workflows', stuckIn && {workflow: stuckIn, state: 'STUCK'}),
         stored('Stalled projections', store.stalledProjections, 'projections')]),
     h('div.columns.three',
       chart('Throughput', points, [{key: 'handled', label: 'messages/s'}], compact),
