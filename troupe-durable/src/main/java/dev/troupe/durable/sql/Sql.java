@@ -39,13 +39,18 @@ public final class Sql {
      * @param parameters such as {@code "entity bigint, data bytea"}, in the order of a row's values
      */
     public Sql(String parameters, String text) {
-        this.text = text.replace(":id", "(:commit * " + (1 << Database.ORDINAL_BITS) + " + :ordinal)");
+        this.text = text.replaceAll(":id\\b", "(:commit * " + (1 << Database.ORDINAL_BITS) + " + :ordinal)");
         for (String parameter : parameters.split(", ", -1)) {
             String[] words = parameter.split(" ", 2);
             names.add(words[0]);
             types.add(Type.valueOf(words[1].toUpperCase(Locale.ROOT)));
         }
         names.addAll(List.of("commit", "ordinal"));
+        PARAMETER.matcher(this.text).results().forEach(match -> {
+            if (!names.contains(match.group(1))) {
+                throw new IllegalArgumentException("The parameter " + match.group() + " is not declared: " + text);
+            }
+        });
     }
 
     int rank() {

@@ -10,7 +10,7 @@ import java.util.List;
  * expression such as {@code type || ''} hides a column from the other indexes.
  */
 final class DurableTables {
-    private static final String FIRST = """
+    private static final String FORMAT_1 = """
             CREATE TABLE troupe_node (
               id {serial}, holder {text} NOT NULL, solo bigint NOT NULL, beat_at bigint NOT NULL, lease_ms bigint NOT NULL);
             CREATE TABLE troupe_receipt (number {serial}, node bigint NOT NULL, n bigint NOT NULL, UNIQUE (node, n));
@@ -41,10 +41,9 @@ final class DurableTables {
               data {bytes} NOT NULL, PRIMARY KEY (type, id));
             CREATE INDEX troupe_dead_letter_entity ON troupe_dead_letter (entity, id)""";
 
-    // A node of 0.1.0 checks the format only when it opens the store, and not when it joins or joins again. It gives no
-    // value for the new column, so the constraint refuses it. For the same reason this step fails while such a node is
-    // alive.
-    private static final String SECOND = """
+    // A node of 0.1.0 checks the format only when it opens the store, and not when it joins again. It gives no value
+    // for the new column, so the constraint refuses it. For the same reason this step fails while such a node is alive.
+    private static final String FORMAT_2 = """
             DELETE FROM troupe_node WHERE NOT {shared} OR (beat_at + lease_ms < {now} AND {started} + lease_ms < {now});
             ALTER TABLE troupe_node ADD COLUMN format bigint NOT NULL DEFAULT 1
               CONSTRAINT troupe_0_1_cannot_share_this_store CHECK (format > 1);
@@ -74,7 +73,7 @@ final class DurableTables {
             CREATE TABLE troupe_suspect (
               type {text}, entity {text}, work {text}, starts bigint NOT NULL, PRIMARY KEY (type, entity, work))""";
 
-    static final List<String> STEPS = List.of(FIRST, SECOND);
+    static final List<String> STEPS = List.of(FORMAT_1, FORMAT_2);
 
     private DurableTables() {}
 }

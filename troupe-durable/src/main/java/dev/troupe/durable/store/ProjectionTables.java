@@ -13,7 +13,7 @@ public final class ProjectionTables {
               feed_id bigint NOT NULL, entry bigint NOT NULL, seq bigint NOT NULL, handled bigint NOT NULL,
               PRIMARY KEY (name, model_key)""";
 
-    private static final String FIRST = """
+    private static final String FORMAT_1 = """
             CREATE TABLE troupe_projection (
               name {text} PRIMARY KEY, type {text} NOT NULL, in_memory bigint NOT NULL, epoch bigint NOT NULL DEFAULT 0,
               runner bigint NOT NULL DEFAULT 0, position bigint NOT NULL DEFAULT 0, feed_id bigint NOT NULL DEFAULT 0,
@@ -26,7 +26,7 @@ public final class ProjectionTables {
 
     // No process of format 1 is alive at the migration, so its projections in memory are gone for good. The positions
     // of transactional projections get their table here too, for a role that shares this database and may run no DDL.
-    private static final String SECOND = """
+    private static final String FORMAT_2 = """
             DELETE FROM troupe_projection WHERE in_memory = 1;
             ALTER TABLE troupe_projection ADD COLUMN model_key bigint NOT NULL DEFAULT 0;
             ALTER TABLE troupe_projection ADD COLUMN build bigint NOT NULL DEFAULT 0;
@@ -41,7 +41,7 @@ public final class ProjectionTables {
             CREATE TABLE troupe_outline (type {text}, part {text}, outline {bytes} NOT NULL, PRIMARY KEY (type, part));
             CREATE TABLE IF NOT EXISTS\s""" + SQL_POSITIONS + " (\n  " + SQL_POSITION_COLUMNS + ")";
 
-    static final List<String> STEPS = List.of(FIRST, SECOND);
+    static final List<String> STEPS = List.of(FORMAT_1, FORMAT_2);
 
     private ProjectionTables() {}
 }

@@ -138,7 +138,7 @@ public class Effects extends CommitUnit {
         return eventBytes;
     }
 
-    /** Says where in the journal the events go, and whether the feed lists them. */
+    /** Says where in the journal the events go, and whether projections will read them. */
     public final void place(long number, long seq, boolean listed) {
         projectable = listed;
         entityNumber = number;
