@@ -92,6 +92,27 @@ class InterleavingTest extends WithDiaries {
     }
 
     @Test
+    void d2_aReplyFromAnotherThreadToATurnThatOnlyReadWaitsForTheTurnsBeforeIt() {
+        var answer = callAsync(diaries.get("a"), "keep");
+        read("a");
+        kept.getAndSet(null).send(7);
+        assertThat(answer.join()).isEqualTo(7);
+
+        var secondTurnEnded = new CountDownLatch(1);
+        diary.on("third", (_, _) -> secondTurnEnded.countDown());
+        atNextCommit.set(_ -> {
+            secondTurnEnded.await();
+            kept.get().send(8);
+            throw new StoreException("the disk is full");
+        });
+        var _ = callAsync(diaries.get("a"), "lost");
+        var stale = callAsync(diaries.get("a"), "keep");
+        var _ = callAsync(diaries.get("a"), "third");
+        assertThat(stale).failsWithin(LONG).withThrowableThat().withMessageContaining("/a");
+        assertThat(history("a")).isEmpty();
+    }
+
+    @Test
     void d4_aReplyDuringADeleteDoesNotBringItsIdBack() {
         Pid<Msg> once = diaries.get("a").withId("once");
         var _ = callAsync(once, "keep");

@@ -20,6 +20,7 @@ public final class ReplyGate implements Outputs, HeldOutput {
     private @Nullable DedupRecord record;
     private @Nullable HeldOutput held; // only the first reply counts
     private boolean open;
+    private @Nullable Runnable whenReplied;
 
     private ReplyGate(Ask<?> ask, @Nullable DedupRecord own) {
         this.ask = ask;
@@ -53,6 +54,20 @@ public final class ReplyGate implements Outputs, HeldOutput {
         dropOwnRecord();
         held = null;
         open = true;
+    }
+
+    /**
+     * Runs an action once a reply is held. A turn that has nothing else to store or send waits until then before it asks the
+     * writer to open the gate, since that takes a round trip for which the next commit would wait.
+     */
+    public void whenReplied(Runnable action) {
+        synchronized (this) {
+            if (held == null) {
+                whenReplied = action;
+                return;
+            }
+        }
+        action.run();
     }
 
     @Override
@@ -89,13 +104,19 @@ public final class ReplyGate implements Outputs, HeldOutput {
     private void pass(HeldReply<?> answer) {
         DedupRecord storing = dedupRecord();
         HeldOutput reply = storing == null ? answer : storing.storing(answer);
+        Runnable next;
         synchronized (this) {
-            if (!open) {
+            if (open) {
+                next = reply::release;
+            } else {
                 held = held == null ? reply : held;
-                return;
+                next = whenReplied;
+                whenReplied = null;
             }
         }
-        reply.release();
+        if (next != null) {
+            next.run();
+        }
     }
 
     @Override

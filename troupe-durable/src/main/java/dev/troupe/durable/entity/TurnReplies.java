@@ -82,8 +82,17 @@ final class TurnReplies {
         }
         if (envelope != null && !answered) {
             entity.keepAsks(envelope);
-            gates.forEach(effects::output);
+            gates.forEach(effects.isEmpty() && !deleting ? this::openWhenReplied : effects::output);
         }
+    }
+
+    private void openWhenReplied(ReplyGate gate) {
+        int generation = entity.generation();
+        gate.whenReplied(() -> {
+            var opening = new Effects(entity.node, null, generation);
+            opening.output(gate);
+            entity.node.committer().submit(opening);
+        });
     }
 
     /** The turn has crashed, and will run again. */
