@@ -9,6 +9,8 @@ import dev.troupe.workflow.RunOptions;
 import dev.troupe.workflow.RunState;
 import dev.troupe.workflow.RunUpdate;
 import dev.troupe.workflow.Step;
+import dev.troupe.workflow.StepFailedException;
+import dev.troupe.workflow.Workflow;
 import dev.troupe.workflow.WorkflowContext;
 import dev.troupe.workflow.WorkflowSettings;
 import dev.troupe.workflow.Workflows;
@@ -17,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 
 /** W1, W4: runs that go on for weeks, on a cluster whose nodes are killed, paused and cut off. */
@@ -110,5 +113,62 @@ class SimulatedLongRunTest {
                         id -> assertThat(tallies.get(id).latest(Integer.class)).contains(2)));
         simulation.advance(Duration.ofMinutes(3));
         cluster.run(tallies -> assertThat(tallies.count()).containsEntry(RunState.CANCELLED, 8L));
+    }
+
+    @SimulatedTest(schedules = 1)
+    void unreadSignalsKeepTheirOrderAcrossContinueAsWhenTheClockGoesBack(Simulation simulation) {
+        Workflow<Integer, String> method = (flow, round) -> {
+            flow.signal("go", String.class).join();
+            return round == 0
+                    ? flow.continueAs(1)
+                    : flow.signal("word", String.class).join();
+        };
+        var cluster = SimulatedCluster.start(
+                simulation,
+                1,
+                (_, node) -> Workflows.register(node.durable(), "flow", Integer.class, String.class, method));
+        cluster.run(flows -> flows.start("run", 0).signal("word", "first"));
+        cluster.node(1).skewClock(Duration.ofSeconds(-1));
+        cluster.run(flows -> flows.get("run").signal("word", "second"));
+        cluster.run(flows -> flows.get("run").signal("go", ""));
+
+        cluster.node(1).restart();
+        cluster.run(flows -> flows.get("run").signal("go", ""));
+
+        assertThat(cluster.<String>call(flows -> flows.get("run").result(Duration.ofMinutes(1))))
+                .isEqualTo("first");
+    }
+
+    @SimulatedTest(schedules = 1)
+    void aSignalThatCameInTimeIsReadThoughAnUndoHoldsUpTheRunPastTheTimeout(Simulation simulation) {
+        var undos = new AtomicInteger();
+        Step<Void> card = Step.of("card", _ -> {
+                    try {
+                        simulation.sleep(Duration.ofMinutes(1));
+                    } catch (InterruptedException _) {
+                        simulation.sleep(Duration.ofSeconds(2)); // so it ends after its first undo
+                    }
+                })
+                .timeout(Duration.ofSeconds(20))
+                .undo((_, _) -> simulation.sleep(Duration.ofSeconds(undos.getAndIncrement() * 10L)));
+        Workflow<Integer, String> method = (flow, _) -> {
+            try {
+                flow.run(card);
+            } catch (StepFailedException _) {
+                return flow.awaitSignal("approval", String.class, Duration.ofSeconds(5))
+                        .orElse("nobody");
+            }
+            return "paid";
+        };
+        var process = SimulatedProcess.start(
+                simulation, (_, durable) -> Workflows.register(durable, "flow", Integer.class, String.class, method));
+        process.run(flows -> flows.start("run", 0));
+        simulation.advance(Duration.ofSeconds(23));
+        assertThat(undos).hasValue(2);
+
+        process.run(flows -> flows.get("run").signal("approval", "ada"));
+
+        assertThat(process.<String>call(flows -> flows.get("run").result(Duration.ofMinutes(1))))
+                .isEqualTo("ada");
     }
 }

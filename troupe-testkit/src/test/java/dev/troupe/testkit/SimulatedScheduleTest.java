@@ -243,7 +243,7 @@ class SimulatedScheduleTest {
         for (int round = 0; round < 5; round++) {
             cluster.injectFaults(2, 150);
             cluster.skipTime(Duration.ofSeconds(simulation.random().nextInt(50, 150)));
-            simulation.advance(Duration.ofSeconds(6));
+            simulation.advance(Duration.ofSeconds(12)); // long enough for a failover
         }
         cluster.heal();
         Instant healed = simulation.clock().instant();

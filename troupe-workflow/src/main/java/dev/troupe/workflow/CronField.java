@@ -62,6 +62,8 @@ enum CronField {
         if (this == DAY_OF_WEEK && last != null) { // Sunday may open a range, or close it
             from = from == SUNDAY && to != SUNDAY ? 0 : from;
             to = to == 0 && from != 0 ? SUNDAY : to;
+        } else if (this == DAY_OF_WEEK && from == SUNDAY && stride != null) {
+            from = 0;
         }
         int step = stride == null ? 1 : Integer.parseInt(stride);
         if (from > to) {

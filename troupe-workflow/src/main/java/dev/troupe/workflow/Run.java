@@ -80,7 +80,7 @@ public interface Run<O extends @Nullable Object> {
     boolean signal(String name, Object value);
 
     /**
-     * Like {@link #signal(String, Object)}, but a signal whose id the run has seen is not stored again, and gives true.
+     * Like {@link #signal(String, Object)}, but a signal whose id the run has seen, under any name, is not stored, and gives true.
      */
     boolean signal(String name, Object value, String signalId);
 

@@ -5,6 +5,7 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -142,10 +143,21 @@ public interface WorkflowContext {
      * until the value is stored; if the step is then attempted again, what its earlier attempt published is withdrawn.
      *
      * @param value a record, an enum or a scalar
-     * @throws IllegalArgumentException if the value cannot be stored (<a href="{@docRoot}/index.html#D8">D8</a>)
-     * @throws IllegalStateException in a step that the run no longer waits for
+     * @throws IllegalArgumentException if the value cannot be stored (<a href="{@docRoot}/index.html#D8">D8</a>), or the
+     *     workflow publishes another class with the same stored name
+     * @throws IllegalStateException in a step that the run no longer waits for, or on a thread that runs neither the
+     *     method nor a step: use {@link #publisher} there
      */
     void publish(Object value);
+
+    /**
+     * Returns a {@link #publish} that belongs to the current attempt of a step, and that any thread may call. Give it to
+     * a client that calls back on its own threads. Once the attempt has ended it throws {@code IllegalStateException}, so
+     * a late callback cannot mix its values with those of a retry.
+     *
+     * @throws IllegalStateException unless this thread runs a step of this run
+     */
+    Consumer<Object> publisher();
 
     /**
      * Starts the method again with a new input and an empty history, in one commit. A run that lives for ever does this

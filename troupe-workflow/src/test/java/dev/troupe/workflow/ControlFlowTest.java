@@ -137,6 +137,20 @@ class ControlFlowTest extends WorkflowTestBase {
     }
 
     @Test
+    void anErrorPausesAStepAtOnce() {
+        Run<String> run = start((flow, _) -> flow.run(noted("a"))
+                + flow.run(Step.<String>of("b", String.class, _ -> {
+                            effects.add("b");
+                            throw new NoClassDefFoundError("com/acme/Label");
+                        })
+                        .retry(3, Backoff.none())
+                        .pauseWhenExhausted()));
+
+        awaitState(run, RunState.STUCK);
+        assertThat(effects).containsExactly("a", "b");
+    }
+
+    @Test
     void aPausedStepIsUndoneAtACancelAndOneThatIsNotRetriedFails() {
         Workflows<String, String> flows = register((flow, input) -> flow.run(
                 Step.of("a", String.class, _ -> Optional.<String>empty().orElseThrow())

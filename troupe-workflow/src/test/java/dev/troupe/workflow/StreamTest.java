@@ -11,10 +11,14 @@ import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What a run publishes is followed with no gap or repeat. */
 class StreamTest extends BothStoresTestBase {
@@ -72,7 +76,8 @@ class StreamTest extends BothStoresTestBase {
             flow.publish(new Token("prompt"));
             flow.run(Step.of("ask", _ -> {
                         if (attempts.incrementAndGet() == 1) {
-                            CompletableFuture.runAsync(() -> flow.publish(new Token("wr")))
+                            Consumer<Object> publisher = flow.publisher();
+                            CompletableFuture.runAsync(() -> publisher.accept(new Token("wr")))
                                     .join();
                             flow.publish(new Token("ong"));
                             throw new IOException("cut off");
@@ -124,5 +129,84 @@ class StreamTest extends BothStoresTestBase {
 
         assertThat(more).succeedsWithin(PATIENCE).isEqualTo(false);
         assertThatThrownBy(() -> flows.get("run").follow(String.class, 0)).isInstanceOf(NoSuchElementException.class);
+    }
+
+    @Test
+    void aCallbackOfAnEndedAttemptAndAThreadOfNoAttemptAreRefused() {
+        List<Consumer<Object>> publishers = new CopyOnWriteArrayList<>();
+        var release = new Semaphore(0);
+        Run<String> run = start((flow, _) -> {
+            flow.run(Step.of("ask", _ -> {
+                        publishers.addAll(List.of(flow.publisher(), flow::publish));
+                        if (publishers.size() == 2) {
+                            throw new IOException("cut off");
+                        }
+                        release.acquire();
+                    })
+                    .retry(2, Backoff.none()));
+            return "";
+        });
+        await().until(release::hasQueuedThreads);
+
+        assertThatThrownBy(() -> publishers.get(0).accept("late")).hasMessageContaining("no longer waits");
+        assertThatThrownBy(() -> publishers.get(3).accept("whose")).hasMessageContaining("flow.publisher()");
+        publishers.get(2).accept("current");
+        release.release();
+
+        assertThat(all(run.follow(String.class, 0))).containsExactly("1 current");
+    }
+
+    /** A word of a release publishes itself, but for "join", "call" and "stop", which waits for the signal. */
+    @ParameterizedTest
+    @CsvSource({
+        "a call stop b,   join a call stop b,  a b",
+        "join a call stop b, a call stop b,    a b",
+        "a call stop b,   new a call stop b,   a b",
+        "a b stop c,      a join b stop c,     a b c",
+        "a join b stop c, a b stop c,          a b c",
+        "a stop b,        a b stop,            a b",
+        "a join b stop c, new a join b stop new c, a b new c",
+    })
+    void aReleaseThatMovesJoinsOrAddsValuesNeitherRepeatsNorLosesOne(String older, String newer, String expected) {
+        awaitWaitingAt(start(scripted(older)), "go");
+        restart();
+        Run<String> run = start(scripted(newer));
+
+        run.signal("go", "");
+
+        assertThat(run.follow(String.class, 0).stream().map(update -> ((RunUpdate.Value<String>) update).value()))
+                .containsExactly(expected.split(" "));
+    }
+
+    private Workflow<String, String> scripted(String release) {
+        return (flow, _) -> {
+            Fork<?> ended = flow.timer("ended", Duration.ZERO);
+            Fork<String> go = flow.signal("go", String.class);
+            for (String word : List.of(release.split(" "))) {
+                switch (word) {
+                    case "join" -> ended.join();
+                    case "call" -> flow.signal("go", String.class);
+                    case "stop" -> go.join();
+                    default -> flow.publish(word);
+                }
+            }
+            return "";
+        };
+    }
+
+    private interface Parcels {
+        record Stage(String place) {}
+    }
+
+    @Test
+    void twoClassesWithOneStoredNameCannotBothBePublished() {
+        Run<String> run = start((flow, _) -> {
+            flow.publish(new Stage("paid"));
+            flow.publish(new Parcels.Stage("depot"));
+            return "";
+        });
+
+        awaitState(run, RunState.STUCK);
+        assertThat(run.status().stuck().orElseThrow()).contains("Parcels$Stage", "@StoredName");
     }
 }

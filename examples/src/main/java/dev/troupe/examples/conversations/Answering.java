@@ -60,12 +60,13 @@ record Answering(Model model, Tools tools, Limiter modelCalls) implements Workfl
         }
         Answer answer;
         try {
-            answer = flow.run(Step.of("model " + round, Answer.class, _ -> model.answer(transcript, flow::publish))
-                    .limit(modelCalls)
-                    .timeout(LONGEST_CALL)
-                    .retry(3, Backoff.exponential(Duration.ofMillis(200), Duration.ofSeconds(1)))
-                    .retryIf(Model::mayPass)
-                    .interruptOnCancel());
+            answer = flow.run(
+                    Step.of("model " + round, Answer.class, _ -> model.answer(transcript, flow.publisher()::accept))
+                            .limit(modelCalls)
+                            .timeout(LONGEST_CALL)
+                            .retry(3, Backoff.exponential(Duration.ofMillis(200), Duration.ofSeconds(1)))
+                            .retryIf(Model::mayPass)
+                            .interruptOnCancel());
         } catch (StepFailedException e) {
             return List.of(new Stopped("the model failed: " + e.reason()));
         }

@@ -12,6 +12,7 @@ public final class Compaction {
     private static final long SMALL_BYTES = 256 << 10;
     private static final long MAX_BYTES = 32 << 20; // half of what a turn may store
     private static final int MAX_MEAN_EVENT_BYTES = 1000; // compacting saves about 100 bytes an event
+    private static final int EVENT_BYTES = 50;
     private static final int ID_BYTES = 34;
     private static final int IDS_PER_EVENT = 2000; // the longest take 1 kB each
 
@@ -65,7 +66,7 @@ public final class Compaction {
             events.add(new RunEvent.Transacted(at));
         }
         if (history.lastOffset() > 0) {
-            events.add(new RunEvent.Published(at, history.lastOffset(), -1, history.publishedSegment()));
+            events.add(new RunEvent.Published(at, history.lastOffset(), -1, history.publishMark()));
         }
         List<String> ids = List.copyOf(history.signals().ids);
         for (int from = 0; from < ids.size(); from += IDS_PER_EVENT) {
@@ -84,5 +85,32 @@ public final class Compaction {
             events.add(end);
         }
         return events;
+    }
+
+    /** Returns about how many bytes an event takes in the journal. */
+    static long sizeOf(RunEvent event) {
+        return EVENT_BYTES + payloadOf(event);
+    }
+
+    private static long payloadOf(RunEvent event) {
+        return switch (event) {
+            case RunEvent.Started started -> started.input().length;
+            case RunEvent.Continued next -> next.input().length;
+            case RunEvent.Done done when done.result() != null -> done.result().length;
+            case RunEvent.Signalled signal ->
+                signal.value().length + signal.id().length();
+            case RunEvent.Stepped stepped -> stepped.name().length();
+            case RunEvent.Failed failed -> sizeOf(failed.fault());
+            case RunEvent.Postponed postponed -> sizeOf(postponed.fault());
+            case RunEvent.Packed packed -> packed.calls().length;
+            case RunEvent.SignalIds read ->
+                read.ids().stream().mapToLong(String::length).sum();
+            default -> 0;
+        };
+    }
+
+    private static long sizeOf(Fault fault) {
+        return fault.reason().length()
+                + fault.causes().stream().mapToLong(String::length).sum();
     }
 }

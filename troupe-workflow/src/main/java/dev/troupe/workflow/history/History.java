@@ -9,11 +9,8 @@ import dev.troupe.workflow.StepStatus.Kind;
 import dev.troupe.workflow.StepStatus.State;
 import dev.troupe.workflow.history.Entry.Undo;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.NavigableSet;
 import java.util.Optional;
-import java.util.TreeSet;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -31,12 +28,9 @@ public final class History {
     /** The most that {@link #bytes} may be. */
     public static final long MAX_BYTES = 64 << 20;
 
-    private static final int EVENT_BYTES = 50;
-    private static final Comparator<Entry> BY_DUE =
-            Comparator.comparingLong(Entry::due).thenComparingInt(Entry::index);
-
     private final List<Entry> entries = new ArrayList<>(0);
     private final List<Integer> choices = new ArrayList<>(0);
+    private final EntryIndex index = new EntryIndex();
     private final Signals signals = new Signals();
     private RunEvent.@Nullable Started start;
     private Outcome.@Nullable Failure failure;
@@ -45,7 +39,7 @@ public final class History {
     private boolean hasEnded;
     private boolean hasTransactions;
     private long lastOffset;
-    private int publishedSegment = -1;
+    private @Nullable PublishMark publishMark;
     private long bytes;
 
     // Compaction reads these too.
@@ -54,14 +48,6 @@ public final class History {
     RunEvent.@Nullable Ended end;
     long journalBytes; // an estimate
     long eventCount;
-
-    // Indexes of the entries, which `index` keeps.
-    private final NavigableSet<Entry> timed = new TreeSet<>(BY_DUE);
-    private final NavigableSet<Entry> obstacles = new TreeSet<>(Comparator.comparingInt(Entry::index));
-    private int openWork;
-    private int attempting;
-    private int inLine;
-    private int awaitingLimits;
 
     /** Creates the history of a run that does not exist. */
     public History() {}
@@ -80,7 +66,7 @@ public final class History {
     public void apply(RunEvent event) {
         long at = event.at();
         eventCount++;
-        journalBytes += EVENT_BYTES + payloadOf(event);
+        journalBytes += Compaction.sizeOf(event);
         switch (event) {
             case RunEvent.Started started -> start = started;
             case RunEvent.Configured configured -> options = configured;
@@ -149,33 +135,11 @@ public final class History {
         }
     }
 
-    private static long payloadOf(RunEvent event) {
-        return switch (event) {
-            case RunEvent.Started started -> started.input().length;
-            case RunEvent.Continued next -> next.input().length;
-            case RunEvent.Done done when done.result() != null -> done.result().length;
-            case RunEvent.Signalled signal ->
-                signal.value().length + signal.id().length();
-            case RunEvent.Stepped stepped -> stepped.name().length();
-            case RunEvent.Failed failed -> sizeOf(failed.fault());
-            case RunEvent.Postponed postponed -> sizeOf(postponed.fault());
-            case RunEvent.Packed packed -> packed.calls().length;
-            case RunEvent.SignalIds read ->
-                read.ids().stream().mapToLong(String::length).sum();
-            default -> 0;
-        };
-    }
-
-    private static long sizeOf(Fault fault) {
-        return fault.reason().length()
-                + fault.causes().stream().mapToLong(String::length).sum();
-    }
-
     private void add(Kind kind, String name, long at, Consumer<Entry> setUp) {
         var entry = new Entry(entries.size(), kind, name, at, State.WAITING);
         setUp.accept(entry);
         entries.add(entry);
-        index(entry, 1);
+        index.add(entry);
     }
 
     private void addMarker(String name, long at, boolean optional) {
@@ -188,24 +152,10 @@ public final class History {
     /** Changes an entry. Every change ends the entry's wait, and may set a new one. */
     private void update(int call, Consumer<Entry> change) {
         Entry entry = entries.get(call);
-        index(entry, -1);
+        index.remove(entry);
         entry.due = NEVER;
         change.accept(entry);
-        index(entry, 1);
-    }
-
-    /** Adds an entry to the indexes with a sign of 1, and removes it with -1. */
-    private void index(Entry entry, int sign) {
-        openWork += entry.isOpen() && !entry.isWait() ? sign : 0;
-        attempting += entry.isAttempting() ? sign : 0;
-        inLine += entry.inLine ? sign : 0;
-        awaitingLimits += entry.awaitedLimit != null ? sign : 0;
-        if (entry.due != NEVER) {
-            var _ = sign > 0 ? timed.add(entry) : timed.remove(entry);
-        }
-        if (entry.obstacle != null) {
-            var _ = sign > 0 ? obstacles.add(entry) : obstacles.remove(entry);
-        }
+        index.add(entry);
     }
 
     private void receive(Entry entry, RunEvent.Received received) {
@@ -221,7 +171,7 @@ public final class History {
 
     private void publish(RunEvent.Published published) {
         lastOffset = published.offset();
-        publishedSegment = Math.max(publishedSegment, published.segment());
+        publishMark = published.mark() == null ? publishMark : published.mark();
         if (published.call() >= 0 && entries.get(published.call()).firstOffset == 0) {
             entries.get(published.call()).firstOffset = lastOffset;
         }
@@ -237,10 +187,10 @@ public final class History {
 
     private void continueAs(RunEvent.Continued next) {
         continued = next;
-        entries.forEach(entry -> index(entry, -1));
+        entries.forEach(index::remove);
         entries.clear();
         choices.clear();
-        publishedSegment = -1;
+        publishMark = null;
         signals.carryOver();
         bytes = signals.unread().stream()
                 .mapToLong(signal -> signal.value().length)
@@ -331,9 +281,9 @@ public final class History {
         return lastOffset;
     }
 
-    /** Returns the last {@linkplain RunEvent.Published#segment segment} in which the method has published, or -1. */
-    public int publishedSegment() {
-        return publishedSegment;
+    /** Returns where the method last published, if it has since its start or its last {@code continueAs}. */
+    public @Nullable PublishMark publishMark() {
+        return publishMark;
     }
 
     /** Returns whether the run has ever had a transactional step. */
@@ -358,10 +308,10 @@ public final class History {
 
     /** Returns where and why the run is stuck, if it is. */
     public @Nullable String stuck() {
-        if (divergence != null || obstacles.isEmpty()) {
+        if (divergence != null || index.obstacles.isEmpty()) {
             return divergence;
         }
-        Entry entry = obstacles.first();
+        Entry entry = index.obstacles.first();
         String what = entry.isOpen()
                 ? "The step \"" + entry.name() + (entry.paused ? "\" is paused: " : "\" cannot run: ")
                 : "The undo of \"" + entry.name() + "\" fails: ";
@@ -372,10 +322,10 @@ public final class History {
     public RunState state() {
         if (end != null) {
             return failure == null ? RunState.COMPLETED : failure.cancelled() ? RunState.CANCELLED : RunState.FAILED;
-        } else if (divergence != null || !obstacles.isEmpty()) {
+        } else if (divergence != null || !index.obstacles.isEmpty()) {
             return RunState.STUCK;
         }
-        return failure != null ? RunState.COMPENSATING : attempting > 0 ? RunState.RUNNING : RunState.WAITING;
+        return failure != null ? RunState.COMPENSATING : index.attempting > 0 ? RunState.RUNNING : RunState.WAITING;
     }
 
     /** Returns the public view of the run. */
@@ -429,36 +379,36 @@ public final class History {
 
     /** Returns the call that is due first, if any is. */
     public @Nullable Entry nextDue() {
-        return timed.isEmpty() ? null : timed.first();
+        return index.nextDue();
     }
 
     /** Returns the steps at which, or at whose undos, the run is stuck. */
     public List<Entry> obstacles() {
-        return List.copyOf(obstacles);
+        return List.copyOf(index.obstacles);
     }
 
     /** Returns whether a step or a child has not ended. */
     public boolean hasOpenWork() {
-        return openWork > 0;
+        return index.openWork > 0;
     }
 
     /** Returns whether an attempt is recorded as open. It may be in line. */
     public boolean isAttempting() {
-        return attempting > 0;
+        return index.attempting > 0;
     }
 
     /** Returns whether attempts are open, and all of them wait in the lines of limits. */
     public boolean awaitsOnlyLimits() {
-        return attempting > 0 && awaitingLimits == attempting;
+        return index.attempting > 0 && index.awaitingLimits == index.attempting;
     }
 
     /** Returns whether an attempt waits in line. */
     public boolean hasAnyInLine() {
-        return inLine > 0;
+        return index.inLine > 0;
     }
 
     /** Returns whether attempts are open, and all of them wait in line. */
     public boolean isInLine() {
-        return attempting > 0 && inLine == attempting;
+        return index.attempting > 0 && index.inLine == index.attempting;
     }
 }

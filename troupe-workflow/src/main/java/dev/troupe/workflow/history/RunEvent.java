@@ -103,9 +103,10 @@ public sealed interface RunEvent {
      * Values have been added to the run's stream, up to this offset.
      *
      * @param call the step that published them, or -1
-     * @param segment if the method published them, how many results it had been given by then; otherwise -1
+     * @param mark null unless the method published them
      */
-    record Published(long at, long offset, int call, int segment) implements RunEvent {}
+    record Published(
+            long at, long offset, int call, @Nullable PublishMark mark) implements RunEvent {}
 
     /** What a step's last attempt published has been withdrawn, by an item of the stream at this offset. */
     record Withdrew(long at, long offset, int call) implements RunEvent {}

@@ -50,8 +50,8 @@ public sealed interface RunMessage {
      */
     record Standing(@Nullable Outcome outcome, long lastSeq) {}
 
-    /** Publishes a value from the attempt with this key and number, or with no key, from any that is running. */
-    record Publish(@Nullable String key, int attempt, Publication value, Reply<Answer> reply) implements RunMessage {}
+    /** Publishes a value from the attempt with this key and number. */
+    record Publish(String key, int attempt, Publication value, Reply<Answer> reply) implements RunMessage {}
 
     /** Brings a signal. */
     record Signal(

@@ -2,7 +2,6 @@ package dev.troupe.workflow.history;
 
 import dev.troupe.workflow.history.RunEvent.Signalled;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -19,22 +18,27 @@ public final class Signals {
     final SequencedSet<String> ids = new LinkedHashSet<>(); // oldest first
     int count;
     private final Map<String, Map<String, Signalled>> unread = new HashMap<>(); // by name, then by id
+    private final SequencedSet<Signalled> arrivals = new LinkedHashSet<>(); // the unread; their times may go back
 
     Signals() {}
 
     void add(Signalled signal) {
         ids.add(signal.id());
         count++;
+        arrivals.add(signal);
         unread.computeIfAbsent(signal.name(), _ -> new LinkedHashMap<>()).put(signal.id(), signal);
     }
 
     Signalled take(String name, String id) {
-        return Objects.requireNonNull(unread.getOrDefault(name, Map.of()).remove(id));
+        Signalled signal =
+                Objects.requireNonNull(unread.getOrDefault(name, Map.of()).remove(id));
+        arrivals.remove(signal);
+        return signal;
     }
 
     /** Begins the count afresh at a {@code continueAs}. The unread signals stay, and so do the latest ids. */
     void carryOver() {
-        count = unread.values().stream().mapToInt(Map::size).sum();
+        count = arrivals.size();
         unread.values().removeIf(Map::isEmpty);
         while (ids.size() > MAX_COUNT) {
             ids.removeFirst();
@@ -58,9 +62,6 @@ public final class Signals {
 
     /** Returns all that no wait has taken, oldest first. */
     public List<Signalled> unread() {
-        return unread.values().stream()
-                .flatMap(byId -> byId.values().stream())
-                .sorted(Comparator.comparingLong(Signalled::at))
-                .toList();
+        return List.copyOf(arrivals);
     }
 }

@@ -40,7 +40,6 @@ public final class Replay {
     private static final int MAX_UNWINDS = 100; // room for calls in nested finally blocks
     private static final int MAX_FUTILE_THROWS = 1000;
     private static final long MAX_PUBLISHED_BYTES = 32 << 20; // between two stops, so in one turn
-    private static final int PUBLICATION_OVERHEAD_BYTES = 700; // its row's key, at most
 
     /** Unwinds the method. */
     private static final class Suspension extends Error {
@@ -68,6 +67,7 @@ public final class Replay {
     final CallSequence calls;
 
     private final Coroutine coroutine;
+    private final Publications published;
     private final boolean mayLinger;
     private final BitSet joined = new BitSet();
     private final List<Entry> caught = new ArrayList<>(0);
@@ -78,9 +78,6 @@ public final class Replay {
     private int unwinds;
     private int futileThrows; // since the last call
     private int choices;
-    private int segment; // how many results the method has been given
-    private List<Publication> published = new ArrayList<>(0); // and not stored yet
-    private long publishedBytes;
     private long now;
     private long childBytes; // of inputs that are not recorded yet
 
@@ -91,6 +88,7 @@ public final class Replay {
         this.mayLinger = mayLinger;
         host = method.host();
         calls = new CallSequence(history.entries());
+        published = new Publications(history);
         coroutine = method.newCoroutine();
         now = history.inputAt();
     }
@@ -168,24 +166,9 @@ public final class Replay {
         return caught;
     }
 
-    /** Returns how many results the method has been given. */
-    public int segment() {
-        return segment;
-    }
-
-    /** Returns about how large {@link #takePublished} is. */
-    public long publishedBytes() {
-        return publishedBytes;
-    }
-
-    /** Returns what the method has published that is not stored yet, and forgets it. */
-    public List<Publication> takePublished() {
-        List<Publication> taken = published;
-        if (!taken.isEmpty()) {
-            published = new ArrayList<>(0);
-            publishedBytes = 0;
-        }
-        return taken;
+    /** Returns what the method has published. */
+    public Publications published() {
+        return published;
     }
 
     // ---- The method's side
@@ -284,6 +267,9 @@ public final class Replay {
             throw halt(calls.mismatch("calls " + CallSequence.describe(call.kind(), call.name()), null));
         }
         futileThrows = 0;
+        if (!(call instanceof Call.Marker)) {
+            published.called();
+        }
         return calls.size() - 1;
     }
 
@@ -295,16 +281,10 @@ public final class Replay {
         }
     }
 
-    /**
-     * Notes a value that the method publishes. All that it publishes between two results is stored in one turn, so the
-     * number of results that came before tells whether an earlier replay has published the value.
-     */
+    /** Notes a value that the method publishes. */
     void publish(Publication value) {
-        if (segment > history.publishedSegment()) {
-            published.add(value);
-            publishedBytes += value.value().length + PUBLICATION_OVERHEAD_BYTES;
-        }
-        if (publishedBytes > MAX_PUBLISHED_BYTES) {
+        published.add(value);
+        if (published.bytes() > MAX_PUBLISHED_BYTES) {
             throw halt(new Stop.Stuck(
                     "The method publishes over " + (MAX_PUBLISHED_BYTES >> 20)
                             + " MiB without waiting for anything. Publish that much from a step.",
@@ -344,13 +324,14 @@ public final class Replay {
                             + ", which the method no longer gives it (W3)",
                     null));
         }
+        published.called();
         return ended(chosen).index();
     }
 
     private Entry ended(int call) {
         Entry entry = history.entries().get(call);
         now = Math.max(now, entry.endedAt());
-        segment++;
+        published.joined();
         return entry;
     }
 

@@ -23,6 +23,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link WorkflowContext} of one {@link Replay}. It checks the method's arguments, and decodes its results. */
@@ -155,10 +156,15 @@ final class ReplayContext implements WorkflowContext {
     public void publish(Object value) {
         if (replay.isMethodThread()) {
             replay.checkInMethod();
-            replay.publish(Values.publication(value, replay.host.references()));
+            replay.publish(replay.host.publication(value));
         } else {
-            Attempt.publish(replay.host, replay.id, Values.publication(value, replay.host.references()));
+            publisher().accept(value);
         }
+    }
+
+    @Override
+    public Consumer<Object> publisher() {
+        return Attempt.publisher(replay.host, replay.id);
     }
 
     @Override

@@ -226,12 +226,9 @@ final class Attempts {
         return !running.isEmpty();
     }
 
-    /** Returns the entry of the running attempt with this key and number, or with no key, of the only running attempt. */
+    /** Returns the entry of the running attempt with this key and number. */
     @Nullable
-    Entry running(@Nullable String key, int attempt) {
-        if (key == null) {
-            return running.size() == 1 ? running.keySet().iterator().next() : null;
-        }
+    Entry running(String key, int attempt) {
         Entry entry = history.entry(key);
         return entry != null && running.containsKey(entry) && entry.attempts() == attempt ? entry : null;
     }

@@ -59,12 +59,10 @@ final class Execution {
                 return;
             }
             attempts.resume();
-            spentBytes += replay.publishedBytes() + CALL_BYTES;
+            spentBytes += replay.published().bytes() + CALL_BYTES;
             publisher.publishFrom(replay);
-            if (compensation.holdsUp(replay)) {
-                fireDue(replay);
-                return;
-            } else if (!recordNewCalls(replay)) {
+            boolean heldUp = compensation.holdsUp(replay);
+            if (!heldUp && !recordNewCalls(replay)) {
                 run.ctx().self().tell(new RunMessage.Wake());
                 return;
             }
@@ -73,6 +71,9 @@ final class Execution {
             }
             waits.takeSignal(replay.stop());
             fireDue(replay);
+            if (heldUp) {
+                return;
+            }
             waits.chooseFirst(replay.stop());
             if (!replay.canGoOn()) {
                 conclude(replay);

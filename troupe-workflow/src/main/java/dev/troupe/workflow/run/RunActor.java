@@ -200,7 +200,7 @@ public final class RunActor implements EntityBehavior<RunMessage, RunEvent, Bool
 
     private boolean publish(RunMessage.Publish publish) {
         Entry step = attempts.running(publish.key(), publish.attempt());
-        if (step == null && (publish.key() != null || !attempts.isRunning())) {
+        if (step == null) {
             return false;
         }
         publisher.publish(step, publish.value());

@@ -7,7 +7,6 @@ import dev.troupe.workflow.history.RunEvent;
 import dev.troupe.workflow.replay.Replay;
 import dev.troupe.workflow.table.StreamTable;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Stores what a run publishes. The values go to the {@link StreamTable}, and the history gets only the last offset, so they
@@ -24,22 +23,22 @@ final class RunPublisher {
 
     /** Stores what the method has published since its last stop, unless an earlier replay has. */
     void publishFrom(Replay replay) {
-        List<Publication> values = replay.takePublished();
+        List<Publication> values = replay.published().take();
         long offset = history.lastOffset();
         for (Publication value : values) {
             run.extension().write(StreamTable.value(run.host.workflow(), run.id(), ++offset, null, value));
         }
         if (!values.isEmpty()) {
-            run.emit(new RunEvent.Published(run.now(), offset, -1, replay.segment()));
+            run.emit(new RunEvent.Published(
+                    run.now(), offset, -1, replay.published().mark()));
         }
     }
 
-    /** Stores a value from an attempt of this step, or with none, from one of several that are running. */
-    void publish(@Nullable Entry step, Publication value) {
+    /** Stores a value from an attempt of this step. */
+    void publish(Entry step, Publication value) {
         long offset = history.lastOffset() + 1;
-        String name = step == null ? null : step.name();
-        run.extension().write(StreamTable.value(run.host.workflow(), run.id(), offset, name, value));
-        run.emit(new RunEvent.Published(run.now(), offset, step == null ? -1 : step.index(), -1));
+        run.extension().write(StreamTable.value(run.host.workflow(), run.id(), offset, step.name(), value));
+        run.emit(new RunEvent.Published(run.now(), offset, step.index(), null));
     }
 
     /** Withdraws what a step's last attempt has published, if anything. */

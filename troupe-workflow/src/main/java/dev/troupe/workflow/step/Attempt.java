@@ -30,6 +30,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -170,23 +171,27 @@ public final class Attempt<R extends @Nullable Object> implements Callable<Repor
         return runToken;
     }
 
-    /**
-     * Publishes a value from a step's code, and blocks until it is stored. A thread that the step has handed work to is not
-     * known here, so the run then works out which attempt it belongs to.
-     */
-    public static void publish(StepHost host, String run, Publication value) {
+    /** Returns what publishes for the attempt of this run that the current thread makes. Any thread may then use it. */
+    public static Consumer<Object> publisher(StepHost host, String run) {
         Attempt<?> attempt = current();
-        boolean known = attempt != null
-                && attempt.host.equals(host)
-                && attempt.ticket.run().equals(run);
-        String key = known ? requireNonNull(attempt).ticket.key() : null;
-        int number = known ? requireNonNull(attempt).number : 0;
-        Answer answer = host.run(run)
+        if (attempt == null
+                || !attempt.host.equals(host)
+                || !attempt.ticket.run().equals(run)) {
+            throw Misuse.state("This thread runs no step of the run \"" + run + "\" of " + host.workflow()
+                    + ". To publish from a callback, call flow.publisher() in the step, and pass on what it returns.");
+        }
+        return attempt::publish;
+    }
+
+    private void publish(Object value) {
+        Publication encoded = host.publication(value);
+        Answer answer = host.run(ticket.run())
                 .<Answer>ask(
-                        reply -> new RunMessage.Publish(key, number, value, reply), Duration.ofNanos(Target.FOREVER));
+                        reply -> new RunMessage.Publish(ticket.key(), number, encoded, reply),
+                        Duration.ofNanos(Target.FOREVER));
         if (answer != Answer.YES) {
-            throw new IllegalStateException(
-                    "The run \"" + run + "\" of " + host.workflow() + " no longer waits for the step that publishes");
+            throw new IllegalStateException("The run \"" + ticket.run() + "\" of " + host.workflow()
+                    + " no longer waits for the step that publishes");
         }
     }
 

@@ -28,9 +28,9 @@ record RetryPolicy(
     Ending after(int failures, Throwable thrown, double chance) {
         Fault fault = Fault.of(thrown);
         boolean exhausted = failures >= attempts;
-        if ((exhausted && !pauses)
-                || !(thrown instanceof Exception exception)
-                || (retryable != null && !retryable.test(exception))) {
+        if (!(thrown instanceof Exception exception)) { // an error is never retried
+            return pauses ? new Ending.Held(fault, History.NEVER) : new Ending.Threw(fault, History.NEVER);
+        } else if ((exhausted && !pauses) || (retryable != null && !retryable.test(exception))) {
             return new Ending.Threw(fault, History.NEVER);
         }
         return exhausted || backoff == null

@@ -6,7 +6,11 @@ import dev.troupe.durable.DurablePid;
 import dev.troupe.durable.codec.References;
 import dev.troupe.durable.spi.DurableExtension;
 import dev.troupe.workflow.history.Micros;
+import dev.troupe.workflow.history.Publication;
 import dev.troupe.workflow.history.RunMessage;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 
 /** What the runs of one workflow share on one node. Any thread may call it. */
@@ -17,6 +21,7 @@ public final class StepHost {
     private final RunLog log;
     private final StepLine line;
     private final StepResults stepResults = new StepResults(this);
+    private final Map<String, Class<?>> publishedClasses = new ConcurrentHashMap<>(); // by stored name
     private final UsedValues usedValues = new UsedValues();
 
     /**
@@ -94,5 +99,19 @@ public final class StepHost {
     /** Returns 32 random hex digits. */
     public String randomId() {
         return Trace.random(mailContext().scheduler().random()).id();
+    }
+
+    /** Encodes a value for a run's stream. Followers know its class only by its stored name, so no two may share one. */
+    public Publication publication(Object value) {
+        Values<Object> values = Values.ofValue(Objects.requireNonNull(value, "The value is null"));
+        byte[] encoded = values.encode(value, references());
+        String kind = values.codec().nameOf(value);
+        Class<?> first = publishedClasses.computeIfAbsent(kind, _ -> values.type());
+        if (first != values.type()) {
+            throw Misuse.argument("The workflow " + workflow() + " publishes both " + first.getName() + " and "
+                    + values.type().getName()
+                    + ", which have the same stored name. Give one another with @StoredName.");
+        }
+        return new Publication(kind, encoded);
     }
 }

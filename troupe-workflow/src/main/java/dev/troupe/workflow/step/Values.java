@@ -57,13 +57,6 @@ public final class Values<T extends @Nullable Object> {
         return Values.<Object>of(value instanceof Enum<?> constant ? constant.getDeclaringClass() : value.getClass());
     }
 
-    /** Encodes a value for a run's stream. */
-    public static Publication publication(Object value, References references) {
-        Values<Object> values = ofValue(Objects.requireNonNull(value, "The value is null"));
-        byte[] encoded = values.encode(value, references);
-        return new Publication(values.codec.nameOf(value), encoded);
-    }
-
     /** Returns whether a published value is of this class. */
     public boolean includes(Publication value) {
         return codec.knows(value.kind());
