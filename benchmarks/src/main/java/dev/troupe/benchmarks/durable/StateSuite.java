@@ -89,7 +89,7 @@ public final class StateSuite extends PostgresSuite {
     }
 
     private static void populate(TroupeTwins twins, int entities) {
-        Loads.each(entities, entity -> twins.add(entity, "k" + Integer.parseInt(entity.substring(1)) % KEYS, 1));
+        twins.populate(entities, n -> "k" + n % KEYS);
     }
 
     private static Row finds(String name, String title, int entities) {

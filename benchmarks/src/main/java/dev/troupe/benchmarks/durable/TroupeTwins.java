@@ -8,6 +8,9 @@ import dev.troupe.durable.EntityType;
 import dev.troupe.durable.StateActor;
 import dev.troupe.durable.StateContext;
 import dev.troupe.durable.Store;
+import java.util.ArrayDeque;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.IntFunction;
 
 /** State actors that keep their last text, and count their writes. */
 final class TroupeTwins implements Counters {
@@ -16,6 +19,8 @@ final class TroupeTwins implements Counters {
     record Twin(String text, long count) {}
 
     static final EntityType<Put> TYPE = EntityType.ofState("twin", Put.class, Twin.class, Keeper::new);
+
+    private static final int ASKS_UNDER_WAY = 4096;
 
     final DurableEntities<Put> entities;
     private final ActorSystem system = ActorSystem.create("bench");
@@ -27,6 +32,19 @@ final class TroupeTwins implements Counters {
     @Override
     public long add(String entity, String text, int writes) {
         return entities.get(entity).<Long>ask(reply -> new Put(text, writes, reply));
+    }
+
+    /** Stores a first state for so many entities, with thousands of asks under way. */
+    void populate(int count, IntFunction<String> text) {
+        var asks = new ArrayDeque<CompletableFuture<Long>>();
+        for (int n = 0; n < count; n++) {
+            String first = text.apply(n);
+            asks.add(entities.get("e" + n).askAsync(reply -> new Put(first, 1, reply)));
+            if (asks.size() == ASKS_UNDER_WAY) {
+                asks.remove().join();
+            }
+        }
+        asks.forEach(CompletableFuture::join);
     }
 
     @Override
