@@ -37,6 +37,13 @@ groups:
         annotations:
           summary: "{{ $value }} stored messages wait for {{ $labels.type }}"
 
+      - alert: TroupeTypeUnhosted
+        expr: sum by (job, type) (troupe_stored_unhosted) > 0
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: "No node hosts {{ $labels.type }}, and {{ $value }} stored messages or timers wait for it"
+
       - alert: TroupeProjectionStalled
         expr: max by (job, projection) (troupe_projection_stalled) > 0
         for: 5m

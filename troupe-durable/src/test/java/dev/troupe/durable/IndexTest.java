@@ -45,6 +45,8 @@ class IndexTest extends OnBothStores {
         assertThatThrownBy(() -> twins.find("colour", "red", "", 1))
                 .isInstanceOf(IllegalArgumentException.class)
                 .hasMessageContaining("colour");
+        assertThatThrownBy(() -> find("\ud800")).hasMessageContaining("surrogate");
+        assertThatThrownBy(() -> twins.ids("\ud800", 1)).hasMessageContaining("surrogate");
     }
 
     @Test
@@ -91,6 +93,22 @@ class IndexTest extends OnBothStores {
         assertThat(diaries.awaitIndex("last", LONG)).isTrue();
         assertThat(diaries.count("last", "first")).isEqualTo(599);
         assertThat(diaries.find("last", "second", "", 10)).containsExactly("7");
+    }
+
+    @Test
+    void anEntityThatCannotBeLoadedIsNamedUntilItIsDeleted() {
+        run(Twins.PLAIN);
+        List.of("a", "b", "c").forEach(id -> Twins.update(twins, id, "ok"));
+        store.sql(
+                "UPDATE troupe_journal SET data = ? WHERE entity = (SELECT number FROM troupe_entity WHERE entity = 'b')",
+                new byte[] {1, 2, 3, 4, 5, 6});
+        run(Twins.INDEXED);
+
+        eventually(() -> assertThatThrownBy(() -> find("ok")).hasMessageContaining("held up by /user/twin/b"));
+        twins.delete("b");
+
+        assertThat(twins.awaitIndex("status", LONG)).isTrue();
+        assertThat(find("ok")).containsExactly("a", "c");
     }
 
     @Test

@@ -196,6 +196,27 @@ class MailTest extends OnBothStores {
     }
 
     @Test
+    void ofThoseWhoRedeliverAndDiscardOneLetterOnlyOneIsToldThatItDid() {
+        diary.on("poison", (_, _) -> {
+            throw new IOException("a planned crash");
+        });
+        numbers(20).forEach(id -> diaries.get(id).tell(new Write("poison")));
+        eventually(() -> assertThat(diaries.deadLetters(0, 99)).hasSize(20));
+        diary.on("poison", (ctx, _) -> ctx.emit(new Written("handled")));
+        store.sql("UPDATE troupe_dead_letter SET taken_by = 999999"); // by a node that has died
+
+        for (var letter : diaries.deadLetters(0, 99)) {
+            var redelivered =
+                    CompletableFuture.supplyAsync(() -> diaries.redeliver(letter.id()), Thread::startVirtualThread);
+            var discarded =
+                    CompletableFuture.supplyAsync(() -> diaries.discard(letter.id()), Thread::startVirtualThread);
+
+            assertThat(redelivered.join()).isNotEqualTo(discarded.join());
+            assertThat(read(letter.entity())).hasSize(redelivered.join() ? 1 : 0);
+        }
+    }
+
+    @Test
     void damagedMailIsADeadLetterAndLaterMailProceeds() {
         reopenAsClient();
         diaries.get("a").tell(new Write("damaged"));

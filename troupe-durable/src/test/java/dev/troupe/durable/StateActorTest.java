@@ -1,6 +1,7 @@
 package dev.troupe.durable;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import dev.troupe.AskException;
 import dev.troupe.durable.records.StoredName;
@@ -115,5 +116,25 @@ class StateActorTest extends OnBothStores {
         var broken = release(Broken.class, new Broken(0), new ArrayList<>());
         assertThat(failure(AskException.Reason.STOPPED, () -> Twins.get(broken, "a")))
                 .hasMessageContaining("cannot be read");
+    }
+
+    @Test
+    void aTypeCannotChangeItsKind() {
+        call("a", "written");
+        Twins.update(twins(), "a", "ok");
+        var asState = EntityType.ofState("diary", Twins.Msg.class, Twins.Twin.class, Twins.Device::new);
+        var asEvents = diary.type("twin");
+        durable.close();
+        store.sql("DELETE FROM troupe_type WHERE type = 'diary'"); // as after a migration from format 1
+        durable = Durable.open(system, store.store());
+
+        for (EntityType<?> changed : List.of(asState, asEvents)) {
+            assertThat(Durable.verify(store.store(), changed)).anyMatch(problem -> problem.contains("change its kind"));
+            assertThatIllegalArgumentException()
+                    .isThrownBy(() -> durable.entities(changed))
+                    .withMessageContaining(changed.name() + " as a");
+        }
+        assertThat(Twins.get(twins(), "a").status()).isEqualTo("ok");
+        assertThat(call(durable.entities(type).get("a"), "again")).isEqualTo(2);
     }
 }

@@ -272,6 +272,10 @@ class ActionsTest extends WithPage {
 
         open("overview");
         assertThat(page.locator(".tile[aria-label='Backlog']")).containsText("2,000 stored");
+        durable.client(EntityType.of("kiosks", String.class, String.class, Long.class, Till::new))
+                .get("k-1")
+                .tell("tea");
+        assertThat(page.locator("#warnings")).containsText("No node hosts kiosks. The store holds at least 1 message");
         screenshots("overview");
         go("Stored mail");
         assertThat(card("Stored mail").locator(".pager")).containsText("50 of 2,000");

@@ -33,6 +33,9 @@ final class StoreMeters {
             case STORED_MAIL -> gauge(id, "troupe.stored.mail", "Stored messages that wait", "type", id.name());
             case STORED_DEAD_LETTERS ->
                 gauge(id, "troupe.stored.dead.letters", "Stored messages that were given up", "type", id.name());
+            case UNHOSTED_TYPES -> {} // it only finds the types of the next
+            case UNHOSTED_WORK ->
+                gauge(id, "troupe.stored.unhosted", "What waits for a type that no node hosts", "type", id.name());
             case OPEN_RUNS ->
                 gauge(
                         id,

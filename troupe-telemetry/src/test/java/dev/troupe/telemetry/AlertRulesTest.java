@@ -9,6 +9,7 @@ import dev.troupe.core.spi.StoreGauge;
 import dev.troupe.core.spi.StoreGauges;
 import dev.troupe.core.spi.SystemRuntime;
 import dev.troupe.durable.Durable;
+import dev.troupe.durable.EntityType;
 import dev.troupe.durable.Store;
 import dev.troupe.durable.StoreException;
 import dev.troupe.workflow.Workflows;
@@ -82,6 +83,9 @@ class AlertRulesTest extends Observed {
         checkout.start("1", "tea");
         accounts.get("ann").tell(new Account.Poison());
         accounts.get("bob").ask(Account.Deposit::new);
+        durable.client(EntityType.of("renamed", Account.Command.class, Long.class, Long.class, Account::new))
+                .get("ann")
+                .tell(new Account.Credit());
         Account.held = over;
         accounts.tellAll(IntStream.range(0, 1500)
                 .mapToObj(_ -> Map.entry("slow", new Account.Hold()))
@@ -94,12 +98,13 @@ class AlertRulesTest extends Observed {
                             scrape.sum("troupe_workflow_open", "state=stuck"),
                             scrape.sum("troupe_stored_dead_letters", "type=accounts"),
                             scrape.sum("troupe_stored_mail", "type=accounts"),
+                            scrape.sum("troupe_stored_unhosted", "type=renamed"),
                             scrape.sum("troupe_projection_stalled"),
                             scrape.sum("troupe_limit_waiting"),
                             scrape.sum("troupe_projection_lag_seconds", "projection=old"),
                             scrape.sum("troupe_store_unreadable"),
                             scrape.sum("troupe_actor_failures_total", "type=" + Worker.class.getName())))
-                    .containsExactly(1.0, 1.0, 1500.0, 1.0, 5000.0, 600.0, 1.0, 101.0));
+                    .containsExactly(1.0, 1.0, 1500.0, 1.0, 1.0, 5000.0, 600.0, 1.0, 101.0));
             assertPromtoolPasses(Files.writeString(directory.resolve("test.yml"), promtoolTest(healthy, series())));
         } finally {
             over.countDown();

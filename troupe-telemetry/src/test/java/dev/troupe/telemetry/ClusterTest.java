@@ -47,6 +47,30 @@ class ClusterTest extends Observed {
         }
     }
 
+    @Test
+    void mailForATypeWithNoHostIsReportedOnceUntilItHasOne() {
+        try (var database = TestPostgres.schema();
+                var other = ActorSystem.create("other");
+                Cluster here = join(system, database);
+                Cluster there = join(other, database)) {
+            var accounts = here.durable().client(Account.TYPE);
+            IntStream.range(0, 5).forEach(n -> accounts.get("a-" + n).tell(new Account.Poison()));
+            eventually(() -> {
+                assertThat(scrape.lines("troupe_stored_unhosted")).hasSize(2);
+                assertThat(scrape.sum("troupe_stored_unhosted")).isEqualTo(5);
+            });
+
+            there.durable().entities(Account.TYPE);
+            eventually(() -> {
+                assertThat(scrape.sum("troupe_stored_dead_letters")).isEqualTo(5);
+                assertThat(scrape.sum("troupe_stored_unhosted")).isZero();
+            });
+
+            there.close();
+            eventually(() -> assertThat(scrape.sum("troupe_stored_unhosted")).isEqualTo(5));
+        }
+    }
+
     /** G9, C1 */
     @Test
     void spansCrossNodesAndEachMoveOfAShardIsCountedOnce() {

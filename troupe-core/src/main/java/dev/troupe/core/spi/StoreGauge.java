@@ -23,6 +23,10 @@ public final class StoreGauge {
         STORED_MAIL,
         /** The stored dead letters of an entity type. */
         STORED_DEAD_LETTERS,
+        /** How many types have {@link #UNHOSTED_WORK}. Reading it finds them, and adds their gauges. */
+        UNHOSTED_TYPES,
+        /** The stored messages, due timers and dead letters of an entity type that no node hosts. */
+        UNHOSTED_WORK,
         /** A workflow's runs in one state that is not an end. */
         OPEN_RUNS,
         /** How many seconds a projection is behind. */

@@ -9,6 +9,7 @@ import dev.troupe.core.spi.thread.Clock;
 import dev.troupe.durable.IndexEntry;
 import dev.troupe.durable.IndexIncompleteException;
 import dev.troupe.durable.StoreException;
+import dev.troupe.durable.spi.Address;
 import dev.troupe.durable.sql.Reads;
 import dev.troupe.durable.store.IndexEntries;
 import dev.troupe.durable.store.IndexStates;
@@ -29,15 +30,20 @@ record IndexReader(Reads reads, String type, String index) {
         return requireNonNull(key, "The key is null") + '\0';
     }
 
+    /** Checks the id after which a page starts. */
+    static String afterId(String id) {
+        return Address.wellFormed(requireNonNull(id, "The id to list after is null; use the empty string"), "id");
+    }
+
     List<IndexEntry> page(IndexEntry after, String before, long limit) {
         var entries = new ArrayList<IndexEntry>();
         for (IndexEntries.Found row : reads.read(
                 IndexEntries.PAGE,
                 type,
                 index,
-                requireNonNull(after.key(), "The key is null"),
-                requireNonNull(after.id(), "The id to list after is null; use the empty string"),
-                requireNonNull(before, "The key is null"),
+                Address.wellFormed(after.key(), "key"),
+                afterId(after.id()),
+                Address.wellFormed(before, "key"),
                 limit)) {
             if (row.entry() == null) {
                 check(row.number());
@@ -53,9 +59,9 @@ record IndexReader(Reads reads, String type, String index) {
                         IndexEntries.COUNT,
                         type,
                         index,
-                        requireNonNull(from, "The key is null"),
+                        Address.wellFormed(from, "key"),
                         "",
-                        requireNonNull(before, "The key is null"))
+                        Address.wellFormed(before, "key"))
                 .getFirst();
         check(row.getValue());
         return row.getKey();
@@ -84,6 +90,15 @@ record IndexReader(Reads reads, String type, String index) {
         }
     }
 
+    private String whyUnfilled() {
+        return reads.read(IndexStates.HELD_UP_BY, type, index).stream()
+                .map(id -> "filling it is held up by " + new Address(type, id).path()
+                        + ", which could not be loaded or did not answer. The log says why. It goes on once that"
+                        + " entity works again, or is deleted.")
+                .findFirst()
+                .orElse("it is still being filled");
+    }
+
     private void check(long condition) {
         String name = "The index " + Paths.quote(index) + " of " + type;
         switch (IndexStates.Condition.of(condition)) {
@@ -93,7 +108,7 @@ record IndexReader(Reads reads, String type, String index) {
             case NOT_DECLARED_EVERYWHERE ->
                 throw new IndexIncompleteException(
                         name + " is not complete: a node runs the type without declaring it, or did so until just now");
-            case FILLING -> throw new IndexIncompleteException(name + " is not complete: it is still being filled");
+            case FILLING -> throw new IndexIncompleteException(name + " is not complete: " + whyUnfilled());
             case COMPLETE -> {}
         }
     }

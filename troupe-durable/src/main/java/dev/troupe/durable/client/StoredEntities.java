@@ -11,7 +11,6 @@ import dev.troupe.durable.Recorded;
 import dev.troupe.durable.StoreException;
 import dev.troupe.durable.StoredDeadLetter;
 import dev.troupe.durable.codec.Codec;
-import dev.troupe.durable.commit.CommitUnit;
 import dev.troupe.durable.follow.EventFollower;
 import dev.troupe.durable.follow.JournalWatcher;
 import dev.troupe.durable.intake.Intake;
@@ -24,7 +23,6 @@ import dev.troupe.durable.sql.Reads;
 import dev.troupe.durable.store.DeadLetterTable;
 import dev.troupe.durable.store.IndexStates;
 import dev.troupe.durable.store.Journal;
-import dev.troupe.durable.store.Mail;
 import dev.troupe.durable.store.StoredMessage;
 import dev.troupe.durable.turn.NodeContext;
 import dev.troupe.durable.turn.OutgoingMessage;
@@ -47,10 +45,17 @@ public final class StoredEntities<T> implements DurableEntities<T> {
     private final EntityDefinition type;
     private final JournalWatcher journals;
     private final Database database;
+    private final DeadLetterRemover remover;
 
     /** Creates the view. It does no I/O. */
     public StoredEntities(
-            NodeContext node, Router router, EntityDefinition type, JournalWatcher journals, Database database) {
+            NodeContext node,
+            Router router,
+            EntityDefinition type,
+            JournalWatcher journals,
+            Database database,
+            DeadLetterRemover remover) {
+        this.remover = remover;
         this.database = database;
         this.journals = journals;
         this.node = node;
@@ -117,8 +122,7 @@ public final class StoredEntities<T> implements DurableEntities<T> {
 
     @Override
     public List<String> ids(String after, int limit) {
-        Objects.requireNonNull(after, "The id to list after is null; use the empty string");
-        return List.copyOf(reads("ids").read(Journal.IDS, type.name(), after, positive(limit)));
+        return List.copyOf(reads("ids").read(Journal.IDS, type.name(), IndexReader.afterId(after), positive(limit)));
     }
 
     @Override
@@ -229,24 +233,8 @@ public final class StoredEntities<T> implements DurableEntities<T> {
     }
 
     private boolean remove(long id, boolean redeliver) {
-        List<DeadLetterTable.Stored> found =
-                reads("redeliver or discard").read(DeadLetterTable.PAGE, type.name(), id - 1, 1L, 1L);
-        if (found.isEmpty() || found.getFirst().id() != id) {
-            return false;
-        }
-        var write = new AwaitedWrite(node, CommitUnit.ANY_GENERATION);
-        write.add(DeadLetterTable.remove(type.name(), id));
-        if (redeliver) {
-            byte[] data = found.getFirst().data();
-            var to = new Address(type.name(), found.getFirst().entity());
-            write.send(new OutgoingMessage(to, null, StoredMessage.of(data), null, Mail.send(to, null, data)));
-        }
-        node.committer().submit(write);
-        String problem = write.problem(Target.nanos(node.mailContext().limits().ask(), "timeout"));
-        if (problem != null) {
-            throw new StoreException("Dead letter " + id + " may still be there: " + problem, write.failure);
-        }
-        return true;
+        checkWait("redeliver or discard");
+        return remover.remove(type.name(), id, redeliver);
     }
 
     private Reads reads(String method) {

@@ -86,11 +86,9 @@ public final class AskEnvelope extends EntityEnvelope {
         return null;
     }
 
+    /** A live entity's keys are current, and the load before this has written those of any other. */
     private void reindex(Entity entity, Reply<@Nullable Void> reply) {
-        boolean live = entity.loaded() != null; // in which case its keys are current
-        if (!live) {
-            new EntityLoader(entity).reindex(this);
-        }
+        boolean live = entity.loaded() != null;
         entity.runTurn(DurableTurn.of(entity, this), turn -> {
             reply.send(null);
             if (!live) {

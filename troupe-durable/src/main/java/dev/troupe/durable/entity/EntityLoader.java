@@ -9,6 +9,7 @@ import dev.troupe.durable.recovery.CorruptRecordException;
 import dev.troupe.durable.recovery.LoadedState;
 import dev.troupe.durable.recovery.SuspectTracker;
 import dev.troupe.durable.spi.Address;
+import dev.troupe.durable.spi.ControlMessage;
 import dev.troupe.durable.spi.CrashGuard;
 import dev.troupe.durable.store.Recovery;
 
@@ -44,17 +45,20 @@ record EntityLoader(Entity entity) {
             if (first) { // not on later loads, which a snapshot that cannot be stored would cause without end
                 entity.snapshotIfDue();
             }
+        } else if (envelope instanceof AskEnvelope ask && ask.message() instanceof ControlMessage.Reindex) {
+            return start.head().entity() == 0 || reindex(start, envelope);
         }
         return true;
     }
 
-    /** Enters an entity that has no instance into its indexes. It keeps none, so {@code recovered} does not run. */
-    void reindex(EntityEnvelope envelope) {
-        Recovery.Start start = readStart();
-        if (start.head().entity() != 0 && awaitRoom(start, envelope)) {
-            var _ = IndexKeys.reconcile(entity, readState(start));
-            entity.memory().setState(0);
+    /** Enters an entity into its indexes. It keeps no instance, so {@code recovered} does not run. */
+    private boolean reindex(Recovery.Start start, EntityEnvelope envelope) {
+        if (!awaitRoom(start, envelope)) {
+            return false;
         }
+        var _ = IndexKeys.reconcile(entity, readState(start));
+        entity.memory().setState(0);
+        return true;
     }
 
     Recovery.Start readStart() {

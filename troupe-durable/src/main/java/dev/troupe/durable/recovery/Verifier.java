@@ -17,6 +17,7 @@ import dev.troupe.durable.store.Migrations;
 import dev.troupe.durable.store.Recovery;
 import dev.troupe.durable.store.StoredMessage;
 import dev.troupe.durable.store.StoredReply;
+import dev.troupe.durable.store.TypeTable;
 import dev.troupe.durable.type.EntityDefinition;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -50,6 +51,9 @@ public final class Verifier {
             Migrations.check(database);
             var verifier = new Verifier(database);
             for (EntityType<?> type : types) {
+                TypeTable.conflict(
+                                database, type.name(), EntityDefinition.of(type).storesState())
+                        .ifPresent(verifier::report);
                 verifier.events(EntityDefinition.of(type));
                 verifier.feed(EntityDefinition.of(type));
                 for (MessageTable table : MessageTable.values()) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.troupe.ActorSystem;
+import dev.troupe.core.spi.StoreGauges;
 import dev.troupe.core.spi.SystemRuntime;
 import dev.troupe.core.spi.log.LogLimit;
 import dev.troupe.core.spi.mail.MailContext;
@@ -18,6 +19,7 @@ import dev.troupe.durable.Projection;
 import dev.troupe.durable.Projector;
 import dev.troupe.durable.SqlProjector;
 import dev.troupe.durable.Store;
+import dev.troupe.durable.client.DeadLetterRemover;
 import dev.troupe.durable.client.EntityPid;
 import dev.troupe.durable.client.StoredEntities;
 import dev.troupe.durable.client.StoredReferences;
@@ -41,6 +43,7 @@ import dev.troupe.durable.sql.Database;
 import dev.troupe.durable.sql.StoreLocation;
 import dev.troupe.durable.store.IndexStates;
 import dev.troupe.durable.store.Migrations;
+import dev.troupe.durable.store.TypeTable;
 import dev.troupe.durable.turn.NodeContext;
 import dev.troupe.durable.type.EntityDefinition;
 import java.lang.management.ManagementFactory;
@@ -77,6 +80,7 @@ public final class DurableRuntime extends Durable {
     volatile Consumer<Object> afterHandler = _ -> {};
 
     private final EntityHost.Shared shared;
+    private final DeadLetterRemover remover;
     private final DurableExtension extension = new RuntimeExtension(this);
     private volatile boolean started;
 
@@ -103,6 +107,7 @@ public final class DurableRuntime extends Durable {
                 types::stored,
                 new AtomicInteger());
         intake = new Intake(node, database);
+        remover = new DeadLetterRemover(node, database);
         eviction = new Eviction(mailContext);
         sweeper = new Sweeper(node, database, intake, types.hosts(), eviction.budget(), this::takesMail);
         var takeovers = new AtomicInteger();
@@ -165,6 +170,7 @@ public final class DurableRuntime extends Durable {
             Migrations.migrate(runtime.database);
             runtime.join(placement.apply(runtime.extension));
             systemRuntime.attach(runtime.closing);
+            UnhostedTypes.watch(runtime.node, StoreGauges.of(systemRuntime), runtime::isClosing);
             runtime.startUnlessDeferred();
             return runtime;
         } catch (RuntimeException | Error e) {
@@ -262,7 +268,8 @@ public final class DurableRuntime extends Durable {
     public <T> DurableEntities<T> entities(EntityType<T> type) {
         EntityDefinition definition = EntityDefinition.of(type);
         DurableEntities<T> entities = reach(definition);
-        if (!definition.indexes().isEmpty()) {
+        if (types.hostedMessages(definition.name()) == null) {
+            TypeTable.register(database, definition.name(), definition.storesState());
             IndexStates.create(database, definition.name(), definition.indexNames());
         }
         types.register(definition, () -> {
@@ -282,7 +289,7 @@ public final class DurableRuntime extends Durable {
     private <T> DurableEntities<T> reach(EntityDefinition type) {
         var _ = type.codecs();
         checkOpen();
-        return new StoredEntities<>(node, types, type, journals, database);
+        return new StoredEntities<>(node, types, type, journals, database, remover);
     }
 
     private void checkOpen() {

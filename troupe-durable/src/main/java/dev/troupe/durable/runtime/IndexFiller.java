@@ -132,7 +132,12 @@ final class IndexFiller {
         if (!all.isDone()) {
             return false;
         }
-        all.join();
+        for (int i = 0; i < asks.size(); i++) {
+            if (asks.get(i).isCompletedExceptionally()) {
+                IndexStates.heldUp(database, type.name(), ids.get(i));
+                asks.get(i).join();
+            }
+        }
         for (IndexStates.Unfilled index : unfilled) {
             if (index.filledTo().equals(after)) { // an entity enters itself into all of its indexes at once
                 IndexStates.advance(database, type.name(), index, ids.size() < PAGE_ENTITIES ? null : ids.getLast());

@@ -16,18 +16,23 @@ public record Address(String type, String id) {
 
     /** Returns an id or a key, or throws if it could not be stored and read back unchanged. */
     public static String check(String text, String what) {
+        int length = wellFormed(text, what).codePointCount(0, text.length());
+        if (length == 0 || length > MAX_LENGTH) {
+            throw new IllegalArgumentException(
+                    "The " + what + " must have 1 to " + MAX_LENGTH + " characters, but got " + Paths.quote(text));
+        }
+        return text;
+    }
+
+    /** Returns a text, or throws if a database would take it for another. */
+    public static String wellFormed(String text, String what) {
         Objects.requireNonNull(text, () -> "The " + what + " is null");
-        int length = 0;
-        for (int i = 0; i < text.length() && length <= MAX_LENGTH; length++) {
+        for (int i = 0; i < text.length(); ) {
             int c = text.codePointAt(i);
             if (c >= Character.MIN_SURROGATE && c <= Character.MAX_SURROGATE) {
                 throw new IllegalArgumentException("The " + what + " holds half of a surrogate pair at index " + i);
             }
             i += Character.charCount(c);
-        }
-        if (length == 0 || length > MAX_LENGTH) {
-            throw new IllegalArgumentException(
-                    "The " + what + " must have 1 to " + MAX_LENGTH + " characters, but got " + Paths.quote(text));
         }
         return text;
     }

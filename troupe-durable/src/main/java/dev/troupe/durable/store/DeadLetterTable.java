@@ -2,6 +2,7 @@ package dev.troupe.durable.store;
 
 import dev.troupe.durable.spi.Address;
 import dev.troupe.durable.sql.Changes.Change;
+import dev.troupe.durable.sql.Database;
 import dev.troupe.durable.sql.Query;
 import dev.troupe.durable.sql.Sql;
 
@@ -21,7 +22,7 @@ public final class DeadLetterTable {
 
     private static final Sql ADD = new Sql(
             "type text, entity text, reason text, at bigint, data bytea",
-            "INSERT INTO troupe_dead_letter SELECT :type, :id, :entity, :reason, :at, :data {rows}");
+            "INSERT INTO troupe_dead_letter (type, id, entity, reason, at, data) SELECT :type, :id, :entity, :reason, :at, :data {rows}");
     private static final Sql REMOVE = new Sql(
             "type text, letter bigint", "DELETE FROM troupe_dead_letter {rows} WHERE type = :type AND id = :letter");
     private static final Sql ERASE = new Sql(
@@ -33,6 +34,13 @@ public final class DeadLetterTable {
     /** Stores a dead letter. */
     public static Change add(Address to, String reason, long atMillis, byte[] data) {
         return Change.of(ADD, to.type(), to.id(), reason, atMillis, data);
+    }
+
+    /** Gives a node the sole right to remove a dead letter. Returns false if it is gone, or another live node has that. */
+    public static boolean take(Database database, String type, long id, long node) {
+        return database.session(session -> session.update("""
+                UPDATE troupe_dead_letter SET taken_by = ? WHERE type = ? AND id = ?
+                AND NOT EXISTS (SELECT 1 FROM troupe_node n WHERE n.id = taken_by AND n.id <> ?)""", node, type, id, node)) > 0;
     }
 
     /** Deletes a dead letter. */

@@ -56,12 +56,15 @@ final class DurableTables {
               sender bigint, id bigint, node bigint NOT NULL, txn bigint NOT NULL, type {text} NOT NULL,
               entity {text} NOT NULL, token {bytes} NOT NULL, digest {bytes} NOT NULL, data {bytes} NOT NULL,
               PRIMARY KEY (sender, id));
+            CREATE TABLE troupe_type (type {text} PRIMARY KEY, stores_state bigint NOT NULL);
+            ALTER TABLE troupe_dead_letter ADD COLUMN taken_by bigint NOT NULL DEFAULT 0;
             CREATE TABLE troupe_index_entry (
               entity {text}, type {text}, name {text}, index_key {text} NOT NULL,
               PRIMARY KEY (entity, type, name)) {clustered};
             CREATE INDEX troupe_index_entry_key ON troupe_index_entry (type, name, index_key, entity);
             CREATE TABLE troupe_index_state (
               type {text}, name {text}, epoch bigint NOT NULL, filled_to {text} NOT NULL, complete bigint NOT NULL,
+              held_up_by {text} NOT NULL DEFAULT '',
               PRIMARY KEY (type, name));
             CREATE TABLE troupe_index_host (type {text}, node bigint, names {text} NOT NULL, PRIMARY KEY (type, node));
             CREATE VIEW troupe_index AS

@@ -55,6 +55,12 @@ public final class IndexStates {
                     + " THEN 1 END FROM troupe_index_state WHERE type = :type AND (complete = 0 OR " + LACKED + ")",
             row -> new Unfilled(row.text(), row.number(), row.text(), row.number() == 1));
 
+    /** Takes a type and an index. Gives the entity at which the last attempt to fill it failed, if it did. */
+    public static final Query<String> HELD_UP_BY = new Query<>(
+            "type text, name text",
+            "SELECT held_up_by FROM troupe_index_state WHERE type = :type AND name = :name AND held_up_by <> ''",
+            Row::text);
+
     private static final String DEAD =
             "SELECT DISTINCT node FROM troupe_index_host WHERE node NOT IN (SELECT id FROM troupe_node)";
     private static final Sql DECLARE = new Sql(
@@ -71,10 +77,10 @@ public final class IndexStates {
 
     /** Adds the indexes that the store does not know. They are complete if the type has no entity. */
     public static void create(Database database, String type, List<String> indexes) {
-        forgetDeadHosts(database);
         for (String name : indexes) {
+            forgetDeadHosts(database);
             database.session(session -> session.update("""
-        INSERT INTO troupe_index_state
+        INSERT INTO troupe_index_state (type, name, epoch, filled_to, complete)
         SELECT ?, ?, 0, '', CASE WHEN EXISTS (SELECT 1 FROM troupe_entity WHERE type = ?) THEN 0 ELSE 1 END
         WHERE true ON CONFLICT DO NOTHING""", type, name, type));
         }
@@ -95,12 +101,18 @@ public final class IndexStates {
     /** Stores how far an index is filled, unless its filling has started afresh. With no entity, it is complete. */
     public static void advance(Database database, String type, Unfilled index, @Nullable String entity) {
         database.session(session -> session.update(
-                "UPDATE troupe_index_state SET filled_to = ?, complete = ? WHERE type = ? AND name = ? AND epoch = ? AND complete = 0",
+                "UPDATE troupe_index_state SET filled_to = ?, complete = ?, held_up_by = '' WHERE type = ? AND name = ? AND epoch = ? AND complete = 0",
                 requireNonNullElse(entity, ""),
                 entity == null ? 1 : 0,
                 type,
                 index.name(),
                 index.epoch()));
+    }
+
+    /** Stores the entity that the filling of a type's indexes cannot get past. */
+    public static void heldUp(Database database, String type, String entity) {
+        database.session(session -> session.update(
+                "UPDATE troupe_index_state SET held_up_by = ? WHERE type = ? AND complete = 0", entity, type));
     }
 
     /**

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param stale whether a count is missing, or its last read failed
  * @param ageMillis the age of the oldest count
+ * @param unhosted the messages, due timers and dead letters of types that no node hosts
  */
 record StoreSummary(
         boolean ready,
@@ -23,7 +24,8 @@ record StoreSummary(
         Map<String, @Nullable Long> mail,
         Map<String, @Nullable Long> deadLetters,
         Map<String, @Nullable Long> stuckRuns,
-        Map<String, @Nullable Long> stalledProjections) {
+        Map<String, @Nullable Long> stalledProjections,
+        Map<String, @Nullable Long> unhosted) {
     private static final long WAIT_NANOS = 100_000_000;
 
     static StoreSummary of(SystemRuntime systemRuntime) {
@@ -34,6 +36,7 @@ record StoreSummary(
         var deadLetters = new TreeMap<String, @Nullable Long>();
         var stuckRuns = new TreeMap<String, @Nullable Long>();
         var stalled = new TreeMap<String, @Nullable Long>();
+        var unhosted = new TreeMap<String, @Nullable Long>();
         boolean stale = !ready;
         long ageMillis = 0;
         for (StoreGauge gauge : gauges) {
@@ -42,6 +45,8 @@ record StoreSummary(
                 case STORED_DEAD_LETTERS -> deadLetters;
                 case OPEN_RUNS -> gauge.id().state().equals("stuck") ? stuckRuns : null;
                 case PROJECTION_STALLED -> stalled;
+                case UNHOSTED_TYPES -> new TreeMap<>(); // read only for the gauges that it adds
+                case UNHOSTED_WORK -> unhosted;
                 case PROJECTION_LAG, LIMIT_WAITING -> null;
             };
             if (counts != null) {
@@ -52,7 +57,7 @@ record StoreSummary(
                 ageMillis = Math.max(ageMillis, age == null ? 0 : age.toMillis());
             }
         }
-        return new StoreSummary(ready, stale, ageMillis, mail, deadLetters, stuckRuns, stalled);
+        return new StoreSummary(ready, stale, ageMillis, mail, deadLetters, stuckRuns, stalled, unhosted);
     }
 
     /** Returns the type that a request names, or else the one with the highest count. */

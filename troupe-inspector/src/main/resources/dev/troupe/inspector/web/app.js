@@ -5,7 +5,7 @@ import {pointer} from './chart.js';
 import {cluster} from './cluster.js';
 import {h, show, svg} from './dom.js';
 import {crashes, deadLetters} from './failures.js';
-import {compact} from './format.js';
+import {compact, plural} from './format.js';
 import {overview} from './overview.js';
 import {card, empty, route, sum} from './parts.js';
 import {search} from './search.js';
@@ -45,6 +45,7 @@ function place() {
 
 function draw() {
   const {name, query, summary, view, error} = latest;
+  const unhosted = summary.store?.unhosted ?? {};
   document.title = `${summary.system} · Troupe`;
   show(element('system'), h('h1', summary.system), summary.contents && h('span.badge.warn', 'shows contents'));
   show(element('nav'), [...VIEWS].filter(([key, {label, optional}]) => label && (!optional || summary.parts.includes(key)))
@@ -52,7 +53,8 @@ function draw() {
       svg('svg', {viewBox: '0 0 16 16', 'aria-hidden': true}, svg('path', {d: icon})),
       h('span', label), total?.(summary) > 0 && h('span.pill', compact(total(summary))))));
   show(element('warnings'), summary.problems.map(problem => h('p', `The runtime needs a restart: ${problem}`)),
-    summary.unhostedTypes.length > 0 && h('p', `No node hosts ${summary.unhostedTypes.join(', ')}. Stored mail and timers wait, and are not counted here.`),
+    [...new Set([...summary.unhostedTypes, ...Object.keys(unhosted)])].map(type => h('p', `No node hosts ${type}.`,
+      unhosted[type] > 0 && ` The store holds at least ${plural(unhosted[type], 'message')} for it, which the other figures leave out.`)),
     summary.store?.ready === false && h('p', 'The store is out of reach. Durable actors and runs wait, and figures from the store are out of date.'));
   show(element('view'), view ? VIEWS.get(name).draw(view, summary, query) : card('Not available', null, empty(error)));
 }
