@@ -175,9 +175,10 @@ class SimulatedClusterTest {
                 simulation, 2, (_, node) -> node.durable().entities(COUNTER));
         cluster.heal();
         List<String> ids = IntStream.range(0, 6).mapToObj(id -> "c" + id).toList();
+        Duration timeout = Duration.ofMillis(1500); // an ask that had not begun must not reach the new owner afterwards
         var answers = cluster.node(1)
                 .call(counters -> ids.stream()
-                        .map(id -> counters.get(id).<Integer>askAsync(total -> new Add(1, total)))
+                        .map(id -> counters.get(id).<Integer>askAsync(total -> new Add(1, total), timeout))
                         .toList());
         simulation.sleep(Duration.ofNanos(simulation.random().nextLong(5_000_000)));
 
