@@ -22,6 +22,10 @@ import org.sqlite.SQLiteDataSource;
 
 /** D11: a projection's SQL and its position commit together. The table has no key, so every repeat would show. */
 class SqlProjectionTest extends OnBothStores {
+    private static final List<String> TABLES = List.of("copies", "troupe_projected");
+    private static final SqlProjector<Written> NO_RESET =
+            (transaction, event) -> run(transaction, "INSERT INTO copies VALUES (?, ?)", event.id(), event.seq());
+
     private TestStore reports;
 
     private static class Copier implements SqlProjector<Written> {
@@ -138,6 +142,100 @@ class SqlProjectionTest extends OnBothStores {
         assertThat(project(new Copier()).awaitCaughtUp(LONG)).isTrue();
 
         assertThat(copies("true")).isEqualTo(2);
+    }
+
+    /** D13. */
+    @Test
+    void tablesThatHaveLostADeletionStallUntilARebuild() {
+        call("a", "x");
+        call("b", "y");
+        Projection projection = project(new Copier());
+        projection.awaitCaughtUp(LONG);
+        backUp();
+        diaries.delete("a");
+        projection.awaitCaughtUp(LONG);
+        restore();
+        call("c", "z");
+
+        eventually(() -> assertThat(projection.status().problem().orElse("")).contains("lost commits", "rebuild()"));
+        projection.rebuild();
+
+        assertThat(projection.awaitCaughtUp(LONG)).isTrue();
+        assertThat(copies("id <> 'a'")).isEqualTo(2).isEqualTo(copies("true"));
+    }
+
+    @Test
+    void restoredTablesCatchUpIfTheProjectorIgnoresDeletions() {
+        call("a", "x");
+        Projection projection = project(NO_RESET);
+        projection.awaitCaughtUp(LONG);
+        backUp();
+        call("a", "y");
+        projection.awaitCaughtUp(LONG);
+        restore();
+        call("a", "z");
+
+        assertThat(projection.awaitCaughtUp(LONG)).isTrue();
+        assertThat(copies("true")).isEqualTo(3);
+    }
+
+    private void backUp() {
+        TABLES.forEach(table -> reports.sql("CREATE TABLE old_" + table + " AS SELECT * FROM " + table));
+    }
+
+    private void restore() {
+        for (String table : TABLES) {
+            reports.sql("DELETE FROM " + table);
+            reports.sql("INSERT INTO " + table + " SELECT * FROM old_" + table);
+        }
+    }
+
+    @Test
+    void aDroppedTableOfPositionsIsCreatedAgain() {
+        call("a", "x");
+        Projection projection = project(new Copier());
+        projection.awaitCaughtUp(LONG);
+        reports.sql("DROP TABLE troupe_projected");
+        call("a", "y");
+
+        assertThat(projection.awaitCaughtUp(LONG)).isTrue();
+        assertThat(copies("true")).isEqualTo(2);
+    }
+
+    @Test
+    void aLostPositionRepeatsNothingIfTheProjectorCannotReset() {
+        call("a", "x");
+        Projection projection = project(NO_RESET);
+        projection.awaitCaughtUp(LONG);
+        reports.sql("DROP TABLE troupe_projected");
+        call("a", "y");
+
+        eventually(() -> assertThat(projection.status().problem().orElse("")).contains("lost its position"));
+        assertThat(copies("true")).isOne();
+    }
+
+    /** On SQLite the tell from another thread commits between the two, unless the transaction has the write lock. */
+    @Test
+    void aProjectorMayReadBeforeItWrites() {
+        store.sql("CREATE TABLE IF NOT EXISTS copies (id text, seq bigint)");
+        DurableEntities<Diary.Msg> others = durable.entities(diary.type("other"));
+        var calls = new AtomicInteger();
+        call("a", "x");
+
+        Projection projection = durable.projectInTransaction(
+                "copies", type, Written.class, source(store.url()), (transaction, event) -> {
+                    calls.incrementAndGet();
+                    try (var statement = transaction.createStatement()) {
+                        statement.executeQuery("SELECT count(*) FROM copies").close();
+                    }
+                    Thread.ofVirtual()
+                            .start(() -> others.get("b").tell(new Diary.Write("told")))
+                            .join(Duration.ofMillis(200));
+                    new Copier().handle(transaction, event);
+                });
+
+        assertThat(projection.awaitCaughtUp(LONG)).isTrue();
+        assertThat(calls).hasValue(1);
     }
 
     @Test

@@ -9,7 +9,6 @@ import dev.troupe.durable.StoreException;
 import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.spi.Address;
 import dev.troupe.durable.sql.Database;
-import dev.troupe.durable.sql.Dialect;
 import dev.troupe.durable.sql.Purpose;
 import dev.troupe.durable.sql.Session;
 import dev.troupe.durable.sql.TransactionProbe;
@@ -49,8 +48,9 @@ public final class Intake {
     private final UnmovedSends unmoved = new UnmovedSends();
     private final ScopedValue<Scope> scope = ScopedValue.newInstance();
 
+    // Where the database has one writer: whether this thread has sent in a transaction that may still be open.
     @SuppressWarnings("ThreadLocalUsage") // each store has its own transactions
-    private final ThreadLocal<Boolean> hasSent = new ThreadLocal<>(); // on SQLite, until that transaction has ended
+    private final ThreadLocal<Boolean> hasSent = new ThreadLocal<>();
 
     // The framework's transactions that have been looked at. Each is empty if it is on another database.
     private final Map<OpenTransaction, Optional<JoinedTransaction>> seen = new ConcurrentHashMap<>();
@@ -114,11 +114,11 @@ public final class Intake {
         return run(join(connection).orElseThrow(Intake::otherDatabase), work);
     }
 
-    /** See {@link dev.troupe.durable.spi.DurableExtension#holding}. */
-    public <R extends @Nullable Object, X extends Exception> R holding(Connection connection, Durable.Work<R, X> work)
-            throws X {
+    /** See {@link dev.troupe.durable.spi.DurableExtension#joinIfLocksStore}. */
+    public <R extends @Nullable Object, X extends Exception> R joinIfLocksStore(
+            Connection connection, Durable.Work<R, X> work) throws X {
         Optional<JoinedTransaction> locking =
-                probe != null && probe.dialect() == Dialect.SQLITE ? join(connection) : Optional.empty();
+                probe != null && probe.hasOneWriter() ? join(connection) : Optional.empty();
         return locking.isPresent() ? run(locking.get(), work) : work.run();
     }
 
@@ -156,7 +156,7 @@ public final class Intake {
     public void checkWait(@Nullable Address entity) {
         if (probe == null || ThreadContext.current().outputs() != null) {
             return;
-        } else if (probe.dialect() == Dialect.SQLITE) {
+        } else if (probe.hasOneWriter()) {
             checkWaitForOneWriter(entity);
         } else if (entity != null && unmoved.mayInclude(entity)) {
             String number = probe.transactionNumber();
@@ -203,7 +203,7 @@ public final class Intake {
      * @throws StoreException if the calling thread's own transaction seems to hold the SQLite file
      */
     public boolean awaitCommitted(@Nullable Address entity, long timeoutNanos) {
-        if (probe != null && probe.dialect() == Dialect.SQLITE) {
+        if (probe != null && probe.hasOneWriter()) {
             checkOwnTransactionHasEnded();
         }
         if (inherited || (entity == null ? !unmoved.isEmpty() : unmoved.mayInclude(entity))) {
@@ -233,7 +233,7 @@ public final class Intake {
         TransactionProbe joined = requireNonNull(probe);
         long transaction =
                 IntakeTable.insert(session, tablePrefix, joined.transactionNumber(), requireNonNull(mover).sender, row);
-        if (joined.dialect() == Dialect.SQLITE) {
+        if (joined.hasOneWriter()) {
             hasSent.set(true);
         }
         unmoved.add(transaction, row.id(), row.to());

@@ -198,7 +198,8 @@ final class IntakeMover {
         gathering = transactionsFound > 1;
         if (gathering) {
             scheduler.park(Math.min((transactionsFound - 1) * GATHER_NANOS_PER_TRANSACTION, LONGEST_GATHER_NANOS));
-        } else if (!wasGathering) { // or else another round comes first, for the sends that did not wake the mover
+        } else if (!wasGathering) { // a send during the gathering did not wake the mover, so it then looks again at
+            // once
             long quietNanos = scheduler.timeouts().nanoTime() - lastSendNanos;
             scheduler.park(
                     unmoved.anyOpen()

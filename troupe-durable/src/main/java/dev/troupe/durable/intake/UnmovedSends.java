@@ -39,7 +39,7 @@ final class UnmovedSends {
         boolean overlaps(Sends other) {
             Sends smaller = receivers.size() < other.receivers.size() ? this : other;
             Sends larger = smaller.equals(this) ? other : this;
-            return transaction == other.transaction // on SQLite, where rows do not tell their transactions apart
+            return transaction == other.transaction // on SQLite all have the number 0, so they must move together
                     || larger.receivers.contains(EVERYONE)
                     || smaller.receivers.stream().anyMatch(larger.receivers::contains);
         }

@@ -19,7 +19,7 @@ sealed interface FeedItem {
 
     record Deletion(String id, String version, FeedPosition after) implements FeedItem {}
 
-    /** Takes the place of what an operator has asked to pass over. The projector is not called. */
+    /** Passes over links that lead to no event, or what an operator has asked to skip. The projector is not called. */
     record Skipped(FeedPosition after) implements FeedItem {}
 
     /** Returns the events that a list of items starts with. */

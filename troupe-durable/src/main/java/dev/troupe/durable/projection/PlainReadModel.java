@@ -34,6 +34,6 @@ record PlainReadModel(Projector<Object> projector) implements ReadModel {
 
     @Override
     public boolean canReset() {
-        return ReadModel.overridesReset(projector, Projector.class);
+        return ReadModel.overrides(projector, Projector.class, "reset");
     }
 }

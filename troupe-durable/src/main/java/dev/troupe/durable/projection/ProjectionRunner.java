@@ -346,9 +346,16 @@ final class ProjectionRunner implements Committer.Listener {
                 source.type().name(),
                 running ? saved.progress().cursor() : null,
                 checkpoint.isShared() ? saved.epoch() : ProjectionMonitor.ANY_EPOCH);
+        long start = node.nanoTime();
+        long longest = running ? model.recheckNanos() : Long.MAX_VALUE;
         try {
             while (!news && !isStopping() && !Thread.currentThread().isInterrupted()) {
-                scheduler.park(Long.MAX_VALUE);
+                long left = longest == Long.MAX_VALUE ? longest : longest - (node.nanoTime() - start);
+                if (left <= 0) {
+                    model.recheck();
+                    return;
+                }
+                scheduler.park(left);
             }
         } finally {
             sleeper = null;

@@ -9,6 +9,7 @@ import dev.troupe.durable.SqlProjector;
 import dev.troupe.durable.spi.Address;
 import dev.troupe.durable.sql.ApplicationDatabase;
 import dev.troupe.durable.store.DeletedEvents;
+import dev.troupe.durable.store.ProjectionTables;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -38,7 +39,8 @@ public final class Projections {
     /** See {@link dev.troupe.durable.Durable#projectInTransaction}. */
     @SuppressWarnings("unchecked") // the caller has checked the events' class
     public Projection inTransaction(String name, ProjectedType type, DataSource tables, SqlProjector<?> projector) {
-        var database = new ApplicationDatabase(tables, node.scheduler());
+        var database = new ApplicationDatabase(
+                tables, node.scheduler(), ProjectionTables.SQL_POSITIONS, ProjectionTables.SQL_POSITION_COLUMNS);
         EventSource source = prepare(name, type, projector);
         var model = new SqlReadModel(name, database, (SqlProjector<Object>) projector, source.feed(), node.intake());
         return start(new RunningProjection(name, new StoredCheckpoint(node, name, type.name(), true), source, model));

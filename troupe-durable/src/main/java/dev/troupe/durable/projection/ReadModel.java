@@ -16,6 +16,14 @@ sealed interface ReadModel permits PlainReadModel, SqlReadModel {
     /** Returns where a round starts. That is the checkpoint, unless the read model keeps a position of its own. */
     FeedProgress resume(Checkpoint.Saved saved) throws Exception;
 
+    /** Returns after how long a sleep a position of its own should be read again, in case its database was restored. */
+    default long recheckNanos() {
+        return Long.MAX_VALUE;
+    }
+
+    /** Has the next {@link #resume} read that position again. */
+    default void recheck() {}
+
     /** Returns how many of the first items it takes in one {@link #apply}, which is at least one. */
     int groupSize(List<FeedItem> items);
 
@@ -25,12 +33,12 @@ sealed interface ReadModel permits PlainReadModel, SqlReadModel {
     /** Returns whether the projector implements {@code reset}. */
     boolean canReset();
 
-    /** Returns whether a projector has a {@code reset} other than the empty default of its interface. */
-    static boolean overridesReset(Object projector, Class<?> declaredIn, Class<?>... parameters) {
+    /** Returns whether a projector has a method other than the empty default of its interface. */
+    static boolean overrides(Object projector, Class<?> declaredIn, String method, Class<?>... parameters) {
         try {
-            return projector.getClass().getMethod("reset", parameters).getDeclaringClass() != declaredIn;
+            return projector.getClass().getMethod(method, parameters).getDeclaringClass() != declaredIn;
         } catch (NoSuchMethodException e) {
-            throw new LinkageError("Every projector has a reset method", e);
+            throw new LinkageError("Every projector has the method " + method, e);
         }
     }
 }

@@ -144,11 +144,14 @@ final class Round implements ReadModel.Pace {
                 return;
             }
         }
+        FeedPosition end = links.getLast().after();
+        if (!end.equals(
+                waiting.isEmpty() ? progress.cursor() : waiting.getLast().after())) {
+            waiting.add(new FeedItem.Skipped(end));
+        }
         if (deliver()) {
-            progress =
-                    new FeedProgress(links.getLast().after(), progress.handled()); // also past links that led nowhere
             reachedEnd = !page.isFull();
-            source.recent().dropBefore((links.getLast().after().row() >> Database.ORDINAL_BITS) + (reachedEnd ? 1 : 0));
+            source.recent().dropBefore((end.row() >> Database.ORDINAL_BITS) + (reachedEnd ? 1 : 0));
         }
     }
 

@@ -1,8 +1,5 @@
 package dev.troupe.durable.projection;
 
-import static dev.troupe.durable.store.ProjectionTables.SQL_POSITIONS;
-import static dev.troupe.durable.store.ProjectionTables.SQL_POSITION_COLUMNS;
-
 import dev.troupe.durable.Projected;
 import dev.troupe.durable.SqlProjector;
 import dev.troupe.durable.intake.Intake;
@@ -21,20 +18,24 @@ import org.jspecify.annotations.Nullable;
  * <p>I1: every transaction ends with a compare-and-set on the position and the epoch, so no item is applied twice.
  *
  * <p>I2: a runner first writes its epoch, which only rises. From then on, no earlier runner can commit.
+ *
+ * <p>I3: the checkpoint only copies positions that have been committed here. So a position behind it shows that the read
+ * model's database has lost commits.
  */
 final class SqlReadModel implements ReadModel {
     private record Owned(long modelKey, long epoch, FeedProgress progress) {}
 
+    private static final long RECHECK_NANOS = 60_000_000_000L;
     private static final String KEY = " WHERE name = ? AND model_key = ?";
     private static final String CREATE =
-            "INSERT INTO troupe_projected VALUES (?, ?, ?, 0, 0, 0, 0, 0, 0) ON CONFLICT DO NOTHING";
-    private static final String TAKE_OVER = "UPDATE troupe_projected SET epoch = ?" + KEY + " AND epoch <= ?";
+            "INSERT INTO {table} VALUES (?, ?, ?, 0, 0, 0, 0, 0, 0) ON CONFLICT DO NOTHING";
+    private static final String TAKE_OVER = "UPDATE {table} SET epoch = ?" + KEY + " AND epoch <= ?";
     private static final String REWIND =
-            "UPDATE troupe_projected SET build = ?, position = 0, feed_id = 0, entry = 0, seq = 0, handled = 0" + KEY
+            "UPDATE {table} SET build = ?, position = 0, feed_id = 0, entry = 0, seq = 0, handled = 0" + KEY
                     + " AND build <> ?";
-    private static final String READ = "SELECT position, feed_id, entry, seq, handled FROM troupe_projected" + KEY;
+    private static final String READ = "SELECT position, feed_id, entry, seq, handled FROM {table}" + KEY;
     private static final String ADVANCE =
-            "UPDATE troupe_projected SET position = ?, feed_id = ?, entry = ?, seq = ?, handled = ?" + KEY
+            "UPDATE {table} SET position = ?, feed_id = ?, entry = ?, seq = ?, handled = ?" + KEY
                     + " AND epoch = ? AND position = ? AND feed_id = ? AND entry = ? AND seq = ?";
 
     private final String name;
@@ -43,7 +44,7 @@ final class SqlReadModel implements ReadModel {
     private final JournalFeed feed;
     private final Intake intake;
     private @Nullable Owned owned;
-    private boolean inDoubt; // a transaction has failed, and may have committed all the same
+    private boolean inDoubt; // the stored position may differ, as after a transaction that failed but committed
 
     SqlReadModel(
             String name,
@@ -61,28 +62,44 @@ final class SqlReadModel implements ReadModel {
     @Override
     public FeedProgress resume(Checkpoint.Saved saved) throws Exception {
         if (owned == null || inDoubt || owned.epoch() != saved.epoch()) {
-            database.createTable(SQL_POSITIONS, SQL_POSITION_COLUMNS);
-            FeedProgress found = database.transaction(transaction -> takeOver(transaction, saved));
-            if (!feed.reaches(found.cursor())) {
-                throw new IllegalStateException("Its tables hold events that the store does not have,"
-                        + " as after the store was restored from a backup. Call rebuild().");
-            }
+            inDoubt = true;
+            FeedProgress found =
+                    database.transaction(name + saved.modelKey(), transaction -> takeOver(transaction, saved));
+            checkCanGoOn(found.cursor(), saved.progress());
             owned = new Owned(saved.modelKey(), saved.epoch(), found);
             inDoubt = false;
-            return found;
         }
-        // The checkpoint alone moves past feed rows that lead to no event, and has then handled as many.
-        FeedProgress own = owned.progress();
-        return saved.progress().handled() == own.handled()
-                        && !own.cursor().needsReset()
-                        && saved.progress().cursor().compareTo(own.cursor()) > 0
-                ? saved.progress()
-                : own;
+        return owned.progress();
+    }
+
+    /** Lost events can be handled again. A lost deletion cannot, since the store has erased its entity by now (D13). */
+    private void checkCanGoOn(FeedPosition found, FeedProgress checkpoint) {
+        if (!feed.reaches(found)) {
+            throw new IllegalStateException("Its tables hold events that the store does not have,"
+                    + " as after the store was restored from a backup. Call rebuild().");
+        } else if (found.needsReset() && checkpoint.handled() > 0 && !canReset()) {
+            throw new IllegalStateException("Its database has lost its position, and the projector has no reset()."
+                    + " Empty its tables and call forgetProjection, to start again from the first event.");
+        } else if (found.compareTo(checkpoint.cursor()) < 0
+                && !found.needsReset()
+                && ReadModel.overrides(projector, SqlProjector.class, "deleted", Connection.class, String.class)) {
+            throw new IllegalStateException("Its tables have lost commits, as after their database was restored from a"
+                    + " backup, and may hold entities that have been deleted. Call rebuild().");
+        }
+    }
+
+    @Override
+    public long recheckNanos() {
+        return RECHECK_NANOS;
+    }
+
+    @Override
+    public void recheck() {
+        inDoubt = true;
     }
 
     private FeedProgress takeOver(ApplicationTransaction transaction, Checkpoint.Saved saved) throws SQLException {
         long key = saved.modelKey();
-        transaction.displaceOthers(SQL_POSITIONS, name + key);
         transaction.update(CREATE, name, key, saved.build());
         if (transaction.update(TAKE_OVER, saved.epoch(), name, key, saved.epoch()) == 0) {
             throw replaced();
@@ -101,11 +118,11 @@ final class SqlReadModel implements ReadModel {
         Owned from = Objects.requireNonNull(owned);
         boolean wasInDoubt = inDoubt;
         inDoubt = true;
-        int done = database.transaction(transaction -> {
+        int done = database.transaction(name + from.modelKey(), transaction -> {
             checkInCharge(pace);
-            transaction.displaceOthers(SQL_POSITIONS, name + from.modelKey());
             Connection connection = transaction.connection();
-            int count = intake.<Integer, Exception>holding(connection, () -> callInTurn(connection, group, pace));
+            int count =
+                    intake.<Integer, Exception>joinIfLocksStore(connection, () -> callInTurn(connection, group, pace));
             checkInCharge(pace);
             advance(transaction, from, from.progress().after(group.subList(0, count)));
             return count;
@@ -175,6 +192,6 @@ final class SqlReadModel implements ReadModel {
 
     @Override
     public boolean canReset() {
-        return ReadModel.overridesReset(projector, SqlProjector.class, Connection.class);
+        return ReadModel.overrides(projector, SqlProjector.class, "reset", Connection.class);
     }
 }

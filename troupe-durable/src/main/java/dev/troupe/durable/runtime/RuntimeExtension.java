@@ -37,9 +37,9 @@ final class RuntimeExtension implements DurableExtension {
     }
 
     @Override
-    public <R extends @Nullable Object, X extends Exception> R holding(Connection transaction, Durable.Work<R, X> work)
-            throws X {
-        return runtime.intake.holding(transaction, work);
+    public <R extends @Nullable Object, X extends Exception> R joinIfLocksStore(
+            Connection transaction, Durable.Work<R, X> work) throws X {
+        return runtime.intake.joinIfLocksStore(transaction, work);
     }
 
     @Override

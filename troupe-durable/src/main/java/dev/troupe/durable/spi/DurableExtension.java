@@ -55,8 +55,8 @@ public interface DurableExtension {
      * Runs the application's code in an open transaction of Troupe's making. If that has the one write lock of the store's
      * SQLite file, the code runs {@linkplain Durable#within within} it, since a wait for the store could never end.
      */
-    <R extends @Nullable Object, X extends Exception> R holding(Connection transaction, Durable.Work<R, X> work)
-            throws X;
+    <R extends @Nullable Object, X extends Exception> R joinIfLocksStore(
+            Connection transaction, Durable.Work<R, X> work) throws X;
 
     /**
      * Prepares to read an entity's rows without asking it. It throws if the calling thread would wait for its own open

@@ -8,13 +8,15 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A PostgreSQL or SQLite database of the application's, in which the user's SQL and Troupe's record of it commit together
  * (D11). It may or may not be the store's database. Any thread may call it, and every method blocks.
+ *
+ * <p>That record is one table, which statements call {@code {table}}. It is found or created at the first use, and from then
+ * on named with its schema, so the user's SQL may change the search path. If it has been dropped, it is created again.
  */
 public final class ApplicationDatabase {
     private static final Backoff BACKOFF = Backoff.exponential(Duration.ofMillis(2), Duration.ofMillis(200));
@@ -23,9 +25,8 @@ public final class ApplicationDatabase {
     private static final Set<String> CONFLICT_STATES = Set.of("40001", "40P01"); // serialization failure, deadlock
     private static final String SQLITE_BUSY = "[SQLITE_BUSY";
 
-    // Also fails if an earlier statement did, in which case the driver's commit() would roll back and return normally.
-    private static final String BEFORE_COMMIT = "SELECT CASE current_setting('synchronous_commit')"
-            + " WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END";
+    private static final String FIND_TABLE =
+            "SELECT relnamespace::regnamespace || '.' || relname FROM pg_class WHERE oid = to_regclass(?)";
 
     /** The statements of one transaction. It runs again after a serialization failure. */
     @FunctionalInterface
@@ -36,21 +37,58 @@ public final class ApplicationDatabase {
 
     private final DataSource source;
     private final Scheduler scheduler;
-    private final Set<String> knownTables = ConcurrentHashMap.newKeySet();
+    private final String table;
+    private final String columns;
+    private volatile @Nullable String qualifiedTable;
 
-    /** Wraps a data source. It does no I/O. */
-    public ApplicationDatabase(DataSource source, Scheduler scheduler) {
+    /**
+     * Wraps a data source. It does no I/O.
+     *
+     * @param columns those of the table, which may use the types {@code {text}} and {@code {bytes}}
+     */
+    public ApplicationDatabase(DataSource source, Scheduler scheduler, String table, String columns) {
         this.source = Objects.requireNonNull(source, "The data source is null");
         this.scheduler = scheduler;
+        this.table = table;
+        this.columns = columns;
+    }
+
+    /** Like {@link #transaction(String, TransactionWork)}, with no key. */
+    public <R extends @Nullable Object> R transaction(TransactionWork<R> work) throws Exception {
+        return transaction(null, work);
     }
 
     /**
      * Runs and commits a transaction, at the data source's own isolation level. After a serialization failure or a
      * deadlock it starts again, up to 20 times. The connection goes back as it came.
      *
+     * @param key ends any other open transaction with this key, such as that of a paused node, whose row locks would
+     *     otherwise hold this one up for as long as the pause lasts. SQLite has no way to do that.
      * @throws Exception what the work or the database threw. If that was the commit, it may have taken effect.
      */
-    public <R extends @Nullable Object> R transaction(TransactionWork<R> work) throws Exception {
+    public <R extends @Nullable Object> R transaction(@Nullable String key, TransactionWork<R> work) throws Exception {
+        String known = qualifiedTable;
+        if (known != null) {
+            try {
+                return transaction(known, key, work);
+            } catch (ApplicationTransaction.MissingTableException _) {
+                qualifiedTable = null;
+            }
+        }
+        String found = retrying(this::findOrCreateTable);
+        qualifiedTable = found;
+        return transaction(found, key, work);
+    }
+
+    private <R extends @Nullable Object> R transaction(String qualified, @Nullable String key, TransactionWork<R> work)
+            throws Exception {
+        return this.<R>retrying(transaction -> {
+            transaction.begin(qualified, key);
+            return work.run(transaction);
+        });
+    }
+
+    private <R extends @Nullable Object> R retrying(TransactionWork<R> work) throws Exception {
         var retry = new Retry(scheduler, BACKOFF);
         while (true) {
             try {
@@ -63,28 +101,18 @@ public final class ApplicationDatabase {
         }
     }
 
-    /**
-     * Creates a table unless it exists, in which case no DDL is run. Only the first call for a name does any I/O.
-     *
-     * @param columns may use the types {@code {text}} and {@code {bytes}}
-     */
-    public void createTable(String name, String columns) throws Exception {
-        if (knownTables.contains(name)) {
-            return;
+    /** Returns the table's name with its schema. If the table exists, no DDL is run. */
+    private String findOrCreateTable(ApplicationTransaction transaction) throws SQLException {
+        boolean postgres = transaction.isPostgres();
+        String ddl = "CREATE TABLE IF NOT EXISTS " + table + " ("
+                + columns.replace("{text}", "text").replace("{bytes}", postgres ? "bytea" : "blob") + ")";
+        if (!postgres) {
+            create(transaction, ddl); // to look first would be a read, after which SQLite may refuse to write
+            return "main." + table;
+        } else if (transaction.select(FIND_TABLE, Row::text, table).isEmpty()) {
+            create(transaction, ddl);
         }
-        transaction(transaction -> {
-            boolean postgres = transaction.isPostgres();
-            String exists = postgres
-                    ? "SELECT 1 WHERE to_regclass(?) IS NOT NULL"
-                    : "SELECT 1 FROM sqlite_schema WHERE name = ?";
-            if (transaction.select(exists, Row::number, name).isEmpty()) {
-                String ddl = "CREATE TABLE IF NOT EXISTS " + name + " ("
-                        + columns.replace("{text}", "text").replace("{bytes}", postgres ? "bytea" : "blob") + ")";
-                create(transaction, ddl);
-            }
-            return null;
-        });
-        knownTables.add(name);
+        return transaction.select(FIND_TABLE, Row::text, table).getFirst();
     }
 
     private static void create(ApplicationTransaction transaction, String ddl) throws SQLException {
@@ -110,9 +138,7 @@ public final class ApplicationDatabase {
             R result;
             try {
                 result = work.run(transaction);
-                if (transaction.isPostgres()) {
-                    transaction.update(BEFORE_COMMIT);
-                }
+                transaction.prepareCommit();
                 connection.commit();
             } catch (Throwable failure) {
                 try {

@@ -11,6 +11,11 @@ public interface TransactionProbe {
     /** Returns the kind of database. */
     Dialect dialect();
 
+    /** Returns whether a transaction that has written holds up every other write, the store's own included. */
+    default boolean hasOneWriter() {
+        return dialect() == Dialect.SQLITE;
+    }
+
     /**
      * Returns what goes before the name of a table of Troupe's on this connection, or null if it leads elsewhere. It leaves
      * the connection's transaction as it is, whatever the database.

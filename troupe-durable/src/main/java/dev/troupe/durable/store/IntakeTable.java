@@ -56,7 +56,7 @@ public final class IntakeTable {
      * Inserts a row through an application's connection, and returns the number of its transaction.
      *
      * @param prefix goes before the table's name
-     * @param transaction an SQL expression for that number, which stands in for the one in the row
+     * @param transaction an SQL expression for that number. The database works it out, so the row's own is ignored.
      */
     public static long insert(Session session, String prefix, String transaction, long sender, Sent row)
             throws SQLException {

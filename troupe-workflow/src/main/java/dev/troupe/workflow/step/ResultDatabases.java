@@ -28,12 +28,12 @@ import org.slf4j.LoggerFactory;
  * DeletedRunTable}. Each database is swept by that list whenever steps use it, at most once a minute.
  */
 final class ResultDatabases {
-    static final String TABLE = "troupe_step_result";
+    private static final String TABLE = "troupe_step_result";
 
     private static final Logger log = LoggerFactory.getLogger(ResultDatabases.class);
     private static final String COLUMNS =
             "run {text} NOT NULL, step {text} NOT NULL, refused integer NOT NULL, result {bytes}, PRIMARY KEY (run, step)";
-    private static final String ERASE = "DELETE FROM " + TABLE + " WHERE run = ?";
+    private static final String ERASE = "DELETE FROM {table} WHERE run = ?";
     private static final String IN_EVERY_SCHEMA = """
             SELECT oid::regclass::text FROM pg_class WHERE relname = ?::name AND relkind = 'r'
             AND has_schema_privilege(relnamespace, 'USAGE')
@@ -67,10 +67,9 @@ final class ResultDatabases {
         this.host = host;
     }
 
-    /** Returns a database that has the table. It blocks on the first call for a data source. */
-    ApplicationDatabase open(DataSource source) throws Exception {
+    /** Returns a data source's database, and begins a sweep of it if one is due. */
+    ApplicationDatabase open(DataSource source) {
         Known entry = entry(source);
-        entry.database.createTable(TABLE, COLUMNS);
         if (takeSweep(entry)) {
             host.mailContext().fork(() -> sweep(entry));
         }
@@ -83,7 +82,7 @@ final class ResultDatabases {
         return known.computeIfAbsent(
                 source,
                 _ -> new Known(
-                        new ApplicationDatabase(source, host.mailContext().scheduler()), firstSweep));
+                        new ApplicationDatabase(source, host.mailContext().scheduler(), TABLE, COLUMNS), firstSweep));
     }
 
     private synchronized boolean takeSweep(Known entry) {
@@ -163,7 +162,7 @@ final class ResultDatabases {
     void eraseElsewhere(String run, String runToken, List<DataSource> done) {
         Database store = host.node().database();
         for (String table : store.reading(this::tablesBesideTheStore)) {
-            tryErasing(run, () -> store.session(session -> session.update(ERASE.replace(TABLE, table), runToken)));
+            tryErasing(run, () -> store.session(session -> session.update(ERASE.replace("{table}", table), runToken)));
         }
         sources().stream()
                 .filter(source -> !done.contains(source))

@@ -20,8 +20,6 @@ import org.jspecify.annotations.Nullable;
  * as refused, so an attempt on a paused node can no longer commit.
  */
 public final class StepResults {
-    private static final String TABLE = ResultDatabases.TABLE;
-
     /**
      * The row of a step that a run has made.
      *
@@ -69,7 +67,7 @@ public final class StepResults {
 
     private <R extends @Nullable Object> R perform(
             DataSource source, String key, Values<R> results, Step.SqlWork<R> work) throws Exception {
-        return this.<R>transaction(source, transaction -> {
+        return this.<R>transaction(source, key, transaction -> {
             Stored earlier = claim(transaction, key, false);
             if (earlier != null && earlier.refused()) {
                 throw new IllegalStateException("The step was given up, so its transaction may no longer commit");
@@ -77,11 +75,11 @@ public final class StepResults {
                 return results.decode(earlier.result(), host.references());
             }
             Connection connection = transaction.connection();
-            R result = host.node().<R, Exception>holding(connection, () -> work.run(connection));
+            R result = host.node().<R, Exception>joinIfLocksStore(connection, () -> work.run(connection));
             byte[] encoded = results.encodeResult(result, host.references());
             if (encoded != null) {
                 transaction.update(
-                        "UPDATE " + TABLE + " SET result = ? WHERE run = ? AND step = ?", encoded, currentRun(), key);
+                        "UPDATE {table} SET result = ? WHERE run = ? AND step = ?", encoded, currentRun(), key);
             }
             return result;
         });
@@ -89,17 +87,17 @@ public final class StepResults {
 
     private <R extends @Nullable Object> Optional<EffectCheck.Done<R>> settle(
             DataSource source, String key, Values<R> results) throws Exception {
-        Stored earlier = this.<@Nullable Stored>transaction(source, transaction -> claim(transaction, key, true));
+        Stored earlier = this.<@Nullable Stored>transaction(source, key, transaction -> claim(transaction, key, true));
         return earlier == null || earlier.refused()
                 ? Optional.empty()
                 : Optional.of(new EffectCheck.Done<R>(results.decode(earlier.result(), host.references())));
     }
 
     /** Runs a transaction that leaves no row if its run is deleted meanwhile (D13). */
-    private <R extends @Nullable Object> R transaction(DataSource source, ApplicationDatabase.TransactionWork<R> work)
-            throws Exception {
+    private <R extends @Nullable Object> R transaction(
+            DataSource source, String key, ApplicationDatabase.TransactionWork<R> work) throws Exception {
         BooleanSupplier deleted = databases.watchErasure(currentRun());
-        R committed = databases.open(source).<R>transaction(transaction -> {
+        R committed = databases.open(source).<R>transaction(key, transaction -> {
             R result = work.run(transaction);
             if (deleted.getAsBoolean()) {
                 throw new IllegalStateException("The run was deleted, so its step may no longer commit");
@@ -115,15 +113,13 @@ public final class StepResults {
     /** Inserts a step's row and returns null, or returns the row that is there. */
     private static @Nullable Stored claim(ApplicationTransaction transaction, String key, boolean refused)
             throws SQLException {
-        transaction.displaceOthers(TABLE, key);
-        String insert =
-                "INSERT INTO " + TABLE + " VALUES (?, ?, " + (refused ? 1 : 0) + ", NULL) ON CONFLICT DO NOTHING";
+        String insert = "INSERT INTO {table} VALUES (?, ?, " + (refused ? 1 : 0) + ", NULL) ON CONFLICT DO NOTHING";
         if (transaction.update(insert, currentRun(), key) == 1) {
             return null;
         }
         return transaction
                 .select(
-                        "SELECT refused, result FROM " + TABLE + " WHERE run = ? AND step = ?",
+                        "SELECT refused, result FROM {table} WHERE run = ? AND step = ?",
                         row -> new Stored(row.number() == 1, row.bytesOrNull()),
                         currentRun(),
                         key)
@@ -134,15 +130,14 @@ public final class StepResults {
     public void forget(String run, String runToken, List<Row> rows) {
         try {
             for (Row row : rows) {
-                String change =
-                        row.fences() ? "UPDATE " + TABLE + " SET refused = 1, result = NULL" : "DELETE FROM " + TABLE;
+                String change = row.fences() ? "UPDATE {table} SET refused = 1, result = NULL" : "DELETE FROM {table}";
                 databases
                         .open(row.source())
                         .transaction(transaction ->
                                 transaction.update(change + " WHERE run = ? AND step = ?", runToken, row.key()));
             }
         } catch (Exception e) {
-            host.log().warn(run, "keeps some rows of " + TABLE + " until it is deleted", e);
+            host.log().warn(run, "keeps some rows of {table} until it is deleted", e);
         }
     }
 
