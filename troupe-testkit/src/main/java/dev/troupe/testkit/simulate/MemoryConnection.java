@@ -11,6 +11,9 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.sql.Statement;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -47,6 +50,7 @@ final class MemoryConnection {
 
     private final ForwardingDatabase process;
     private final MemoryDatabase memory;
+    private final Set<Statement> statements = ConcurrentHashMap.newKeySet(); // the open ones
     private volatile boolean lost; // its transaction was rolled back by someone else
     private boolean autoCommit = true;
     private boolean closed;
@@ -74,8 +78,17 @@ final class MemoryConnection {
         return process.isKilled();
     }
 
+    /** Prepares for a rollback by someone else. SQLite cannot end a transaction while a write's result is still open. */
     void markLost() {
         lost = true;
+        for (Statement statement : List.copyOf(statements)) {
+            try {
+                statement.close();
+            } catch (SQLException e) {
+                throw new StoreException("Cannot close " + statement, e);
+            }
+        }
+        statements.clear();
     }
 
     private @Nullable Object onConnection(Method method, Object[] arguments) throws SQLException {
@@ -103,6 +116,7 @@ final class MemoryConnection {
             case "releaseSavepoint" -> onSavepoint("RELEASE ", arguments[0]);
             case "createStatement", "prepareStatement" -> {
                 Object statement = requireNonNull(locally(() -> invoke(memory.connection(), method, arguments)));
+                statements.add((Statement) statement);
                 yield proxy(method.getReturnType(), (_, called, values) -> onStatement(statement, called, values));
             }
             default -> invoke(memory.connection(), method, arguments);
@@ -112,6 +126,10 @@ final class MemoryConnection {
     private @Nullable Object onStatement(Object statement, Method method, Object[] arguments) throws SQLException {
         if (method.getName().startsWith("execute")) {
             return inTransaction(() -> invoke(statement, method, arguments));
+        } else if (method.getName().equals("close")) {
+            statements.remove(statement);
+        } else if (lost) {
+            throw rolledBack();
         }
         return method.getName().equals("getConnection") ? proxy : invoke(statement, method, arguments);
     }
@@ -167,13 +185,17 @@ final class MemoryConnection {
                 } else if (isOrphaned()) {
                     throw new SQLException("The connection's process was killed", "08006");
                 } else if (lost) {
-                    throw new SQLException("The simulated database has rolled the transaction back", "40001");
+                    throw rolledBack();
                 }
                 return call.run();
             } catch (SQLException e) {
                 throw new Refused(e);
             }
         });
+    }
+
+    private static SQLException rolledBack() {
+        return new SQLException("The simulated database has rolled the transaction back", "40001");
     }
 
     private static @Nullable Object checked(Supplier<@Nullable Object> work) throws SQLException {

@@ -39,9 +39,8 @@ public final class MemoryDatabase implements AutoCloseable {
     /** Returns the database for a fault that cannot wait. It rolls back the open transaction, as a server might. */
     synchronized Database endingTransaction() {
         if (inTransaction != null) {
-            MemoryConnection ended = inTransaction;
-            end(ended, "ROLLBACK");
-            ended.markLost();
+            inTransaction.markLost();
+            end(inTransaction, "ROLLBACK");
         }
         return sqlite;
     }
