@@ -15,7 +15,8 @@ public interface Feed<T> extends Flow.Subscriber<T> {
      * then are still passed on.
      *
      * @return completes when the stream has completed and every item has been passed on; fails with the publisher's
-     *     error, after the items before it, or with the reason why an item could not be passed on
+     *     error, after the items before it, with the reason why an item could not be passed on, or when the
+     *     system closes first
      */
     CompletableFuture<Void> done();
 }

@@ -10,6 +10,7 @@ import dev.troupe.fixture.Step;
 import dev.troupe.fixture.WithSystem;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Flow;
+import java.util.concurrent.SubmissionPublisher;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -78,10 +79,23 @@ class FlowsTest extends WithSystem {
         eventually(() -> system.backlog(pid) == 10);
 
         source.feed.done().cancel(false);
-        gate.open();
 
         done(source.cancelled);
+        gate.open();
         assertThat(events.next(256)).hasSize(source.emitted.get());
+    }
+
+    @Test
+    void g10_closingTheSystemEndsAQuietStream() {
+        Feed<Step> feed = Flows.subscriber(spawn("idle"));
+        try (var source = new SubmissionPublisher<Step>(Runnable::run, 1)) {
+            source.subscribe(feed);
+
+            system.close();
+
+            assertThatThrownBy(() -> done(feed.done())).hasMessageContaining("The system has closed");
+            assertThat(source.hasSubscribers()).isFalse();
+        }
     }
 
     @Test

@@ -55,6 +55,7 @@ public final class ActorTree extends SystemRuntime {
         this.system = system;
         this.name = name;
         mailContext = new MailContext(scheduler.apply(name), limits);
+        var _ = mailContext.service(SystemRuntime.class, _ -> this);
         topics = new Topics(mailContext);
         root = new Family(this, "/user", null);
         crashLog = new LogLimit(log, "crashes", mailContext.scheduler().timeouts());

@@ -1,6 +1,8 @@
 package dev.troupe.core.spi.flow;
 
 import dev.troupe.Feed;
+import dev.troupe.core.spi.SystemExtension;
+import dev.troupe.core.spi.SystemRuntime;
 import dev.troupe.core.spi.mail.MailContext;
 import dev.troupe.core.spi.thread.RuntimeLoop;
 import java.util.ArrayDeque;
@@ -18,7 +20,9 @@ import org.slf4j.LoggerFactory;
  * @param <T> the items
  */
 public final class SinkSubscriber<T> implements Feed<T> {
-    // I1: at most one thread drains, and only it calls the sink and the subscription, so those calls are serial.
+    // I1: at most one thread drains, and only it calls the sink and the subscription, so those calls are serial. The
+    // one
+    // exception is a cancel while that thread is in the sink, after which it makes no call to the subscription.
     private static final Logger log = LoggerFactory.getLogger(Feed.class);
     private static final int PREFETCH = 256;
     private static final int REQUEST_BATCH = PREFETCH / 2;
@@ -44,6 +48,13 @@ public final class SinkSubscriber<T> implements Feed<T> {
     }
 
     private final MailContext mailContext;
+    private final SystemRuntime systemRuntime;
+    private final SystemExtension closer = new SystemExtension() {
+        @Override
+        public void beforeActorsStop() {
+            systemClosed();
+        }
+    };
     private final Sink<T> sink;
     private final CompletableFuture<Void> done = new CompletableFuture<>();
 
@@ -52,22 +63,27 @@ public final class SinkSubscriber<T> implements Feed<T> {
     private Flow.@Nullable Subscription subscription;
     private boolean draining;
     private boolean terminated; // by the publisher
-    private @Nullable Throwable publisherError;
+    private @Nullable Throwable streamError;
+    private boolean stopped; // by the user, or because the system closes
+    private boolean cancelled;
+    private boolean inSink;
 
     // The draining thread only.
     private int owed = PREFETCH; // demand that has yet to be signalled
-    private boolean cancelled;
     private boolean finished;
     private @Nullable Throwable sinkError;
 
     /** Creates a subscriber for one stream. */
-    @SuppressWarnings("FutureReturnValueIgnored") // the callback only wakes the drain
+    @SuppressWarnings("FutureReturnValueIgnored") // the callback does not block
     public SinkSubscriber(MailContext mailContext, Sink<T> sink) {
         this.mailContext = mailContext;
         this.sink = sink;
+        systemRuntime = mailContext.service(SystemRuntime.class, _ -> {
+            throw new IllegalArgumentException("The mail context belongs to no system");
+        });
         done.whenComplete((_, _) -> {
             if (done.isCancelled()) {
-                wake();
+                stop();
             }
         });
     }
@@ -86,6 +102,11 @@ public final class SinkSubscriber<T> implements Feed<T> {
             subscription = first ? offered : subscription;
         }
         if (first) {
+            try {
+                systemRuntime.attach(closer);
+            } catch (IllegalStateException _) {
+                systemClosed();
+            }
             wake();
         } else {
             offered.cancel();
@@ -100,7 +121,7 @@ public final class SinkSubscriber<T> implements Feed<T> {
 
     @Override
     public synchronized void onError(Throwable error) {
-        publisherError = Objects.requireNonNull(error, "The error is null");
+        streamError = Objects.requireNonNull(error, "The error is null");
         onComplete();
     }
 
@@ -108,6 +129,29 @@ public final class SinkSubscriber<T> implements Feed<T> {
     public synchronized void onComplete() {
         terminated = true;
         wake();
+    }
+
+    private synchronized void systemClosed() {
+        if (!terminated && !stopped) {
+            streamError = new IllegalStateException("The system has closed before the end of the stream");
+            stop();
+        }
+    }
+
+    /** Cancels the stream, even while the sink blocks. */
+    private synchronized void stop() {
+        stopped = true;
+        Flow.Subscription upstream = upstream();
+        if (inSink && upstream != null) {
+            cancelled = true;
+            mailContext.fork(() -> RuntimeLoop.runOnce("cancelling a feed's source", upstream::cancel));
+        }
+        wake();
+    }
+
+    /** Returns the subscription while it may be called. The caller holds the lock. */
+    private Flow.@Nullable Subscription upstream() {
+        return terminated || cancelled ? null : subscription;
     }
 
     private synchronized void wake() {
@@ -129,8 +173,9 @@ public final class SinkSubscriber<T> implements Feed<T> {
 
     /** Returns what to do next, outside the lock, or null if this thread is to end. */
     private synchronized @Nullable Runnable nextStep() {
-        Flow.Subscription upstream = terminated || cancelled ? null : subscription;
-        if (upstream != null && (sinkError != null || done.isCancelled())) {
+        Flow.Subscription upstream = upstream();
+        inSink = false;
+        if (upstream != null && (sinkError != null || stopped)) {
             cancelled = true;
             return upstream::cancel;
         } else if (upstream != null && owed >= REQUEST_BATCH) {
@@ -140,10 +185,11 @@ public final class SinkSubscriber<T> implements Feed<T> {
         } else if (!items.isEmpty()) {
             T item = items.removeFirst();
             owed++;
+            inSink = true;
             return () -> pass(item);
         } else if (!finished && (terminated || cancelled)) {
             finished = true;
-            Throwable error = publisherError;
+            Throwable error = streamError;
             return () -> finish(error);
         }
         draining = false;
@@ -176,6 +222,7 @@ public final class SinkSubscriber<T> implements Feed<T> {
         } catch (Throwable e) {
             fail(e);
         }
+        systemRuntime.detach(closer);
         Throwable failure = sinkError != null ? sinkError : error;
         if (failure != null) { // nobody has to look at the future
             RuntimeLoop.runOnce("logging", () -> log.warn("The feed to {} has failed", sink, failure));
