@@ -22,7 +22,7 @@ import java.util.function.Function;
 public interface EntitySink<T> extends AutoCloseable {
     /**
      * Adds a message. It is stored at once if the sink is idle, and otherwise with the next batch. Messages to one
-     * entity keep their order. This blocks while too many earlier ones are unhandled, for as long as that takes.
+     * entity keep their order, and the calling thread's later tells and asks follow them. This blocks while too many earlier ones are unhandled, for as long as that takes.
      *
      * @param id the entity's
      * @param messageId makes the message take effect once (<a href="{@docRoot}/index.html#D4">D4</a>), so that the

@@ -7,10 +7,13 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import dev.troupe.Feed;
 import dev.troupe.durable.Diary.Msg;
 import dev.troupe.durable.Diary.Write;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.SubmissionPublisher;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
 /** A live source's way into entities. */
@@ -50,6 +53,27 @@ class SinkTest extends OnBothStores {
 
         eventually(() -> assertThat(history("a")).isEqualTo(numbers(50)));
         release.countDown();
+    }
+
+    @Test
+    void g2_aThreadsLaterSendsFollowThoseToASink() {
+        EntitySink<Msg> sink = diaries.sink();
+        EntitySink<Msg> other = diaries.sink();
+        List<Consumer<String>> ways = List.of(
+                n -> call("a", n),
+                n -> diaries.get("a").tell(new Write(n)),
+                n -> diaries.tellAll(List.of(Map.entry("a", new Write(n)))),
+                n -> other.send("a", n, new Write(n)));
+        for (int i = 0; i < 60; i++) {
+            String n = Integer.toString(i);
+            if (i % 3 < 2) {
+                sink.send("a", n, new Write(n));
+            } else {
+                ways.get(i % ways.size()).accept(n);
+            }
+        }
+
+        assertThat(read("a")).isEqualTo(numbers(60));
     }
 
     @Test

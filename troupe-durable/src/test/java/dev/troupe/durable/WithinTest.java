@@ -258,6 +258,39 @@ class WithinTest extends OnBothStores {
     }
 
     @Test
+    void aFrameworksTransactionThatBeginsInsideOutsideTransactionIsJoined() throws SQLException {
+        var open = new ArrayList<OpenTransaction>();
+        Thread application = Thread.currentThread();
+        durable.joinTransactions(() -> application.equals(Thread.currentThread()) ? open : List.of());
+        Connection transaction = begin();
+
+        durable.outsideTransaction(() -> {
+            open.add(new Managed(transaction));
+            diaries.get("a").tell(new Write("rolled back"));
+            transaction.rollback();
+            open.clear();
+        });
+
+        assertThat(read("a")).isEmpty();
+    }
+
+    @Test
+    void anAskNeedNotWaitForWhatASavepointHasTakenBack() throws SQLException {
+        Connection transaction = begin();
+        var savepoint = transaction.setSavepoint();
+        tell(transaction, "a", "undone");
+        transaction.rollback(savepoint);
+
+        if (kind == TestStore.Kind.POSTGRES) {
+            assertThat(durable.within(transaction, () -> read("a"))).isEmpty();
+        } else {
+            assertThatIllegalStateException()
+                    .isThrownBy(() -> durable.within(transaction, () -> read("a")))
+                    .withMessageContaining("one writer");
+        }
+    }
+
+    @Test
     void aFrameworksTransactionIsJoinedIfItIsOnTheStoresDatabase() throws SQLException {
         var open = new ArrayList<OpenTransaction>();
         otherDatabases().forEach(other -> open.add(new Managed(other)));

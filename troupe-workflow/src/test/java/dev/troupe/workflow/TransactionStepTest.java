@@ -194,6 +194,20 @@ class TransactionStepTest extends BothStoresTestBase {
         }
     }
 
+    /** D10. */
+    @Test
+    void aRunHasAStatusAsSoonAsItsStartIsCommitted() throws SQLException {
+        Workflows<String, String> workflow = register((_, input) -> input);
+        try (var transaction = DriverManager.getConnection(url())) {
+            transaction.setAutoCommit(false);
+            for (String id : List.of("a", "b", "c", "d")) {
+                Run<String> run = durable.within(transaction, () -> workflow.start(id, "input"));
+                transaction.commit();
+                assertThat(run.status().state()).isEqualTo(RunState.COMPLETED);
+            }
+        }
+    }
+
     private void deleteDuringTheStep() {
         var deleted = new CompletableFuture<Void>();
         var ended = new CompletableFuture<Void>();

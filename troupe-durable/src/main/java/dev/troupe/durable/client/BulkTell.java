@@ -3,11 +3,15 @@ package dev.troupe.durable.client;
 import dev.troupe.core.spi.mail.Target;
 import dev.troupe.durable.StoreException;
 import dev.troupe.durable.commit.BacklogThrottle;
+import dev.troupe.durable.spi.Address;
 import dev.troupe.durable.turn.NodeContext;
 import dev.troupe.durable.turn.OutgoingMessage;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +26,8 @@ final class BulkTell {
     private static final int PARTS_IN_FLIGHT = 4;
 
     private final NodeContext node;
+    private final UnstoredBulk unstored;
+    private volatile @Nullable Thread sender;
 
     // Guarded by this. The writer takes the lock too, so nobody blocks while holding it.
     private final Deque<Part> submitted = new ArrayDeque<>(); // not known to be stored
@@ -32,6 +38,7 @@ final class BulkTell {
     /** Creates one whose listener hears of each stored message, after its receiver. */
     BulkTell(NodeContext node, NodeContext.MailListener listener) {
         this.node = node.alsoTelling(listener);
+        unstored = UnstoredBulk.of(node);
     }
 
     /** Returns how many messages have been added. */
@@ -41,14 +48,23 @@ final class BulkTell {
 
     /** Adds a message. It blocks while too much is in flight, and throws {@link StoreException} if a part has failed. */
     void add(OutgoingMessage message) {
+        if (!unstored.awaitOwn(message.to(), this, Target.FOREVER)) {
+            throw new StoreException(
+                    "Interrupted while an earlier message to " + message.to().path() + " was stored");
+        }
+        sender = Thread.currentThread();
         BacklogThrottle throttle = node.committer().throttle();
         Part toAwait;
         synchronized (this) {
             if (filling == null) {
+                if (submitted.isEmpty()) {
+                    unstored.add(this);
+                }
                 generation = submitted.isEmpty() ? node.committer().generation() : generation;
                 filling = new Part(generation, count);
             }
             filling.send(message);
+            filling.receivers.add(message.to());
             count++;
             if (submitted.isEmpty() || filling.bytes() >= Math.min(MOST_PART_BYTES, throttle.limitBytes() / 2)) {
                 submitFilling();
@@ -74,6 +90,23 @@ final class BulkTell {
         open.forEach(Part::awaitStored);
     }
 
+    /** See {@link UnstoredBulk#awaitOwn}. */
+    boolean awaitOwn(Address entity, long timeoutNanos) {
+        if (!Thread.currentThread().equals(sender)) {
+            return true;
+        }
+        Optional<Part> last;
+        synchronized (this) {
+            if (filling != null && filling.receivers.contains(entity)) {
+                submitFilling();
+            }
+            last = submitted.reversed().stream()
+                    .filter(part -> part.receivers.contains(entity))
+                    .findFirst();
+        }
+        return last.isEmpty() || last.get().problem(timeoutNanos) == null || last.get().failure != null;
+    }
+
     private void submitFilling() {
         Part part = filling;
         if (part != null) {
@@ -85,12 +118,15 @@ final class BulkTell {
 
     private synchronized void stored(Part part) {
         submitted.remove(part);
-        if (submitted.isEmpty()) {
+        if (submitted.isEmpty() && filling == null) {
+            unstored.remove(this);
+        } else if (submitted.isEmpty()) {
             submitFilling();
         }
     }
 
     private final class Part extends AwaitedWrite {
+        private final Set<Address> receivers = new HashSet<>();
         private final long before; // the messages in earlier parts
 
         Part(int generation, long before) {
@@ -102,6 +138,12 @@ final class BulkTell {
         protected void committed(long commit) {
             super.committed(commit);
             stored(this);
+        }
+
+        @Override
+        protected void failed(StoreException cause, boolean mayBeStored) {
+            super.failed(cause, mayBeStored);
+            unstored.remove(BulkTell.this); // nothing more of it will be stored
         }
 
         void awaitStored() {

@@ -102,7 +102,7 @@ public final class EntityPid<T> extends Target<T> implements DurablePid<T>, Dura
         } else if (router.isClosed()) {
             envelope.discard(this, DeadLetter.Reason.STOPPED, null);
             return false;
-        } else if (mayBlock && !followsTransactions(envelope, maxWaitNanos)) {
+        } else if (mayBlock && !followsEarlierSends(envelope, maxWaitNanos)) {
             envelope.discard(this, DeadLetter.Reason.UNREACHABLE, Intake.undelivered());
             return false;
         }
@@ -114,10 +114,12 @@ public final class EntityPid<T> extends Target<T> implements DurablePid<T>, Dura
         return route().deliver(envelope, maxWaitNanos, context);
     }
 
-    private boolean followsTransactions(Envelope envelope, long maxWaitNanos) {
+    private boolean followsEarlierSends(Envelope envelope, long maxWaitNanos) {
         boolean isAsk = envelope instanceof Ask<?>;
         router.intake().checkWait(isAsk ? address : null);
-        return router.intake().awaitCommitted(address, isAsk ? maxWaitNanos : StoredTell.patience(maxWaitNanos));
+        long patience = isAsk ? maxWaitNanos : StoredTell.patience(maxWaitNanos);
+        return UnstoredBulk.of(node).awaitOwn(address, null, patience)
+                && router.intake().awaitCommitted(address, patience);
     }
 
     private Target<Object> route() {

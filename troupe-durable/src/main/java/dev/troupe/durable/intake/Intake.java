@@ -3,6 +3,7 @@ package dev.troupe.durable.intake;
 import static java.util.Objects.requireNonNull;
 
 import dev.troupe.core.spi.mail.ThreadContext;
+import dev.troupe.core.spi.mail.Wait;
 import dev.troupe.durable.Durable;
 import dev.troupe.durable.OpenTransaction;
 import dev.troupe.durable.StoreException;
@@ -10,6 +11,7 @@ import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.spi.Address;
 import dev.troupe.durable.sql.Database;
 import dev.troupe.durable.sql.Purpose;
+import dev.troupe.durable.sql.Row;
 import dev.troupe.durable.sql.Session;
 import dev.troupe.durable.sql.TransactionProbe;
 import dev.troupe.durable.store.IntakeTable;
@@ -34,12 +36,15 @@ public final class Intake {
      * A call of {@code within} or {@code outsideTransaction}.
      *
      * @param transaction null for {@code outsideTransaction}
+     * @param earlier the framework's transactions that were open at the call, over which it takes precedence
      * @param outer the call around this one
      */
     private record Scope(
             @Nullable JoinedTransaction transaction,
+            List<OpenTransaction> earlier,
             @Nullable Scope outer) {}
 
+    private static final long LOOK_NANOS = 10_000_000;
     private static final long UNCOMMITTED_NANOS = 5_000_000_000L;
 
     private final NodeContext node;
@@ -130,7 +135,8 @@ public final class Intake {
     private <R extends @Nullable Object, X extends Exception> R run(
             @Nullable JoinedTransaction transaction, Durable.Work<R, X> work) throws X {
         used = true;
-        return ScopedValue.where(scope, new Scope(transaction, innermost())).call(work::run);
+        return ScopedValue.where(scope, new Scope(transaction, List.copyOf(framework.get()), innermost()))
+                .call(work::run);
     }
 
     /** See {@link Durable#joinTransactions}. */
@@ -145,7 +151,14 @@ public final class Intake {
             return null;
         }
         Scope explicit = innermost();
-        return explicit != null ? explicit.transaction() : frameworkTransaction();
+        for (OpenTransaction open : framework.get()) {
+            Optional<JoinedTransaction> transaction =
+                    explicit != null && explicit.earlier().contains(open) ? Optional.empty() : lookAt(open);
+            if (transaction.isPresent()) {
+                return transaction.get();
+            }
+        }
+        return explicit == null ? null : explicit.transaction();
     }
 
     /**
@@ -158,14 +171,20 @@ public final class Intake {
             return;
         } else if (probe.hasOneWriter()) {
             checkWaitForOneWriter(entity);
-        } else if (entity != null && unmoved.mayInclude(entity)) {
-            String number = probe.transactionNumber();
-            if (openTransactions().anyMatch(transaction -> unmoved.hasSent(transaction.number(number), entity))) {
-                throw new IllegalStateException(
-                        "Cannot wait for " + entity.path() + ": this thread's transaction has sent it"
-                                + " a message, which it gets only after the commit. Commit first.");
-            }
+        } else if (entity != null
+                && unmoved.mayInclude(entity)
+                && openTransactions().anyMatch(transaction -> transaction.hasSent(entity))) {
+            throw new IllegalStateException(
+                    "Cannot wait for " + entity.path() + ": this thread's transaction has sent it"
+                            + " a message, which it gets only after the commit. Commit first.");
         }
+    }
+
+    boolean hasSent(Session session, String tablePrefix, Address entity) throws SQLException {
+        long transaction = session.select("SELECT " + requireNonNull(probe).transactionNumber(), Row::number)
+                .getFirst();
+        return unmoved.hasSent(transaction, entity)
+                && IntakeTable.hasOwnRow(session, tablePrefix, requireNonNull(mover).sender, transaction, entity);
     }
 
     private void checkWaitForOneWriter(@Nullable Address entity) {
@@ -215,9 +234,25 @@ public final class Intake {
         return true;
     }
 
+    /** See {@link dev.troupe.durable.spi.DurableExtension#awaitInMail}. */
+    public boolean awaitInMail(Address entity, long timeoutNanos) {
+        long start = node.mailContext().scheduler().timeouts().nanoTime();
+        while (true) {
+            List<IntakeTable.Stage> stages =
+                    node.reader().impatient().read(IntakeTable.STAGES, entity.type(), entity.id());
+            if (!stages.equals(List.of(IntakeTable.Stage.INTAKE))) {
+                return !stages.isEmpty();
+            } else if (node.mailContext().scheduler().timeouts().nanoTime() - start > timeoutNanos
+                    || node.mailContext().await("a message to " + entity.path(), LOOK_NANOS, () -> false)
+                            == Wait.Outcome.INTERRUPTED) {
+                throw undelivered();
+            }
+        }
+    }
+
     /** Returns the failure of a caller whose {@link #awaitCommitted} was false. */
     public static StoreException undelivered() {
-        return new StoreException("What earlier transactions have sent could not be delivered in time");
+        return new StoreException("What earlier transactions or sinks have sent could not be delivered in time");
     }
 
     void insert(Session session, String tablePrefix, OutgoingMessage message) throws SQLException {
@@ -242,16 +277,6 @@ public final class Intake {
 
     private @Nullable Scope innermost() {
         return scope.isBound() ? scope.get() : null;
-    }
-
-    private @Nullable JoinedTransaction frameworkTransaction() {
-        for (OpenTransaction open : framework.get()) {
-            Optional<JoinedTransaction> transaction = lookAt(open);
-            if (transaction.isPresent()) {
-                return transaction.get();
-            }
-        }
-        return null;
     }
 
     private Optional<JoinedTransaction> lookAt(OpenTransaction open) {

@@ -1,7 +1,7 @@
 package dev.troupe.durable.intake;
 
 import dev.troupe.durable.StoreException;
-import dev.troupe.durable.sql.Row;
+import dev.troupe.durable.spi.Address;
 import dev.troupe.durable.sql.Session;
 import dev.troupe.durable.turn.OutgoingMessage;
 import java.sql.SQLException;
@@ -30,10 +30,10 @@ public final class JoinedTransaction {
         }
     }
 
-    /** Returns the number of the transaction that the connection is in now, given the SQL for it. */
-    long number(String expression) {
+    /** Returns whether the transaction that the connection is in now has sent to an entity, and not taken that back. */
+    boolean hasSent(Address entity) {
         try {
-            return session.select("SELECT " + expression, Row::number).getFirst();
+            return intake.hasSent(session, tablePrefix, entity);
         } catch (SQLException e) {
             throw new StoreException("Your transaction has failed, so roll it back: " + e.getMessage(), e);
         }

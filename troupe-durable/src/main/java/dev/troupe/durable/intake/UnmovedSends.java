@@ -7,16 +7,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What this process has written to the intake table, and has not yet moved into mail or found rolled back. Any thread may
- * call it. A transaction of any size takes bounded memory: past {@link #MOST_RECEIVERS}, it counts as sending to everyone.
+ * call it. A transaction of any size takes bounded memory: past {@link #MOST_RECEIVERS}, its receivers go into a filter.
  */
 final class UnmovedSends {
     private static final int MOST_RECEIVERS = 100_000;
-    private static final long EVERYONE = 0;
 
     /** The sends of one transaction. Once it has ended, this no longer changes. */
     static final class Sends {
@@ -26,27 +27,33 @@ final class UnmovedSends {
         long count;
 
         private final Set<Long> receivers = new HashSet<>(); // hashes of their addresses
+        private @Nullable ReceiverFilter further;
 
         Sends(long transaction) {
             this.transaction = transaction;
         }
 
         boolean includes(Address to) {
-            return receivers.contains(hash(to)) || receivers.contains(EVERYONE);
+            return includes(hash(to));
+        }
+
+        private boolean includes(long receiver) {
+            return receivers.contains(receiver) || (further != null && further.mayInclude(receiver));
         }
 
         /** Returns whether the order between these and another transaction's sends may matter. */
         boolean overlaps(Sends other) {
-            Sends smaller = receivers.size() < other.receivers.size() ? this : other;
+            Sends smaller = further == null && receivers.size() <= other.receivers.size() ? this : other;
             Sends larger = smaller.equals(this) ? other : this;
             return transaction == other.transaction // on SQLite all have the number 0, so they must move together
-                    || larger.receivers.contains(EVERYONE)
-                    || smaller.receivers.stream().anyMatch(larger.receivers::contains);
+                    || (further != null && other.further != null)
+                    || smaller.receivers.stream().anyMatch(larger::includes);
         }
     }
 
     private final AtomicLong lastId = new AtomicLong();
     private final Map<Long, Integer> receivers = new ConcurrentHashMap<>(); // how many Sends have each hash
+    private final List<ReceiverFilter> filters = new CopyOnWriteArrayList<>();
     private final Map<Long, Sends> open = new HashMap<>(); // guarded by this
 
     /** Returns the id for a row, which is above that of every earlier send. */
@@ -64,8 +71,14 @@ final class UnmovedSends {
         Sends sends = open.computeIfAbsent(transaction, Sends::new);
         sends.firstId = Math.min(sends.firstId, id);
         sends.lastId = Math.max(sends.lastId, id);
-        long receiver = sends.receivers.size() < MOST_RECEIVERS ? hash(to) : EVERYONE;
-        if (sends.receivers.add(receiver)) {
+        long receiver = hash(to);
+        if (sends.receivers.size() >= MOST_RECEIVERS) {
+            if (sends.further == null) {
+                sends.further = new ReceiverFilter();
+                filters.add(sends.further);
+            }
+            sends.further.add(receiver);
+        } else if (sends.receivers.add(receiver)) {
             receivers.merge(receiver, 1, Integer::sum);
         }
         sends.count++;
@@ -78,10 +91,14 @@ final class UnmovedSends {
 
     /** Returns whether a message to this entity may still be in the intake table. */
     boolean mayInclude(Address to) {
-        return !receivers.isEmpty() && (receivers.containsKey(hash(to)) || receivers.containsKey(EVERYONE));
+        if (receivers.isEmpty()) {
+            return false;
+        }
+        long receiver = hash(to);
+        return receivers.containsKey(receiver) || filters.stream().anyMatch(filter -> filter.mayInclude(receiver));
     }
 
-    /** Returns whether a transaction that is still open has sent to this entity. */
+    /** Returns whether a transaction that is still open may have sent to this entity. */
     synchronized boolean hasSent(long transaction, Address to) {
         Sends sends = open.get(transaction);
         return sends != null && sends.includes(to);
@@ -99,6 +116,9 @@ final class UnmovedSends {
 
     /** Forgets sends that have been moved or rolled back. */
     void done(Sends sends) {
+        if (sends.further != null) {
+            filters.remove(sends.further);
+        }
         sends.receivers.forEach(hash -> receivers.computeIfPresent(hash, (_, count) -> count == 1 ? null : count - 1));
     }
 
@@ -108,6 +128,6 @@ final class UnmovedSends {
         for (int i = 0; i < address.id().length(); i++) {
             hash = (hash ^ address.id().charAt(i)) * 0x100000001B3L;
         }
-        return hash == EVERYONE ? 1 : hash;
+        return hash;
     }
 }

@@ -57,6 +57,12 @@ final class RuntimeExtension implements DurableExtension {
     }
 
     @Override
+    public boolean awaitInMail(Address entity) {
+        return runtime.intake.awaitInMail(
+                entity, Target.nanos(mailContext().limits().ask(), "timeout"));
+    }
+
+    @Override
     public SystemRuntime systemRuntime() {
         return runtime.systemRuntime;
     }

@@ -64,6 +64,12 @@ public interface DurableExtension {
      */
     void beforeRead(Address entity);
 
+    /**
+     * Returns whether an entity has stored mail. If all that it has been sent is still on its way from an application's
+     * committed transaction, on whichever node, this waits for it. It is slower than other reads.
+     */
+    boolean awaitInMail(Address entity);
+
     /** Returns the runtime of the actor system. */
     SystemRuntime systemRuntime();
 

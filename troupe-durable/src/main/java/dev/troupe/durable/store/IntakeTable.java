@@ -43,6 +43,18 @@ public final class IntakeTable {
                     row.bytes(),
                     row.bytes()));
 
+    /** Where an entity's unhandled messages are. */
+    public enum Stage {
+        INTAKE,
+        MAIL
+    }
+
+    /** Takes the type and the entity. No index leads to an entity's rows of this table, so keep it off busy paths. */
+    public static final Query<Stage> STAGES =
+            new Query<>("type text, entity text", """
+            SELECT 'INTAKE' WHERE EXISTS (SELECT 1 FROM troupe_intake WHERE type = :type AND entity = :entity)
+            UNION ALL SELECT 'MAIL' WHERE EXISTS (SELECT 1 FROM troupe_mail WHERE type = :type AND entity = :entity)""", row -> Stage.valueOf(row.text()));
+
     private static final Query<Long> SENDERS = new Query<>(
             "low bigint, high bigint",
             "SELECT DISTINCT sender FROM troupe_intake WHERE sender > :low AND sender < :high",
@@ -73,6 +85,17 @@ public final class IntakeTable {
                         row.digest(),
                         row.data())
                 .getFirst();
+    }
+
+    /** Returns whether an application's open PostgreSQL transaction has a row for an entity. If it may not look, true. */
+    public static boolean hasOwnRow(Session session, String prefix, long sender, long transaction, Address to)
+            throws SQLException {
+        String table = prefix + "troupe_intake";
+        String find = "SELECT 1 FROM " + table + " WHERE sender = ? AND txn = ? AND type = ? AND entity = ? LIMIT 1";
+        return session.select("SELECT 1 WHERE has_table_privilege(?, 'SELECT')", Row::number, table)
+                        .isEmpty()
+                || !session.select(find, Row::number, sender, transaction, to.type(), to.id())
+                        .isEmpty();
     }
 
     /** Deletes a row whose message becomes mail in the same commit. */

@@ -90,7 +90,7 @@ record RunHandle<O extends @Nullable Object>(Registration<?, ?> workflow, Durabl
             if (standing.outcome() != null) {
                 return standing.outcome();
             } else if (standing.lastSeq() == 0) {
-                throw unknown();
+                var _ = history(); // throws, unless a start was on its way
             }
             try {
                 var _ = workflow.awaitChange(id(), standing.lastSeq(), left.getAsLong());
@@ -120,12 +120,22 @@ record RunHandle<O extends @Nullable Object>(Registration<?, ?> workflow, Durabl
         return history().status(workflow.name(), id());
     }
 
+    /** A start that was stored with a turn or a transaction may not have been handled yet, and then this waits for it. */
     private History history() {
         var _ = workflow.readsOf(id());
+        return storedHistory()
+                .or(() -> {
+                    if (workflow.host().node().awaitInMail(new Address(workflow.name(), id()))) {
+                        var _ = request(RunMessage.Look::new);
+                    }
+                    return storedHistory();
+                })
+                .orElseThrow(this::unknown);
+    }
+
+    private Optional<History> storedHistory() {
         try {
-            return Optional.of(History.of(events(Integer.MAX_VALUE)))
-                    .filter(History::exists)
-                    .orElseThrow(this::unknown);
+            return Optional.of(History.of(events(Integer.MAX_VALUE))).filter(History::exists);
         } catch (StoreException e) {
             throw e.getCause() == null && events(1).isEmpty() ? unknown() : e; // it was deleted while it was read
         }
@@ -147,9 +157,8 @@ record RunHandle<O extends @Nullable Object>(Registration<?, ?> workflow, Durabl
         if (afterOffset < 0) {
             throw new IllegalArgumentException("Offsets count from 1, so none is after " + afterOffset);
         }
-        RunSummary run = row() // a durable turn's start may still be in the mail
-                .or(() -> request(RunMessage.Look::new) != Answer.MISFIT ? row() : Optional.empty())
-                .orElseThrow(this::unknown);
+        RunSummary run =
+                row().or(() -> history().exists() ? row() : Optional.empty()).orElseThrow(this::unknown);
         return new RunFollower<T>(workflow, run, values, afterOffset);
     }
 
