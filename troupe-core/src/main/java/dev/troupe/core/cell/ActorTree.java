@@ -1,14 +1,18 @@
 package dev.troupe.core.cell;
 
 import dev.troupe.ActorSystem;
+import dev.troupe.AskException;
+import dev.troupe.Decision;
 import dev.troupe.Props;
 import dev.troupe.Stats;
+import dev.troupe.core.schedule.MemoryReserve;
 import dev.troupe.core.schedule.TaskScheduler;
 import dev.troupe.core.spi.SystemExtension;
 import dev.troupe.core.spi.SystemRuntime;
 import dev.troupe.core.spi.log.LogLimit;
 import dev.troupe.core.spi.log.Paths;
 import dev.troupe.core.spi.mail.ActorGroup;
+import dev.troupe.core.spi.mail.LocalActor;
 import dev.troupe.core.spi.mail.MailContext;
 import dev.troupe.core.spi.mail.Observer;
 import dev.troupe.core.spi.mail.ThreadContext;
@@ -34,6 +38,17 @@ import org.slf4j.LoggerFactory;
 /** The inside of an {@link ActorSystem}: the tree of actors, the entity types and their counters. */
 public final class ActorTree extends SystemRuntime {
     private static final Logger log = LoggerFactory.getLogger(ActorSystem.class);
+
+    static { // for an actor whose first crash is for lack of memory (G11)
+        MemoryReserve.preload(
+                Cell.class,
+                Lifecycle.class,
+                SoftInstance.class,
+                LocalActor.class,
+                Trace.class,
+                Decision.class,
+                AskException.class);
+    }
 
     private final ActorSystem system;
     private final String name;

@@ -98,7 +98,6 @@ public final class Cell<T> extends ControlledActor<T> {
     @Override
     protected void resume(Envelope position, TaskRunner runner) {
         closeOpenCursor();
-        var _ = (int) SIGNALS.getAndBitwiseOr(this, CONTROL);
         runTurns(position, 0, ThreadContext.of(runner, mailContext()), runner);
     }
 
@@ -152,7 +151,7 @@ public final class Cell<T> extends ControlledActor<T> {
     private Envelope runBatch(Envelope start, int turnsTaken, ThreadContext context, TaskRunner runner) {
         MailboxCursor cursor = openCursor();
         MailContext mailContext = mailContext();
-        Actor<T> receiver = behavior;
+        cursor.setReceiver(behavior);
         Extras<T> known = extras;
         Envelope position = start;
         int limit = signals == 0 ? TURNS_PER_BATCH : 0;
@@ -165,7 +164,7 @@ public final class Cell<T> extends ControlledActor<T> {
                 cursor.take(position, successor);
                 position = successor;
                 runner.flush();
-                if (receive(successor, receiver, known, mailContext, context)) {
+                if (receive(successor, cursor, known, mailContext, context)) {
                     completeTurn(successor, cursor.isStale() ? extras : known, context);
                 }
             }
@@ -181,7 +180,7 @@ public final class Cell<T> extends ControlledActor<T> {
     private void runUnstashed(Extras<T> known, ThreadContext context, TaskRunner runner) {
         MailboxCursor cursor = openCursor();
         MailContext mailContext = mailContext();
-        Actor<T> receiver = behavior;
+        cursor.setReceiver(behavior);
         int limit = signals == 0 ? TURNS_PER_BATCH : 0;
         context.forgetType();
         for (int turns = 0; known.hasUnstashed(); turns++) {
@@ -191,7 +190,7 @@ public final class Cell<T> extends ControlledActor<T> {
             }
             runner.flush();
             Envelope envelope = Objects.requireNonNull(known.nextUnstashed());
-            if (receive(envelope, receiver, known, mailContext, context)) {
+            if (receive(envelope, cursor, known, mailContext, context)) {
                 completeTurn(envelope, known, context);
             }
         }
@@ -214,7 +213,7 @@ public final class Cell<T> extends ControlledActor<T> {
 
     private void handle(Envelope envelope, ThreadContext context) {
         context.forgetType(); // a batch needs no reset, since it always follows such a turn
-        if (receive(envelope, behavior, extras, mailContext(), context)) {
+        if (receive(envelope, null, extras, mailContext(), context)) {
             completeTurn(envelope, extras, context);
         }
     }
@@ -223,7 +222,7 @@ public final class Cell<T> extends ControlledActor<T> {
     @SuppressWarnings("unchecked") // Pid<T> admits only a T
     private boolean receive(
             Envelope envelope,
-            @Nullable Actor<T> receiver,
+            @Nullable MailboxCursor batch,
             @Nullable Extras<T> known,
             MailContext mailContext,
             ThreadContext context) {
@@ -242,8 +241,12 @@ public final class Cell<T> extends ControlledActor<T> {
             if (observer != null) {
                 observer.turnStarting(envelope, context);
             }
-            Objects.requireNonNull(receiver).receive(new ActorContext<>(this, known), message);
+            Objects.requireNonNull(batch == null ? behavior : (Actor<T>) batch.receiver())
+                    .receive(new ActorContext<>(this, known), message);
         } catch (Throwable crash) {
+            if (batch != null) {
+                batch.setReceiver(null); // the crash ends the batch
+            }
             crashedOn(envelope, crash, observer, context);
             return false;
         }
@@ -278,7 +281,7 @@ public final class Cell<T> extends ControlledActor<T> {
         try {
             return processRaised(raised, position, context, runner);
         } catch (Throwable e) {
-            var _ = (int) SIGNALS.getAndBitwiseOr(this, raised & STOP); // for resume
+            var _ = (int) SIGNALS.getAndBitwiseOr(this, (raised & STOP) | CONTROL); // for resume
             throw e;
         }
     }

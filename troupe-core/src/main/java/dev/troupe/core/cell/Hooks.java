@@ -25,17 +25,12 @@ final class Hooks {
         boolean reused = false;
         try {
             context.beginHook(hook);
-            Actor<T> made = Objects.requireNonNull(cell.factory.get(), "The factory returned null");
-            Extras<T> extras = cell.extrasIfAny();
-            FactoryProfile profile = cell.family.tree.profile(cell.factory);
-            reused = !profile.isNew(made, extras == null ? null : extras.lifecycle.lastInstance());
+            reused = !makeInstance(cell);
             if (reused) {
                 throw new IllegalStateException("The factory of " + cell.path() + " returned the same object twice."
                         + " It must make a new one each time, as in Counter::new.");
             }
-            cell.instance = made;
-            cell.behavior = made;
-            made.started(new ActorContext<>(cell, null));
+            Objects.requireNonNull(cell.instance).started(new ActorContext<>(cell, null));
             if (cell.settings().idleNanos() > 0) {
                 cell.lifecycle().startIdleTimer();
             }
@@ -50,12 +45,30 @@ final class Hooks {
         }
     }
 
-    /** Runs an instance's {@code stopped}, and leaves the cell without one. */
-    static <T> void stop(Cell<T> cell, Actor<T> instance, @Nullable Trace trace, ThreadContext context) {
+    /** Gives the cell a new instance. Returns false if the factory made no new one. */
+    private static <T> boolean makeInstance(Cell<T> cell) {
+        Actor<T> made = Objects.requireNonNull(cell.factory.get(), "The factory returned null");
+        Extras<T> extras = cell.extrasIfAny();
+        FactoryProfile profile = cell.family.tree.profile(cell.factory);
+        if (!profile.isNew(made, extras == null ? null : extras.lifecycle.lastInstance())) {
+            return false;
+        }
+        cell.instance = made;
+        cell.behavior = made;
+        return true;
+    }
+
+    /** Runs the instance's {@code stopped}, if there is an instance, and leaves the cell without one. */
+    static <T> void stop(Cell<T> cell, @Nullable Trace trace, ThreadContext context) {
         var hook = Signal.of(cell, trace);
         context.beginHook(hook);
+        cell.lifecycle().reclaimInstance();
+        Actor<T> instance = cell.instance;
         try {
-            instance.stopped(new ActorContext<>(cell, null));
+            if (instance != null) {
+                cell.family.tree.profile(cell.factory).forget(instance);
+                instance.stopped(new ActorContext<>(cell, null));
+            }
         } catch (Throwable e) {
             context.holdOutputs(null);
             cell.family.tree.crashed(cell, e, hook.trace(cell.mailContext()));
@@ -64,11 +77,13 @@ final class Hooks {
             cell.behavior = null;
             context.end();
         }
-        cell.family.tree.profile(cell.factory).forget(instance);
     }
 
     /** Hands a crash to the supervisor and makes a dead letter of its message, waiting for memory if need be (G11). */
     static void crashed(Cell<?> cell, Envelope envelope, Throwable cause, boolean atStart) {
+        if (cause instanceof OutOfMemoryError) {
+            SoftInstance.takeFrom(cell);
+        }
         for (boolean noted = false; ; ) {
             try {
                 if (!noted) {
@@ -82,6 +97,7 @@ final class Hooks {
                 envelope.discard(cell, DeadLetter.Reason.CRASHED, cause);
                 return;
             } catch (OutOfMemoryError _) {
+                SoftInstance.takeFrom(cell);
                 MemoryReserve.awaitMemory();
             }
         }

@@ -62,6 +62,7 @@ final class Lifecycle<T> {
     private volatile @Nullable Throwable pendingCrash; // its cause, for other threads
     private @Nullable FailureHistory history;
     private @Nullable Actor<T> lastInstance; // between instances
+    private @Nullable SoftInstance<T> softInstance; // after a crash for lack of memory
     private volatile @Nullable Class<?> lastClass; // of the last instance that has stopped
     private @Nullable IdleTimer idleTimer; // while an instance runs that may be passivated
     private @Nullable Pause pause; // between instances, if the supervisor asked for one
@@ -81,6 +82,18 @@ final class Lifecycle<T> {
     @Nullable
     Actor<T> lastInstance() {
         return lastInstance;
+    }
+
+    void keepSoftly(SoftInstance<T> instance) {
+        softInstance = instance;
+    }
+
+    /** Gives the cell back an instance that was kept softly, if it is still there. */
+    void reclaimInstance() {
+        if (softInstance != null) {
+            softInstance.returnTo(cell);
+            softInstance = null;
+        }
     }
 
     /** Notes a crash, on which the supervisor decides before the next message. */
@@ -188,7 +201,7 @@ final class Lifecycle<T> {
                 if (failure.atStart()) {
                     end(Ending.STOP, position);
                 } else {
-                    forgetCrash();
+                    resume(position);
                 }
             }
             case RESTART -> {
@@ -208,6 +221,15 @@ final class Lifecycle<T> {
                 }
                 end(Ending.STOP, position);
             }
+        }
+    }
+
+    private void resume(Envelope position) {
+        reclaimInstance();
+        if (cell.instance != null) {
+            forgetCrash();
+        } else {
+            restart(0, position); // the instance was dropped to free the heap
         }
     }
 
@@ -278,7 +300,9 @@ final class Lifecycle<T> {
             if (lastClass != instance.getClass()) {
                 lastClass = instance.getClass();
             }
-            Hooks.stop(cell, instance, crashTrace(), context);
+        }
+        if (instance != null || softInstance != null) {
+            Hooks.stop(cell, crashTrace(), context);
         }
         switch (ending) {
             case STOP -> {

@@ -1,8 +1,10 @@
 package dev.troupe.core.mailbox;
 
+import dev.troupe.Actor;
 import dev.troupe.core.schedule.Handles;
 import dev.troupe.core.spi.mail.Envelope;
 import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where the owner of a mailbox keeps its progress while it works through a backlog. The mailbox's own fields share a
@@ -14,8 +16,21 @@ public final class MailboxCursor {
     volatile int taken;
     volatile boolean stale;
 
+    /** The behaviour that gets the batch. In a local variable, a crashed one could not be freed. The owner only. */
+    private @Nullable Actor<?> receiver;
+
     MailboxCursor(int taken) {
         TAKEN.setRelease(this, taken); // published by Mailbox.openCursor
+    }
+
+    /** Returns the behaviour that gets the batch. */
+    public @Nullable Actor<?> receiver() {
+        return receiver;
+    }
+
+    /** Sets that behaviour. */
+    public void setReceiver(@Nullable Actor<?> behavior) {
+        receiver = behavior;
     }
 
     /** Does what {@link Mailbox#take} does. */

@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
  * Lets the runtime finish one of its own steps when the heap is full (G11). A step that cannot be abandoned half-way
  * catches the {@link OutOfMemoryError}, calls {@link #awaitMemory} and tries again.
  *
- * <p>Waiting alone would not do when the heap is full of one actor's state, since only that actor's restart frees it.
- * So the JVM holds one block in reserve, which the first such step releases.
+ * <p>The JVM holds one block in reserve, which the first such step releases. That usually lets an actor whose state fills
+ * the heap restart in the ordinary way, with its {@code stopped} hook.
  */
 public final class MemoryReserve {
     private static final long PAUSE_NANOS = 10_000_000;
@@ -28,10 +28,32 @@ public final class MemoryReserve {
         }
     }
 
+    /**
+     * Initializes classes, with those nested in them, that will be needed when there is no memory to load them. A class
+     * whose initializer runs out of memory is unusable for good.
+     */
+    public static void preload(Class<?>... classes) {
+        for (Class<?> outer : classes) {
+            for (Class<?> member : outer.getNestMembers()) {
+                try {
+                    Class.forName(member.getName(), true, member.getClassLoader());
+                } catch (ClassNotFoundException e) {
+                    throw new AssertionError("It has just been loaded", e);
+                }
+            }
+        }
+    }
+
+    /** Releases the reserve, and returns false if it was gone already. */
+    public static boolean release() {
+        boolean held = reserve != null;
+        reserve = null;
+        return held;
+    }
+
     /** Releases the reserve, or if that is gone, pauses. It never throws. */
     public static void awaitMemory() {
-        if (reserve != null) {
-            reserve = null;
+        if (release()) {
             return;
         }
         try {

@@ -2,6 +2,7 @@ package dev.troupe.core.spi.mail;
 
 import dev.troupe.DeadLetter;
 import dev.troupe.DeadLetters;
+import dev.troupe.core.schedule.MemoryReserve;
 import dev.troupe.core.spi.log.LogLimit;
 import dev.troupe.core.spi.trace.Trace;
 import java.lang.ref.SoftReference;
@@ -25,6 +26,10 @@ final class DeadLetterOffice implements DeadLetters {
     private static final ScopedValue<Boolean> IN_LISTENER = ScopedValue.newInstance();
     private static final int LISTENER_BACKLOG = 100_000;
     private static final int LISTENER_BYTES = 16 << 20;
+
+    static { // for a first letter that comes when the heap is full (G11)
+        MemoryReserve.preload(DeadLetter.class, Footprint.class, java.time.Clock.class);
+    }
 
     private final MailContext mailContext;
     private final LogLimit logLimit;

@@ -13,7 +13,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -95,7 +94,12 @@ final class Footprint {
     }
 
     private static boolean isAny(Class<?> type, Class<?>... supertypes) {
-        return Stream.of(supertypes).anyMatch(supertype -> supertype.isAssignableFrom(type));
+        for (Class<?> supertype : supertypes) { // a stream's classes might have to be initialized in a full heap
+            if (supertype.isAssignableFrom(type)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private long bytes;
