@@ -12,6 +12,7 @@ import dev.troupe.benchmarks.harness.Unit;
 import dev.troupe.benchmarks.harness.Workload;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** No feature should be slower than Pekko's, or get slower with size. Each runs at a usual size and at ten times that. */
@@ -19,7 +20,11 @@ public final class Features implements Suite {
     private static final Row.Group USUAL = new Row.Group("usual", times(1), NONE);
     private static final Row.Group TENFOLD = new Row.Group("tenfold", times(1), NONE);
     private static final Row.Group SAVINA = new Row.Group("savina", times(1), NONE);
+    private static final Row.Group PATTERNS = new Row.Group("patterns", times(1), NONE);
     private static final Row.Group LATENCY = new Row.Group("latency", times(1), NONE);
+
+    /** Every other row must only be level with Pekko. */
+    private static final Set<String> AIMING_HIGHER = Set.of("restarts", "pipe", "philosophers", "big", "chameneos");
 
     private interface Sized {
         Workload make(Engine engine, int size);
@@ -36,11 +41,18 @@ public final class Features implements Suite {
                         features("", 1).map(row -> row.in(USUAL)),
                         features("-x10", 10).map(row -> row.in(TENFOLD)),
                         savina().map(row -> row.in(SAVINA)),
+                        patterns().map(row -> row.in(PATTERNS)),
                         Stream.of(latency(10, 50), latency(10, 99), latency(100, 50), latency(100, 99))
                                 .map(row -> row.in(LATENCY)))
                 .flatMap(rows -> rows)
-                .map(row -> row.targets(times(1), NONE))
+                .map(Features::withTargets)
                 .toList();
+    }
+
+    private static Row withTargets(Row row) {
+        return AIMING_HIGHER.contains(row.name())
+                ? row.targets(times(1.5), times(2))
+                : row.targets(times(1), row.name().equals("p99-at-10k") ? times(2) : NONE);
     }
 
     private static Stream<Row> features(String suffix, int scale) {
@@ -82,6 +94,14 @@ public final class Features implements Suite {
                 sized("barber", "Sleeping barber, # seats: haircuts", 100, Barber::new)
                         .warmupTimes(2),
                 Sides.ALL.throughput("n-queens", "12 queens: searches", Queens::new));
+    }
+
+    private static Stream<Row> patterns() {
+        return Stream.of(
+                sized("scatter-gather", "Scatter and gather over # shards: requests", 16, ScatterGather::new)
+                        .warmupTimes(3),
+                sized("word-count", "Word count, # counters: words", 16, WordCount::new),
+                sized("life", "Game of Life, # cells: generations of a cell", 1024, Life::new));
     }
 
     private static Row latency(int thousandsPerSecond, int percentile) {
