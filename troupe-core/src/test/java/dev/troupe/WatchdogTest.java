@@ -8,7 +8,6 @@ import dev.troupe.fixture.Gate;
 import dev.troupe.fixture.Step;
 import dev.troupe.fixture.WithSystem;
 import java.time.Duration;
-import java.util.HashSet;
 import java.util.concurrent.Callable;
 import org.junit.jupiter.api.Test;
 
@@ -56,7 +55,7 @@ class WatchdogTest extends WithSystem {
 
     @Test
     void eachCallOfASeriesIsJudgedByItself() {
-        try (var call = new WatchedCall(new HashSet<>(), () -> "A projector")) {
+        try (var call = new WatchedCall(() -> "A projector", () -> {})) {
             assertThat(call.becameStuck(0, 10)).isFalse();
             call.next();
             assertThat(call.becameStuck(10, 10)).isFalse();

@@ -46,6 +46,7 @@ public class MailboxTest {
     // The owner only.
     private Envelope position;
     private MailboxCursor cursor;
+    private boolean loose;
     private boolean retired;
 
     @Operation
@@ -109,7 +110,15 @@ public class MailboxTest {
             }
             position = activation;
             activation = null;
+            loose = !(position instanceof Signal);
             return current();
+        } else if (loose) {
+            loose = false;
+            if (!inBatch && !retire && mailbox.tryGoIdleAfterLoose()) {
+                position = null;
+                return "empty";
+            }
+            mailbox.link(position);
         }
         Envelope successor = position.nextAcquire();
         if (cursor != null && (successor == null || !inBatch)) {
@@ -298,10 +307,13 @@ public class MailboxTest {
     void modelChecking() {
         String drained = "offerAtCapacityOne offerAtCapacityOne takeOrRest takeOrRest";
         String full = "offerAtCapacityTwo offerAtCapacityTwo offerAtCapacityTwo takeOrRest";
+        String loose = "offerAtCapacityOne takeOrRest";
         String twoOffers = "offerAtCapacityOne offerAtCapacityOne";
         Searches.modelChecking(15, 300)
                 .addCustomScenario(scenario(drained, "takeOrRest", twoOffers + " offerAtCapacityOne backlog"))
                 .addCustomScenario(scenario(drained, "takeOrRest takeOrRest", twoOffers, "close"))
+                .addCustomScenario(scenario(loose, "takeOrRest takeOrRest takeOrRest", twoOffers, "close"))
+                .addCustomScenario(scenario(loose, "takeInStrideOrRest takeOrRest", twoOffers, "backlog"))
                 .addCustomScenario(scenario(drained, "takeOrRetire takeOrRest", twoOffers, "backlog"))
                 .addCustomScenario(scenario(
                         full,

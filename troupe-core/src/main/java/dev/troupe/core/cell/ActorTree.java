@@ -5,6 +5,7 @@ import dev.troupe.AskException;
 import dev.troupe.Decision;
 import dev.troupe.Props;
 import dev.troupe.Stats;
+import dev.troupe.core.mailbox.MailboxCursor;
 import dev.troupe.core.schedule.MemoryReserve;
 import dev.troupe.core.schedule.TaskScheduler;
 import dev.troupe.core.spi.SystemExtension;
@@ -14,6 +15,7 @@ import dev.troupe.core.spi.log.Paths;
 import dev.troupe.core.spi.mail.ActorGroup;
 import dev.troupe.core.spi.mail.LocalActor;
 import dev.troupe.core.spi.mail.MailContext;
+import dev.troupe.core.spi.mail.Measurements;
 import dev.troupe.core.spi.mail.Observer;
 import dev.troupe.core.spi.mail.ThreadContext;
 import dev.troupe.core.spi.mail.TimeLimits;
@@ -48,6 +50,8 @@ public final class ActorTree extends SystemRuntime {
                 Trace.class,
                 Decision.class,
                 AskException.class);
+        // The compiler inlines no method whose signature names a class that is not loaded, as these may never be.
+        MemoryReserve.preload(Measurements.class, Observer.class, Extras.class, MailboxCursor.class);
     }
 
     private final ActorSystem system;

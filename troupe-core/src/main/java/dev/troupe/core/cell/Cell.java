@@ -66,19 +66,21 @@ public final class Cell<T> extends ControlledActor<T> {
             }
             runTurns(signal.position(), 0, context, runner);
         } else if (signals != 0) {
+            link(first);
             putAside(first);
             runTurns(first, 0, context, runner);
         } else {
             try {
                 handle(first, context);
-                if (signals == 0 && first.nextAcquire() == null && goIdle(first, context, runner)) {
-                    return;
-                }
             } catch (Throwable e) {
+                link(first);
                 runner.failedAt(first);
                 throw e;
             }
-            runTurns(first, 1, context, runner);
+            if (signals != 0 || !hasOnlyLoose() || !goIdle(null, context, runner)) {
+                link(first);
+                runTurns(first, 1, context, runner);
+            }
         }
     }
 
@@ -111,6 +113,7 @@ public final class Cell<T> extends ControlledActor<T> {
                     if (!processSignals(position, context, runner)) {
                         return;
                     }
+                    streak = 0; // the next signal would end a batch before it has paid
                     continue;
                 }
                 Envelope successor = position.nextAcquire();
@@ -197,10 +200,11 @@ public final class Cell<T> extends ControlledActor<T> {
         closeCursor(cursor);
     }
 
-    private boolean goIdle(Envelope position, ThreadContext context, TaskRunner runner) {
+    /** The position is null after a loose envelope. */
+    private boolean goIdle(@Nullable Envelope position, ThreadContext context, TaskRunner runner) {
         context.countIdle();
         runner.aboutToEnd(this);
-        if (!tryGoIdle(position)) {
+        if (!(position == null ? tryGoIdleAfterLoose() : tryGoIdle(position))) {
             runner.flush();
             return false;
         }

@@ -128,6 +128,13 @@ public abstract sealed class ControlledActor<T> extends TreeNode<T> permits Cell
     }
 
     @Override
+    public final String path() {
+        Extras<T> known = extras;
+        String kept = known == null ? null : known.path;
+        return kept != null ? kept : super.path();
+    }
+
+    @Override
     public @Nullable Family children() {
         Extras<T> known = extras;
         return known == null ? null : known.childrenIfAny();

@@ -16,6 +16,10 @@ final class Extras<T> {
     @Nullable
     Envelope bookmark;
 
+    /** The path of an actor that has crashed, since each crash needs it. Any thread reads it, and may miss it. */
+    @Nullable
+    String path;
+
     private final Cell<T> cell;
 
     // Any thread; made under this object's lock.

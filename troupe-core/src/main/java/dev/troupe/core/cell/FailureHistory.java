@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +28,17 @@ final class FailureHistory {
     private long restarts;
     private int inARow;
 
-    Failure add(Throwable cause, Scheduler scheduler) {
+    /** The times are left out for a supervisor that never looks at them, since they are a fifth of a restart's cost. */
+    Failure add(Throwable cause, boolean timed, Scheduler scheduler) {
+        inARow = Math.clamp(inARow + 1L, 1, Integer.MAX_VALUE);
+        if (timed || size == 0) {
+            noteTime(scheduler);
+        }
+        double chance = scheduler.random().nextDouble();
+        return new Snapshot(cause, restarts, inARow, chance, Objects.requireNonNull(origin), numbers, times, size - 1);
+    }
+
+    private void noteTime(Scheduler scheduler) {
         long nanos = scheduler.clock().nanoTime();
         if (origin == null) {
             origin = scheduler.clock().now().minusNanos(nanos);
@@ -37,8 +48,6 @@ final class FailureHistory {
         }
         numbers[size] = ++failures;
         times[size++] = nanos;
-        inARow = Math.clamp(inARow + 1L, 1, Integer.MAX_VALUE);
-        return new Snapshot(cause, restarts, inARow, scheduler.random().nextDouble(), origin, numbers, times, size - 1);
     }
 
     private void thinOut() {
@@ -52,9 +61,8 @@ final class FailureHistory {
                 keptTimes[count++] = times[i];
             }
         }
-        int length = count + Math.min(count, EXACT);
-        numbers = Arrays.copyOf(keptNumbers, length);
-        times = Arrays.copyOf(keptTimes, length);
+        numbers = Arrays.copyOf(keptNumbers, 2 * count); // so that thinning costs each failure two steps
+        times = Arrays.copyOf(keptTimes, 2 * count);
         size = count;
     }
 

@@ -4,6 +4,7 @@ import dev.troupe.Actor;
 import dev.troupe.AskException;
 import dev.troupe.DeadLetter;
 import dev.troupe.Decision;
+import dev.troupe.Supervisor;
 import dev.troupe.core.mailbox.Signal;
 import dev.troupe.core.schedule.TaskExecutor;
 import dev.troupe.core.spi.mail.Envelope;
@@ -190,8 +191,9 @@ final class Lifecycle<T> {
     }
 
     private void supervise(Crash failure, Envelope position, ThreadContext context) {
+        boolean timed = !Supervisor.standard().equals(cell.settings().supervisor());
         Decision decision = Hooks.decide(
-                cell, history().add(failure.cause(), cell.mailContext().scheduler()), failure.trace(), context);
+                cell, history().add(failure.cause(), timed, cell.mailContext().scheduler()), failure.trace(), context);
         // An actor that cannot start would otherwise keep a poison pill or a shutdown waiting for ever.
         boolean giveUp =
                 failure.atStart() && (cell.isClosed() || cell.mailContext().isClosing());
@@ -399,6 +401,7 @@ final class Lifecycle<T> {
 
     private FailureHistory history() {
         if (history == null) {
+            cell.extras().path = cell.path();
             history = new FailureHistory();
         }
         return history;

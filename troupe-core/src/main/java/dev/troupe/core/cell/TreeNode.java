@@ -52,7 +52,7 @@ public abstract sealed class TreeNode<T> extends Mailbox<T> permits ControlledAc
     }
 
     @Override
-    public final String path() {
+    public String path() {
         if (family.owner == null) {
             return family.path() + "/" + (family.table == null ? name() : Paths.segment(name()));
         }

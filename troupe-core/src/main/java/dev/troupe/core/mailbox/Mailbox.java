@@ -29,6 +29,10 @@ import org.jspecify.annotations.Nullable;
  * message, checks the bound and tells the sender whether to start an activation. The head travels with that activation.
  * The first envelope after idleness goes straight to the handler, and the capacity counts those behind it.
  *
+ * <p>That first envelope is <em>loose</em>: the tail refers to the mailbox itself instead. Most actors answer one message and
+ * go idle again, and storing a new object in an old one costs a fence and later work for the collector. The owner
+ * {@linkplain #link links} the envelope only if it has more to do.
+ *
  * <p>The actor's cell extends this class, so that an idle actor is one object.
  *
  * @param <T> the messages
@@ -41,7 +45,11 @@ public abstract class Mailbox<T> extends LocalActor<T> implements Task.Owner {
     // I4: an End tail is final.
     // I5: a sender's stack may overflow at any call. The catch blocks after a compare-and-set therefore finish its job,
     //     or leave it to MailContext.startPendingActivations, without calling anything.
-    private static final VarHandle TAIL = Handles.field(Mailbox.class, "tail", Envelope.class);
+    // I6: whoever moves the tail away from `this` is the owner, or a sender who then leaves the loose envelope's
+    // successor
+    //     in `progress`. No batch begins before the owner has collected that.
+    private static final VarHandle TAIL = Handles.field(Mailbox.class, "tail", Object.class);
+    private static final VarHandle PROGRESS = Handles.field(Mailbox.class, "progress", Object.class);
     private static final VarHandle TAKEN = Handles.field(Mailbox.class, "taken", int.class);
     private static final VarHandle WAITING_SENDERS =
             Handles.field(Mailbox.class, "waitingSenders", WaitingSenders.class);
@@ -49,9 +57,12 @@ public abstract class Mailbox<T> extends LocalActor<T> implements Task.Owner {
     private static final Envelope GOING_IDLE = new Signal(null, null);
 
     private final ActorSettings settings;
-    private volatile @Nullable Envelope tail;
+    private volatile @Nullable Object tail; // an envelope, or `this` for a loose one
     private volatile int taken; // written by the owner
-    private volatile @Nullable MailboxCursor cursor; // written by the owner; while there is one, `taken` lags behind it
+
+    /** The cursor of a batch, which `taken` lags behind, or a loose envelope's successor. Two fields would grow the cell. */
+    private volatile @Nullable Object progress;
+
     private volatile @Nullable WaitingSenders waitingSenders;
 
     /** Creates an idle mailbox. */
@@ -91,21 +102,32 @@ public abstract class Mailbox<T> extends LocalActor<T> implements Task.Owner {
     public final Offer offer(Envelope envelope, int limit) {
         envelope.receiver = this;
         for (int spins = 0, collisions = 0; ; ) {
-            Envelope last = tail;
-            if (last == null) {
+            Object seen = tail;
+            if (seen == null) {
                 envelope.sequence = 0;
-                if (TAIL.compareAndSet(this, (Envelope) null, envelope)) {
+                if (TAIL.compareAndSet(this, (Object) null, (Object) this)) {
                     return Offer.FIRST;
                 }
-            } else if (last instanceof Signal.End end) {
+            } else if (seen == this) {
+                envelope.sequence = 1; // every capacity has room for it
+                if (TAIL.compareAndSet(this, seen, (Object) envelope)) {
+                    try {
+                        PROGRESS.setRelease(this, (Object) envelope); // partner: link
+                    } catch (StackOverflowError e) {
+                        progress = envelope;
+                    }
+                    return Offer.QUEUED;
+                }
+            } else if (seen instanceof Signal.End end) {
                 return end.retired ? Offer.RETIRED : Offer.CLOSED;
-            } else if (last == GOING_IDLE) {
+            } else if (seen == GOING_IDLE) {
                 Envelope.backOff(spins++);
             } else {
+                var last = (Envelope) seen;
                 int sequence = last.sequence + 1;
                 if (sequence - taken <= limit || sequence - takenExactly() <= limit) {
                     envelope.sequence = sequence;
-                    if (TAIL.compareAndSet(this, last, envelope)) {
+                    if (TAIL.compareAndSet(this, seen, (Object) envelope)) {
                         try {
                             last.linkRelease(envelope);
                         } catch (StackOverflowError e) {
@@ -134,9 +156,9 @@ public abstract class Mailbox<T> extends LocalActor<T> implements Task.Owner {
     }
 
     private int takenExactly() {
-        MailboxCursor open = cursor;
+        Object known = progress;
         int published = taken;
-        return open == null ? published : published + Math.max(0, open.taken - published);
+        return known instanceof MailboxCursor open ? published + Math.max(0, open.taken - published) : published;
     }
 
     @Override
@@ -221,6 +243,8 @@ public abstract class Mailbox<T> extends LocalActor<T> implements Task.Owner {
             dedicated.activate(first);
         } else if (runner != null) {
             runner.activate(first, (Mailbox<?>) context.actor());
+        } else if (first instanceof Ask<?>) {
+            settings.mailContext().taskScheduler().activateUrgently(first);
         } else {
             settings.mailContext().taskScheduler().activate(first);
         }
@@ -231,7 +255,7 @@ public abstract class Mailbox<T> extends LocalActor<T> implements Task.Owner {
         if (tail == null) {
             MailContext mailContext = mailContext();
             Envelope signal = Signal.of(this, trace);
-            if (TAIL.compareAndSet(this, (Envelope) null, signal)) {
+            if (TAIL.compareAndSet(this, (Object) null, (Object) signal)) {
                 try {
                     activate(signal, ThreadContext.current());
                 } catch (VirtualMachineError e) {
@@ -249,7 +273,7 @@ public abstract class Mailbox<T> extends LocalActor<T> implements Task.Owner {
     public final void close() {
         MailContext mailContext = mailContext();
         for (int spins = 0; ; ) {
-            Envelope last = tail;
+            Object last = tail;
             if (last instanceof Signal.End) {
                 return;
             } else if (last == GOING_IDLE) {
@@ -257,10 +281,12 @@ public abstract class Mailbox<T> extends LocalActor<T> implements Task.Owner {
                 continue;
             }
             Envelope end = new Signal.End(this);
-            end.sequence = last == null ? 0 : last.sequence;
-            if (TAIL.compareAndSet(this, last, end)) {
-                if (last != null) {
-                    last.next = end;
+            end.sequence = last instanceof Envelope linked ? linked.sequence : 0;
+            if (TAIL.compareAndSet(this, last, (Object) end)) {
+                if (last instanceof Envelope linked) {
+                    linked.next = end;
+                } else if (last == this) {
+                    progress = end;
                 } else {
                     try {
                         activate(end, ThreadContext.current());
@@ -296,8 +322,7 @@ public abstract class Mailbox<T> extends LocalActor<T> implements Task.Owner {
     @SuppressWarnings("ReferenceEquality")
     public final int backlog() {
         while (true) {
-            Envelope last = tail;
-            if (last == null || last == GOING_IDLE) {
+            if (!(tail instanceof Envelope last) || last == GOING_IDLE) {
                 return 0;
             }
             int waiting = last.sequence - takenExactly();
@@ -319,6 +344,30 @@ public abstract class Mailbox<T> extends LocalActor<T> implements Task.Owner {
 
     // ---- The owner
 
+    /** Gives up the mailbox if nothing is behind the loose envelope. Otherwise the owner must {@link #link} that. */
+    public final boolean tryGoIdleAfterLoose() {
+        return TAIL.compareAndSet(this, (Object) this, (Object) null);
+    }
+
+    /** Returns whether a loose envelope is all the mail that there is. */
+    @SuppressWarnings("ReferenceEquality")
+    protected final boolean hasOnlyLoose() {
+        return tail == this;
+    }
+
+    /** Makes the envelope for which {@link #offer} returned FIRST a node of the list, so that it can be a position. */
+    public final void link(Envelope loose) {
+        if (hasOnlyLoose() && TAIL.compareAndSet(this, (Object) this, (Object) loose)) {
+            return;
+        }
+        Object successor;
+        for (int spins = 0; (successor = progress) == null; spins++) {
+            Envelope.backOff(spins);
+        }
+        PROGRESS.setRelease(this, (Object) null); // published by the compare-and-set that ends this busy period
+        loose.linkRelease((Envelope) successor);
+    }
+
     /** Moves from one envelope to its successor, which leaves room for one more. */
     public final void take(Envelope position, Envelope successor) {
         position.unlink();
@@ -328,28 +377,26 @@ public abstract class Mailbox<T> extends LocalActor<T> implements Task.Owner {
     /** Begins a batch, in which the owner takes envelopes through the cursor, and touches nothing here. */
     public final MailboxCursor openCursor() {
         var opened = new MailboxCursor(taken);
-        cursor = opened;
+        progress = opened;
         return opened;
     }
 
     /** Ends that batch. */
     public final void closeCursor(MailboxCursor open) {
-        TAKEN.setRelease(this, open.taken); // published by the write of `cursor`
-        cursor = null;
+        TAKEN.setRelease(this, open.taken); // published by the write of `progress`
+        progress = null;
     }
 
     /** Ends the batch that a failure has left open, if there is one. */
     protected final void closeOpenCursor() {
-        MailboxCursor open = cursor;
-        if (open != null) {
+        if (progress instanceof MailboxCursor open) {
             closeCursor(open);
         }
     }
 
     /** Ends the batch, if there is one, after its running turn. Any thread, after it has changed the actor's fields. */
     public final void endBatch() {
-        MailboxCursor open = cursor;
-        if (open != null) {
+        if (progress instanceof MailboxCursor open) {
             open.stale = true;
         }
     }
@@ -357,9 +404,9 @@ public abstract class Mailbox<T> extends LocalActor<T> implements Task.Owner {
     /** Gives up the mailbox if nothing is behind this position. Otherwise {@link Envelope#awaitNext} will return. */
     public final boolean tryGoIdle(Envelope position) {
         if (position.sequence == 0) {
-            return TAIL.compareAndSet(this, position, (Envelope) null);
+            return TAIL.compareAndSet(this, (Object) position, (Object) null);
         }
-        if (!TAIL.compareAndSet(this, position, GOING_IDLE)) {
+        if (!TAIL.compareAndSet(this, (Object) position, (Object) GOING_IDLE)) {
             return false;
         }
         TAKEN.setRelease(this, 0); // published by the write of `tail`
@@ -372,7 +419,7 @@ public abstract class Mailbox<T> extends LocalActor<T> implements Task.Owner {
         var end = new Signal.End(this);
         end.sequence = position.sequence;
         end.retired = true;
-        return TAIL.compareAndSet(this, position, (Envelope) end);
+        return TAIL.compareAndSet(this, (Object) position, (Object) end);
     }
 
     /** Notes that the actor behind this closed mailbox is gone. */

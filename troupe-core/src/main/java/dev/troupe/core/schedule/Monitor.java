@@ -36,7 +36,9 @@ final class Monitor implements Consumer<UntimedWait> {
     private static final int LONG_TURN_TICKS = 2; // the least that proves a whole tick in one turn
     private static final int WORKERS_SURVEYED_PER_TICK = 32; // bounds a tick's cost when thousands of workers block
     private static final int TICKS_TO_KEEP_CARRIERS = 500; // starting a carrier costs far more than keeping an idle one
-    private static final int TICKS_BETWEEN_TRIMS = 2000;
+    private static final int TICKS_CROWDED =
+            100; // after a long turn has lost its place; many time slices of the system
+    private static final int TICKS_BETWEEN_TRIMS = 2000; // a trim walks all threads, and only frees memory
     private static final int SPARES_KEPT_WHILE_BUSY = 1024; // about 1 MB of parked virtual threads
     private static final int MAX_LONG_TURNS = 256; // the JDK's limit on carriers
 
@@ -45,6 +47,7 @@ final class Monitor implements Consumer<UntimedWait> {
         private int sameTurn; // looks in a row that found it in one turn
         private int running; // looks in a row that found it running, with no park in between
         private int parks;
+        private long handled; // at the last survey
         private long observedAtTick;
     }
 
@@ -60,6 +63,8 @@ final class Monitor implements Consumer<UntimedWait> {
     private final List<UntimedWait> untimedWaits = new ArrayList<>();
     private long ticks;
     private long nextSurvey;
+    private long surveyedAtNanos = System.nanoTime();
+    private long crowdedUntil; // a tick
     private boolean anyInTurn;
     private int longTurns;
     private int carriersClaimed;
@@ -232,6 +237,7 @@ final class Monitor implements Consumer<UntimedWait> {
         // its place.
         boolean overdue = worker.observation.sameTurn >= LONG_TURN_TICKS + longTurns / scheduler.places.length;
         if (blocked || (overdue && longTurns < MAX_LONG_TURNS && scheduler.hasWork())) {
+            crowdedUntil = blocked ? crowdedUntil : ticks + TICKS_CROWDED;
             scheduler.free(place, worker);
             scheduler.signalIfWork();
         }
@@ -265,9 +271,13 @@ final class Monitor implements Consumer<UntimedWait> {
         int surveyed = 0;
         int inLongTurn = 0;
         int carriersHeld = 0;
+        long turns = 0;
         anyInTurn = false;
         for (Worker worker : scheduler.workers) {
             surveyed++;
+            long handled = worker.handled();
+            turns += handled - worker.observation.handled;
+            worker.observation.handled = handled;
             BlockingProfile blockingProfile = observe(worker);
             anyInTurn |= blockingProfile != null || worker.observation.running > 0;
             if (worker.observation.sameTurn > 0) {
@@ -281,6 +291,13 @@ final class Monitor implements Consumer<UntimedWait> {
         }
         nextSurvey = ticks + 1 + surveyed / WORKERS_SURVEYED_PER_TICK;
         longTurns = inLongTurn;
+        long now = System.nanoTime();
+        scheduler.sharing.sample(turns, now - surveyedAtNanos);
+        surveyedAtNanos = now;
+        crowdedUntil = scheduler.crowded && longTurns > 0 ? ticks + TICKS_CROWDED : crowdedUntil;
+        if (scheduler.crowded != (ticks < crowdedUntil)) { // askers read it, so it is written only to change it
+            scheduler.crowded = ticks < crowdedUntil;
+        }
         if (carriersHeld > 0) {
             Carriers.prepare(scheduler.threads);
         }

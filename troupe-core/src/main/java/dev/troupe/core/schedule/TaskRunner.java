@@ -17,6 +17,9 @@ public abstract class TaskRunner {
         @Nullable
         BlockingProfile blockingProfile();
 
+        /** Returns how many messages the runner has handled. Another thread calls this, and accepts a stale answer. */
+        long handled();
+
         /** The runner will run no more tasks. */
         void threadEnded();
     }
@@ -43,6 +46,12 @@ public abstract class TaskRunner {
     /** Returns whether a task that has taken this many turns should make way. */
     public final boolean shouldEnd(int turns) {
         return turns >= budget || timeUp;
+    }
+
+    /** See {@link ThreadState#handled}. */
+    final long handled() {
+        ThreadState state = threadState;
+        return state == null ? 0 : state.handled();
     }
 
     /** Has another task run soon, perhaps next on this thread. */

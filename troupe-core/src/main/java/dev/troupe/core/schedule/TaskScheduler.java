@@ -24,4 +24,9 @@ public interface TaskScheduler extends Scheduler, TaskExecutor {
 
     @Override
     default void release() {}
+
+    /** Like {@link #activate}, for a task that a thread outside the system waits for. */
+    default void activateUrgently(Task task) {
+        activate(task);
+    }
 }

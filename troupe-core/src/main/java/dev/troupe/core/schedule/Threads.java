@@ -6,6 +6,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 
 /** Makes a system's threads and knows which are alive, so that none outlives it unnoticed (G10). */
 public final class Threads {
@@ -13,13 +14,15 @@ public final class Threads {
 
     private final String prefix;
     private final ThreadFactory virtualThreads;
-    private final Set<Thread> alive = ConcurrentHashMap.newKeySet();
+    private final Roster<Thread> forks; // virtual threads that run to their end
+    private final Set<Thread> alive = ConcurrentHashMap.newKeySet(); // all others
     private volatile boolean someoneEnded; // cleared only by `others`, so it is seldom written
 
     /** A thread that inherits no thread-locals gets the system's loader, which cannot see into a packed application. */
     private final ClassLoader loader = Thread.currentThread().getContextClassLoader();
 
-    Threads(String system) {
+    Threads(String system, Stripes stripes) {
+        forks = new Roster<>(stripes);
         prefix = "troupe-" + system;
         virtualThreads = Thread.ofVirtual()
                 .name(prefix)
@@ -29,6 +32,21 @@ public final class Threads {
 
     /** Returns an unstarted virtual thread. */
     Thread virtual(Runnable work) {
+        Roster<Thread>.Line line = forks.newLine();
+        Thread thread = virtualThreads.newThread(() -> {
+            try {
+                runToEnd(work);
+            } finally {
+                line.erase();
+            }
+        });
+        thread.setContextClassLoader(loader);
+        line.write(thread);
+        return thread;
+    }
+
+    /** Returns an unstarted virtual thread that may call {@link #forgetCurrent}. */
+    Thread abandonable(Runnable work) {
         Thread thread = virtualThreads.newThread(() -> {
             try {
                 runToEnd(work);
@@ -124,7 +142,7 @@ public final class Threads {
         List<Thread> found;
         do {
             someoneEnded = false;
-            found = alive.stream()
+            found = Stream.concat(alive.stream(), forks.list().stream())
                     .filter(thread -> thread.isAlive() && !thread.equals(Thread.currentThread()))
                     .toList();
         } while (found.isEmpty() && someoneEnded);

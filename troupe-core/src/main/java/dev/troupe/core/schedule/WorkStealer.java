@@ -16,17 +16,20 @@ final class WorkStealer {
     private static final int MOST_TASKS = 256; // bounds one steal to some tens of microseconds
     private static final long BRIEF_TASK_NANOS = 500; // about what moving a task and its actor to another core costs
     private static final long SLOW_TASK_NANOS = 3_000; // worth moving even between sockets
-    private static final long SHORT_WAIT_NANOS = 50_000; // the most that a task waits while a core is free
+    private static final long SHORT_WAIT_NANOS =
+            50_000; // the most that a task waits beside a free core, if stealing pays
     private static final long SHORTEST_WATCH_NANOS = 4_000; // longer than one slow task
     private static final long LONGEST_WATCH_NANOS = 32_000; // each look costs the holder a few cache misses
 
     private final Place[] places;
     private final BooleanSupplier hasMail;
+    private final BooleanSupplier stealsBriefTurns;
     private final LongSupplier nanoTime;
     private int first; // where the next look begins: past the last queue, so that no busy one hides those behind it
     private long watchNanos = SHORTEST_WATCH_NANOS;
 
-    WorkStealer(Place[] places, BooleanSupplier hasMail, LongSupplier nanoTime) {
+    WorkStealer(Place[] places, BooleanSupplier hasMail, BooleanSupplier stealsBriefTurns, LongSupplier nanoTime) {
+        this.stealsBriefTurns = stealsBriefTurns;
         this.places = places;
         this.hasMail = hasMail;
         this.nanoTime = nanoTime;
@@ -62,6 +65,13 @@ final class WorkStealer {
     }
 
     private boolean needsHelp(Place place) {
+        Worker holder = place.holder.get();
+        if (holder == null) {
+            return true;
+        }
+        boolean reluctant = !stealsBriefTurns.getAsBoolean();
+        watchNanos = reluctant ? LONGEST_WATCH_NANOS : watchNanos;
+        long turnsBefore = reluctant ? holder.handled() : 0;
         int before = place.tasks.taken();
         long start = nanoTime.getAsLong();
         long nanos = 0;
@@ -74,6 +84,10 @@ final class WorkStealer {
             Thread.onSpinWait();
         }
         long nanosPerTask = nanos / Math.max(1, place.tasks.taken() - before);
+        if (reluctant) { // only slow turns are worth it then, or a queue too long for one steal to halve
+            return nanos / Math.max(1, holder.handled() - turnsBefore) > SLOW_TASK_NANOS
+                    || place.tasks.estimateSize() > 2 * MOST_TASKS;
+        }
         // Just after two cores have shared the actors, even brief tasks are slow. So only a long watch can judge those.
         boolean behind =
                 nanosPerTask > BRIEF_TASK_NANOS || nanosPerTask * place.tasks.estimateSize() > SHORT_WAIT_NANOS;

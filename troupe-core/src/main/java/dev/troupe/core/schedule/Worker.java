@@ -60,6 +60,7 @@ final class Worker extends TaskRunner {
     private final WorkSpinner spinner;
     private final boolean rescuer;
     private volatile @Nullable Place grantedPlace;
+    private volatile @Nullable Task grantedTask;
     private volatile boolean retired;
 
     private volatile RunNextSlot slot = new RunNextSlot(); // written by this worker
@@ -67,6 +68,7 @@ final class Worker extends TaskRunner {
     // This worker's thread only.
     private @Nullable Place place;
     private boolean active; // from being given a place until it is a spare again
+    private boolean listed = true; // among the spares, or taken from them by a thread that will wake it
     private boolean ended;
     private boolean searching;
     private boolean inboxFirst;
@@ -81,7 +83,8 @@ final class Worker extends TaskRunner {
         this.scheduler = scheduler;
         this.rescuer = rescuer;
         spinner = new WorkSpinner(scheduler);
-        stealer = new WorkStealer(scheduler.places, scheduler::hasMail, System::nanoTime);
+        stealer = new WorkStealer(
+                scheduler.places, scheduler::hasMail, scheduler.sharing::stealsBriefTurns, System::nanoTime);
         thread = rescuer
                 ? scheduler.threads.platform("rescuer", true, this::runThread)
                 : scheduler.threads.virtual(this::runThread);
@@ -90,6 +93,12 @@ final class Worker extends TaskRunner {
     /** Wakes this spare worker. It now holds the place and counts as a searcher. */
     void wakeWith(Place held) {
         grantedPlace = held;
+        LockSupport.unpark(thread);
+    }
+
+    /** Wakes this spare worker for one task, which it runs without a place. */
+    void wakeFor(Task task) {
+        grantedTask = task;
         LockSupport.unpark(thread);
     }
 
@@ -114,7 +123,7 @@ final class Worker extends TaskRunner {
             while (active || awaitPlace()) {
                 active = true;
                 work();
-                scheduler.addSpare(this);
+                listed = false;
                 active = false;
             }
         }
@@ -122,11 +131,25 @@ final class Worker extends TaskRunner {
     }
 
     private void rescue() {
-        budget = TURNS_PER_BLOCKING_TASK;
         for (Task task = poll(); task != null; task = poll()) {
-            timeUp = false;
-            runGuarded(task, scheduler);
-            flush();
+            runBesidePlaces(task);
+        }
+    }
+
+    private void runBesidePlaces(Task task) {
+        budget = TURNS_PER_BLOCKING_TASK;
+        timeUp = false;
+        runGuarded(task, scheduler);
+        flush();
+    }
+
+    private void runUrgent(Task task) {
+        grantedTask = null;
+        listed = false;
+        try {
+            runBesidePlaces(task);
+        } finally {
+            scheduler.urgentTasks.decrementAndGet();
         }
     }
 
@@ -134,6 +157,15 @@ final class Worker extends TaskRunner {
         while (grantedPlace == null) {
             if (retired) {
                 return false;
+            }
+            Task task = grantedTask;
+            if (task != null) {
+                runUrgent(task);
+            }
+            if (!listed) {
+                scheduler.addSpare(this);
+                listed = true;
+                continue;
             }
             parks++;
             LockSupport.park(this);
@@ -348,6 +380,7 @@ final class Worker extends TaskRunner {
     public void flush() {
         Task task = slot.take();
         if (task != null) {
+            eager = true; // a task that has woken several actors is likely to wake more, which then skip the slot
             try {
                 queue(task);
             } catch (VirtualMachineError e) {

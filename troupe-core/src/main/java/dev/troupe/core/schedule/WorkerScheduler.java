@@ -4,7 +4,6 @@ import dev.troupe.core.spi.thread.Clock;
 import dev.troupe.core.spi.thread.Liveness;
 import java.util.Arrays;
 import java.util.Deque;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
@@ -36,7 +35,12 @@ public final class WorkerScheduler implements TaskScheduler {
     final Threads threads;
     final AtomicInteger searching = new AtomicInteger();
     final SpinBudget spinBudget = new SpinBudget();
+    final SharingPolicy sharing = new SharingPolicy();
+    final AtomicInteger urgentTasks = new AtomicInteger(); // that run beside the places; see activateUrgently
     volatile boolean closed;
+
+    /** Whether long turns have lately made more threads run than there are cores. Written by the monitor. */
+    volatile boolean crowded;
 
     /** Set by any thread that starts to wait, which ends a worker's wait for a batch. Workers clear it now and then. */
     volatile boolean someoneWaits;
@@ -59,7 +63,7 @@ public final class WorkerScheduler implements TaskScheduler {
         }
         Arrays.setAll(inboxes, _ -> new TaskQueue());
         MemoryReserve.restore();
-        threads = new Threads(system);
+        threads = new Threads(system, stripes);
         clock = new SystemClock(this);
         monitor = new Monitor(this, addCarriers);
         clock.start();
@@ -69,6 +73,31 @@ public final class WorkerScheduler implements TaskScheduler {
     @Override
     public void activate(Task task) {
         add(inboxes[stripes.current()], task);
+    }
+
+    /**
+     * Beside long turns, a queued task waits milliseconds for the operating system to give a place's holder its next time
+     * slice. A worker that is woken now runs at once, on the carrier that a virtual asker is about to leave. At most one
+     * such task for each core runs at a time.
+     */
+    @Override
+    public void activateUrgently(Task task) {
+        int running = crowded && !hasFreePlace() ? urgentTasks.get() : places.length;
+        if (running < places.length) {
+            Headroom.check();
+            if (urgentTasks.compareAndSet(running, running + 1)) {
+                Worker worker;
+                try {
+                    worker = spareOrNewWorker();
+                } catch (VirtualMachineError e) {
+                    urgentTasks.decrementAndGet();
+                    throw e;
+                }
+                worker.wakeFor(task);
+                return;
+            }
+        }
+        activate(task);
     }
 
     /** Queues a task. If this throws, it has not. */
@@ -90,9 +119,7 @@ public final class WorkerScheduler implements TaskScheduler {
             }
             Worker worker;
             try {
-                worker = freePlaces.get() == 0
-                        ? null
-                        : Objects.requireNonNullElseGet(spares.pollFirst(), this::startWorker);
+                worker = freePlaces.get() == 0 ? null : spareOrNewWorker();
             } catch (VirtualMachineError e) {
                 searching.decrementAndGet();
                 throw e;
@@ -109,9 +136,12 @@ public final class WorkerScheduler implements TaskScheduler {
         }
     }
 
-    private Worker startWorker() {
-        var worker = new Worker(this, false);
-        worker.thread.start();
+    private Worker spareOrNewWorker() {
+        Worker worker = spares.pollFirst();
+        if (worker == null) {
+            worker = new Worker(this, false);
+            worker.thread.start();
+        }
         return worker;
     }
 
@@ -252,7 +282,7 @@ public final class WorkerScheduler implements TaskScheduler {
 
     @Override
     public Thread forkAbandonable(Runnable work) {
-        return Threads.startCollectable(threads::virtual, work);
+        return Threads.startCollectable(threads::abandonable, work);
     }
 
     @Override

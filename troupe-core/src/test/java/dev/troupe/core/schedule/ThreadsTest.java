@@ -10,7 +10,7 @@ class ThreadsTest {
     private static final int RELAYS = 1000;
     private static final int THREADS_PER_RELAY = 200;
 
-    private final Threads threads = new Threads("test");
+    private final Threads threads = new Threads("test", Stripes.ONE);
     private final AtomicInteger left = new AtomicInteger();
 
     private void relay() {

@@ -17,9 +17,10 @@ class WorkStealerTest {
     private final Place own = hold(63);
     private final Place busy = hold(0);
     private boolean mail;
+    private boolean stealsBriefTurns = true;
     private long now;
     private Runnable onTick = () -> {};
-    private final WorkStealer stealer = new WorkStealer(places, () -> mail, () -> {
+    private final WorkStealer stealer = new WorkStealer(places, () -> mail, () -> stealsBriefTurns, () -> {
         now += TICK_NANOS;
         onTick.run();
         return now;
@@ -37,18 +38,7 @@ class WorkStealerTest {
     }
 
     private static Task queueIn(Place place) {
-        var task = new Task() {
-            @Override
-            public void run(TaskRunner runner) {}
-
-            @Override
-            public void resume(TaskRunner runner) {}
-
-            @Override
-            public BlockingProfile blockingProfile() {
-                return new BlockingProfile();
-            }
-        };
+        var task = new NumberedTask(0);
         place.tasks.add(task);
         return task;
     }
@@ -75,6 +65,14 @@ class WorkStealerTest {
         keepBusy(tasks, nanosPerTask);
 
         assertThat(stealsWithin(5)).isEqualTo(helps);
+    }
+
+    @Test
+    void whileStealingDoesNotPayItStillHelpsAHolderThatStandsStill() {
+        stealsBriefTurns = false;
+        Task task = queueIn(busy);
+
+        assertThat(stealer.steal(own)).isSameAs(task);
     }
 
     /** The holder may be in a long turn, or waiting for the stealer's carrier. */

@@ -2,6 +2,7 @@ package dev.troupe.core.spi.mail;
 
 import dev.troupe.DeadLetters;
 import dev.troupe.core.annotation.Internal;
+import dev.troupe.core.schedule.Roster;
 import dev.troupe.core.schedule.Stripes;
 import dev.troupe.core.schedule.TaskScheduler;
 import dev.troupe.core.spi.log.LogLimit;
@@ -30,7 +31,7 @@ public final class MailContext {
     private final LogLimit observerLog;
     private final Stripes stripes;
     private final Callbacks[] callbacks;
-    private final Set<WatchedCall> calls = ConcurrentHashMap.newKeySet();
+    private final Roster<WatchedCall> calls;
     private volatile @Nullable Observer observer;
     private volatile boolean closing;
     private volatile boolean intercepting; // closing, or an observer sees what is sent; so a sender checks one field
@@ -53,6 +54,7 @@ public final class MailContext {
         this.scheduler = scheduler;
         this.limits = limits;
         stripes = scheduler.stripes();
+        calls = new Roster<>(stripes);
         callbacks = new Callbacks[stripes.count()];
         Arrays.setAll(callbacks, _ -> new Callbacks(this));
         deadLetters = new DeadLetterOffice(this);
@@ -192,13 +194,16 @@ public final class MailContext {
      * @param name starts the warning, as in "The projector of orders"; the watchdog's thread calls it
      */
     public WatchedCall watch(Supplier<String> name) {
-        return new WatchedCall(calls, name);
+        Roster<WatchedCall>.Line line = calls.newLine();
+        var call = new WatchedCall(name, line::erase);
+        line.write(call);
+        return call;
     }
 
     /** Returns the calls that are being watched. */
     @Internal
     public List<WatchedCall> watchedCalls() {
-        return List.copyOf(calls);
+        return calls.list();
     }
 
     /**

@@ -20,6 +20,7 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -40,10 +41,36 @@ final class Replies {
         YES
     }
 
-    private record Component(MethodHandle getter, boolean mayBeContainer) {}
+    private static final class Component {
+        private final Class<?> record;
+        private final MethodHandle getter;
+        private final boolean mayBeContainer;
+        private boolean sampled; // these two are racy on purpose: a miss costs a look-up
+        private @Nullable Class<?> withoutReplies;
+
+        Component(Class<?> record, MethodHandle getter, boolean mayBeContainer) {
+            this.record = record;
+            this.getter = getter;
+            this.mayBeContainer = mayBeContainer;
+        }
+
+        /** Remembers the class of the first value, since most components only ever have one, unless that pins a loader. */
+        boolean rulesOut(Object value) {
+            if (!sampled) {
+                sampled = true;
+                if (!mayBeContainer
+                        && Objects.equals(value.getClass().getClassLoader(), record.getClassLoader())
+                        && areRuledOutIn(value)) {
+                    withoutReplies = value.getClass();
+                }
+            }
+            return value.getClass() == withoutReplies;
+        }
+    }
 
     /** The components to read, and whether the module system hides one that is declared to lead to a reply. */
-    private record Plan(List<Component> components, boolean hidden) {}
+    @SuppressWarnings("ArrayRecordComponent") // never compared, and quicker to walk than a list
+    private record Plan(Component[] components, boolean hidden) {}
 
     /** The types analysed so far. PERHAPS counts as NO inside a container, so those types are tracked apart. */
     private record Visited(Set<Type> here, Set<Type> inContainers) {
@@ -52,7 +79,7 @@ final class Replies {
         }
     }
 
-    private static final Plan NOTHING = new Plan(List.of(), false);
+    private static final Plan NOTHING = new Plan(new Component[0], false);
 
     private static final ClassValue<Plan> PLANS = new ClassValue<>() {
         @Override
@@ -65,7 +92,9 @@ final class Replies {
 
     /** Returns the open asks in a message, leaving out the one that the message was built for. */
     static List<Ask<?>> in(Object message, @Nullable Ask<?> own) {
-        return areRuledOutIn(message) ? List.of() : collect(message, false, own, List.of(), 0);
+        return message instanceof Record
+                ? inRecord(message, own, List.of(), 0)
+                : collect(message, false, own, List.of(), 0);
     }
 
     /** Returns whether no message of this one's class carries a reply. */
@@ -86,17 +115,26 @@ final class Replies {
         }
         List<Ask<?>> result = found;
         if (value instanceof Record && depth < MAX_DEPTH) {
-            Plan plan = PLANS.get(value.getClass());
-            if (plan.hidden() && own == null) {
-                throw hidden(value.getClass());
-            }
-            for (int i = 0; i < plan.components().size(); i++) {
-                Component component = plan.components().get(i);
-                result = collect(read(component, value), component.mayBeContainer(), own, result, depth + 1);
-            }
+            result = inRecord(value, own, found, depth);
         } else if (mayBeContainer && depth < MAX_DEPTH) {
             for (Object element : elements(value)) {
                 result = collect(element, true, own, result, depth + 1);
+            }
+        }
+        return result;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private static List<Ask<?>> inRecord(Object record, @Nullable Ask<?> own, List<Ask<?>> found, int depth) {
+        Plan plan = PLANS.get(record.getClass());
+        if (plan.hidden && own == null) {
+            throw hidden(record.getClass());
+        }
+        List<Ask<?>> result = found;
+        for (Component component : plan.components) {
+            Object value = read(component, record);
+            if (value != null && value != own && !component.rulesOut(value)) {
+                result = collect(value, component.mayBeContainer, own, result, depth + 1);
             }
         }
         return result;
@@ -113,7 +151,7 @@ final class Replies {
 
     private static @Nullable Object read(Component component, Object message) {
         try {
-            return (Object) component.getter().invokeExact(message);
+            return (Object) component.getter.invokeExact(message);
         } catch (Throwable e) {
             throw new IllegalArgumentException(
                     "An accessor of " + message.getClass().getName() + " failed", e);
@@ -138,12 +176,12 @@ final class Replies {
                 Method accessor = component.getAccessor();
                 accessor.setAccessible(true);
                 MethodHandle getter = MethodHandles.lookup().unreflect(accessor);
-                components.add(new Component(getter.asType(MethodType.genericMethodType(1)), leads == Leads.YES));
+                components.add(new Component(type, getter.asType(MethodType.genericMethodType(1)), leads == Leads.YES));
             } catch (InaccessibleObjectException | IllegalAccessException e) {
                 hidden |= leads == Leads.YES;
             }
         }
-        return components.isEmpty() && !hidden ? NOTHING : new Plan(List.copyOf(components), hidden);
+        return components.isEmpty() && !hidden ? NOTHING : new Plan(components.toArray(Component[]::new), hidden);
     }
 
     private static Leads leads(Type type, Visited visited) {

@@ -231,7 +231,9 @@ public final class ThreadContext extends Padded implements TaskRunner.ThreadStat
         idleCount++;
     }
 
-    long handled() {
+    @Override
+    @Internal
+    public long handled() {
         return handled;
     }
 
@@ -253,7 +255,7 @@ public final class ThreadContext extends Padded implements TaskRunner.ThreadStat
 
     Envelope wrap(Target<?> target, Object message) {
         if (backgroundWork == null || !backgroundWork.owner().equals(target)) {
-            return carriesNoReply(message)
+            return isKnownWithoutReplies(message)
                     ? new Envelope(message, traceIfAny())
                     : Envelope.of(message, traceIfAny(), actor());
         }
@@ -263,15 +265,14 @@ public final class ThreadContext extends Padded implements TaskRunner.ThreadStat
     }
 
     /** Remembers one class, since the look-up is a tenth of a tell. Seldom, since that store costs a fence. */
-    private boolean carriesNoReply(Object message) {
+    private boolean isKnownWithoutReplies(Object message) {
         if (message.getClass() == classWithoutReplies) {
             return true;
         }
-        boolean none = Replies.areRuledOutIn(message);
-        if (none && (++classMisses & (MISSES_PER_REMEMBERED_CLASS - 1)) == 0) {
+        if ((++classMisses & (MISSES_PER_REMEMBERED_CLASS - 1)) == 0 && Replies.areRuledOutIn(message)) {
             classWithoutReplies = message.getClass();
         }
-        return none;
+        return false;
     }
 
     boolean sendAskHolder(Target<?> target, Envelope envelope, long maxWaitNanos) {

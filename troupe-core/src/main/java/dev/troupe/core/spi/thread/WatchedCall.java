@@ -2,7 +2,6 @@ package dev.troupe.core.spi.thread;
 
 import java.time.Duration;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * once with its stack, as it does for a turn. Close it when the call returns. It reads no clock.
  */
 public final class WatchedCall implements AutoCloseable {
-    private final Set<WatchedCall> open;
+    private final Runnable onClose;
     private final Supplier<String> name;
     private final Thread thread = Thread.currentThread();
     private volatile int number; // of the running call in a series; written by the calling thread
@@ -23,11 +22,10 @@ public final class WatchedCall implements AutoCloseable {
 
     private record Overdue(int number, long nanos) {}
 
-    /** Begins a call on this thread, which stays in the watchdog's set until it is closed. */
-    public WatchedCall(Set<WatchedCall> open, Supplier<String> name) {
-        this.open = open;
+    /** Begins a call on this thread. The action takes it off the watchdog's list. */
+    public WatchedCall(Supplier<String> name, Runnable onClose) {
         this.name = name;
-        open.add(this);
+        this.onClose = onClose;
     }
 
     /** Notes that the call has returned and the next of a series begins. It is far cheaper than watching each anew. */
@@ -68,18 +66,7 @@ public final class WatchedCall implements AutoCloseable {
     @Override
     public void close() {
         next();
-        open.remove(this);
-    }
-
-    @Override
-    public boolean equals(@Nullable Object other) {
-        return this == other;
-    }
-
-    /** Unlike an identity hash, this takes no call into the JVM. */
-    @Override
-    public int hashCode() {
-        return Long.hashCode(thread.threadId());
+        onClose.run();
     }
 
     @Override
