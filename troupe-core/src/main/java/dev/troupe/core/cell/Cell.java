@@ -241,6 +241,7 @@ public final class Cell<T> extends ControlledActor<T> {
                 }
                 return false;
             }
+            MemoryReserve.reclaim();
             observer = mailContext.observer();
             if (observer != null) {
                 observer.turnStarting(envelope, context);

@@ -1,5 +1,6 @@
 package dev.troupe.core.schedule;
 
+import dev.troupe.core.spi.thread.RuntimeLoop;
 import java.lang.management.ManagementFactory;
 import java.util.concurrent.atomic.AtomicBoolean;
 import jdk.management.VirtualThreadSchedulerMXBean;
@@ -27,11 +28,26 @@ final class Carriers {
     /** Starts loading the management classes, which takes too long to do on a monitor's thread. */
     static void prepare(Threads threads) {
         if (pool == null && loading.compareAndSet(false, true)) {
-            threads.platform("carriers", true, () -> {
-                        pool = ManagementFactory.getPlatformMXBean(VirtualThreadSchedulerMXBean.class);
-                    })
-                    .start();
+            try {
+                runAside(threads, Carriers::load);
+            } catch (OutOfMemoryError e) {
+                loading.set(false);
+                throw e;
+            }
         }
+    }
+
+    private static void load() {
+        try {
+            pool = ManagementFactory.getPlatformMXBean(VirtualThreadSchedulerMXBean.class);
+        } catch (OutOfMemoryError _) {
+            loading.set(false); // the next tick tries again
+        }
+    }
+
+    private static void runAside(Threads threads, Runnable step) {
+        threads.platform("carriers", true, () -> RuntimeLoop.runOnce("the work on carriers", step))
+                .start();
     }
 
     /** Returns whether a virtual thread may be waiting for a carrier. */
@@ -49,8 +65,7 @@ final class Carriers {
         if (known != null
                 && known.getQueuedVirtualThreadCount() > 0
                 && known.getMountedVirtualThreadCount() < known.getParallelism()) {
-            threads.platform("carriers", true, () -> threads.virtual(() -> {}).start())
-                    .start();
+            runAside(threads, () -> threads.virtual(() -> {}).start());
         }
     }
 

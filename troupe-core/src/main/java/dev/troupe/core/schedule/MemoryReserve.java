@@ -7,8 +7,9 @@ import org.jspecify.annotations.Nullable;
  * Lets the runtime finish one of its own steps when the heap is full (G11). A step that cannot be abandoned half-way
  * catches the {@link OutOfMemoryError}, calls {@link #awaitMemory} and tries again.
  *
- * <p>The JVM holds one block in reserve, which the first such step releases. That usually lets an actor whose state fills
- * the heap restart in the ordinary way, with its {@code stopped} hook.
+ * <p>The JVM holds one block in reserve, which the first such step releases. No turn begins until it is back, so it serves
+ * the runtime's steps and does not feed a leak. While the heap is full, each turn thus crashes and each crash is handled,
+ * until it is the turn of the actor whose state fills the heap.
  */
 public final class MemoryReserve {
     private static final long PAUSE_NANOS = 10_000_000;
@@ -18,14 +19,29 @@ public final class MemoryReserve {
 
     private static volatile byte @Nullable [] reserve;
 
+    private static volatile boolean released;
+
     private MemoryReserve() {}
 
     /** Sets the reserve aside, unless it is there already or the heap has no room to spare. */
     public static void restore() {
         Runtime jvm = Runtime.getRuntime();
         if (reserve == null && jvm.maxMemory() - jvm.totalMemory() + jvm.freeMemory() > 4L * BYTES) {
-            reserve = new byte[BYTES];
+            setAside();
         }
+    }
+
+    /** Takes the reserve back if it has been released, and throws {@link OutOfMemoryError} if there is no room for it. */
+    public static void reclaim() {
+        if (released) {
+            setAside();
+        }
+    }
+
+    private static void setAside() {
+        var block = new byte[BYTES];
+        released = false; // first, so that a release in between is not forgotten
+        reserve = block;
     }
 
     /**
@@ -46,9 +62,12 @@ public final class MemoryReserve {
 
     /** Releases the reserve, and returns false if it was gone already. */
     public static boolean release() {
-        boolean held = reserve != null;
+        if (reserve == null) {
+            return false;
+        }
         reserve = null;
-        return held;
+        released = true;
+        return true;
     }
 
     /** Releases the reserve, or if that is gone, pauses. It never throws. */

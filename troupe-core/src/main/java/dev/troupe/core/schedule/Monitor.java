@@ -31,8 +31,7 @@ final class Monitor implements Consumer<UntimedWait> {
     private static final int CALM_TICKS = 20; // in a row in which no worker kept its place, before the monitor relaxes
     private static final long SLOW_TICK_NANOS = 20_000_000; // while only workers without a place have tasks
     private static final long SLEEP_NANOS = 2_000_000_000; // an idle system only trims its threads
-    private static final int IDLE_TICKS =
-            20; // waking the monitor costs a sender a system call, so not every pause counts
+    private static final int IDLE_TICKS = 20; // before it sleeps, since waking it costs a sender a system call
     private static final int LONG_TURN_TICKS = 2; // the least that proves a whole tick in one turn
     private static final int WORKERS_SURVEYED_PER_TICK = 32; // bounds a tick's cost when thousands of workers block
     private static final int TICKS_TO_KEEP_CARRIERS = 500; // starting a carrier costs far more than keeping an idle one
@@ -61,6 +60,8 @@ final class Monitor implements Consumer<UntimedWait> {
 
     // Monitor thread only.
     private final List<UntimedWait> untimedWaits = new ArrayList<>();
+    private final JdkThreads jdkThreads = new JdkThreads(JdkThreads.NAMES);
+    private long nextJdkCheckNanos = System.nanoTime() + SLEEP_NANOS;
     private long ticks;
     private long nextSurvey;
     private long surveyedAtNanos = System.nanoTime();
@@ -294,6 +295,10 @@ final class Monitor implements Consumer<UntimedWait> {
         long now = System.nanoTime();
         scheduler.sharing.sample(turns, now - surveyedAtNanos);
         surveyedAtNanos = now;
+        if (now - nextJdkCheckNanos >= 0) {
+            nextJdkCheckNanos = now + SLEEP_NANOS;
+            jdkThreads.check(scheduler.liveness());
+        }
         crowdedUntil = scheduler.crowded && longTurns > 0 ? ticks + TICKS_CROWDED : crowdedUntil;
         if (scheduler.crowded != (ticks < crowdedUntil)) { // askers read it, so it is written only to change it
             scheduler.crowded = ticks < crowdedUntil;

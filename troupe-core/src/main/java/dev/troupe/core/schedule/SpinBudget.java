@@ -8,7 +8,7 @@ package dev.troupe.core.schedule;
 final class SpinBudget {
     private static final long SHORT_NANOS = 4_000; // enough for a spinning asker
     private static final long LONG_NANOS = 16_000; // about a park and an unpark
-    private static final int MOST_CREDIT = 16;
+    private static final int MOST_CREDIT = 16; // so two failures end the long spin, however well it went before
     private static final int COST_OF_A_FAILURE = 8; // so the long spin stays only if 8 in 9 succeed
     private static final int FAILURES_BETWEEN_TRIES = 32; // so tries add about a tenth to the short spins
 

@@ -23,7 +23,7 @@ public abstract class DeferredEnvelope extends Envelope {
 
     /** Queues this, whether or not there is room (G5). */
     public final void deliverTo(LocalActor<?> receiver) {
-        receiver.deliver(this, Target.NEVER_FULL, ThreadContext.current());
+        receiver.deliver(this, Target.NEVER_FULL, ThreadContext.awaitCurrent());
     }
 
     /** Once it has arrived, the message may carry an ask that the actor holds. That ask fails with it (G4). */

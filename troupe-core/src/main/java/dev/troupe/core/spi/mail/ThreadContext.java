@@ -75,6 +75,17 @@ public final class ThreadContext extends Padded implements TaskRunner.ThreadStat
         return CURRENT.get();
     }
 
+    /** Like {@link #current}, but it waits for memory if the thread has none yet. */
+    static ThreadContext awaitCurrent() {
+        while (true) {
+            try {
+                return current();
+            } catch (OutOfMemoryError _) {
+                MemoryReserve.awaitMemory();
+            }
+        }
+    }
+
     /** Returns the calling thread's, which the runner runs for this system. */
     @Internal
     public static ThreadContext of(TaskRunner runner, MailContext mailContext) {
