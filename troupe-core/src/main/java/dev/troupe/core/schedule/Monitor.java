@@ -35,8 +35,7 @@ final class Monitor implements Consumer<UntimedWait> {
     private static final int LONG_TURN_TICKS = 2; // the least that proves a whole tick in one turn
     private static final int WORKERS_SURVEYED_PER_TICK = 32; // bounds a tick's cost when thousands of workers block
     private static final int TICKS_TO_KEEP_CARRIERS = 500; // starting a carrier costs far more than keeping an idle one
-    private static final int TICKS_CROWDED =
-            100; // after a long turn has lost its place; many time slices of the system
+    private static final int TICKS_CROWDED = 100; // after the last long turn; many of the system's time slices
     private static final int TICKS_BETWEEN_TRIMS = 2000; // a trim walks all threads, and only frees memory
     private static final int SPARES_KEPT_WHILE_BUSY = 1024; // about 1 MB of parked virtual threads
     private static final int MAX_LONG_TURNS = 256; // the JDK's limit on carriers

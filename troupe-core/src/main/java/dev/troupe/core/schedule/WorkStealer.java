@@ -16,8 +16,7 @@ final class WorkStealer {
     private static final int MOST_TASKS = 256; // bounds one steal to some tens of microseconds
     private static final long BRIEF_TASK_NANOS = 500; // about what moving a task and its actor to another core costs
     private static final long SLOW_TASK_NANOS = 3_000; // worth moving even between sockets
-    private static final long SHORT_WAIT_NANOS =
-            50_000; // the most that a task waits beside a free core, if stealing pays
+    private static final long SHORT_WAIT_NANOS = 50_000; // a task's longest wait beside a free core, if stealing pays
     private static final long SHORTEST_WATCH_NANOS = 4_000; // longer than one slow task
     private static final long LONGEST_WATCH_NANOS = 32_000; // each look costs the holder a few cache misses
 
