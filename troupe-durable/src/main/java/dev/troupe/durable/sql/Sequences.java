@@ -12,9 +12,8 @@ import org.slf4j.LoggerFactory;
 final class Sequences {
     private static final Logger log = LoggerFactory.getLogger(Sequences.class);
 
-    // The receipts hold the highest node id and the highest commit number. A role that may only change rows cannot see
-    // a
-    // sequence, and NodeTable.join refuses it instead.
+    // The receipts hold the highest node id and the highest commit number. A role that may only change rows cannot
+    // see a sequence, and NodeTable.join refuses it instead.
     private static final String BEHIND = """
             SELECT name, highest FROM (VALUES
               (pg_get_serial_sequence('troupe_node', 'id'), (SELECT max(node) FROM troupe_receipt)),
