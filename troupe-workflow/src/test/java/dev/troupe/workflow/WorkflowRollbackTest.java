@@ -1,11 +1,14 @@
 package dev.troupe.workflow;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.troupe.ActorSystem;
+import dev.troupe.AskException;
 import dev.troupe.durable.Durable;
 import dev.troupe.durable.Store;
 import dev.troupe.durable.records.Skippable;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -58,6 +61,19 @@ class WorkflowRollbackTest extends WorkflowTestBase {
                     store(),
                     Workflows.register(scratch, "flow", input, result, method).type());
         }
+    }
+
+    @Test
+    void aRepeatedStartThatOnlyTheNewerReleaseCanCompareWaitsForItAndIsNotRefused() {
+        Workflows.register(durable, "flow", Unsafe.Order.class, String.class, (_, order) -> order.id())
+                .start("run", new Unsafe.Order("a", "EUR"))
+                .result(PATIENCE);
+        close();
+        system = ActorSystem.builder("older").askTimeout(Duration.ofSeconds(1)).build();
+        durable = Durable.open(system, store());
+        var older = Workflows.register(durable, "flow", Running.Order.class, String.class, (_, order) -> order.id());
+
+        assertThatThrownBy(() -> older.start("run", new Running.Order("a"))).isInstanceOf(AskException.class);
     }
 
     @Test

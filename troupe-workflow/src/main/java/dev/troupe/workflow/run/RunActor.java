@@ -171,7 +171,7 @@ public final class RunActor implements EntityBehavior<RunMessage, RunEvent, Bool
                         .map(input -> method.inputs().newerThanKnown(input, run.host.references()))
                         .filter(Objects::nonNull)
                         .findFirst()
-                        .ifPresent(newer -> run.deferToNewerRelease(caller, newer));
+                        .ifPresent(newer -> run.awaitNewerRelease(caller, newer));
             }
             return same ? Answer.YES : Answer.MISFIT;
         }

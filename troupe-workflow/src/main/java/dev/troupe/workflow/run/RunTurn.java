@@ -142,4 +142,12 @@ final class RunTurn {
             ask.abort(AskException.Reason.STOPPED, "The run is moving to a node with a newer release", cause);
         }
     }
+
+    /** Like {@link #deferToNewerRelease}, but the caller also asks again while no node has such a release. */
+    void awaitNewerRelease(Reply<?> reply, Throwable cause) {
+        var _ = extension().offerToNewerRelease(cause);
+        if (reply instanceof Ask<?> ask) {
+            ask.abort(AskException.Reason.STOPPED, "The run waits for a newer release: " + cause.getMessage(), cause);
+        }
+    }
 }
