@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A scratch PostgreSQL and three shop nodes with small heaps, each behind proxies that can cut its links. */
 final class Fleet implements AutoCloseable {
@@ -144,8 +145,10 @@ final class Fleet implements AutoCloseable {
         InetSocketAddress listen = Loopback.freeAddress();
         TcpProxy links = TcpProxy.to(listen);
         TcpProxy database = TcpProxy.to(postgres.url());
+        // A replacement starts under load and lives for minutes, so the optimizing compiler would only slow it down.
+        String compiler = "-XX:TieredStopAtLevel=" + (started <= NODES ? 4 : 1);
         ChildJvm jvm = ChildJvm.start(
-                JVM,
+                Stream.concat(JVM.stream(), Stream.of(compiler)).toList(),
                 ShopNode.class,
                 name,
                 database.reroute(postgres.url()),
