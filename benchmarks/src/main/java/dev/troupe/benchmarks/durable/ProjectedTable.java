@@ -26,7 +26,7 @@ import org.apache.pekko.projection.jdbc.javadsl.JdbcProjection;
 
 /**
  * A new projection copies stored events into a table, exactly once. Both sides take up to 1,000 events in a transaction,
- * and insert them as one JDBC batch through the same pool.
+ * and insert them as one JDBC batch through the same pool. Each copies the events twice, and the first time is the warm-up.
  */
 final class ProjectedTable implements AutoCloseable {
     private static final int ENTITIES = 10_000;
@@ -52,11 +52,10 @@ final class ProjectedTable implements AutoCloseable {
             }
             SqlProjector.Batched<TroupeCounters.Added> projector =
                     (transaction, batch) -> table.insert(transaction, batch, ProjectedTable::copyOf);
-            return Loads.rate(events, () -> {
-                var _ = counters.durable.projectInTransaction(
-                        "copies", TYPE, TroupeCounters.Added.class, table.pool, projector);
-                table.await(events);
-            });
+            return table.rate(
+                    events,
+                    name -> counters.durable.projectInTransaction(
+                            name, TYPE, TroupeCounters.Added.class, table.pool, projector)::close);
         }
     }
 
@@ -85,19 +84,32 @@ final class ProjectedTable implements AutoCloseable {
                             throw new IllegalStateException(e);
                         }
                     });
-            var projection = JdbcProjection.groupedWithin(
-                            ProjectionId.of("copies", "all"),
-                            EventSourcedProvider.<PekkoCounters.Added>eventsByTag(
-                                    system, JdbcReadJournal.Identifier(), "copies"),
-                            table::newSession,
-                            () -> handler,
-                            system)
-                    .withGroup(1000, Duration.ofMillis(100));
-            return Loads.rate(events, () -> {
-                var _ = system.systemActorOf(ProjectionBehavior.create(projection), "copies", Props.empty());
-                table.await(events);
+            return table.rate(events, name -> {
+                var projection = JdbcProjection.groupedWithin(
+                                ProjectionId.of(name, "all"),
+                                EventSourcedProvider.<PekkoCounters.Added>eventsByTag(
+                                        system, JdbcReadJournal.Identifier(), "copies"),
+                                table::newSession,
+                                () -> handler,
+                                system)
+                        .withGroup(1000, Duration.ofMillis(100));
+                var running = system.systemActorOf(ProjectionBehavior.create(projection), name, Props.empty());
+                return () -> running.tell(ProjectionBehavior.stopMessage());
             });
         }
+    }
+
+    /** Takes what starts a projection of a name, and returns what stops it. */
+    private double rate(int events, Function<String, Runnable> start) {
+        Runnable stop = start.apply("warm-up");
+        await(events);
+        stop.run();
+        run("TRUNCATE copies");
+        inserted.set(0);
+        return Loads.rate(events, () -> {
+            var _ = start.apply("copies");
+            await(events);
+        });
     }
 
     private static Copy copyOf(Projected<TroupeCounters.Added> stored) {

@@ -26,6 +26,7 @@ import org.HdrHistogram.Histogram;
 public final class TransactionSuite extends PostgresSuite {
     private static final int CALLERS = 16;
     private static final int CALLS_PER_BATCH = 150;
+    private static final int WARM_UP_FACTOR = 20; // on two busy cores, the compiler needs about 25 s for workflows
 
     private interface Side {
         Jobs open(String url, Consumer<String> handler) throws SQLException;
@@ -45,14 +46,20 @@ public final class TransactionSuite extends PostgresSuite {
                                 Unit.PER_SECOND,
                                 sides(TransactionSuite::starts))
                         .targets(times(2), times(4))
-                        .warmupTimes(8),
+                        .warmupTimes(WARM_UP_FACTOR),
+                Row.of(
+                                "ceiling",
+                                "The same, beside transactions that only insert a second row",
+                                Unit.PER_SECOND,
+                                List.of(starts("troupe", TroupeJobs::new), starts("plain-insert", NoJobs::new)))
+                        .warmupTimes(WARM_UP_FACTOR),
                 Row.of(
                                 "commit-to-handler",
                                 "From a commit to the handler, p50",
                                 Unit.MILLISECONDS,
                                 sides(TransactionSuite::latency))
                         .targets(figure(20), figure(5))
-                        .warmupTimes(2));
+                        .warmupTimes(4));
     }
 
     private static List<Contender> sides(BiFunction<String, Side, Contender> contender) {
