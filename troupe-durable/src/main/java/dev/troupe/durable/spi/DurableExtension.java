@@ -66,7 +66,7 @@ public interface DurableExtension {
 
     /**
      * Returns whether an entity has stored mail. If all that it has been sent is still on its way from an application's
-     * committed transaction, on whichever node, this waits for it. It is slower than other reads.
+     * committed transaction, on whichever node, this waits for it.
      */
     boolean awaitInMail(Address entity);
 

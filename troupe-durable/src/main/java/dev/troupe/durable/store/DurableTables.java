@@ -56,6 +56,7 @@ final class DurableTables {
               sender bigint, id bigint, node bigint NOT NULL, txn bigint NOT NULL, type {text} NOT NULL,
               entity {text} NOT NULL, token {bytes} NOT NULL, digest {bytes} NOT NULL, data {bytes} NOT NULL,
               PRIMARY KEY (sender, id));
+            CREATE INDEX troupe_intake_entity ON troupe_intake (entity);
             CREATE TABLE troupe_type (type {text} PRIMARY KEY, stores_state bigint NOT NULL);
             ALTER TABLE troupe_dead_letter ADD COLUMN taken_by bigint NOT NULL DEFAULT 0;
             CREATE TABLE troupe_index_entry (

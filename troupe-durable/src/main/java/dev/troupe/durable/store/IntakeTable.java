@@ -49,7 +49,7 @@ public final class IntakeTable {
         MAIL
     }
 
-    /** Takes the type and the entity. No index leads to an entity's rows of this table, so keep it off busy paths. */
+    /** Takes the type and the entity. */
     public static final Query<Stage> STAGES =
             new Query<>("type text, entity text", """
             SELECT 'INTAKE' WHERE EXISTS (SELECT 1 FROM troupe_intake WHERE type = :type AND entity = :entity)
