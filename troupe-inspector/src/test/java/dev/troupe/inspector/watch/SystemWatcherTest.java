@@ -149,4 +149,20 @@ class SystemWatcherTest {
         assertThat(Activity.of(turns, List.of(), 0, 1_000_000_000))
                 .containsExactly(new Activity((LocalActor<?>) hot, 150_000, 0.375));
     }
+
+    @Test
+    void aFewLightSamplesAmongHeavyOnesMakeNoActorTheBusiestUnlessItIsSlow() {
+        Pid<String> busy = spawn();
+        Pid<String> slow = spawn();
+        List<Sample> turns = Stream.of(
+                        Collections.nCopies(100, sample(busy, 100, 200)),
+                        Collections.nCopies(30, sample(spawn(), 100, 1)),
+                        Collections.nCopies(10, sample(slow, 50_000_000, 1)))
+                .flatMap(List::stream)
+                .toList();
+
+        assertThat(Activity.of(turns, List.of(), 0, 1_000_000_000))
+                .<Object>map(Activity::actor)
+                .containsExactlyInAnyOrder(busy, slow);
+    }
 }
