@@ -65,7 +65,10 @@ public final class TwinsDemo implements Callable<Integer> {
                 while (offset < 9L * devices * Gateway.READINGS_EACH / 10) {
                     offset = Integer.parseInt(second.await(Gateway.FLUSHED));
                 }
-                report.check("is the new process's exit status", second.awaitExit(), 0);
+                int status = second.awaitExit();
+                if (status != 0) {
+                    report.fail("The new process ended with status " + status);
+                }
             }
             return audit(report, scratch.store());
         }
