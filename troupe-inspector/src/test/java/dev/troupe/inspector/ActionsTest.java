@@ -3,6 +3,9 @@ package dev.troupe.inspector;
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.read.ListAppender;
 import com.microsoft.playwright.Locator;
 import dev.troupe.Backoff;
 import dev.troupe.durable.Durable;
@@ -15,6 +18,7 @@ import dev.troupe.durable.Projector;
 import dev.troupe.durable.Store;
 import dev.troupe.fixtures.TcpProxy;
 import dev.troupe.fixtures.TestPostgres;
+import dev.troupe.inspector.action.Actions;
 import dev.troupe.workflow.Cron;
 import dev.troupe.workflow.Limit;
 import dev.troupe.workflow.Limiter;
@@ -41,6 +45,7 @@ import org.assertj.core.api.Assertions;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.slf4j.LoggerFactory;
 
 /** An operator mends a system on PostgreSQL. */
 class ActionsTest extends WithPage {
@@ -218,6 +223,7 @@ class ActionsTest extends WithPage {
         open("actors?actor=/user/tills/" + id);
         assertThat(card("In the store").locator("code")).hasText(Integer.toString(sales));
         assertThat(card("History").locator("tbody tr")).hasCount(sales);
+        screenshots("entity");
     }
 
     @Test
@@ -256,6 +262,7 @@ class ActionsTest extends WithPage {
         go("Schedules");
         act(card("Schedules"), "Pause", 1);
         assertThat(card("Schedules").locator(".badge")).hasText("paused");
+        screenshots("schedules");
         act(card("Schedules"), "Resume", 1);
         act(card("Schedules"), "Trigger", 1);
         eventually(() -> nightly.status().lastRun().isPresent());
@@ -344,7 +351,17 @@ class ActionsTest extends WithPage {
         Assertions.assertThat(tills.deadLetters(0, 1)).hasSize(1);
 
         inspector = withActions;
+        var log = (Logger) LoggerFactory.getLogger(Actions.class);
+        var lines = new ListAppender<ILoggingEvent>();
+        lines.start();
+        log.addAppender(lines);
         Assertions.assertThat(post(name, confirmed, auth, token)).contains("\"changed\":1");
+        log.detachAppender(lines);
+        Assertions.assertThat(lines.list)
+                .singleElement()
+                .extracting(ILoggingEvent::getFormattedMessage)
+                .asString()
+                .contains(name, "127.0.0.1", "tills", "t-1", "done");
     }
 
     @Test

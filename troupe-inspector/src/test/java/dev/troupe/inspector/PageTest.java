@@ -83,6 +83,8 @@ class PageTest extends WithPage {
         assertThat(card("Actor").locator("dl")).containsText("WithPage.Hold");
         assertThat(card("Actor").locator(".stack")).containsText("WithPage$Hold.run");
 
+        screenshots("actors");
+
         testOver.countDown();
         assertThat(card("Actor").locator(".badge")).hasText("idle");
         page.getByLabel("Children of orders").click();
@@ -108,6 +110,8 @@ class PageTest extends WithPage {
         assertThat(sender.locator(".waiters .wait-node").last()).hasText("and 2 more");
         assertThat(card("Long turns").locator("tbody tr").first())
                 .containsText(Pattern.compile("/user/database.*run\\(WithPage.java"));
+
+        screenshots("waits");
 
         testOver.countDown();
         assertThat(card("Who waits for whom")).containsText("No actor is waiting");
@@ -193,6 +197,7 @@ class PageTest extends WithPage {
                 .hasText(new String[] {"/user/carts/c-1 PageTest.Forward", "/user/payments/p-1 WithPage.Fail"});
         assertThat(card("Crashes").locator("a.error")).hasText("IllegalStateException");
         assertThat(card("Dead letters").locator("a.path")).hasText("/user/payments/p-1");
+        screenshots("search");
     }
 
     @Test

@@ -20,7 +20,8 @@ export function table(rows, none, ...columns) {
   columns = columns.filter(Boolean);
   return h('div.scroll', h('table',
     h('thead', h('tr', columns.map(([heading, , kind = '']) => h(`th.${kind}`, heading)))),
-    h('tbody', rows.map(row => h('tr', columns.map(([, cell, kind = '']) => h(`td.${kind}`, cell(row))))))));
+    h('tbody', rows.map(row => h('tr', columns.map(([heading, cell, kind = '']) =>
+      h(`td.${kind}`, {'data-heading': typeof heading === 'string' && heading}, cell(row))))))));
 }
 
 /** Adds up counts by name. The sum is unknown if one of them is. */
