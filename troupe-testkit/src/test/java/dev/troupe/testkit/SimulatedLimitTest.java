@@ -1,6 +1,7 @@
 package dev.troupe.testkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.troupe.cluster.Cluster;
 import dev.troupe.workflow.Limit;
@@ -128,6 +129,40 @@ class SimulatedLimitTest {
         for (int i = 4; i < starts.size(); i++) {
             assertThat(Duration.between(starts.get(i - 4), starts.get(i))).isGreaterThanOrEqualTo(window);
         }
+    }
+
+    @SimulatedTest(schedules = 2)
+    void w7TheRateHoldsThroughAMoveToANodeWhoseClockIsAhead(Simulation simulation) {
+        Limit limit = Limit.named("bank").rate(1, Duration.ofSeconds(10));
+        SimulatedCluster.Main<Limiter> main = (_, node) -> Limiter.register(node.durable(), limit);
+        var cluster = SimulatedCluster.start(simulation, 1, main);
+        Instant first = cluster.call(limiter -> limiter.call(simulation.clock()::instant));
+        cluster.add(main).skewClock(Duration.ofSeconds(8));
+
+        cluster.node(1).stop();
+        Instant second = cluster.call(limiter -> limiter.call(simulation.clock()::instant));
+
+        assertThat(Duration.between(first, second)).isBetween(Duration.ofSeconds(10), Duration.ofSeconds(12));
+    }
+
+    @SimulatedTest(schedules = 20)
+    void aStepThatWouldWaitForItsOwnPermitFailsAndClosingLeavesNoDeadLetter(Simulation simulation) {
+        var process = SimulatedProcess.start(simulation, (_, durable) -> {
+            Limiter limiter = Limiter.register(durable, Limit.named("bank").concurrentPerKey(1));
+            return Workflows.register(
+                    durable,
+                    "flow",
+                    String.class,
+                    String.class,
+                    (flow, key) -> flow.run(Step.of("work", String.class, _ -> limiter.call(key, () -> "done"))
+                            .limit(limiter, "ann")));
+        });
+
+        process.run(flows -> {
+            assertThatThrownBy(() -> flows.start("same", "ann").result(PATIENCE))
+                    .hasMessageContaining("would wait for ever");
+            assertThat(flows.start("other", "bob").result(PATIENCE)).isEqualTo("done");
+        });
     }
 
     @SimulatedTest(schedules = 3)

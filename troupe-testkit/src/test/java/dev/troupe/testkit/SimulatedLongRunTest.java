@@ -1,6 +1,7 @@
 package dev.troupe.testkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.troupe.Backoff;
 import dev.troupe.durable.Follower;
@@ -170,5 +171,24 @@ class SimulatedLongRunTest {
 
         assertThat(process.<String>call(flows -> flows.get("run").result(Duration.ofMinutes(1))))
                 .isEqualTo("ada");
+    }
+
+    @SimulatedTest(schedules = 1)
+    void aTransactionalStepOnTheStoresSqliteIsToldWhereToPublish(Simulation simulation) {
+        var process = SimulatedProcess.start(simulation, (_, durable) -> {
+            var source = TestDatabase.dataSource(durable);
+            return Workflows.register(
+                    durable,
+                    "flow",
+                    String.class,
+                    String.class,
+                    (flow, input) -> flow.run(Step.transaction("save", String.class, source, _ -> {
+                        flow.publish(input);
+                        return input;
+                    })));
+        });
+
+        process.run(flows -> assertThatThrownBy(() -> flows.start("run", "").result(Duration.ofMinutes(1)))
+                .hasMessageContaining("publish it from the method"));
     }
 }

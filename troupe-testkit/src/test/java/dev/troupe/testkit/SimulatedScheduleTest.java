@@ -173,6 +173,38 @@ class SimulatedScheduleTest {
     }
 
     @SimulatedTest(schedules = 1)
+    void aTimeThatWaitsForABackfillIsNotLate(Simulation simulation) {
+        var hours = new Hours(simulation, DEFAULTS.catchUp(CatchUp.NONE), Duration.ofMinutes(25));
+
+        hours.use(schedule -> schedule.backfill(hours.at(-3), hours.at(0)));
+        hours.advanceTo(2.5);
+
+        hours.expect(0, -3, -2, 1, -1, 2);
+    }
+
+    @SimulatedTest(schedules = 1)
+    void timesWaitForLongRunsThroughAMonth(Simulation simulation) {
+        var process = SimulatedProcess.start(
+                simulation,
+                (_, durable) -> App.start(
+                        durable,
+                        Cron.of("@daily", ZoneOffset.UTC),
+                        DEFAULTS.overlap(Overlap.WAIT),
+                        Duration.ofHours(36)));
+
+        simulation.advance(Duration.ofDays(30));
+
+        assertThat(process.call(App::runs)).hasSize(20);
+    }
+
+    @SimulatedTest(schedules = 30)
+    void closingLeavesNoDeadLetter(Simulation simulation) {
+        SimulatedProcess.start(simulation, (_, durable) -> App.start(durable, HOURLY, DEFAULTS, Duration.ZERO))
+                .run(app -> assertThat(app.schedule().trigger().result(Duration.ofMinutes(1)))
+                        .isEqualTo("done"));
+    }
+
+    @SimulatedTest(schedules = 1)
     void aChangedExpressionAppliesFromTheDeploymentOn(Simulation simulation) {
         var hours = new Hours(simulation, DEFAULTS, Duration.ZERO);
         hours.advanceTo(1.5);

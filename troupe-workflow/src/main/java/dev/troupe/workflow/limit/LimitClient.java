@@ -1,8 +1,11 @@
 package dev.troupe.workflow.limit;
 
 import dev.troupe.AskException;
+import dev.troupe.core.spi.mail.BackgroundWork;
 import dev.troupe.core.spi.mail.Target;
+import dev.troupe.core.spi.mail.ThreadContext;
 import dev.troupe.core.spi.thread.Clock;
+import dev.troupe.core.spi.trace.Trace;
 import dev.troupe.durable.DurablePid;
 import dev.troupe.durable.spi.DurableExtension;
 import dev.troupe.workflow.limit.LimitMessage.Exchange;
@@ -23,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * goes into the next, so a release and the grant that it makes room for share a commit. Any thread may call it, and it never
  * blocks.
  */
-final class LimitClient {
+final class LimitClient implements BackgroundWork {
     // I1: at most one exchange is in flight, so the entity hears of everything in order.
     // I2: nothing leaves the lists until an exchange that carried it has been answered, or this node closes.
     static final int MAX_BATCH = 1000; // the longest requests then fit a message between nodes
@@ -43,11 +46,32 @@ final class LimitClient {
     private boolean sending;
     private boolean hasNews; // since the last exchange left
     private boolean backedUp;
+    private boolean closed;
     private Clock.@Nullable Alarm next;
 
     LimitClient(DurableExtension node, DurablePid<LimitMessage> entity) {
         this.node = node;
         this.entity = entity;
+    }
+
+    /** As the limit's own work, exchanges go on while a closing system refuses mail from outside. */
+    @Override
+    public Target<?> owner() {
+        return Target.of(entity);
+    }
+
+    @Override
+    public synchronized boolean isCancelled() {
+        return closed;
+    }
+
+    /** Begins no more exchanges. The permits that are left end with this node. */
+    synchronized void close() {
+        closed = true;
+    }
+
+    synchronized boolean isSending() {
+        return sending;
     }
 
     synchronized boolean isBackedUp() {
@@ -85,13 +109,19 @@ final class LimitClient {
     private void send() {
         long pauseNanos = RETRY_NANOS;
         try {
-            while (exchange()) {}
+            ThreadContext.current()
+                    .runBackgroundWork(
+                            this, Trace.random(node.mailContext().scheduler().random()));
+            while (!isCancelled() && exchange()) {}
             pauseNanos = POLL_NANOS;
         } catch (AskException _) {
-            if (node.isClosing()) { // its permits end with this node
-                giveUp();
+            if (node.isClosing()) {
+                close();
             }
         } finally {
+            if (isCancelled()) {
+                giveUp();
+            }
             sendLater(pauseNanos);
         }
     }

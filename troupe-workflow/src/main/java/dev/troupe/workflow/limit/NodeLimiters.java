@@ -20,11 +20,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** The limits that are registered on one node of one store. Any thread may call it. */
 public final class NodeLimiters extends NodeService {
     private final EntityType<LimitMessage> type;
     private final Map<String, Limiter> limiters = new LinkedHashMap<>(); // guarded by this
+    private final Map<String, LimitClient> clients = new ConcurrentHashMap<>(); // a client outlasts a change of rules
 
     private NodeLimiters(DurableExtension node) {
         super(node);
@@ -45,7 +47,8 @@ public final class NodeLimiters extends NodeService {
         if (!entity.tell(rules)) {
             throw new StoreException("The limit " + Paths.quote(limit.name()) + " could not be stored");
         }
-        var limiter = new StoredLimiter(node, limit, entity);
+        var limiter = new StoredLimiter(
+                node, limit, entity, all.clients.computeIfAbsent(limit.name(), _ -> new LimitClient(node, entity)));
         all.put(limiter);
         HostedType host = node.hosts().stream()
                 .filter(type -> type.name().equals(LimitActor.TYPE))
@@ -79,6 +82,12 @@ public final class NodeLimiters extends NodeService {
     /** Returns the address of a limit, which need not be registered on this node. */
     public static DurablePid<LimitMessage> entity(DurableContext<?, ?, ?> ctx, DurableExtension node, String name) {
         return ctx.entity(of(node, NodeLimiters.class, NodeLimiters::new).type, name);
+    }
+
+    @Override
+    public void beforeActorsStop() {
+        clients.values().forEach(LimitClient::close);
+        awaitAsks(() -> clients.values().stream().noneMatch(LimitClient::isSending));
     }
 
     private synchronized void put(Limiter limiter) {

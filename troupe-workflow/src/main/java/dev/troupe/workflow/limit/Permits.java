@@ -12,16 +12,23 @@ import org.jspecify.annotations.Nullable;
 final class Permits {
     // I1: a permit counts against the rate from its grant until a window after its holder has reported the start.
     //     So however long a grant takes to arrive, no window has more starts than the rate.
+    // I2: in a shared store, starts are stored by the database's clock, since the next owner's may differ from this
+    // one's.
+    //     Each conversion errs towards a later start.
     private final LimitTurn turn;
     private final Map<String, Held> held = new LinkedHashMap<>();
     private final RateWindow starts;
+    private final ClockOffset offset;
     private int unstarted;
 
     /** Loads them. It blocks on the store. */
     Permits(LimitTurn turn) {
         this.turn = turn;
         turn.tables.permits().forEach(this::add);
-        starts = new RateWindow(turn.tables.starts());
+        offset = ClockOffset.of(turn.node);
+        starts = new RateWindow(turn.tables.starts().stream()
+                .map(group -> group.shiftedBy(-offset.least()))
+                .toList());
     }
 
     private void add(Held permit) {
@@ -97,6 +104,7 @@ final class Permits {
 
     private void countStart() {
         unstarted--;
-        turn.write(turn.tables.put(starts.add(turn.now(), turn.rules().windowMicros())));
+        turn.write(turn.tables.put(
+                starts.add(turn.now(), turn.rules().windowMicros()).shiftedBy(offset.most())));
     }
 }

@@ -14,7 +14,11 @@ final class RateWindow {
     private static final int GROUPS = 100;
 
     /** A group of starts. */
-    record Starts(long number, long latest, long count) {}
+    record Starts(long number, long latest, long count) {
+        Starts shiftedBy(long micros) {
+            return new Starts(number, latest + micros, count);
+        }
+    }
 
     private final Deque<Starts> groups;
     private long count;

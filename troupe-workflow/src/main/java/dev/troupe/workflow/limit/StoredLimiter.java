@@ -48,12 +48,12 @@ final class StoredLimiter implements Limiter, PermitSource {
     private final long reportDelayNanos;
     private final Map<String, Clock.Alarm> startReports = new ConcurrentHashMap<>();
 
-    StoredLimiter(DurableExtension node, Limit limit, DurablePid<LimitMessage> entity) {
+    StoredLimiter(DurableExtension node, Limit limit, DurablePid<LimitMessage> entity, LimitClient client) {
         this.node = node;
         this.limit = limit;
         this.entity = entity;
         tables = new LimitTables(limit.name(), node.reads());
-        client = new LimitClient(node, entity);
+        this.client = client;
         reportDelayNanos = limit.rate()
                 .map(rate -> Math.min(rate.window().toNanos() / 50, MAX_REPORT_DELAY_NANOS))
                 .orElse(MAX_REPORT_DELAY_NANOS);
@@ -85,10 +85,7 @@ final class StoredLimiter implements Limiter, PermitSource {
             throw Misuse.state("A durable turn or a workflow's method cannot wait for the limit " + Paths.quote(name())
                     + ". Call it in piped work, or use Step.limit.");
         }
-        List<Holding> outer = HOLDINGS.orElse(List.of());
-        refuseDeadlock(outer, key);
-        List<Holding> inner = Stream.concat(outer.stream(), Stream.of(new Holding(entity, key)))
-                .toList();
+        refuseDeadlock(key);
         String ticket = Trace.random(node.mailContext().scheduler().random()).id();
         try {
             var _ = FailoverAsk.<LimitMessage, Boolean>ask(
@@ -96,7 +93,7 @@ final class StoredLimiter implements Limiter, PermitSource {
                     reply -> new LimitMessage.Acquire(ticket, key, node.lease().node(), reply),
                     FOREVER);
             started(ticket);
-            return ScopedValue.where(HOLDINGS, inner).call(work::call);
+            return holding(key, work);
         } catch (RuntimeException e) {
             throw e;
         } catch (Exception e) {
@@ -109,8 +106,15 @@ final class StoredLimiter implements Limiter, PermitSource {
         }
     }
 
-    private void refuseDeadlock(List<Holding> outer, String key) {
-        List<String> keys = outer.stream()
+    @Override
+    public <R extends @Nullable Object> R holding(String key, Callable<R> work) throws Exception {
+        List<Holding> held = Stream.concat(HOLDINGS.orElse(List.of()).stream(), Stream.of(new Holding(entity, key)))
+                .toList();
+        return ScopedValue.where(HOLDINGS, held).call(work::call);
+    }
+
+    private void refuseDeadlock(String key) {
+        List<String> keys = HOLDINGS.orElse(List.of()).stream()
                 .filter(held -> held.limit().equals(entity))
                 .map(Holding::key)
                 .toList();

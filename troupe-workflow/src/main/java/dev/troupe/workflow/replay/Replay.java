@@ -74,6 +74,7 @@ public final class Replay {
     private volatile @Nullable Thread thread; // while the method is on its stack
     private @Nullable WatchedCall watch;
     private @Nullable Stop stop;
+    private volatile @Nullable Throwable broken;
     private boolean halted;
     private int unwinds;
     private int futileThrows; // since the last call
@@ -108,7 +109,14 @@ public final class Replay {
 
     private Replay start() {
         Trace trace = ThreadContext.current().trace(host.mailContext());
-        coroutine.start(() -> runMethod(trace));
+        coroutine.start(() -> {
+            try {
+                runMethod(trace);
+            } catch (RuntimeException | Error e) {
+                broken = e;
+            }
+        });
+        checkUnbroken();
         if (calls.expected() != null && !(stop instanceof Stop.Stuck)) {
             stop = calls.mismatch(describe(stop()), stop instanceof Stop.Threw(Throwable thrown) ? thrown : null);
         }
@@ -138,7 +146,19 @@ public final class Replay {
 
     /** Runs the method to its next stop, or returns false if that takes a new pass. */
     public boolean resume() {
-        return coroutine.resume();
+        boolean resumed = coroutine.resume();
+        checkUnbroken();
+        return resumed;
+    }
+
+    /** Crashes the turn if the method's thread could not even record its stop, as when memory is short (G11). */
+    private void checkUnbroken() {
+        switch (broken) {
+            case null -> {}
+            case Error error -> throw error;
+            default ->
+                throw new IllegalStateException("The method of " + host.run(id).path() + " could not run", broken);
+        }
     }
 
     /** Gives up the method's thread, if it still has one (W4). */

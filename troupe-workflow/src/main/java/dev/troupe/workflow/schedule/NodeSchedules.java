@@ -69,6 +69,14 @@ public final class NodeSchedules extends NodeService {
     }
 
     @Override
+    public void leave() {
+        List<ScheduleDriver> drivers =
+                running().stream().map(ScheduleHandle::driver).toList();
+        drivers.forEach(ScheduleDriver::stop);
+        awaitAsks(() -> drivers.stream().noneMatch(ScheduleDriver::isPassing));
+    }
+
+    @Override
     public boolean isAtRest() {
         return running().stream().noneMatch(schedule -> schedule.driver().isPassing());
     }

@@ -125,10 +125,10 @@ final class ScheduleChange {
     }
 
     private void skipLate() {
-        if (definition.catchUp() == CatchUp.NONE) {
+        if (definition.catchUp() == CatchUp.NONE && open.stream().noneMatch(OpenRun::awaited)) {
             skipUntil(now.minus(LATE));
         }
-        while (definition.catchUp() == CatchUp.LATEST && !cron.next(next()).isAfter(now)) {
+        while (definition.catchUp() != CatchUp.ALL && !cron.next(next()).isAfter(now)) {
             skip();
         }
     }
@@ -145,6 +145,8 @@ final class ScheduleChange {
             if (definition.overlap() == Overlap.CANCEL) {
                 overlapping.forEach(this::cancel);
             }
+            // Waiting for a backfill, or for a run that it has cancelled, does not make a time late.
+            open.replaceAll(run -> due && run.since() == null ? new OpenRun(run.id(), null, true) : run);
         } else if (due) {
             cursor = time;
             started++;
@@ -168,13 +170,13 @@ final class ScheduleChange {
     /** From now on, times wait for the run, and do not cancel it again. */
     private void cancel(OpenRun run) {
         cancels.add(run.id());
-        open.set(open.indexOf(run), new OpenRun(run.id(), null));
+        open.set(open.indexOf(run), new OpenRun(run.id(), null, false));
     }
 
     private void start(String id, Instant time, @Nullable Instant since) {
         start = new Start(id, time);
         lastRun = id;
-        open.add(new OpenRun(id, since));
+        open.add(new OpenRun(id, since, false));
         if (open.size() > MAX_OPEN) { // only triggers can add so many
             open.remove(1);
         }
@@ -211,9 +213,10 @@ final class ScheduleChange {
         return List.copyOf(cancels);
     }
 
-    /** Returns whether a run must end before another can start. */
-    boolean waits() {
-        return waits;
+    /** Returns the run that must end before another can start, if there is one. */
+    @Nullable
+    String awaitedRun() {
+        return waits ? open.getFirst().id() : null;
     }
 
     /** Returns the time until {@link #advance} has more to do, apart from what waits for a run. */

@@ -1,10 +1,16 @@
 package dev.troupe.workflow.schedule;
 
 import dev.troupe.Backoff;
+import dev.troupe.core.spi.mail.Target;
 import dev.troupe.core.spi.thread.Clock;
+import dev.troupe.durable.StoreException;
+import dev.troupe.durable.spi.Address;
 import dev.troupe.workflow.step.StepHost;
+import dev.troupe.workflow.table.RunTable;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -12,8 +18,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Advances a schedule whenever it has something to do. Each node that has registered the schedule has a driver, since only
- * those nodes have its input function. They race, and the schedule's entity lets one win. A driver holds no thread between
- * its passes.
+ * those nodes have its input function. They race, and the schedule's entity lets one win. Between its passes, a driver
+ * holds a thread only while a time waits for a run.
  */
 final class ScheduleDriver {
     // I1: until it is stopped, either one pass is running or one alarm is set.
@@ -28,6 +34,7 @@ final class ScheduleDriver {
     private final StepHost host;
     private final Clock clock;
     private final Supplier<ScheduleChange> advance;
+    private final Set<String> watched = ConcurrentHashMap.newKeySet(); // the runs that a thread waits for
 
     // Guarded by this.
     private Clock.@Nullable Alarm alarm;
@@ -37,7 +44,6 @@ final class ScheduleDriver {
 
     // The running pass only.
     private int failures;
-    private boolean waiting;
 
     private volatile long activeNanos; // the running pass writes it
 
@@ -81,11 +87,13 @@ final class ScheduleDriver {
             Instant began = clock.now();
             ScheduleChange change = advance.get();
             failures = 0;
-            if (change.toStart() != null || (change.waits() && !waiting)) {
+            if (change.toStart() != null) {
                 activeNanos = clock.nanoTime();
             }
-            waiting = change.waits();
-            idle = shorter(change.idleTime().minus(Duration.between(began, clock.now())), untilReread(change));
+            watch(change.awaitedRun());
+            idle = shorter(
+                    change.idleTime().minus(Duration.between(began, clock.now())),
+                    Duration.ofNanos(clock.checkPeriod(REREAD.toNanos(), quietNanos())));
         } catch (ScheduleHandle.Removed _) {
             stop();
         } catch (RuntimeException | Error e) {
@@ -109,15 +117,39 @@ final class ScheduleDriver {
         }
     }
 
-    /** A run that is waited for is asked again after a hundredth of the wait so far, so the next one starts soon after its end. */
-    private Duration untilReread(ScheduleChange change) {
-        return Duration.ofNanos(
-                change.waits()
-                        ? Math.clamp(
-                                quietNanos() / 100,
-                                SOON.toNanos(),
-                                clock.checkPeriod(DATE_CHECK.toNanos(), quietNanos() / 100))
-                        : clock.checkPeriod(REREAD.toNanos(), quietNanos()));
+    /** Makes a pass when a run has ended. This waits for the run's journal, so the run can leave memory. */
+    private void watch(@Nullable String run) {
+        if (run == null || !watched.add(run)) {
+            return;
+        }
+        try {
+            host.mailContext().fork(() -> awaitEnd(run));
+        } catch (RuntimeException | Error e) {
+            watched.remove(run);
+            throw e;
+        }
+    }
+
+    private void awaitEnd(String run) {
+        try {
+            long seq = -1;
+            do {
+                seq = host.node().awaitEvents(new Address(host.workflow(), run), seq, Target.FOREVER);
+            } while (!isStopped() && isStoredAsOpen(run));
+        } catch (StoreException e) {
+            log.debug("{} could not wait for its run, and looks again later", description, e);
+            return;
+        } finally {
+            watched.remove(run);
+        }
+        wake();
+    }
+
+    /** Returns whether a run's row says that it is open. It blocks. */
+    boolean isStoredAsOpen(String run) {
+        return RunTable.get(host.node().reads(), host.workflow(), run)
+                .filter(found -> !found.state().isEnded())
+                .isPresent();
     }
 
     private void sleep(Duration time) {

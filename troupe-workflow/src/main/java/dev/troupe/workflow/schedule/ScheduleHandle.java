@@ -51,7 +51,7 @@ final class ScheduleHandle implements Schedule {
     }
 
     private ScheduleChange advance() {
-        return update(change -> change.advance(run -> look(run) == Answer.YES));
+        return update(change -> change.advance(run -> driver.isStoredAsOpen(run) || look(run) == Answer.YES));
     }
 
     @Override

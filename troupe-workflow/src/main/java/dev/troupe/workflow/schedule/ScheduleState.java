@@ -36,8 +36,9 @@ record ScheduleState(
      *
      * @param since the overlap policy applies to the times from this one on, and earlier times wait for the run; null for a
      *     run of a backfill, for which all times wait
+     * @param awaited whether a time that was not late has had to wait for it
      */
-    record OpenRun(String id, @Nullable Instant since) {
+    record OpenRun(String id, @Nullable Instant since, boolean awaited) {
         boolean overlaps(Instant time) {
             return since != null && !time.isBefore(since);
         }

@@ -184,6 +184,13 @@ public final class Attempt<R extends @Nullable Object> implements Callable<Repor
     }
 
     private void publish(Object value) {
+        if (plan.isTransaction()
+                && host.node().joinsTransaction()
+                && !host.node().database().isShared()) {
+            throw Misuse.state(
+                    "A transactional step on the store's SQLite file cannot publish, since the value would wait"
+                            + " for the step's own transaction. Return the value, and publish it from the method.");
+        }
         Publication encoded = host.publication(value);
         Answer answer = host.run(ticket.run())
                 .<Answer>ask(
@@ -248,9 +255,12 @@ public final class Attempt<R extends @Nullable Object> implements Callable<Repor
         boolean performed = false;
         try {
             if (undo) {
-                plan.takeBack(ticket.key(), recordedResult());
+                var _ = withPermit(() -> {
+                    plan.takeBack(ticket.key(), recordedResult());
+                    return true;
+                });
             } else {
-                R returned = plan.perform(ticket.key());
+                R returned = this.<R>withPermit(() -> plan.perform(ticket.key()));
                 performed = true;
                 value = plan.results().encodeResult(returned, host.references());
             }
@@ -272,6 +282,11 @@ public final class Attempt<R extends @Nullable Object> implements Callable<Repor
             return report(failure(interruption("", thrown), true));
         }
         return report(thrown == null ? new Ending.Succeeded(value) : failure(thrown, !performed));
+    }
+
+    private <T extends @Nullable Object> T withPermit(Callable<T> code) throws Exception {
+        PermitSource limit = plan.limit();
+        return limit == null ? code.call() : limit.holding(plan.limitKey(), code);
     }
 
     /** A run may resume before the application has registered the types that its steps ask. */

@@ -4,11 +4,14 @@ import dev.troupe.ActorSystem;
 import dev.troupe.core.spi.SystemExtension;
 import dev.troupe.core.spi.SystemRuntime;
 import dev.troupe.durable.spi.DurableExtension;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Something of which each open store has one. It is attached to the system, so that no static table outlives that. */
 public abstract class NodeService implements SystemExtension {
+    private static final long MAX_CLOSE_NANOS = 1_000_000_000;
+
     private final DurableExtension node;
 
     /** Creates the service of a store. */
@@ -19,6 +22,11 @@ public abstract class NodeService implements SystemExtension {
     /** Returns its store. */
     public final DurableExtension node() {
         return node;
+    }
+
+    /** Gives the service's own asks a moment to end as the system closes, so that they do not become dead letters. */
+    protected final void awaitAsks(BooleanSupplier ended) {
+        var _ = node.mailContext().await("asks to end", MAX_CLOSE_NANOS, ended);
     }
 
     /** Returns a store's service of a class, and makes it on first use. The factory must not block. */

@@ -1,9 +1,11 @@
 package dev.troupe.workflow.step;
 
 import dev.troupe.durable.spi.DurableExtension;
+import java.util.concurrent.Callable;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** A limit that all nodes share, as an attempt sees it (W7). No method blocks. */
+/** A limit that all nodes share, as an attempt sees it (W7). No method waits for the limit. */
 public interface PermitSource {
     /**
      * An attempt's request for a permit.
@@ -37,6 +39,9 @@ public interface PermitSource {
 
     /** Says that the holder of a permit is about to begin its work. */
     void started(String ticket);
+
+    /** Runs a step's code as the holder of a permit, so that a nested wait that could never end is refused. */
+    <R extends @Nullable Object> R holding(String key, Callable<R> work) throws Exception;
 
     /** Gives back a ticket's permit, or its place in line. */
     void release(String ticket);
