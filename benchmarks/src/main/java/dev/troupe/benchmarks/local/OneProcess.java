@@ -40,7 +40,8 @@ public final class OneProcess implements Suite {
                     "Ask, 256 virtual threads, each its own actor",
                     2.5,
                     4,
-                    engine -> Asks.fromVirtualThreads(engine, 256, 500)));
+                    engine -> Asks.fromVirtualThreads(engine, 256, 500),
+                    3));
 
     private static final Row.Group MESSAGING = new Row.Group("messaging", times(4), times(6));
 

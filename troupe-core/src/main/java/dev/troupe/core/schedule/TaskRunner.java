@@ -7,7 +7,7 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The thread that runs a task, as the task sees it. Only that thread calls its methods. */
-public abstract class TaskRunner {
+public abstract class TaskRunner extends Padded {
     /** State that tasks keep per runner. */
     public interface ThreadState {
         /**

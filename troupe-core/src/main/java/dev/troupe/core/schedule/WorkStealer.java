@@ -19,6 +19,7 @@ final class WorkStealer {
     private static final long SHORT_WAIT_NANOS = 50_000; // a task's longest wait beside a free core, if stealing pays
     private static final long SHORTEST_WATCH_NANOS = 4_000; // longer than one slow task
     private static final long LONGEST_WATCH_NANOS = 32_000; // each look costs the holder a few cache misses
+    private static final long RELUCTANT_WATCH_NANOS = 250_000; // so that those misses cost 1%, even between sockets
 
     private final Place[] places;
     private final BooleanSupplier hasMail;
@@ -69,12 +70,12 @@ final class WorkStealer {
             return true;
         }
         boolean reluctant = !stealsBriefTurns.getAsBoolean();
-        watchNanos = reluctant ? LONGEST_WATCH_NANOS : watchNanos;
+        long limit = reluctant ? RELUCTANT_WATCH_NANOS : watchNanos;
         long turnsBefore = reluctant ? holder.handled() : 0;
         int before = place.tasks.taken();
         long start = nanoTime.getAsLong();
         long nanos = 0;
-        for (; nanos < watchNanos; nanos = nanoTime.getAsLong() - start) {
+        for (; nanos < limit; nanos = nanoTime.getAsLong() - start) {
             if (place.holder.get() == null) {
                 return true;
             } else if (hasMail.getAsBoolean()) {

@@ -211,9 +211,7 @@ final class Worker extends TaskRunner {
     }
 
     private void runInPlace(Task task, BlockingProfile blockingProfile) {
-        if (budget != TURNS_PER_TASK) { // the field may share a cache line with whatever is before this object
-            budget = TURNS_PER_TASK;
-        }
+        budget = TURNS_PER_TASK;
         eager = blockingProfile.worksAfterTell;
         runGuarded(task, scheduler);
         if (sampledAt != 0) {
