@@ -68,6 +68,20 @@ class MemoryBudgetTest extends OnBothStores {
     }
 
     @Test
+    void aLargeLoadEvictsIdleEntitiesFromABudgetThatIsNotNearlyFull() {
+        for (int i = 0; i < 8; i++) {
+            call("large", LARGE + i);
+        }
+        reopen();
+        for (int i = 0; budget().used() < BUDGET * 0.7; i++) {
+            call("idle-" + i, LARGE);
+        }
+
+        assertThat(diaries.get("large").<List<String>>ask(Read::new, Duration.ofSeconds(20)))
+                .hasSize(8);
+    }
+
+    @Test
     void busyEntitiesMakeCallersWaitButLeaveRoomForOtherTypes() {
         var done = new CountDownLatch(1);
         diary.initial = () -> new ArrayList<>(List.of(LARGE));

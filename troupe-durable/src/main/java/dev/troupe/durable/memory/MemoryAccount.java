@@ -88,7 +88,7 @@ public final class MemoryAccount {
         }
         MemoryBudget budget = share.budget;
         setState(0);
-        var _ = budget.await(() -> {
+        var _ = budget.await(bytes, () -> {
             if (bytes <= budget.free() || share.state.get() + share.mail.get() <= budget.guaranteedPerType()) {
                 setState(bytes);
             }
@@ -117,7 +117,7 @@ public final class MemoryAccount {
             }
             return fits;
         };
-        if (!budget.await(attempt)) {
+        if (!budget.await(bytes, attempt)) {
             throw new StoreException("Interrupted while waiting for memory");
         }
         return new Reservation(bytes);

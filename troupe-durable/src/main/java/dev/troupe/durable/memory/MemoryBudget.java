@@ -7,6 +7,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongConsumer;
 
 /**
  * The heap that one node may use for what it can load again, in estimated bytes (D9). Any thread may call it.
@@ -25,7 +26,7 @@ public final class MemoryBudget {
     private static final int CHECK_HEAP_SHIFT = 20; // the heap is checked whenever the total passes a multiple of 1 MiB
 
     private final MailContext mailContext;
-    private final Runnable evictIdle;
+    private final LongConsumer evictIdle;
     private final OldGeneration heap = new OldGeneration();
     private final AtomicLong used = new AtomicLong();
     private final AtomicInteger shares = new AtomicInteger();
@@ -38,9 +39,9 @@ public final class MemoryBudget {
     /**
      * Creates a budget of a quarter of the maximum heap.
      *
-     * @param evictIdle has idle entities leave memory; it must not block
+     * @param evictIdle has idle entities leave memory, so that this many more bytes fit; it must not block
      */
-    public MemoryBudget(MailContext mailContext, Runnable evictIdle) {
+    public MemoryBudget(MailContext mailContext, LongConsumer evictIdle) {
         this.mailContext = mailContext;
         this.evictIdle = evictIdle;
     }
@@ -73,7 +74,7 @@ public final class MemoryBudget {
             checkHeap();
         }
         if (after > limit) {
-            evictIdle.run();
+            evictIdle.accept(0);
         }
     }
 
@@ -106,15 +107,15 @@ public final class MemoryBudget {
         return limit / (2L * shares.get());
     }
 
-    /** Blocks until an attempt to take memory succeeds, and returns false at an interrupt. Attempts never overlap. */
-    boolean await(BooleanSupplier attempt) {
+    /** Blocks until an attempt to take so many bytes succeeds, and returns false at an interrupt. Attempts never overlap. */
+    boolean await(long bytes, BooleanSupplier attempt) {
         boolean[] taken = {false};
         BooleanSupplier done = () -> {
             synchronized (waiting) {
                 taken[0] = taken[0] || attempt.getAsBoolean();
             }
             if (!taken[0]) {
-                evictIdle.run();
+                evictIdle.accept(bytes);
             }
             return taken[0];
         };

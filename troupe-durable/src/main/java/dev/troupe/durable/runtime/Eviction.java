@@ -32,7 +32,7 @@ final class Eviction {
     Eviction(MailContext mailContext) {
         clock = mailContext.scheduler().timeouts();
         nextRun = new AtomicLong(clock.nanoTime());
-        budget = new MemoryBudget(mailContext, this::freeMemory);
+        budget = new MemoryBudget(mailContext, this::freeMemoryFor);
     }
 
     /** Returns the budget that this keeps. */
@@ -62,9 +62,14 @@ final class Eviction {
 
     /** Frees part of the budget if it is nearly full, from entities of any type. */
     void freeMemory() {
-        if (budget.used() >= budget.limit() * START_FRACTION) {
+        freeMemoryFor(0);
+    }
+
+    /** A large load may not fit a budget that is far from full, so the bytes that it waits for count as used. */
+    private void freeMemoryFor(long wantedBytes) {
+        if (budget.used() + wantedBytes >= budget.limit() * START_FRACTION) {
             runThrottled(() -> {
-                long surplus = budget.used() - (long) (budget.limit() * TARGET_FRACTION);
+                long surplus = budget.used() + wantedBytes - (long) (budget.limit() * TARGET_FRACTION);
                 for (Iterator<Candidate> idle = oldestFirst(types).iterator(); surplus > 0 && idle.hasNext(); ) {
                     Candidate next = idle.next();
                     surplus -= next.bytes();
