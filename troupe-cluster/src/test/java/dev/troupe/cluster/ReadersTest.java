@@ -78,6 +78,15 @@ class ReadersTest {
     }
 
     @Test
+    void c5AnOlderNodesHistoryAndFollowerSkipNewFields() {
+        pay(join("newer"), NEW);
+        var older = join("older").client(OLD);
+
+        assertThat(older.history("a", Old.Paid.class, 0, 10).getFirst().event()).isEqualTo(new Old.Paid(1));
+        assertThat(older.follow("a", Old.Paid.class, 0).next().event()).isEqualTo(new Old.Paid(1));
+    }
+
+    @Test
     void aProjectorThatHangsOnAnotherNodesEventShowsInTheStatusThere() {
         var released = new CountDownLatch(1);
         join("runner")

@@ -23,6 +23,7 @@ final class LatestView implements ViewSource, Transport.Directory {
     private final Queue<Thread> waiting = new ConcurrentLinkedQueue<>();
     private volatile boolean demanded;
     private volatile boolean closed;
+    private final AtomicLong outdatedUpTo = new AtomicLong(); // the number of a view
 
     // Written by the coordinator.
     private volatile View current = View.EMPTY;
@@ -43,6 +44,17 @@ final class LatestView implements ViewSource, Transport.Directory {
     @Override
     public long begun() {
         return begun.get();
+    }
+
+    @Override
+    public void expectChange() {
+        outdatedUpTo.accumulateAndGet(begun(), Math::max);
+        refresh();
+    }
+
+    @Override
+    public boolean showsExpectedChanges() {
+        return current.number() > outdatedUpTo.get();
     }
 
     @Override

@@ -93,7 +93,7 @@ final class PeerSession implements Link.Receiver {
                         unwanted.abandon();
                     }
                 }
-                case Packet.Changed() -> exchange.views().refresh();
+                case Packet.Changed() -> exchange.views().expectChange();
             }
         }
     }
@@ -133,6 +133,7 @@ final class PeerSession implements Link.Receiver {
 
     @Override
     public void connected() {
+        exchange.views().expectChange(); // that node announces nothing while it is not connected
         exchange.lanes().reroute();
     }
 

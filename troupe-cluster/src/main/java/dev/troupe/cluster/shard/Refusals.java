@@ -47,6 +47,10 @@ public final class Refusals {
         return shards;
     }
 
+    boolean any() {
+        return !byShard.isEmpty();
+    }
+
     void add(int shard, String id, Throwable cause) {
         if (!byShard.containsKey(shard)) {
             var refusal = new Refusal(id, ExceptionDescription.of(cause).text());
@@ -68,8 +72,14 @@ public final class Refusals {
         return self != null && self.offer().refuses(type, shard);
     }
 
-    /** Returns whether, by the latest view, every host has refused a shard and it is this node's to keep. */
+    /**
+     * Returns whether every host has refused a shard and it is this node's to keep. That is unsure while the view lags
+     * behind an announcement, which may be that of a newer host.
+     */
     boolean isLeftWith(int shard) {
+        if (!views.showsExpectedChanges()) {
+            return false;
+        }
         View view = views.current();
         return isPublished(view, shard) && RendezvousHashing.chooseMember(type, shard, view.hosts(type)) == view.self();
     }

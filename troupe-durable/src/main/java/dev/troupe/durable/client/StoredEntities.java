@@ -179,7 +179,7 @@ public final class StoredEntities<T> implements DurableEntities<T> {
     }
 
     private JournalReader journal(String method, String id, Class<?> events, long after) {
-        Codec<Object> codec = type.eventsAs(events);
+        Codec<Object> codec = type.eventsAs(events).skippingNewFields(); // C5
         if (after < 0) {
             throw new IllegalArgumentException("Events count from 1, so none is after " + after);
         }

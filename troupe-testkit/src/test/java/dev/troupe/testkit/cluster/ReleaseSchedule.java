@@ -71,6 +71,10 @@ final class ReleaseSchedule {
         });
         simulation.sleep(Duration.ofSeconds(schedule.random.nextInt(8)));
         first.deploy(schedule.newer);
+        for (String account : ACCOUNTS) { // its first calls may reach older nodes that have not seen it yet
+            schedule.history.require(account, "back " + account);
+            first.call(billing -> billing.bill(account, "back " + account));
+        }
         schedule.drainAndAudit(schedule.cluster.node(2));
     }
 
