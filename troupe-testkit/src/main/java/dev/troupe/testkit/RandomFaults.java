@@ -26,6 +26,7 @@ final class RandomFaults {
         LOSE_COMMIT_ANSWER,
         DECLARE_DEAD,
         DECLARE_DEAD_WHILE_PAUSED,
+        DECLARE_DEAD_IN_COMMIT,
         SKEW_CLOCK,
         SKEW_DATABASE_CLOCK
     }
@@ -77,14 +78,17 @@ final class RandomFaults {
             case OUTAGE -> cluster.loseDatabase(time);
             case LOSE_COMMIT_ANSWER -> node.loseCommitAnswer();
             case DECLARE_DEAD -> node.declareDead();
-            case DECLARE_DEAD_WHILE_PAUSED -> {
-                // It wakes in the middle of its work, with a lease that still seems to run.
-                node.pause(Duration.ofMillis(random.nextLong(LONGEST_UNNOTICED_PAUSE_MILLIS)));
-                node.declareDead();
-            }
+            case DECLARE_DEAD_WHILE_PAUSED -> declareDeadWhilePaused(node);
+            case DECLARE_DEAD_IN_COMMIT -> node.beforeNextCommit(() -> declareDeadWhilePaused(node));
             case SKEW_CLOCK -> node.skewClock(skew());
             case SKEW_DATABASE_CLOCK -> cluster.skewDatabaseClock(skew());
         }
+    }
+
+    /** It wakes in the middle of its work, with a lease that still seems to run. */
+    private void declareDeadWhilePaused(SimulatedNode<?> node) {
+        node.pause(Duration.ofMillis(random.nextLong(LONGEST_UNNOTICED_PAUSE_MILLIS)));
+        node.declareDead();
     }
 
     private void restart(SimulatedNode<?> node) {

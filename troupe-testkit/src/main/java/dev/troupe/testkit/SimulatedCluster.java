@@ -65,7 +65,7 @@ public final class SimulatedCluster<A> {
          * @param system the node's new actor system
          * @param cluster its membership
          * @return what the test needs of the application
-         * @throws Exception which fails the schedule, unless it is a {@code StoreException} after a fault
+         * @throws Exception which fails the schedule, unless {@link SimulatedCluster#call} would repeat a call for it
          */
         A start(ActorSystem system, Cluster cluster) throws Exception;
     }
@@ -191,7 +191,7 @@ public final class SimulatedCluster<A> {
         }
     }
 
-    private static boolean isCausedByFault(Throwable failure) {
+    static boolean isCausedByFault(Throwable failure) {
         return switch (failure) {
             case AskException ask -> CAUSED_BY_FAULTS.contains(ask.reason());
             case CompletionException wrapper -> wrapper.getCause() != null && isCausedByFault(wrapper.getCause());

@@ -5,7 +5,6 @@ import dev.troupe.AskException;
 import dev.troupe.cluster.Cluster;
 import dev.troupe.cluster.spi.ClusterStatus;
 import dev.troupe.core.spi.mail.Target;
-import dev.troupe.durable.StoreException;
 import dev.troupe.testkit.simulate.Machine;
 import dev.troupe.testkit.simulate.SharedDatabase;
 import java.time.Duration;
@@ -56,8 +55,8 @@ public final class SimulatedNode<A> {
             cluster = joined;
             ProcessLifetimes.injectCrashes(simulation, joined.durable());
             return Objects.requireNonNull(main.start(system, joined), "The main function returned null");
-        } catch (StoreException e) {
-            if (!world.hasHadFaults()) {
+        } catch (RuntimeException e) {
+            if (!world.hasHadFaults() || !SimulatedCluster.isCausedByFault(e)) {
                 throw e;
             }
             simulation.note(name + " fails to start: " + e.getMessage());
@@ -257,6 +256,11 @@ public final class SimulatedNode<A> {
     public void skewClock(Duration by) {
         world.fault(name + "'s clock moves by " + by);
         moveClock(by);
+    }
+
+    /** Has a fault strike between the node's decision to make its next commit and the database's taking it. */
+    void beforeNextCommit(Runnable fault) {
+        database.beforeNextCommit(fault);
     }
 
     void moveClock(Duration by) {

@@ -49,7 +49,7 @@ public final class TestCluster implements AutoCloseable {
     private boolean closed;
 
     private TestCluster(InstantSource clock) {
-        memory = new MemoryDatabase(Sqlite.sharedInMemory(clock::millis, () -> 0), LockSupport::parkNanos);
+        memory = new MemoryDatabase(Sqlite.sharedInMemory(clock::millis), LockSupport::parkNanos);
     }
 
     static void exportInternals() {

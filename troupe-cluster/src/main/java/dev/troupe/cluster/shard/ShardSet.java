@@ -49,6 +49,7 @@ public final class ShardSet {
     private final BitSet assigned = new BitSet(); // the shards that belong here, by `assignedBy`
     private final View.Claim[] claims = new View.Claim[Address.SHARDS]; // those of `assignedBy`
     private View assignedBy = View.EMPTY;
+    private boolean atRest; // this node has just its own shards by `assignedBy`, so most looks have nothing to do
 
     /** Creates an empty set. */
     public ShardSet(Hosting host, Exchange exchange, MemberTables tables, LocalLease lease) {
@@ -96,6 +97,9 @@ public final class ShardSet {
      */
     public boolean follow(View view, boolean leaving, BooleanSupplier overdue) {
         assign(view);
+        if (atRest && !leaving && !refusals.any()) {
+            return false;
+        }
         boolean late = overdue.getAsBoolean();
         List<Shard> moving = new ArrayList<>();
         List<Shard> kept = new ArrayList<>();
@@ -113,6 +117,9 @@ public final class ShardSet {
                 }
             }
         }
+        atRest = !leaving
+                && !refusals.any()
+                && IntStream.range(0, Address.SHARDS).allMatch(number -> isAtRest(number, view.self()));
         if (!moving.isEmpty()) {
             beginHandoff(moving, leaving, overdue);
         }
@@ -126,15 +133,26 @@ public final class ShardSet {
         return !gained.isEmpty() || !kept.isEmpty();
     }
 
+    private boolean isAtRest(int number, long self) {
+        Shard shard = shards.get(number);
+        View.Claim claim = claims[number];
+        return claim.settling() == View.NOBODY
+                && (shard == null
+                        ? !assigned.get(number) && claim.owner() != self
+                        : assigned.get(number) && shard.phase == Shard.Phase.OPEN && shard.settled && !shard.lost);
+    }
+
     @SuppressWarnings("ReferenceEquality") // see View
     private void assign(View view) {
         if (view.members() != assignedBy.members() || view.self() != assignedBy.self()) {
+            atRest = false;
             List<Member> hosts = view.hosts(host.type());
             for (int number = 0; number < Address.SHARDS; number++) {
                 assigned.set(number, RendezvousHashing.chooseMember(host.type(), number, hosts) == view.self());
             }
         }
         if (view.shards().get(host.type()) != assignedBy.shards().get(host.type()) || assignedBy == View.EMPTY) {
+            atRest = false;
             Arrays.setAll(claims, number -> view.claim(host.type(), number));
         }
         assignedBy = view;
@@ -185,6 +203,9 @@ public final class ShardSet {
     /** Makes the changes to the shard table that are due, and returns whether there were any. Coordinator only. */
     public boolean write(View view, boolean leaving) {
         assign(view);
+        if (atRest && settling.isEmpty()) {
+            return false;
+        }
         List<Integer> wanted = new ArrayList<>();
         Map<Integer, Long> drained = new TreeMap<>();
         List<Integer> settled = new ArrayList<>();

@@ -31,7 +31,7 @@ class ViewReaderTest {
 
     @Test
     void onSqlite() {
-        try (Database database = Sqlite.sharedInMemory(() -> 0, () -> 0)) {
+        try (Database database = Sqlite.sharedInMemory(() -> 0)) {
             noticesEveryChange(database);
         }
     }

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One registration: walks a declared type, makes the shapes of all that it reaches, and refuses whatever would not come
- * back equal (D8). One thread uses it until {@link #register} returns; after that only {@code pidTypes} changes.
+ * back equal (D8). One thread uses it until {@link #register} returns; after that only {@code pidTypes} and {@code meaning} change.
  */
 final class Schema {
     // Ends a type such as Nest<T>(Nest<List<T>> inner), which has no end of instantiations.
@@ -43,6 +43,7 @@ final class Schema {
     private final Set<Class<?>> storedTypes = new HashSet<>(); // records and enums, earlier forms included
     private final Set<Method> upcasters = new HashSet<>();
     private long fingerprint;
+    private volatile @Nullable Long meaning;
 
     /** With an {@code onlyPidType}, no other reference is allowed. */
     Schema(@Nullable Class<?> onlyPidType) {
@@ -70,6 +71,14 @@ final class Schema {
 
     /** See {@link Codec#meaning}. A plain record or enum of version 1 adds nothing to it. */
     long meaning() {
+        Long known = meaning;
+        if (known == null) {
+            meaning = known = readMeaning();
+        }
+        return known;
+    }
+
+    private long readMeaning() {
         List<String> parts = new ArrayList<>();
         for (Class<?> type : storedTypes) {
             List<String> constructor = type.isRecord() ? Bytecode.ofConstructor(type) : List.of();

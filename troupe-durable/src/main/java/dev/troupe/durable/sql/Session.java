@@ -9,7 +9,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Runs plain statements on one connection. They have {@code ?} parameters, and may use the words of {@link Dialect}. */
-public sealed class Session permits PostgresSession {
+public sealed class Session permits PostgresSession, MemorySession {
     /** Sets a statement's parameters. */
     interface Binder {
         void bind(PreparedStatement statement) throws SQLException;

@@ -20,7 +20,6 @@ import java.util.OptionalLong;
 import java.util.Properties;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.LongSupplier;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,8 +37,7 @@ public final class Sqlite implements Database {
 
     private final String name;
     private final @Nullable Path file;
-    private final boolean shared;
-    private final UnaryOperator<String> spelling;
+    private final @Nullable LongSupplier serverMillis; // the clock of the shared server that this stands in for
     private final Deque<AutoCloseable> opened; // guarded by itself; the last is first
     private final Link writer;
     private final Link loads;
@@ -49,8 +47,7 @@ public final class Sqlite implements Database {
     public Sqlite(Path file, @Nullable String holder) {
         name = file.toString();
         this.file = file;
-        shared = false;
-        spelling = Dialect.SQLITE::spell;
+        serverMillis = null;
         opened = new ArrayDeque<>();
         try {
             if (holder != null && Files.notExists(file)) {
@@ -74,11 +71,10 @@ public final class Sqlite implements Database {
         }
     }
 
-    private Sqlite(boolean shared, UnaryOperator<String> spelling) {
+    private Sqlite(@Nullable LongSupplier serverMillis) {
         name = "a database in memory";
         file = null;
-        this.shared = shared;
-        this.spelling = spelling;
+        this.serverMillis = serverMillis;
         opened = new ArrayDeque<>();
         try {
             writer = new Link(":memory:");
@@ -92,8 +88,7 @@ public final class Sqlite implements Database {
     private Sqlite(Sqlite whole, Link reader) {
         name = whole.name;
         file = whole.file;
-        shared = whole.shared;
-        spelling = whole.spelling;
+        serverMillis = whole.serverMillis;
         opened = whole.opened;
         writer = whole.writer;
         loads = whole.loads;
@@ -102,21 +97,16 @@ public final class Sqlite implements Database {
 
     /** Opens a database that lasts only until it is closed, for simulations. */
     public static Sqlite inMemory() {
-        return new Sqlite(false, Dialect.SQLITE::spell);
+        return new Sqlite(null);
     }
 
     /**
      * Like {@link #inMemory}, but it stands in for a server that several nodes share.
      *
      * @param nowMillis the server's clock
-     * @param startedMillis when the server last started, which renews every lease
      */
-    public static Sqlite sharedInMemory(LongSupplier nowMillis, LongSupplier startedMillis) {
-        return new Sqlite(
-                true,
-                sql -> Dialect.SQLITE.spell(sql.replace("{shared}", "true")
-                        .replace("{now}", Long.toString(nowMillis.getAsLong()))
-                        .replace("{started}", Long.toString(startedMillis.getAsLong()))));
+    public static Sqlite sharedInMemory(LongSupplier nowMillis) {
+        return new Sqlite(nowMillis);
     }
 
     /** Returns the only connection of a database in memory, which the test kit shares with the application's SQL. */
@@ -137,7 +127,7 @@ public final class Sqlite implements Database {
 
     @Override
     public boolean isShared() {
-        return shared;
+        return serverMillis != null;
     }
 
     @Override
@@ -249,7 +239,9 @@ public final class Sqlite implements Database {
             connection = Drivers.load("org.sqlite.JDBC", "org.xerial:sqlite-jdbc")
                     .connect("jdbc:sqlite:" + location, settings);
             opened.push(this);
-            session = new Session(connection, spelling);
+            session = serverMillis == null
+                    ? Session.on(connection, Dialect.SQLITE)
+                    : new MemorySession(connection, serverMillis);
             String version = connection.getMetaData().getDatabaseProductVersion();
             int[] numbers = Arrays.stream(version.split("\\."))
                     .mapToInt(Integer::parseInt)

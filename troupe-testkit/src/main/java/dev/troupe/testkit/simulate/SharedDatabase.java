@@ -32,7 +32,7 @@ public final class SharedDatabase implements AutoCloseable {
         this.baton = baton;
         this.random = random;
         memory = new MemoryDatabase(
-                Sqlite.sharedInMemory(() -> baton.time().now().toEpochMilli() + skewMillis, () -> 0), baton::stall);
+                Sqlite.sharedInMemory(() -> baton.time().now().toEpochMilli() + skewMillis), baton::stall);
     }
 
     /** Moves the server's clock, under the leases that go by it. */
@@ -68,6 +68,7 @@ public final class SharedDatabase implements AutoCloseable {
     public final class Route {
         private long downUntilNanos;
         private int answersToLose;
+        private @Nullable Runnable beforeCommit;
 
         /** Creates a route that works. */
         public Route() {}
@@ -82,10 +83,16 @@ public final class SharedDatabase implements AutoCloseable {
             answersToLose++;
         }
 
+        /** Runs an action once the node has decided on its next commit, and before that leaves. */
+        public void beforeNextCommit(Runnable action) {
+            beforeCommit = action;
+        }
+
         /** Ends its faults. */
         public void heal() {
             downUntilNanos = 0;
             answersToLose = 0;
+            beforeCommit = null;
         }
 
         /** Returns the store for a process on this route. */
@@ -129,6 +136,11 @@ public final class SharedDatabase implements AutoCloseable {
 
         @Override
         public OptionalLong commit(long node, long n, Changes changes) {
+            Runnable fault = route.beforeCommit;
+            if (fault != null) {
+                route.beforeCommit = null;
+                fault.run();
+            }
             if (route.answersToLose == 0) {
                 return super.commit(node, n, changes);
             }

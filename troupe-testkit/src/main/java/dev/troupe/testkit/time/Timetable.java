@@ -3,7 +3,6 @@ package dev.troupe.testkit.time;
 import dev.troupe.core.spi.mail.Target;
 import dev.troupe.core.spi.thread.Clock;
 import java.time.Instant;
-import java.util.Comparator;
 import java.util.TreeSet;
 
 /** A time that moves only when it is told to, and the actions that are due at later times. Thread-safe. */
@@ -11,11 +10,17 @@ public final class Timetable implements Clock {
     /** The date at which every manual clock and simulation starts. */
     public static final Instant START = Instant.parse("2030-01-01T00:00:00Z");
 
-    private record Entry(long dueNanos, long number, Runnable action) {}
+    private record Entry(long dueNanos, long number, Runnable action) implements Comparable<Entry> {
+        @Override
+        public int compareTo(Entry other) {
+            return dueNanos != other.dueNanos
+                    ? Long.compare(dueNanos, other.dueNanos)
+                    : Long.compare(number, other.number);
+        }
+    }
 
     // Written under this.
-    private final TreeSet<Entry> entries =
-            new TreeSet<>(Comparator.comparingLong(Entry::dueNanos).thenComparingLong(Entry::number));
+    private final TreeSet<Entry> entries = new TreeSet<>();
     private long numbers;
     private volatile long nanos;
 

@@ -50,13 +50,13 @@ final class LedgerClient {
 
     void request() {
         String ledger = LEDGERS.get(random.nextInt(LEDGERS.size()));
-        switch (random.nextInt(10)) {
+        switch (random.nextInt(8)) {
             case 0, 1, 2 -> tellThenAsk(ledger);
             case 3, 4 -> askWithoutWaiting(ledger);
             case 5, 6 -> transfer(ledger, LEDGERS.get(random.nextInt(LEDGERS.size())));
-            case 7, 8 -> read(ledger);
             default -> poison(ledger);
         }
+        read(ledger); // only a read shows a stale owner, whose next write would collide and make it load again
     }
 
     private String next() {

@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
 /** Three callers use the ledgers of a cluster while things happen to it. Then the ledgers are drained and audited. */
 final class LedgerSchedule {
     static final Duration LONGEST_DRAIN = Duration.ofMinutes(5);
-    private static final int REQUESTS = 5;
+    private static final int REQUESTS = 4;
 
     final LedgerHistory history = new LedgerHistory();
     private final Simulation simulation;

@@ -243,6 +243,22 @@ class RemoteWorkTest {
         assertThat(run.result(Duration.ofSeconds(10))).isEqualTo(7);
     }
 
+    @SimulatedTest(schedules = 2)
+    void aNodeWhoseStartTimesOutAfterAFaultStartsAgain(Simulation simulation) {
+        var starts = new ArrayList<Integer>();
+        var cluster = SimulatedCluster.start(simulation, 1, (_, _) -> {
+            starts.add(starts.size() + 1);
+            if (starts.size() == 2) {
+                throw new AskException(AskException.Reason.TIMEOUT, true, "No answer", null);
+            }
+            return starts.getLast();
+        });
+
+        cluster.node(1).kill(Duration.ZERO);
+
+        assertThat(cluster.node(1).app()).isEqualTo(3);
+    }
+
     @ActorTest
     void theClustersNamesHaveNoLocalTwins(ActorSystem system, Cluster cluster) {
         Props<Count> props = Props.of(() -> (_, count) -> count.done().send(0));
