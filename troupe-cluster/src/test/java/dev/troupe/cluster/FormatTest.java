@@ -11,11 +11,12 @@ import dev.troupe.cluster.testing.Worker.Job;
 import dev.troupe.durable.Store;
 import java.io.IOException;
 import java.sql.SQLException;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * Every version must join the store in {@code format-1}. It is a dump of what {@link #main} left, with the rows of all
- * but four shards taken out, and must never be written again: a new format gets a new directory.
+ * Every version must join the stores in {@code format-1} and {@code format-2}. They are dumps of what {@link #main} left,
+ * with the rows of all but four shards taken out, and must never be written again: a new format gets a new directory.
  */
 class FormatTest {
     /** Joins the empty store at a JDBC URL, takes a name and the shards of a type, and dies. */
@@ -30,10 +31,11 @@ class FormatTest {
     }
 
     /** C2, C3. */
-    @Test
-    void aNodeMigratesFormat1AndTakesOverFromItsDeadOwner() throws IOException, SQLException {
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2})
+    void aNodeOpensEachFormatAndTakesOverFromItsDeadOwner(int format) throws IOException, SQLException {
         try (var nodes = new Nodes();
-                var dump = getClass().getResourceAsStream("/format-1/postgres.sql")) {
+                var dump = getClass().getResourceAsStream("/format-" + format + "/postgres.sql")) {
             nodes.execute(new String(dump.readAllBytes(), UTF_8));
             nodes.execute("UPDATE troupe_node SET beat_at = 0, lease_ms = 0"); // whatever this machine's date is
             ActorSystem system = nodes.system();
