@@ -377,7 +377,7 @@ public final class Attempt<R extends @Nullable Object> implements Callable<Repor
     /** Decides what follows a failed attempt. An undo is always tried again. */
     private Ending failure(Throwable thrown, boolean mayRetry) {
         if (!cancelled) {
-            warn("failed in " + (undo ? "the undo of" : "the step") + " \"" + plan.name() + "\"", thrown);
+            warn("had a failed attempt of " + (undo ? "the undo of" : "the step") + " \"" + plan.name() + "\"", thrown);
         }
         if (undo) {
             return new Ending.Threw(Fault.of(thrown), endlessBackoff(failuresBefore + 1));
