@@ -12,11 +12,14 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.core.ObjectReadContext;
+import tools.jackson.core.StreamReadFeature;
 import tools.jackson.core.json.JsonFactory;
 
 /** The fields of an action's JSON body. Values are maps, lists, strings, {@link BigDecimal}s, booleans and nulls. */
 record ActionRequest(Map<?, ?> fields) {
-    private static final JsonFactory FACTORY = new JsonFactory();
+    private static final JsonFactory FACTORY = JsonFactory.builder()
+            .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+            .build();
 
     static ActionRequest parse(byte[] body) {
         try (JsonParser in = FACTORY.createParser(ObjectReadContext.empty(), body)) {
@@ -68,8 +71,9 @@ record ActionRequest(Map<?, ?> fields) {
         }
     }
 
+    /** A null counts as given, so that a filter which a script left unset is refused and widens nothing. */
     boolean has(String name) {
-        return fields.get(name) != null;
+        return fields.containsKey(name);
     }
 
     String text(String name) {
@@ -88,11 +92,16 @@ record ActionRequest(Map<?, ?> fields) {
         }
     }
 
-    /** Returns whether it is for all that match a filter, and not for one id. */
-    boolean isForAll() {
+    /** Returns whether it is for all that match these filters, and not for one id, beside which they are refused. */
+    boolean isForAll(String... filters) {
         boolean all = Boolean.TRUE.equals(fields.get("all"));
-        if (all == has("id")) {
+        if (all == has("id") || (has("all") && !(fields.get("all") instanceof Boolean))) {
             throw bad("Give either an id, or \"all\": true.");
+        }
+        for (String filter : filters) {
+            if (!all && has(filter)) {
+                throw bad("The field " + filter + " goes with \"all\": true, and not with an id.");
+            }
         }
         return all;
     }

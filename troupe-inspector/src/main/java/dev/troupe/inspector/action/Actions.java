@@ -83,6 +83,8 @@ public final class Actions {
                 log.info("Action {} on {}: {}", who, change.target(), outcome);
                 changed += done;
                 unchanged += change.items() - done;
+            } catch (RequestRefusedException refusal) {
+                throw refusal;
             } catch (RuntimeException e) {
                 log.warn("Action {} on {} failed", who, change.target(), e);
                 failures.add(change.target() + ": " + describe(e));

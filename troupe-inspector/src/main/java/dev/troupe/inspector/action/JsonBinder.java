@@ -3,174 +3,209 @@ package dev.troupe.inspector.action;
 import dev.troupe.inspector.view.RequestRefusedException;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
-import java.lang.reflect.Type;
-import java.math.BigDecimal;
-import java.math.BigInteger;
-import java.time.DateTimeException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Base64;
+import java.util.Collection;
+import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.UUID;
-import java.util.function.Function;
+import java.util.OptionalDouble;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a signal's value from parsed JSON. It makes only the classes that the signal's own type declares (C4). */
 final class JsonBinder {
     private static final String SUBTYPE = "@type";
-    private static final int MOST_DIGITS = 1000;
-    private static final Map<List<Class<?>>, Function<BigDecimal, Object>> NUMBERS = Map.of(
-            List.of(byte.class, Byte.class), BigDecimal::byteValueExact,
-            List.of(short.class, Short.class), BigDecimal::shortValueExact,
-            List.of(int.class, Integer.class), BigDecimal::intValueExact,
-            List.of(long.class, Long.class), BigDecimal::longValueExact,
-            List.of(float.class, Float.class), BigDecimal::floatValue,
-            List.of(double.class, Double.class), BigDecimal::doubleValue,
-            List.of(BigInteger.class), BigDecimal::toBigIntegerExact,
-            List.of(BigDecimal.class), number -> number);
+    private static final Map<Class<?>, Object> EMPTY = Map.of(
+            Optional.class, Optional.empty(),
+            OptionalInt.class, OptionalInt.empty(),
+            OptionalLong.class, OptionalLong.empty(),
+            OptionalDouble.class, OptionalDouble.empty());
 
     private JsonBinder() {}
 
     /** Returns the value, or refuses the request and names the field that does not fit. */
-    static Object bind(@Nullable Object json, Type type, String field) {
-        Class<?> raw = rawClassOf(type, field);
-        if (raw == Optional.class) {
-            return Optional.ofNullable(json).map(present -> bind(present, argument(type, 0, field), field));
+    static Object bind(@Nullable Object json, DeclaredType type, String field) {
+        Class<?> raw = type.raw();
+        if (json == null) {
+            return Optional.ofNullable(EMPTY.get(raw)).orElseThrow(() -> misfit(field, "is missing"));
+        } else if (raw == Optional.class) {
+            return Optional.of(bind(json, type.argument(0), field));
         }
-        try {
-            Object value = switch (json) {
-                case null -> throw misfit(field, "is missing");
-                case Boolean flag -> (raw == boolean.class || raw == Boolean.class) ? flag : null;
-                case BigDecimal number -> Math.abs(number.scale()) > MOST_DIGITS ? null : number(number, raw);
-                case String text -> text(text, raw);
-                case List<?> items -> (raw == List.class || raw == Set.class) ? collection(items, type, field) : null;
-                case Map<?, ?> map -> raw == Map.class ? map(map, type, field) : object(map, raw, field);
-                default -> null;
-            };
-            if (value != null) {
-                return value;
-            }
-        } catch (InvocationTargetException e) {
-            throw misfit(field, "is refused by " + raw.getSimpleName() + ": " + e.getCause());
-        } catch (ArithmeticException | DateTimeException | IllegalArgumentException | ReflectiveOperationException _) {
-            // It is refused below, as one of another kind is.
+        Object value = switch (json) {
+            case Object _ when Map.class.isAssignableFrom(raw) && !raw.isRecord() -> map(json, type, field);
+            case List<?> items -> collection(items, type, field);
+            case Map<?, ?> map -> object(map, type, field);
+            case String text when !constants(type).isEmpty() -> constant(text, type, field);
+            default -> JsonScalars.read(json, raw);
+        };
+        if (value == null) {
+            throw misfit(field, "must be of type " + raw.getSimpleName());
         }
-        throw misfit(
-                field,
-                "must be of type " + raw.getSimpleName()
-                        + (raw.isEnum() ? ": one of " + Arrays.toString(raw.getEnumConstants()) : ""));
+        return value;
     }
 
-    private static @Nullable Object number(BigDecimal number, Class<?> raw) {
-        return NUMBERS.entrySet().stream()
-                .filter(kind -> kind.getKey().contains(raw))
-                .findFirst()
-                .map(kind -> kind.getValue().apply(number))
-                .orElse(null);
+    private static @Nullable Object bindOrNull(@Nullable Object json, DeclaredType type, String field) {
+        boolean isNull = json == null && !type.raw().isPrimitive() && !EMPTY.containsKey(type.raw());
+        return isNull ? null : bind(json, type, field);
     }
 
-    private static @Nullable Object text(String text, Class<?> raw) throws ReflectiveOperationException {
-        if (raw == String.class) {
-            return text;
-        } else if (raw == UUID.class) {
-            return UUID.fromString(text);
-        } else if (raw == byte[].class) {
-            return Base64.getDecoder().decode(text);
-        } else if (raw == char.class || raw == Character.class) {
-            return text.length() == 1 ? text.charAt(0) : null;
-        } else if (raw.isEnum()) {
-            return Arrays.stream(raw.getEnumConstants())
-                    .filter(constant -> ((Enum<?>) constant).name().equals(text))
-                    .findFirst()
-                    .orElse(null);
+    private static List<Enum<?>> constants(DeclaredType type) {
+        return type.cases().stream()
+                .filter(each -> each.raw().isEnum())
+                .flatMap(each -> Arrays.stream(each.raw().getEnumConstants()))
+                .<Enum<?>>map(constant -> (Enum<?>) constant)
+                .toList();
+    }
+
+    private static Object constant(String text, DeclaredType type, String field) {
+        List<Enum<?>> all = constants(type);
+        List<Enum<?>> named = all.stream()
+                .filter(each -> each.name().equals(text) || qualified(each).equals(text))
+                .toList();
+        if (named.size() != 1) {
+            throw misfit(
+                    field,
+                    "must be one of "
+                            + all.stream()
+                                    .map(each -> type.raw().isEnum() ? each.name() : qualified(each))
+                                    .toList());
         }
-        return raw.getPackageName().equals("java.time")
-                ? raw.getMethod("parse", CharSequence.class).invoke(null, text)
-                : null;
+        return named.getFirst();
     }
 
-    private static Object collection(List<?> items, Type type, String field) {
-        var values = new ArrayList<Object>();
-        items.forEach(item -> values.add(bind(item, argument(type, 0, field), field + "[" + values.size() + "]")));
-        return rawClassOf(type, field) == Set.class ? new LinkedHashSet<>(values) : values;
+    private static String qualified(Enum<?> constant) {
+        return constant.getDeclaringClass().getSimpleName() + "." + constant.name();
     }
 
-    private static Object map(Map<?, ?> json, Type type, String field) {
-        Type keys = argument(type, 0, field);
-        boolean numeric = Number.class.isAssignableFrom(rawClassOf(keys, field));
-        var values = new LinkedHashMap<Object, Object>();
-        json.forEach((key, value) -> values.put(
-                bind(numeric ? new BigDecimal(key.toString()) : key, keys, field + "." + key),
-                bind(value, argument(type, 1, field), field + "." + key)));
+    private static @Nullable Object collection(List<?> items, DeclaredType type, String field) {
+        Collection<@Nullable Object> values = Collection.class.isAssignableFrom(type.raw()) ? empty(type) : null;
+        for (int i = 0; values != null && i < items.size(); i++) {
+            String at = field + "[" + i + "]";
+            Object item = bindOrNull(items.get(i), type.argument(0), at);
+            insert(at, () -> values.add(item));
+        }
         return values;
     }
 
-    private static @Nullable Object object(Map<?, ?> json, Class<?> declared, String field)
-            throws ReflectiveOperationException {
-        List<Class<?>> records = recordsOf(declared);
+    private static @Nullable Object map(Object json, DeclaredType type, String field) {
+        Map<@Nullable Object, @Nullable Object> values = empty(type);
+        if (values != null && json instanceof Map<?, ?> object) {
+            object.forEach((key, value) -> put(
+                    values, JsonScalars.key(key.toString(), type.argument(0).raw()), value, type, field + "." + key));
+            return values;
+        } else if (values != null && json instanceof List<?> pairs) {
+            for (Object each : pairs) {
+                String at = field + "[" + values.size() + "]";
+                if (!(each instanceof List<?> pair) || pair.size() != 2) {
+                    throw misfit(at, "must be an array of a key and a value");
+                }
+                put(values, pair.get(0), pair.get(1), type, at);
+            }
+            return values;
+        }
+        return null;
+    }
+
+    private static void put(
+            Map<@Nullable Object, @Nullable Object> values,
+            @Nullable Object jsonKey,
+            @Nullable Object jsonValue,
+            DeclaredType type,
+            String field) {
+        Object key = bindOrNull(jsonKey, type.argument(0), field);
+        Object value = bindOrNull(jsonValue, type.argument(1), field);
+        int before = values.size();
+        insert(field, () -> values.put(key, value));
+        if (values.size() == before) {
+            throw misfit(field, "repeats a key");
+        }
+    }
+
+    private static void insert(String field, Runnable insertion) {
+        try {
+            insertion.run();
+        } catch (ClassCastException | NullPointerException _) {
+            throw misfit(field, "has no place in a sorted set or map");
+        }
+    }
+
+    /** Returns an empty collection or map of a type, or null if a stored record cannot hold that type. */
+    @SuppressWarnings({"unchecked", "rawtypes", "JdkObsolete", "TypeParameterUnusedInFormals"}) // known by reflection
+    private static <C> @Nullable C empty(DeclaredType type) {
+        Class<?> raw = type.raw();
+        if (raw == EnumSet.class || raw == EnumMap.class) {
+            Class keys = type.argument(0).raw();
+            return !keys.isEnum() ? null : (C) (raw == EnumSet.class ? EnumSet.noneOf(keys) : new EnumMap(keys));
+        }
+        return (C) Stream.<Object>of(
+                        new ArrayList<>(),
+                        new LinkedList<>(),
+                        new LinkedHashSet<>(),
+                        new TreeSet<>(),
+                        new LinkedHashMap<>(),
+                        new TreeMap<>())
+                .filter(raw::isInstance)
+                .findFirst()
+                .orElse(null);
+    }
+
+    private static @Nullable Object object(Map<?, ?> json, DeclaredType declared, String field) {
+        List<DeclaredType> records =
+                declared.cases().stream().filter(each -> each.raw().isRecord()).toList();
         if (records.isEmpty()) {
             return null;
         }
-        Class<?> raw = records.stream()
-                .filter(record -> declared.isRecord() || record.getSimpleName().equals(json.get(SUBTYPE)))
-                .findFirst()
-                .orElseThrow(() -> misfit(
-                        field + "." + SUBTYPE,
-                        "must be one of "
-                                + records.stream().map(Class::getSimpleName).toList()));
-        RecordComponent[] components = raw.getRecordComponents();
+        List<String> subtypes =
+                records.stream().map(each -> each.raw().getSimpleName()).toList();
+        int chosen = declared.raw().isRecord() && !json.containsKey(SUBTYPE)
+                ? 0
+                : json.get(SUBTYPE) instanceof String name ? subtypes.indexOf(name) : -1;
+        if (chosen < 0) {
+            throw misfit(field + "." + SUBTYPE, "must be one of " + subtypes);
+        }
+        DeclaredType type = records.get(chosen);
+        RecordComponent[] components = type.raw().getRecordComponents();
         List<String> names =
                 Arrays.stream(components).map(RecordComponent::getName).toList();
         for (Object name : json.keySet()) {
             if (!name.equals(SUBTYPE) && !names.contains(name.toString())) {
-                throw misfit(field + "." + name, "is no field of " + raw.getSimpleName() + ", which has " + names);
+                throw misfit(field + "." + name, "is no field of " + subtypes.get(chosen) + ", which has " + names);
             }
         }
         @Nullable Object[] values = new Object[components.length];
         for (int i = 0; i < values.length; i++) {
-            Class<?> type = components[i].getType();
-            Object value = json.get(names.get(i));
-            boolean givenAsNull = value == null && json.containsKey(names.get(i));
-            values[i] = givenAsNull && !type.isPrimitive() && type != Optional.class
-                    ? null
-                    : bind(value, components[i].getGenericType(), field + "." + names.get(i));
+            String name = names.get(i);
+            DeclaredType ofField = type.resolve(components[i].getGenericType());
+            values[i] = json.containsKey(name)
+                    ? bindOrNull(json.get(name), ofField, field + "." + name)
+                    : bind(null, ofField, field + "." + name);
         }
-        Constructor<?> constructor = raw.getDeclaredConstructor(
-                Arrays.stream(components).map(RecordComponent::getType).toArray(Class<?>[]::new));
-        if (!constructor.trySetAccessible()) {
+        return construct(type.raw(), values, field);
+    }
+
+    private static Object construct(Class<?> raw, @Nullable Object[] values, String field) {
+        try {
+            Constructor<?> constructor = raw.getDeclaredConstructor(Arrays.stream(raw.getRecordComponents())
+                    .map(RecordComponent::getType)
+                    .toArray(Class<?>[]::new));
+            constructor.trySetAccessible();
+            return constructor.newInstance(values);
+        } catch (InvocationTargetException e) {
+            throw misfit(field, "is refused by " + raw.getSimpleName() + ": " + e.getCause());
+        } catch (ReflectiveOperationException _) {
             throw misfit(field, "cannot be made, as " + raw.getPackageName() + " is not open to dev.troupe.inspector");
         }
-        return constructor.newInstance(values);
-    }
-
-    private static List<Class<?>> recordsOf(Class<?> type) {
-        if (type.isSealed()) {
-            return Arrays.stream(type.getPermittedSubclasses())
-                    .flatMap(subtype -> recordsOf(subtype).stream())
-                    .toList();
-        }
-        return type.isRecord() ? List.of(type) : List.of();
-    }
-
-    private static Class<?> rawClassOf(Type type, String field) {
-        if ((type instanceof ParameterizedType generic ? generic.getRawType() : type) instanceof Class<?> raw) {
-            return raw;
-        }
-        throw misfit(field, "is of type " + type + ", which cannot be given as JSON");
-    }
-
-    private static Type argument(Type type, int index, String field) {
-        if (type instanceof ParameterizedType generic) {
-            return generic.getActualTypeArguments()[index];
-        }
-        throw misfit(field, "has no declared type of elements");
     }
 
     private static RequestRefusedException misfit(String field, String why) {

@@ -46,22 +46,31 @@ record Plan(List<Change> changes, boolean filtered, boolean more) {
         });
     }
 
-    /** Plans a change for each item of a list, whose pages of {@link #PAGE} items each follow the last item of another. */
-    static <T> Plan ofAll(Function<@Nullable T, List<T>> pageAfter, Function<T, String> target, Predicate<T> apply) {
+    /**
+     * Plans a change for each wanted item of a list, whose pages of {@link #PAGE} items each follow the last item of
+     * another.
+     */
+    static <T> Plan ofAll(
+            Function<@Nullable T, List<T>> pageAfter,
+            Predicate<T> wanted,
+            Function<T, String> target,
+            Predicate<T> apply) {
         return ofAll(
                 pageAfter,
+                wanted,
                 items -> items.stream()
                         .map(item -> Change.of(target.apply(item), () -> apply.test(item)))
                         .toList());
     }
 
     /** Plans changes that may each take several items of such a list. */
-    static <T> Plan ofAll(Function<@Nullable T, List<T>> pageAfter, Function<List<T>, List<Change>> changes) {
-        var items = new ArrayList<T>(pageAfter.apply(null));
-        for (int found = items.size(); found == PAGE && items.size() <= MOST_ITEMS; ) {
-            List<T> page = pageAfter.apply(items.getLast());
-            items.addAll(page);
-            found = page.size();
+    static <T> Plan ofAll(
+            Function<@Nullable T, List<T>> pageAfter, Predicate<T> wanted, Function<List<T>, List<Change>> changes) {
+        List<T> page = pageAfter.apply(null);
+        var items = new ArrayList<T>(page.stream().filter(wanted).toList());
+        while (page.size() == PAGE && items.size() <= MOST_ITEMS) {
+            page = pageAfter.apply(page.getLast());
+            page.stream().filter(wanted).forEach(items::add);
         }
         return new Plan(
                 changes.apply(items.subList(0, Math.min(items.size(), MOST_ITEMS))), true, items.size() > MOST_ITEMS);

@@ -13,6 +13,7 @@ import dev.troupe.durable.spi.ControlMessage;
 import dev.troupe.durable.spi.HostedType;
 import dev.troupe.durable.spi.TypeInspection.MessageKey;
 import dev.troupe.inspector.action.Actions.Action;
+import dev.troupe.inspector.view.RequestRefusedException;
 import dev.troupe.inspector.view.StoredTypes;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -43,25 +44,37 @@ record StoreActions(SystemRuntime systemRuntime) {
 
     private Plan letters(ActionRequest request, BiPredicate<DurableEntities<?>, Long> change) {
         HostedType type = type(request);
-        if (!request.isForAll()) {
+        if (!request.isForAll("entity", "confirm")) {
             long id = request.number("id");
-            return Plan.of("dead letter " + id + " of " + type.name(), () -> change.test(type.entities(), id));
+            String target = "dead letter " + id + " of " + type.name();
+            return Plan.always(target, () -> {
+                if (!change.test(type.entities(), id)) {
+                    throw new RequestRefusedException(404, "There is no " + target + ".");
+                }
+            });
         }
         String entity = request.has("entity") ? request.text("entity") : "";
         return Plan.<MessageKey>ofAll(
                 last -> type.inspection().deadLetters(entity, last == null ? 0 : last.id(), Plan.PAGE),
+                _ -> true,
                 key -> "dead letter " + key.id() + " of " + type.name() + " " + quote(key.entity()),
                 key -> change.test(type.entities(), key.id()));
     }
 
     private Plan discardMail(ActionRequest request) {
         HostedType type = type(request);
-        if (!request.isForAll()) {
-            return Plan.of(discard(type, request.text("entity"), List.of(request.number("id"))));
+        if (!request.isForAll("confirm")) {
+            var key = new MessageKey(request.text("entity"), request.number("id"));
+            Plan.Change change = discard(type, key.entity(), List.of(key.id()));
+            if (type.inspection().message(key) == null) {
+                throw new RequestRefusedException(404, "There is no " + change.target() + " in the store.");
+            }
+            return Plan.of(change);
         }
         String entity = request.has("entity") ? request.text("entity") : "";
         return Plan.<MessageKey>ofAll(
                 last -> type.inspection().mail(entity, last == null ? new MessageKey("", 0) : last, Plan.PAGE),
+                _ -> true,
                 keys -> keys.stream()
                         .collect(groupingBy(MessageKey::entity, LinkedHashMap::new, mapping(MessageKey::id, toList())))
                         .entrySet()

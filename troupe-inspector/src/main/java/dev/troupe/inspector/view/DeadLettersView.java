@@ -11,11 +11,11 @@ import java.util.TreeMap;
 /** The recent dead letters, of one reason or of all, newest first. */
 record DeadLettersView(Map<DeadLetter.Reason, Long> reasons, Paged<Rows.Letter> letters) {
     static DeadLettersView of(ViewContext context, RequestParameters query) {
-        String reason = query.get("reason");
+        List<DeadLetter.Reason> reasons = query.choice("reason", DeadLetter.Reason.values());
         List<DeadLetter> recent =
                 context.systemRuntime.mailContext().deadLetters().recent();
         List<DeadLetter> wanted = recent.reversed().stream()
-                .filter(letter -> reason.isEmpty() || letter.reason().name().equals(reason))
+                .filter(letter -> reasons.contains(letter.reason()))
                 .toList();
         return new DeadLettersView(
                 recent.stream().collect(groupingBy(DeadLetter::reason, TreeMap::new, counting())),

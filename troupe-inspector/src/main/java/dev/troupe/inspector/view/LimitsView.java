@@ -27,13 +27,11 @@ record LimitsView(List<Line> limits, String limit, Paged<Waiter> line, long rest
                 query.get("limit").isEmpty() && !all.isEmpty() ? all.getFirst().name() : query.get("limit");
         Limiter chosen = StoredTypes.named(all, Limiter::name, "limit", name);
         List<Line> limits = all.stream().map(LimitsView::line).toList();
-        long after = Math.min(query.number("after"), Paged.MOST_COUNTED);
-        Paged<Waiter> page =
-                Paged.of(chosen.line((int) after + Paged.SIZE + 1), after, Paged.SIZE, each -> waiter(each, context));
+        long waiting = limits.get(all.indexOf(chosen)).waiting();
         return new LimitsView(
                 limits,
                 name,
-                new Paged<>(page.items(), limits.get(all.indexOf(chosen)).waiting(), false, page.next()),
+                Paged.ofFirst(chosen::line, waiting, query.number("after"), each -> waiter(each, context)),
                 Pacing.restAfter(System.nanoTime() - start) / 1_000_000);
     }
 

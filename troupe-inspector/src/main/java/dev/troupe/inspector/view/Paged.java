@@ -2,6 +2,7 @@ package dev.troupe.inspector.view;
 
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +26,13 @@ record Paged<R>(
     static <T, R> Paged<R> of(List<T> all, long after, int size, Function<T, R> row) {
         List<R> items = all.stream().skip(after).limit(size).map(row).toList();
         return new Paged<>(items, all.size(), false, after + size < all.size() ? Long.toString(after + size) : null);
+    }
+
+    /** Cuts a page from a list that can be read only from its start. Here too {@code after} is the number to skip. */
+    static <T, R> Paged<R> ofFirst(IntFunction<List<T>> first, long total, long after, Function<T, R> row) {
+        List<T> read = after > total ? List.of() : first.apply(Math.toIntExact(after + SIZE + 1));
+        Paged<R> page = of(read, after, SIZE, row);
+        return new Paged<>(page.items(), total, false, page.next());
     }
 
     /** Returns the cursor of a page from the store, for which one item more than {@link #SIZE} was asked. */

@@ -41,6 +41,20 @@ public final class RequestParameters {
         return digits.isEmpty() ? 0 : Long.parseLong(digits);
     }
 
+    /** Returns the constant that a parameter names, or all of them if it is missing. */
+    <E extends Enum<E>> List<E> choice(String name, E[] constants) {
+        return get(name).isEmpty() ? List.of(constants) : List.of(constant(name, get(name), List.of(constants)));
+    }
+
+    /** Returns the constant with a name in either case, or refuses the request, so that a typo is no empty list. */
+    public static <E extends Enum<E>> E constant(String what, String text, List<E> constants) {
+        return constants.stream()
+                .filter(each -> each.name().equalsIgnoreCase(text))
+                .findFirst()
+                .orElseThrow(
+                        () -> new RequestRefusedException(400, "The " + what + " must be one of " + constants + "."));
+    }
+
     /** Returns what follows the colon in a cursor such as {@code 17:order-1}. */
     String cursorText(String name) {
         return get(name).substring(get(name).indexOf(':') + 1);

@@ -60,7 +60,9 @@ final class WorkflowsView {
                 : query.get("workflow");
         Workflows<?, ?> workflow = StoredTypes.named(all, Workflows::name, "workflow", name);
         Counts counts = count(workflow, query.get("count"), context.now);
-        Paged<Line> runs = query.get("tag").isBlank() ? byState(workflow, counts, query) : byTag(workflow, query);
+        Paged<Line> runs = (query.get("tag") + query.get("tagValue")).isEmpty()
+                ? byState(workflow, counts, query)
+                : byTag(workflow, query);
         String id = query.get("run").isEmpty() && !runs.items().isEmpty()
                 ? runs.items().getFirst().id()
                 : query.get("run");
@@ -95,12 +97,7 @@ final class WorkflowsView {
     }
 
     private static Paged<Line> byState(Workflows<?, ?> workflow, Counts counts, RequestParameters query) {
-        List<RunState> states = Arrays.stream(RunState.values())
-                .filter(state -> query.get("state").isEmpty() || state.name().equalsIgnoreCase(query.get("state")))
-                .toList();
-        if (states.isEmpty()) {
-            throw new RequestRefusedException(400, "The state must be one of " + List.of(RunState.values()) + ".");
-        }
+        List<RunState> states = query.choice("state", RunState.values());
         List<RunSummary> found = states.stream()
                 .flatMap(state -> (query.get("after").isEmpty()
                                 ? workflow.list(state, Paged.SIZE + 1)
@@ -118,16 +115,16 @@ final class WorkflowsView {
     }
 
     private static Paged<Line> byTag(Workflows<?, ?> workflow, RequestParameters query) {
-        String[] tag = query.get("tag").strip().split("=", 2);
-        if (tag.length < 2 || tag[0].isEmpty() || tag[1].isEmpty()) {
-            throw new RequestRefusedException(400, "Write the tag as name=value.");
+        if (!query.get("state").isEmpty()) {
+            throw new RequestRefusedException(400, "Give either a state or a tag as the filter.");
         }
-        long total = RunInspection.count(workflow, tag[0], tag[1], Paged.MOST_COUNTED);
+        TagFilter tag = TagFilter.of(query.get("tag"), query.get("tagValue"));
+        long total = RunInspection.count(workflow, tag.name(), tag.value(), Paged.MOST_COUNTED);
         List<RunSummary> found = total == 0
                 ? List.of()
                 : query.get("after").isEmpty()
-                        ? workflow.find(tag[0], tag[1], Paged.SIZE + 1)
-                        : workflow.find(tag[0], tag[1], cursor(query, RunState.RUNNING), Paged.SIZE + 1);
+                        ? workflow.find(tag.name(), tag.value(), Paged.SIZE + 1)
+                        : workflow.find(tag.name(), tag.value(), cursor(query, RunState.RUNNING), Paged.SIZE + 1);
         return page(found, total, total == Paged.MOST_COUNTED);
     }
 

@@ -62,7 +62,7 @@ export const projections = ({projections: rows}, summary) => card('Projections',
 const runLink = (workflow, run) => run && h('a.name.link', {href: route('workflows', {workflow, run})}, run);
 
 export const schedules = ({schedules: rows}, summary) => card('Schedules', null, table(rows, 'There are none.',
-  ['Schedule', row => h('a.name.link', {href: route('workflows', {workflow: row.workflow, tag: `schedule=${row.name}`})}, row.name), 'some'],
+  ['Schedule', row => h('a.name.link', {href: route('workflows', {workflow: row.workflow, tag: 'schedule', tagValue: row.name})}, row.name), 'some'],
   ['When', row => h('span.type', `${row.cron} ${row.zone}`)],
   ['State', row => badge(row.paused ? 'PAUSED' : row.backfilling ? 'BACKFILLING' : 'ACTIVE')],
   ['Next', row => row.paused ? '–' : row.nextAt > summary.now ? `in ${duration((row.nextAt - summary.now) * 1e6)}` : h('span.error', 'overdue')],

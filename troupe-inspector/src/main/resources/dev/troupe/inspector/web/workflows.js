@@ -5,14 +5,16 @@ import {count, duration, plural, words} from './format.js';
 import {badge, card, chip, empty, facts, pager, route, timeline, tone, traceLink, when} from './parts.js';
 
 const ENDED = ['COMPLETED', 'FAILED', 'CANCELLED'];
+const CANCELLABLE = ['RUNNING', 'WAITING', 'STUCK'];
 
 export function workflows({workflows: names, workflow, counts, runs, run}, summary, query) {
   const {now} = summary;
-  const [state, tag, after, counted] = ['state', 'tag', 'after', 'count'].map(name => query.get(name) || undefined);
+  const [state, tag, tagValue, after, counted] = ['state', 'tag', 'tagValue', 'after', 'count'].map(name => query.get(name) || undefined);
+  const tagText = tagValue ? `${tag}=${tagValue}` : tag;
   const filter = (only, label, times) => chip(route('workflows', {workflow, state: only, count: counted}), !tag && state === only, label,
     times === counts.limit ? `${count(times)}+` : times);
-  const all = verb => action(summary, `${verb} all`, `${verb} all runs of ${workflow} that ${tag ? `have the tag ${tag}` : `are ${words(state)}`}?`,
-    `runs/${verb.toLowerCase()}`, {workflow, all: true, ...tag ? {tag} : {state}});
+  const all = verb => action(summary, `${verb} all`, `${verb} all runs of ${workflow} that ${tag ? `have the tag ${tagText}` : `are ${words(state)}`}?`,
+    `runs/${verb.toLowerCase()}`, {workflow, all: true, ...tag ? {tag, tagValue} : {state}});
   const find = (name, label, placeholder, value) => h('form.find', {'data-route': route('workflows', {workflow})},
     h('input', {name, 'aria-label': label, placeholder, value, autocomplete: 'off'}));
   return [
@@ -23,10 +25,10 @@ export function workflows({workflows: names, workflow, counts, runs, run}, summa
         ? h('a.link', {href: route('workflows', {workflow, state, count: now})}, 'count them all') : 'newest first',
         h('div.chips', filter(undefined, 'all'),
           Object.entries(counts.byState).filter(([key, times]) => times || key === state).map(([key, times]) => filter(key, words(key), times))),
-        find('run', 'Run id', 'Open a run by its id'), find('tag', 'Tag', 'Find by tag: name=value', tag),
-        runs.total > 0 && (tag || state && !ENDED.includes(state)) && h('div.actions', (tag || state === 'STUCK') && all('Retry'), all('Cancel')),
+        find('run', 'Run id', 'Open a run by its id'), find('tag', 'Tag', 'Find by tag: name=value', tagText),
+        runs.total > 0 && (tag || CANCELLABLE.includes(state)) && h('div.actions', (tag || state === 'STUCK') && all('Retry'), all('Cancel')),
         runs.items.length ? h('ul.picks.runs', runs.items.map(row => h('li',
-          h('a', {href: route('workflows', {workflow, state, tag, after, count: counted, run: row.id}), 'aria-current': row.id === run?.id && 'true'},
+          h('a', {href: route('workflows', {workflow, state, tag, tagValue, after, count: counted, run: row.id}), 'aria-current': row.id === run?.id && 'true'},
             h('span.name', {title: row.id}, row.id), h('span.note', when(row.startedAt, now)), badge(row.state)))))
           : empty('There are none.'),
         pager(runs, 'workflows', query)),
