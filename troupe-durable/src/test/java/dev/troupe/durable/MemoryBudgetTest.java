@@ -3,6 +3,7 @@ package dev.troupe.durable;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.troupe.AskException;
+import dev.troupe.Reply;
 import dev.troupe.durable.Diary.Msg;
 import dev.troupe.durable.Diary.Read;
 import dev.troupe.durable.Diary.Write;
@@ -10,8 +11,10 @@ import dev.troupe.durable.memory.MemoryBudget;
 import dev.troupe.durable.spi.DurableExtension;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
@@ -65,6 +68,35 @@ class MemoryBudgetTest extends OnBothStores {
                 .toList()
                 .forEach(reply -> assertThat(reply.join()).isEqualTo(2));
         assertThat(peak.get()).isLessThan(2L * BUDGET);
+    }
+
+    record Hall(List<Set<Integer>> rows) {}
+
+    record Build(int rows, Reply<Void> done) {}
+
+    @Test
+    void aStateOfSmallCollectionsCountsForItsObjectsAndNotOnlyItsBytes() {
+        var halls = EntityType.ofState("hall", Build.class, Hall.class, () -> new StateActor<Build, Hall>() {
+            @Override
+            public Hall initial() {
+                return new Hall(List.of());
+            }
+
+            @Override
+            public void receive(StateContext<Build, Hall> ctx, Build build) {
+                if (build.rows() > 0) {
+                    ctx.set(new Hall(Collections.nCopies(build.rows(), Set.of(1))));
+                }
+                build.done().send(null);
+            }
+        });
+        long leastHeapOfTheSets = 2000 * 150;
+
+        for (int rows : List.of(2000, 0)) { // as it is written, and as it is loaded
+            durable.entities(halls).get("a").call(done -> new Build(rows, done));
+            eventually(() -> assertThat(budget().used()).isGreaterThan(leastHeapOfTheSets));
+            reopen();
+        }
     }
 
     @Test

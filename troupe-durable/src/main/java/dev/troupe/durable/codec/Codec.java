@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -98,6 +99,17 @@ public final class Codec<T> {
     /** Returns the value as one CBOR item. */
     public byte[] encode(@Nullable T value, References references) {
         return write(value, references, null);
+    }
+
+    /** A value's encoded size, and about the heap that its collections take beyond that. */
+    public record Size(int encodedBytes, long collectionBytes) {}
+
+    /** Encodes a value only to measure it. */
+    public Size sizeOf(@Nullable T value, References references) {
+        return write(value, references, null, out -> {
+            long collectionBytes = out.collectionBytes();
+            return new Size(out.finish().length, collectionBytes);
+        });
     }
 
     /** Reads one value, which must fill the array. */
@@ -276,10 +288,15 @@ public final class Codec<T> {
 
     /** Writes the canonical form if there is a filter, and otherwise the stored form. */
     private byte[] write(@Nullable T value, References references, @Nullable FieldFilter filter) {
+        return write(value, references, filter, Output::finish);
+    }
+
+    private <R> R write(
+            @Nullable T value, References references, @Nullable FieldFilter filter, Function<Output, R> finish) {
         try {
             Output out = Output.open(references, maxBytes, filter);
             out.write(shape, value);
-            return out.finish();
+            return finish.apply(out);
         } catch (RuntimeException e) {
             throw CodecException.during("Cannot encode " + name, e);
         }

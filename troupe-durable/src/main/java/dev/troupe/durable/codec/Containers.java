@@ -45,6 +45,12 @@ final class Containers {
     private static final Set<Class<?>> MAPS = Set.of(Map.class, SequencedMap.class, HashMap.class, LinkedHashMap.class);
     private static final Set<Class<?>> SORTED_MAPS = Set.of(SortedMap.class, NavigableMap.class, TreeMap.class);
 
+    // About the heap of a collection, and of each entry with a boxed number in it.
+    private static final int LIST_BYTES = 64;
+    private static final int ITEM_BYTES = 20;
+    private static final int HASH_TABLE_BYTES = 144;
+    private static final int ENTRY_BYTES = 64;
+
     private Containers() {}
 
     /** Returns null for a type that is no container. */
@@ -146,6 +152,7 @@ final class Containers {
         public void write(Output out, Object value) {
             out.limits().enter();
             out.startArray();
+            out.countCollection(LIST_BYTES + (long) ITEM_BYTES * ((List<?>) value).size());
             for (Object item : (List<?>) value) {
                 out.write(element, item);
             }
@@ -178,6 +185,7 @@ final class Containers {
             CanonicalOrder.of(value).write(out);
             out.limits().enter();
             out.startArray();
+            out.countCollection(HASH_TABLE_BYTES + (long) ENTRY_BYTES * ((Set<?>) value).size());
             out.writeUnordered((Set<?>) value, item -> out.write(element, item));
             out.end();
             out.limits().leave();
@@ -225,6 +233,7 @@ final class Containers {
             CanonicalOrder.of(map).write(out);
             out.limits().enter();
             out.startArray();
+            out.countCollection(HASH_TABLE_BYTES + (long) ENTRY_BYTES * map.size());
             out.writeUnordered(map.entrySet(), entry -> {
                 out.startArray();
                 out.write(key, entry.getKey());

@@ -47,6 +47,7 @@ final class Output {
     private @Nullable FieldFilter filter;
     private byte[] buffer = new byte[512];
     private int size;
+    private long collectionBytes;
     private int maxBytes;
 
     private Output() {}
@@ -58,6 +59,7 @@ final class Output {
         out.limits.reset(maxBytes);
         out.maxBytes = maxBytes;
         out.size = 0;
+        out.collectionBytes = 0;
         return out;
     }
 
@@ -77,6 +79,15 @@ final class Output {
             SPARES.keep(this);
         }
         return bytes;
+    }
+
+    /** Counts the heap that a collection's own objects take, which its encoded size does not show. */
+    void countCollection(long heapBytes) {
+        collectionBytes += heapBytes;
+    }
+
+    long collectionBytes() {
+        return collectionBytes;
     }
 
     CodecLimits limits() {

@@ -2,7 +2,6 @@ package dev.troupe.durable.recovery;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.troupe.durable.memory.MemoryBudget;
 import dev.troupe.durable.spi.Address;
 import dev.troupe.durable.spi.EntityBehavior;
 import dev.troupe.durable.store.Journal;
@@ -57,11 +56,11 @@ public final class LoadedState {
                 });
         seq = head.lastSeq();
         if (type.storesState() && seq > 0) {
-            size.measured(start.journalBytes());
+            measured(start.journalBytes());
         } else if (behavior.keepsEvents()) {
             size.measured(start.journalBytes() + seq * KEPT_EVENT_BYTES);
         } else if (seq == snapshotSeq && seq > 0) {
-            size.measured(start.snapshotBytes());
+            measured(start.snapshotBytes());
         } else {
             measure();
         }
@@ -104,7 +103,7 @@ public final class LoadedState {
 
     /** Returns about how much heap the state takes. */
     public long heapBytes() {
-        return size.bytes() * MemoryBudget.HEAP_PER_ENCODED_BYTE;
+        return size.heapBytes();
     }
 
     /** Applies an event. It runs user code. */
@@ -127,7 +126,7 @@ public final class LoadedState {
             size.measured(0);
         }
         if (type.storesState()) {
-            size.measured(effects.eventBytes());
+            measured(effects.eventBytes());
         } else if (behavior.keepsEvents()) {
             var _ = size.add(count, effects.eventBytes() + (long) count * KEPT_EVENT_BYTES);
         } else if (size.add(count, effects.eventBytes())) {
@@ -157,9 +156,16 @@ public final class LoadedState {
         }
     }
 
+    private void measured(long encodedBytes) {
+        size.measured(encodedBytes);
+        if (size.needsWeighing()) {
+            measure();
+        }
+    }
+
     private void measure() {
         try {
-            size.measured(type.codecs().state().encode(state, node.references()).length);
+            size.weighed(type.codecs().state().sizeOf(state, node.references()));
         } catch (IllegalArgumentException _) { // the next snapshot reports it
             size.measured(size.bytes());
         }

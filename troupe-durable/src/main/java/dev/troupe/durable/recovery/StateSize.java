@@ -1,16 +1,39 @@
 package dev.troupe.durable.recovery;
 
+import dev.troupe.durable.codec.Codec;
+import dev.troupe.durable.memory.MemoryBudget;
+
 /**
- * Estimates the encoded size of an entity's state without encoding it at every turn. Between measurements, each event
+ * Estimates the size of an entity's state without encoding it at every turn. Between measurements, each event
  * counts as if the state kept all of it. Turn owner only.
  */
 final class StateSize {
     private static final int LEAST_BYTES_BETWEEN = 16 << 10;
 
+    private static final int LEAST_BYTES_TO_WEIGH = 128;
+
+    private double heapPerByte = MemoryBudget.HEAP_PER_ENCODED_BYTE;
+    private long weighAbove = LEAST_BYTES_TO_WEIGH;
     private long measured;
     private long eventBytes; // since the measurement
     private long events; // since the load
     private long nextMeasuredEvent = 1;
+
+    long heapBytes() {
+        return (long) (bytes() * heapPerByte);
+    }
+
+    /** Returns whether the state has grown so much that its collections should be counted again. */
+    boolean needsWeighing() {
+        return bytes() > weighAbove;
+    }
+
+    /** Notes a full measurement. Small collections of small values can take thirty times their encoded size. */
+    void weighed(Codec.Size size) {
+        measured(size.encodedBytes());
+        heapPerByte = MemoryBudget.HEAP_PER_ENCODED_BYTE + (double) size.collectionBytes() / size.encodedBytes();
+        weighAbove = Math.max(LEAST_BYTES_TO_WEIGH, 2 * measured);
+    }
 
     long bytes() {
         return measured + eventBytes;
