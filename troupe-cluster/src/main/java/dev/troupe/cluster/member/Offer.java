@@ -27,6 +27,12 @@ public record Offer(Set<String> types, Map<String, BitSet> refused, boolean leav
         return shards != null && shards.get(shard);
     }
 
+    /** Returns in how many shards of a type the node has met such data. */
+    public int refusals(String type) {
+        BitSet shards = refused.get(type);
+        return shards == null ? 0 : shards.cardinality();
+    }
+
     /** Returns the stored form of {@link #refused}: each type, a colon and a bitmap in hex, with commas between them. */
     String refusedText() {
         return refused.entrySet().stream()

@@ -13,7 +13,11 @@ import java.util.List;
 public final class RendezvousHashing {
     private RendezvousHashing() {}
 
-    /** Returns the node that should own a shard. One that has refused the shard gets it only if every host has (C5). */
+    /**
+     * Returns the node that should own a shard. One that has refused the shard gets it only if every host has (C5). Such a
+     * shard holds something that no release can read, and its other entities may still need the newest. That release has
+     * refused the fewest shards, since the older ones refuse its data too.
+     */
     public static long chooseMember(String type, int shard, List<Member> hosts) {
         var willing = new ArrayList<Long>(hosts.size());
         for (Member host : hosts) {
@@ -21,8 +25,18 @@ public final class RendezvousHashing {
                 willing.add(host.id());
             }
         }
-        return choose(
-                type, shard, willing.isEmpty() ? hosts.stream().map(Member::id).toList() : willing);
+        return choose(type, shard, willing.isEmpty() ? withFewestRefusals(type, hosts) : willing);
+    }
+
+    private static List<Long> withFewestRefusals(String type, List<Member> hosts) {
+        int fewest = hosts.stream()
+                .mapToInt(host -> host.offer().refusals(type))
+                .min()
+                .orElse(0);
+        return hosts.stream()
+                .filter(host -> host.offer().refusals(type) == fewest)
+                .map(Member::id)
+                .toList();
     }
 
     /** Returns the host that wins a shard, or nobody if there is no host. */
