@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.troupe.Backoff;
 import dev.troupe.durable.Follower;
 import java.io.IOException;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.NoSuchElementException;
@@ -27,6 +28,27 @@ class StreamTest extends BothStoresTestBase {
     record Stage(String name) implements Progress {}
 
     record Token(String text) implements Progress {}
+
+    /** C5. */
+    @Test
+    void aValueOfANewerSubtypeIsNotPassedOver() throws SQLException {
+        Run<String> run = start((flow, _) -> {
+            flow.publish(new Stage("first"));
+            flow.publish(new Token("second"));
+            return "done";
+        });
+        run.result(PATIENCE);
+        String data = kind == Kind.SQLITE
+                ? "CAST(replace(data, 'Token', 'Taken') AS blob)"
+                : "decode(replace(encode(data, 'escape'), 'Token', 'Taken'), 'escape')";
+        update("UPDATE troupe_run_stream SET kind = replace(kind, 'Token', 'Taken'), data = " + data);
+
+        var follower = run.follow(Progress.class, 0);
+        assertThat(follower.next().offset()).isOne();
+        assertThatThrownBy(follower::next).hasMessageContaining("newer release");
+        assertThatThrownBy(() -> run.latest(Progress.class)).hasMessageContaining("newer release");
+        assertThat(run.latest(Stage.class)).contains(new Stage("first"));
+    }
 
     private static List<String> all(Follower<? extends RunUpdate<?>> follower) {
         return follower.stream()

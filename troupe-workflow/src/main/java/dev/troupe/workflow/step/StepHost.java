@@ -112,6 +112,6 @@ public final class StepHost {
                     + values.type().getName()
                     + ", which have the same stored name. Give one another with @StoredName.");
         }
-        return new Publication(kind, encoded);
+        return new Publication(values.kindOf(value), encoded);
     }
 }

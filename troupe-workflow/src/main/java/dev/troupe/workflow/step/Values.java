@@ -5,7 +5,9 @@ import dev.troupe.durable.codec.Codec;
 import dev.troupe.durable.codec.NewerReleaseException;
 import dev.troupe.durable.codec.References;
 import dev.troupe.workflow.history.Publication;
+import java.util.Arrays;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,12 +25,16 @@ public final class Values<T extends @Nullable Object> {
         }
     };
 
+    private static final String MARK = "\n";
+
     private final Class<?> type;
+    private final String marks;
     private final Codec<Object> codec;
 
     @SuppressWarnings("unchecked") // the codec checks each value's class
     private Values(Class<?> type) {
         this.type = type;
+        marks = marksOf(type);
         codec = Codec.forData((Class<Object>) type, DurablePid.class).maxBytes(MAX_BYTES);
     }
 
@@ -57,9 +63,27 @@ public final class Values<T extends @Nullable Object> {
         return Values.<Object>of(value instanceof Enum<?> constant ? constant.getDeclaringClass() : value.getClass());
     }
 
-    /** Returns whether a published value is of this class. */
+    /** Returns the kind under which a value of this very class is published. */
+    public String kindOf(T value) {
+        return codec.nameOf(value) + marks;
+    }
+
+    /** Returns whether a published value is of this class, perhaps of a subtype that only a newer release has (C5). */
     public boolean includes(Publication value) {
-        return codec.knows(value.kind());
+        String kind = value.kind();
+        return codec.knows(kind.split(MARK, 2)[0])
+                || (type.isInterface() && (kind + MARK).contains(markOf(type) + MARK));
+    }
+
+    private static String marksOf(Class<?> type) {
+        return Arrays.stream(type.getInterfaces())
+                .filter(Class::isSealed)
+                .map(parent -> markOf(parent) + marksOf(parent))
+                .collect(Collectors.joining());
+    }
+
+    private static String markOf(Class<?> parent) {
+        return MARK + Integer.toHexString(parent.getName().hashCode());
     }
 
     /** Encodes a value. */
