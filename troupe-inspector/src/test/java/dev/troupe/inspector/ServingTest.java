@@ -105,7 +105,7 @@ class ServingTest {
         "/api/actors?actor=/user//$, 200",
         "/api/actors?actor=nonsense&open, 200",
         "/api/crashes?crash=x, 200",
-        "/api/dead-letters?reason=x, 200"
+        "/api/dead-letters?reason=x, 400"
     })
     void oddRequestsGetOrdinaryAnswers(String path, int status) throws IOException {
         assertThat(get(path)).startsWith("HTTP/1.1 " + status);
