@@ -2,6 +2,7 @@ package dev.troupe.benchmarks.workflow;
 
 import static dev.troupe.benchmarks.durable.Loads.CALLERS;
 import static dev.troupe.benchmarks.durable.Loads.check;
+import static dev.troupe.benchmarks.harness.Target.figure;
 import static dev.troupe.benchmarks.harness.Target.times;
 
 import dev.troupe.ActorSystem;
@@ -17,6 +18,7 @@ import dev.troupe.durable.Durable;
 import dev.troupe.workflow.RunState;
 import dev.troupe.workflow.Workflows;
 import java.lang.management.ManagementFactory;
+import java.sql.DriverManager;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -29,6 +31,7 @@ import java.util.function.Function;
 public final class WorkflowSuite extends PostgresSuite {
     private static final long BATCH_NANOS = 1_000_000_000;
     private static final int SLEEPERS = 1_000_000;
+    private static final int STORED_RUNS = 30_000;
 
     @Override
     public String name() {
@@ -78,6 +81,12 @@ public final class WorkflowSuite extends PostgresSuite {
                         Shape.CHILDREN_IN_TURN,
                         3000,
                         1),
+                Row.of(
+                                "disk",
+                                "Disk for a finished five-step run, after VACUUM FULL",
+                                Unit.BYTES,
+                                List.of(new Contender.Once("troupe", _ -> diskPerRun())))
+                        .targets(figure(1100), figure(600)),
                 Row.of(
                                 "sleepers",
                                 "A million sleeping runs started in a 512 MB heap",
@@ -134,6 +143,23 @@ public final class WorkflowSuite extends PostgresSuite {
             };
             return running.closing(chain).closing(scratch);
         });
+    }
+
+    private static double diskPerRun() throws Exception {
+        try (var scratch = new Scratch(true)) {
+            try (Chain chain = new TroupeChain(scratch.store(), Shape.STEPS)) {
+                Loads.each(STORED_RUNS, _ -> check(chain.run(UUID.randomUUID().toString(), 5), 5));
+            }
+            try (var connection = DriverManager.getConnection(scratch.url());
+                    var statement = connection.createStatement()) {
+                statement.execute("VACUUM FULL");
+                var size = statement.executeQuery("""
+                        SELECT sum(pg_total_relation_size(oid)) FROM pg_class
+                        WHERE relkind = 'r' AND relnamespace = current_schema()::regnamespace""");
+                size.next();
+                return size.getDouble(1) / STORED_RUNS;
+            }
+        }
     }
 
     /** Starts the runs, checks that all are waiting, and that the oldest still answer. */
