@@ -110,7 +110,12 @@ class DocsTest {
         for (Block program : programs) {
             Path source = Files.writeString(
                     directory.resolve("Main.java"), program.code().source());
-            assertThat(Project.java(directory, "-cp", Project.CLASS_PATH, source.toString()))
+            assertThat(Project.java(
+                            directory,
+                            "--enable-native-access=ALL-UNNAMED",
+                            "-cp",
+                            Project.CLASS_PATH,
+                            source.toString()))
                     .doesNotContain("WARNING");
         }
     }
