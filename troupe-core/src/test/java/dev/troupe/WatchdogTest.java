@@ -11,7 +11,10 @@ import java.time.Duration;
 import java.util.concurrent.Callable;
 import org.junit.jupiter.api.Test;
 
-/** Code that runs outside a turn is watched as a turn is. */
+/**
+ * Code that runs outside a turn is watched as a turn is. A call may be found stuck before it has reached {@link #stall}, so
+ * the tests know its stack by the class that makes the call.
+ */
 class WatchdogTest extends WithSystem {
     private void stall(Gate gate) {
         try {
@@ -30,7 +33,7 @@ class WatchdogTest extends WithSystem {
             return "late";
         };
         spawn("owner").tell(ctx -> ctx.pipe("fetch", work, (_, _) -> Step.NOTHING));
-        logs.await("The pipe \"fetch\" of /user/owner is stuck", "WatchdogTest.stall");
+        logs.await("The pipe \"fetch\" of /user/owner is stuck", "TimersAndPipes");
     }
 
     @Test
@@ -41,7 +44,7 @@ class WatchdogTest extends WithSystem {
         Gate gate = gate();
         ping(pid).thenRun(() -> stall(gate));
         answer.open();
-        logs.await("A future's callback is stuck", "WatchdogTest.stall");
+        logs.await("A future's callback is stuck", "Callbacks");
     }
 
     @Test
@@ -50,7 +53,7 @@ class WatchdogTest extends WithSystem {
         Gate gate = gate();
         system.deadLetters().subscribe(_ -> stall(gate));
         spawn("a").tell(new Step.Crash());
-        logs.await("A dead letter listener is stuck", "WatchdogTest.stall");
+        logs.await("A dead letter listener is stuck", "DeadLetterOffice");
     }
 
     @Test
