@@ -28,7 +28,7 @@ import org.slf4j.LoggerFactory;
  * DeletedRunTable}. Each database is swept by that list whenever steps use it, at most once a minute.
  */
 final class ResultDatabases {
-    private static final String TABLE = "troupe_step_result";
+    static final String TABLE = "troupe_step_result";
 
     private static final Logger log = LoggerFactory.getLogger(ResultDatabases.class);
     private static final String COLUMNS =

@@ -137,7 +137,7 @@ public final class StepResults {
                                 transaction.update(change + " WHERE run = ? AND step = ?", runToken, row.key()));
             }
         } catch (Exception e) {
-            host.log().warn(run, "keeps some rows of {table} until it is deleted", e);
+            host.log().warn(run, "keeps some rows of " + ResultDatabases.TABLE + " until it is deleted", e);
         }
     }
 
