@@ -20,8 +20,9 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 /** Runs a suite's contenders, one JMH fork at a time. They take turns, so that a noisy minute hits all of them. */
 public final class Contest {
     private static final List<String> JVM_DEFAULTS = List.of(
-            "-Xms1g",
-            "-Xmx4g",
+            "-Xms2g",
+"-Xmx2g",
+"-XX:+AlwaysPreTouch", // or whichever side allocates faster spends its measured time in page faults
             "--enable-native-access=ALL-UNNAMED",
             "--sun-misc-unsafe-memory-access=allow", // for JMH and the peers
             "--add-opens=java.base/java.lang=ALL-UNNAMED", // Pekko's virtual-thread dispatcher asks for it
