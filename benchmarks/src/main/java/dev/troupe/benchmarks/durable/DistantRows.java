@@ -49,7 +49,10 @@ public final class DistantRows {
                                 "catch-up",
                                 "A projection catches up on one-event commits",
                                 Unit.PER_SECOND,
-                                List.of(new Contender.Once("troupe", _ -> catchUp())))
+                                List.of(new Contender.Once("troupe", _ -> {
+                                    var _ = catchUp(); // the warm-up, on a database of its own
+                                    return catchUp();
+                                })))
                         .targets(figure(30_000), figure(100_000)),
                 Row.of(
                                 "idle",

@@ -21,8 +21,8 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 public final class Contest {
     private static final List<String> JVM_DEFAULTS = List.of(
             "-Xms2g",
-"-Xmx2g",
-"-XX:+AlwaysPreTouch", // or whichever side allocates faster spends its measured time in page faults
+            "-Xmx2g",
+            "-XX:+AlwaysPreTouch", // or whichever side allocates faster spends its measured time in page faults
             "--enable-native-access=ALL-UNNAMED",
             "--sun-misc-unsafe-memory-access=allow", // for JMH and the peers
             "--add-opens=java.base/java.lang=ALL-UNNAMED", // Pekko's virtual-thread dispatcher asks for it
