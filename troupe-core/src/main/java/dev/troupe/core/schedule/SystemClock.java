@@ -18,6 +18,9 @@ final class SystemClock implements Clock {
     // I1: the thread wakes by `wakeAt`. It publishes that and then looks at the intake; a setter pushes and then reads
     //     it. While alarms keep coming it wakes every INTAKE_NANOS, which bounds what cancelled ones can pile up.
     private static final long INTAKE_NANOS = 5_000_000;
+    /** While alarms keep coming, one with at least this delay is set without waking the thread. */
+    static final long QUIET_DELAY_NANOS = 2 * INTAKE_NANOS;
+
     private static final long LONGEST_DELAY_NANOS = Long.MAX_VALUE / 2; // 146 years; keeps sums from overflowing
     private static final int SLOTS_PER_STRIPE = 32; // 128 bytes, so that no two stacks share a cache line
     private static final int FIRST_PURGE = 1024;
@@ -87,7 +90,7 @@ final class SystemClock implements Clock {
         } while (!intake.compareAndSet(slot, top, entry));
         if (closed) {
             abandon(intake.getAndSet(slot, null));
-        } else if (wakeAt > Math.min(entry.due, now + 2 * INTAKE_NANOS)) {
+        } else if (wakeAt > Math.min(entry.due, now + QUIET_DELAY_NANOS)) {
             LockSupport.unpark(thread);
         }
         return entry;

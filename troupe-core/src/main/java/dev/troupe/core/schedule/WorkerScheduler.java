@@ -56,6 +56,18 @@ public final class WorkerScheduler implements TaskScheduler {
     private final SystemClock clock;
     private final Monitor monitor;
 
+    private record Unpark(Thread thread) implements Clock.Deadline {
+        @Override
+        public void run() {
+            LockSupport.unpark(thread);
+        }
+
+        @Override
+        public void abandon() {
+            run();
+        }
+    }
+
     /** Starts a scheduler for the named system. */
     public WorkerScheduler(String system, boolean addCarriers) {
         for (int i = 0; i < places.length; i++) {
@@ -324,6 +336,24 @@ public final class WorkerScheduler implements TaskScheduler {
     @Override
     public void park(long nanos) {
         LockSupport.parkNanos(nanos);
+    }
+
+    /**
+     * A timed park of a virtual thread wakes the JDK's timer thread twice, to set its timer and to cancel it. An alarm
+     * that is far enough away wakes nobody.
+     */
+    @Override
+    public void poll(long pauseNanos, long limitNanos) {
+        long nanos = Math.min(pauseNanos, limitNanos);
+        if (nanos < SystemClock.QUIET_DELAY_NANOS
+                || closed
+                || !Thread.currentThread().isVirtual()) {
+            park(nanos);
+            return;
+        }
+        Clock.Alarm alarm = clock.schedule(nanos, new Unpark(Thread.currentThread()));
+        LockSupport.park();
+        alarm.cancel();
     }
 
     @Override
