@@ -28,6 +28,11 @@ class StepIdTest extends OnBothStores {
         return Settlement.<Msg, Integer>ofAsk(diaries.get("a"), messageId, reply -> new Call("", reply), Pid::ask);
     }
 
+    private void pinOnly(String scope) {
+        store.sql("DROP VIEW troupe_id_pin");
+        store.sql("CREATE VIEW troupe_id_pin AS SELECT '" + scope + "' AS scope");
+    }
+
     private void expireAndPrune() {
         store.sql("UPDATE troupe_message_id SET expires = 1000");
         DurableExtension node = DurableExtension.of(durable);
@@ -51,14 +56,14 @@ class StepIdTest extends OnBothStores {
 
     @Test
     void aPinnedIdOutlivesItsExpiry() {
-        store.sql("INSERT INTO troupe_id_pin VALUES (?, 'run')", SCOPE);
+        pinOnly(SCOPE);
         send("before " + KEY + " after", "pinned");
         send("plain", "expires");
         expireAndPrune();
 
         assertThat(store.rows("message_id")).isOne();
         assertThat(send("before " + KEY + " after", "pinned")).isOne();
-        store.sql("DELETE FROM troupe_id_pin");
+        pinOnly("another");
         expireAndPrune();
         assertThat(store.rows("message_id")).isZero();
     }

@@ -9,6 +9,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** A history that is rewritten as one journal row loses nothing. */
@@ -48,6 +50,39 @@ class CompactionTest extends BothStoresTestBase {
         Workflows<String, String> flows = register((_, _) -> "");
         assertThat(flows.get("run").signal("go", "done", "s1")).as("a repeat").isTrue();
         assertThat(Durable.verify(store(), flows.type())).isEmpty();
+    }
+
+    /** The undos get the results that a replay reads from the packed row of the child. */
+    @Test
+    void namesAndResultsThatStartAlikeComeBackWhole() {
+        List<String> texts = List.of("ab", "abc", "a", "é", "ê", "b".repeat(300), "b".repeat(200) + "c");
+        Workflow<String, String> part = (flow, _) -> {
+            for (String text : texts) {
+                String name = text.substring(0, Math.min(text.length(), 150 + texts.indexOf(text)));
+                for (String suffix : List.of("", "+")) {
+                    flow.run(Step.of(name + suffix, String.class, _ -> text)
+                            .undoIfDone((_, result) -> effects.add(result)));
+                }
+                flow.sleep(name + " nap", Duration.ZERO);
+            }
+            return "";
+        };
+        Supplier<Run<String>> deploy = () -> {
+            Workflows<String, String> parts = register("part", part);
+            return start(
+                    (flow, _) -> flow.child("part", parts, "").join() + flow.awaitSignal("go", String.class, DAYS));
+        };
+        awaitWaitingAt(deploy.get(), "go");
+        restart();
+        Run<String> run = deploy.get();
+
+        run.cancel();
+
+        assertThat(failureOf(run).isCancelled()).isTrue();
+        assertThat(effects)
+                .containsExactlyElementsOf(texts.reversed().stream()
+                        .flatMap(text -> Stream.of(text, text))
+                        .toList());
     }
 
     @Test

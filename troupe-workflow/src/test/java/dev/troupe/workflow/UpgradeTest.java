@@ -63,7 +63,7 @@ class UpgradeTest extends BothStoresTestBase {
         awaitState(moved, RunState.STUCK);
         assertThat(moved.status().stuck().orElseThrow()).contains(":undo", "undoIfDone");
         assertThat(purses.bookings("moved")).containsExactly(-500L);
-        assertThat(select("SELECT holder FROM troupe_id_pin")).containsExactly("sale/moved");
+        assertThat(select("SELECT run FROM troupe_run WHERE scope IS NOT NULL")).containsExactly("moved");
         assertThat(Durable.verify(store(), sales.type(), parts.type(), Purses.TYPE))
                 .isEmpty();
     }

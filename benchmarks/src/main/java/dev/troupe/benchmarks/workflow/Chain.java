@@ -6,8 +6,9 @@ interface Chain extends AutoCloseable {
     record Link(String text, int number) {
         static final Link FIRST = new Link("0123456789abcdef".repeat(4), 0);
 
+        /** The text is rotated, so that a store cannot share it between results. */
         Link next() {
-            return new Link(text, number + 1);
+            return new Link(text.substring(1) + text.charAt(0), number + 1);
         }
     }
 

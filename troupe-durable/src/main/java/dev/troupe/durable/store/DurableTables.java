@@ -50,8 +50,7 @@ final class DurableTables {
             CREATE TABLE troupe_unclean_exit (in_a_row bigint NOT NULL, last_commit bigint NOT NULL);
             INSERT INTO troupe_unclean_exit VALUES (0, 0);
             ALTER TABLE troupe_message_id ADD COLUMN scope {text} DEFAULT 'format-1';
-            CREATE TABLE troupe_id_pin (scope {text}, holder {text}, PRIMARY KEY (scope, holder));
-            INSERT INTO troupe_id_pin SELECT 'format-1', module FROM troupe_format WHERE module = 'workflow';
+            CREATE VIEW troupe_id_pin AS SELECT 'format-1' AS scope FROM troupe_format WHERE module = 'workflow';
             CREATE TABLE troupe_intake (
               sender bigint, id bigint, node bigint NOT NULL, txn bigint NOT NULL, type {text} NOT NULL,
               entity {text} NOT NULL, token {bytes} NOT NULL, digest {bytes} NOT NULL, data {bytes} NOT NULL,

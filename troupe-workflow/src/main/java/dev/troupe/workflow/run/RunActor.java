@@ -299,6 +299,5 @@ public final class RunActor implements EntityBehavior<RunMessage, RunEvent, Bool
         run.forgetReplay();
         attempts.leaveLines();
         children.deleteAll();
-        rows.unpin();
     }
 }

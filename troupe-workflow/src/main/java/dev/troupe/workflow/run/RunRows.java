@@ -1,15 +1,13 @@
 package dev.troupe.workflow.run;
 
-import dev.troupe.durable.spi.StepKeys;
 import dev.troupe.workflow.RunState;
 import dev.troupe.workflow.history.History;
-import dev.troupe.workflow.history.RunKeys;
 import dev.troupe.workflow.table.RunTable;
 import dev.troupe.workflow.table.TagTable;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the rows that are derived from a run's history in step with it: its state, tags and pin. Turn owner only. */
+/** Keeps the rows that are derived from a run's history in step with it: its own row and its tags. Turn owner only. */
 final class RunRows {
     private final RunTurn run;
     private final History history;
@@ -27,17 +25,19 @@ final class RunRows {
         listed = true;
         state = history.state();
         attempting = RunTable.hasAttemptUnderWay(history) ? null : false; // a row of format 1 never says so
-        pinned = scopeToPin();
+        pinned = RunTable.pinnedScope(history);
     }
 
     /** Writes what has changed in this turn, and returns whether the run's state has. */
     boolean update() {
-        pin(scopeToPin());
+        String pinnedBefore = pinned;
+        pinned = RunTable.pinnedScope(history);
         RunState before = state;
         state = history.state();
         Boolean attemptingBefore = attempting;
         attempting = RunTable.hasAttemptUnderWay(history);
-        boolean differs = state != before || !attempting.equals(attemptingBefore);
+        boolean differs =
+                state != before || !attempting.equals(attemptingBefore) || !Objects.equals(pinned, pinnedBefore);
         String workflow = run.host.workflow();
         if (before == null) {
             history.tags()
@@ -52,35 +52,5 @@ final class RunRows {
             run.extension().afterCommit(() -> listed = true);
         }
         return state != before;
-    }
-
-    /** Takes back the pin of a run that is being deleted. */
-    void unpin() {
-        pin(null);
-    }
-
-    /**
-     * Returns the scope whose message ids the run keeps from expiring (D4). A child needs none, since it has the scope of
-     * its root, which ends after it.
-     */
-    private @Nullable String scopeToPin() {
-        RunKeys keys = history.keys();
-        if (history.outcome() != null || (keys.scoped() && history.parent() != null)) {
-            return null;
-        }
-        return keys.scoped() ? keys.scope() : StepKeys.FORMAT_1;
-    }
-
-    private void pin(@Nullable String scope) {
-        if (!Objects.equals(scope, pinned)) {
-            String holder = run.host.workflow() + "/" + run.id();
-            if (pinned != null) {
-                run.extension().write(StepKeys.unpin(pinned, holder));
-            }
-            if (scope != null) {
-                run.extension().write(StepKeys.pin(scope, holder));
-            }
-            pinned = scope;
-        }
     }
 }

@@ -1,6 +1,7 @@
 package dev.troupe.workflow.table;
 
 import dev.troupe.durable.spi.Address;
+import dev.troupe.durable.spi.StepKeys;
 import dev.troupe.durable.sql.Changes.Change;
 import dev.troupe.durable.sql.Query;
 import dev.troupe.durable.sql.Reads;
@@ -10,6 +11,7 @@ import dev.troupe.workflow.RunState;
 import dev.troupe.workflow.RunSummary;
 import dev.troupe.workflow.history.History;
 import dev.troupe.workflow.history.Micros;
+import dev.troupe.workflow.history.RunKeys;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
@@ -21,18 +23,22 @@ import org.jspecify.annotations.Nullable;
  * Each run's state, written in the commit that changes it, so that runs are listed without being woken.
  *
  * <p>While a run has an attempt under way, its row also holds its shard. That is how a new owner finds the runs whose
- * attempts ended with their node, and it costs far less than a stored timer for each.
+ * attempts ended with their node, and it costs far less than a stored timer for each. An open run's row holds the scope
+ * of its {@link StepKeys} too.
  */
 public final class RunTable {
     private static final Sql PUT = new Sql(
-            "workflow text, run text, state text, started bigint, changed bigint, child bigint, shard bigint", """
-            INSERT INTO troupe_run SELECT :workflow, :run, :state, :started, :changed, :child, nullif(:shard, -1) {rows} WHERE true
+            "workflow text, run text, state text, started bigint, changed bigint, child bigint, shard bigint, scope text",
+            """
+            INSERT INTO troupe_run SELECT :workflow, :run, :state, :started, :changed, :child, nullif(:shard, -1), :scope
+            {rows} WHERE true
             ON CONFLICT (run, workflow)
             DO UPDATE SET state = excluded.state, started = excluded.started, changed = excluded.changed,
-              child = excluded.child, attempt_shard = excluded.attempt_shard""");
-    private static final Sql MOVE = new Sql("workflow text, run text, state text, changed bigint, shard bigint", """
+              child = excluded.child, attempt_shard = excluded.attempt_shard, scope = excluded.scope""");
+    private static final Sql MOVE =
+            new Sql("workflow text, run text, state text, changed bigint, shard bigint, scope text", """
             UPDATE troupe_run SET state = :state, changed = CASE WHEN state = :state THEN changed ELSE :changed END,
-              attempt_shard = nullif(:shard, -1) {rows}
+              attempt_shard = nullif(:shard, -1), scope = :scope {rows}
             WHERE run = :run AND workflow || '' = :workflow""");
     private static final Sql REMOVE = new Sql(
             "workflow text, run text", "DELETE FROM troupe_run {rows} WHERE run = :run AND workflow || '' = :workflow");
@@ -82,13 +88,33 @@ public final class RunTable {
                 run.start().at(),
                 now,
                 child,
-                attemptShard(id, run));
+                attemptShard(id, run),
+                pinnedScope(run));
     }
 
     /** Like {@link #put}, but cheaper, for a run whose row is known to be committed. */
     public static Change move(String workflow, String id, History run, long now) {
         return Change.keyed(
-                List.of(PUT, workflow, id), MOVE, workflow, id, run.state().name(), now, attemptShard(id, run));
+                List.of(PUT, workflow, id),
+                MOVE,
+                workflow,
+                id,
+                run.state().name(),
+                now,
+                attemptShard(id, run),
+                pinnedScope(run));
+    }
+
+    /**
+     * Returns the scope whose message ids a run keeps from expiring (D4). A child needs none, since it has the scope of
+     * its root, which ends after it.
+     */
+    public static @Nullable String pinnedScope(History run) {
+        RunKeys keys = run.keys();
+        if (run.outcome() != null || (keys.scoped() && run.parent() != null)) {
+            return null;
+        }
+        return keys.scoped() ? keys.scope() : StepKeys.FORMAT_1;
     }
 
     private static long attemptShard(String id, History run) {

@@ -7,8 +7,7 @@ import java.util.List;
 
 /** Creates and migrates this module's tables. */
 public final class WorkflowSchema {
-    // PostgreSQL may plan a statement while its table is empty, so each statement can use just one of a table's
-    // indexes.
+    // PostgreSQL may plan a statement while its table is empty, so each must be able to use only one index.
     private static final String FORMAT_1 = """
             CREATE TABLE troupe_run (
               workflow {text}, run {text}, state {text} NOT NULL, started bigint NOT NULL, changed bigint NOT NULL,
@@ -18,6 +17,7 @@ public final class WorkflowSchema {
     // The durable module has pinned the message ids of format 1 for this module as a whole. Now each open run does.
     private static final String FORMAT_2 = """
             ALTER TABLE troupe_run ADD COLUMN attempt_shard integer;
+            ALTER TABLE troupe_run ADD COLUMN scope {text};
             CREATE INDEX troupe_run_attempt ON troupe_run ((workflow || ''), (run || '')) WHERE attempt_shard IS NOT NULL;
             CREATE TABLE troupe_run_tag (
               tag {bytes}, started bigint, run {text}, workflow {text} NOT NULL, PRIMARY KEY (tag, started, run)) {clustered};
@@ -37,9 +37,10 @@ public final class WorkflowSchema {
               PRIMARY KEY (name, ticket)) {clustered};
             CREATE TABLE troupe_limit_start (
               name {text}, number bigint, latest bigint NOT NULL, starts bigint NOT NULL, PRIMARY KEY (name, number)) {clustered};
-            INSERT INTO troupe_id_pin SELECT 'format-1', workflow || '/' || run FROM troupe_run
-              WHERE state NOT IN ('COMPLETED', 'FAILED', 'CANCELLED');
-            DELETE FROM troupe_id_pin WHERE scope = 'format-1' AND holder = 'workflow'""";
+            UPDATE troupe_run SET scope = 'format-1' WHERE state NOT IN ('COMPLETED', 'FAILED', 'CANCELLED');
+            CREATE INDEX troupe_run_scope ON troupe_run (scope) WHERE scope IS NOT NULL;
+            DROP VIEW troupe_id_pin;
+            CREATE VIEW troupe_id_pin AS SELECT scope FROM troupe_run WHERE scope IS NOT NULL""";
 
     /** The migration steps. A step that has been released never changes. */
     public static final List<String> STEPS = List.of(FORMAT_1, FORMAT_2);
