@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
  *
  * <p>Write an update or a delete as {@code ... {rows} WHERE condition}, with a condition that only one index can serve.
  * PostgreSQL skips a row that another transaction updates at the same moment, so change only rows that the node owns.
- * Write joins in the order of their look-ups, as {@code JOIN table alias ON condition} with no parentheses in the condition.
+ * Write joins in the order of their look-ups, as {@code JOIN table alias ON condition} with the whole key and no parentheses in the condition.
  */
 public final class Sql {
     /** The types of parameters: {@code Long} (never null), {@code String} and {@code byte[]}. */

@@ -53,8 +53,8 @@ public final class NodeTable {
     private static final Query<Long> RECEIPT = new Query<>(
             "node bigint, n bigint", "SELECT number FROM troupe_receipt WHERE node = :node AND n = :n", Row::number);
     private static final Query<Long> STANDING = new Query<>("node bigint, n bigint", """
-            SELECT number FROM troupe_node me JOIN troupe_receipt last ON last.node = me.id
-            WHERE me.id = :node AND last.n = :n""", Row::number);
+            SELECT number FROM troupe_node me JOIN troupe_receipt last ON last.node = me.id AND last.n = :n
+            WHERE me.id = :node""", Row::number);
 
     private NodeTable() {}
 
