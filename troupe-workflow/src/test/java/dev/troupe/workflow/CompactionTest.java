@@ -61,7 +61,7 @@ class CompactionTest extends BothStoresTestBase {
                 String name = text.substring(0, Math.min(text.length(), 150 + texts.indexOf(text)));
                 for (String suffix : List.of("", "+")) {
                     flow.run(Step.of(name + suffix, String.class, _ -> text)
-                            .undoIfDone((_, result) -> effects.add(result)));
+                            .undo((_, result) -> effects.add(result.orElseThrow())));
                 }
                 flow.sleep(name + " nap", Duration.ZERO);
             }
