@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -116,6 +117,57 @@ class LimitTest extends BothStoresTestBase {
         Workflows<String, String> flows = register((flow, _) -> flow.run(Step.of("work", String.class, _ -> "free")));
 
         assertThat(flows.get("k1").result(PATIENCE)).isEqualTo("free");
+    }
+
+    /** The steps are granted permits faster than they get places, so most of them give a permit back unused. */
+    @Test
+    void w7PermitsThatFindNoPlaceTakeNothingFromTheRate() {
+        Limiter limiter = Limiter.register(durable, Limit.named("quota").rate(40, DAYS));
+        Workflows<String, String> flows = register(WorkflowSettings.defaults().maxConcurrentSteps(2), (flow, _) -> {
+            IntStream.range(0, 40)
+                    .mapToObj(i -> flow.fork(Step.of("work-" + i, _ -> {
+                                effects.add("work");
+                                gate.acquire();
+                            })
+                            .limit(limiter)))
+                    .toList()
+                    .forEach(Fork::join);
+            return "done";
+        });
+        Run<String> run = flows.start("run", "");
+        await().until(() -> gate.getQueueLength() == 2);
+        awaitCounts(limiter, 2, 0);
+
+        gate.release(40);
+
+        assertThat(run.result(PATIENCE)).isEqualTo("done");
+        assertThat(effects).hasSize(40);
+    }
+
+    @Test
+    void w7ABurstLargerThanOneExchangeRunsEachStepOnceWithinTheLimit() {
+        Limiter limiter = Limiter.register(durable, Limit.named("burst").concurrent(50));
+        var running = new AtomicInteger();
+        var most = new AtomicInteger();
+        var ran = new AtomicInteger();
+        Run<String> run = start((flow, _) -> {
+            IntStream.range(0, 2500)
+                    .mapToObj(i -> flow.fork(Step.of("work-" + i, _ -> {
+                                most.accumulateAndGet(running.incrementAndGet(), Math::max);
+                                ran.incrementAndGet();
+                                Thread.yield();
+                                running.decrementAndGet();
+                            })
+                            .limit(limiter)))
+                    .toList()
+                    .forEach(Fork::join);
+            return "done";
+        });
+
+        assertThat(run.result(PATIENCE)).isEqualTo("done");
+        assertThat(ran).hasValue(2500);
+        assertThat(most).hasValueBetween(1, 50);
+        awaitCounts(limiter, 0, 0);
     }
 
     @Test

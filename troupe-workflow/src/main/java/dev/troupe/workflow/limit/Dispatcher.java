@@ -9,7 +9,6 @@ import dev.troupe.workflow.limit.LimitMessage.Rules;
 import dev.troupe.workflow.limit.LimitMessage.Verdicts;
 import dev.troupe.workflow.limit.LimitTables.Held;
 import dev.troupe.workflow.step.PermitSource.Request;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,8 +26,8 @@ final class Dispatcher {
     // I1: a permit is stored before its holder hears of it, since replies wait for the commit (W7).
     // I2: while anybody waits or holds a permit, the timer is set. Nothing else would load the limit after its node
     //     has died.
-    private static final int SHORT_LINE = LimitClient.MAX_BATCH * 9 / 10; // so an exchange has room for new requests
-    private static final long MOVING_MICROS = 250_000; // a line moves if its last grant is no older
+
+    private static final long MOVING_MICROS = 250_000; // a line moves if its last swift grant is no older
     private static final long MAX_OPEN_REQUEST_MICROS = 1_000_000;
     private static final long TICK_MICROS = 1_000_000;
     private static final String TIMER = "tick";
@@ -41,7 +40,7 @@ final class Dispatcher {
     private WaitingLine line;
     private boolean rescanWanted;
     private boolean checkingNodes;
-    private long grantedAt;
+    private long swiftGrantAt; // the last to a waiter who had not waited long
     private long armed = History.NEVER;
 
     /** Loads a limit, with the front of its line, so that offers are open again before their claims arrive. It blocks. */
@@ -88,24 +87,18 @@ final class Dispatcher {
     }
 
     Verdicts exchange(Exchange exchange) {
+        boolean resumed = requests.resume(exchange.node(), exchange.token());
         exchange.started().forEach(permits::started);
-        exchange.released().forEach(this::release);
+        exchange.released().forEach(ticket -> release(ticket, false));
+        exchange.unused().forEach(ticket -> release(ticket, true));
         exchange.requests().forEach(request -> receive(request, exchange.node()));
         admitAll();
-        boolean moving = Math.abs(turn.now() - grantedAt) <= MOVING_MICROS;
-        var granted = new ArrayList<String>();
-        var inLine = new ArrayList<String>();
-        for (Request request : exchange.requests()) {
-            Requests.Open open = requests.get(request.ticket());
-            if (open == null) {
-                granted.add(request.ticket());
-            } else if (exchange.last() || !moving || !mayStayOpen(open)) {
-                requests.store(open);
-                requests.remove(request.ticket());
-                inLine.add(request.ticket());
-            }
-        }
-        return new Verdicts(granted, inLine, !line.isShorterThan(moving ? SHORT_LINE : 1));
+        boolean moving = Math.abs(turn.now() - swiftGrantAt) <= MOVING_MICROS;
+        return requests.answer(
+                exchange.node(),
+                open -> moving && !exchange.last() && mayStayOpen(open),
+                !resumed,
+                !line.isShorterThan(moving ? WaitingLine.MAX_READY : 1));
     }
 
     /** Afterwards the request has a permit, or is open. */
@@ -115,11 +108,14 @@ final class Dispatcher {
         if (offered != null) {
             turn.write(turn.tables.dequeue(ticket));
             grant(offered, node);
-        } else if (!permits.confirm(ticket, node) && requests.get(ticket) == null) {
+            requests.granted(ticket, node);
+        } else if (permits.confirm(ticket, node)) {
+            requests.granted(ticket, node);
+        } else if (!requests.confirm(ticket, node)) {
             var waiter = new Waiter(
                     ticket, line.lastPosition() + 1, request.key(), request.workflow(), request.run(), turn.now());
             Requests.Open open = requests.add(waiter, node);
-            if (rescanWanted || !line.isShorterThan(SHORT_LINE)) {
+            if (rescanWanted || !line.isShorterThan(WaitingLine.MAX_READY)) {
                 requests.store(open);
             }
             line.add(waiter);
@@ -128,18 +124,20 @@ final class Dispatcher {
 
     /** An open request keeps its run in memory, so it is only for a step that will soon have its turn. */
     private boolean mayStayOpen(Requests.Open open) {
-        return !open.stored()
-                && !line.isLimited(open.waiter().key())
-                && Math.abs(turn.now() - open.waiter().since()) < MAX_OPEN_REQUEST_MICROS;
+        return !open.stored() && !line.isLimited(open.waiter().key()) && isRecent(open.waiter());
+    }
+
+    private boolean isRecent(Waiter waiter) {
+        return Math.abs(turn.now() - waiter.since()) < MAX_OPEN_REQUEST_MICROS;
     }
 
     private void grant(Waiter waiter, long node) {
         permits.grant(waiter, node);
-        grantedAt = turn.now();
+        swiftGrantAt = isRecent(waiter) ? turn.now() : swiftGrantAt;
     }
 
-    private void release(String ticket) {
-        Held permit = permits.release(ticket);
+    private void release(String ticket, boolean unused) {
+        Held permit = permits.release(ticket, unused);
         if (permit != null) {
             line.vacate(permit.key());
         } else {
@@ -188,7 +186,7 @@ final class Dispatcher {
         requests.forget(nodes);
         permits.all().stream()
                 .filter(permit -> nodes.contains(permit.node()))
-                .forEach(permit -> release(permit.ticket()));
+                .forEach(permit -> release(permit.ticket(), false));
     }
 
     private void vacate(@Nullable Waiter waiter) {
@@ -238,6 +236,7 @@ final class Dispatcher {
                 turn.write(turn.tables.dequeue(ticket));
             }
             grant(waiter, request.node());
+            requests.granted(ticket, request.node());
             return true;
         } else if (!waiter.isCall() && !permits.has(ticket)) {
             return offers.make(waiter);

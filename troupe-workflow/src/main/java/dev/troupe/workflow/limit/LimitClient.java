@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 final class LimitClient implements BackgroundWork {
     // I1: at most one exchange is in flight, so the entity hears of everything in order.
     // I2: nothing leaves the lists until an exchange that carried it has been answered, or this node closes.
-    static final int MAX_BATCH = 1000; // the longest requests then fit a message between nodes
+    private static final int MAX_BATCH = 1000; // the longest requests then fit a message between nodes
     private static final Duration FOREVER = Duration.ofNanos(Target.FOREVER);
     private static final long POLL_NANOS = 5_000_000;
     private static final long RETRY_NANOS = 1_000_000_000;
@@ -41,10 +41,13 @@ final class LimitClient implements BackgroundWork {
 
     // Guarded by this.
     private final Map<String, Pending> pending = new LinkedHashMap<>();
+    private final Map<String, Request> unsent = new LinkedHashMap<>(); // of those that are pending
     private final List<String> started = new ArrayList<>();
     private final List<String> released = new ArrayList<>();
+    private final List<String> unused = new ArrayList<>();
+    private long token = Requests.NO_TOKEN;
     private boolean sending;
-    private boolean hasNews; // since the last exchange left
+
     private boolean backedUp;
     private boolean closed;
     private Clock.@Nullable Alarm next;
@@ -79,7 +82,10 @@ final class LimitClient implements BackgroundWork {
     }
 
     void request(Request request, Consumer<Verdict> callback) {
-        add(() -> pending.put(request.ticket(), new Pending(request, callback)));
+        add(() -> {
+            pending.put(request.ticket(), new Pending(request, callback));
+            unsent.put(request.ticket(), request);
+        });
     }
 
     void started(String ticket) {
@@ -90,10 +96,13 @@ final class LimitClient implements BackgroundWork {
         add(() -> released.add(ticket));
     }
 
+    void releaseUnused(String ticket) {
+        add(() -> unused.add(ticket));
+    }
+
     private void add(Runnable underLock) {
         synchronized (this) {
             underLock.run();
-            hasNews = true;
             if (sending) {
                 return;
             }
@@ -131,33 +140,45 @@ final class LimitClient implements BackgroundWork {
         List<Request> requests;
         List<String> starts;
         List<String> releases;
+        List<String> returns;
+        long lastToken;
         synchronized (this) {
-            requests = pending.values().stream()
-                    .limit(MAX_BATCH)
-                    .map(Pending::request)
-                    .toList();
-            starts = List.copyOf(front(started));
-            releases = List.copyOf(front(released));
-            hasNews = Math.max(pending.size(), Math.max(started.size(), released.size())) > MAX_BATCH;
+            // A ticket may be given back and then asked for again, and the entity must hear of that in this order.
+            boolean behind = Math.max(released.size(), unused.size()) > MAX_BATCH;
+            requests = unsent.values().stream().limit(behind ? 0 : MAX_BATCH).toList();
+            starts = front(started);
+            releases = front(released);
+            returns = front(unused);
+            lastToken = token;
         }
         Verdicts verdicts = FailoverAsk.<LimitMessage, Verdicts>ask(
                 entity,
-                reply -> new Exchange(node.lease().node(), starts, releases, requests, node.isClosing(), reply),
+                reply -> new Exchange(
+                        node.lease().node(), lastToken, starts, releases, returns, requests, node.isClosing(), reply),
                 FOREVER);
         synchronized (this) {
             started.subList(0, starts.size()).clear();
             released.subList(0, releases.size()).clear();
+            unused.subList(0, returns.size()).clear();
+            if (verdicts.repeat()) {
+                unsent.clear();
+                pending.forEach((ticket, open) -> unsent.put(ticket, open.request()));
+            }
+            requests.forEach(request -> unsent.remove(request.ticket()));
+            token = verdicts.token();
             backedUp = verdicts.backedUp();
         }
         verdicts.granted().forEach(ticket -> answer(ticket, Verdict.GRANTED));
         verdicts.inLine().forEach(ticket -> answer(ticket, Verdict.IN_LINE));
-        synchronized (this) {
-            return hasNews;
-        }
+        return hasNews();
+    }
+
+    private synchronized boolean hasNews() {
+        return !unsent.isEmpty() || !started.isEmpty() || !released.isEmpty() || !unused.isEmpty();
     }
 
     private static List<String> front(List<String> tickets) {
-        return tickets.subList(0, Math.min(tickets.size(), MAX_BATCH));
+        return List.copyOf(tickets.subList(0, Math.min(tickets.size(), MAX_BATCH)));
     }
 
     private void giveUp() {
@@ -166,6 +187,7 @@ final class LimitClient implements BackgroundWork {
             unanswered = List.copyOf(pending.keySet());
             started.clear();
             released.clear();
+            unused.clear();
         }
         unanswered.forEach(ticket -> answer(ticket, Verdict.UNANSWERED));
     }
@@ -174,20 +196,21 @@ final class LimitClient implements BackgroundWork {
         Pending answered;
         synchronized (this) {
             answered = pending.remove(ticket);
+            unsent.remove(ticket);
         }
         if (answered != null) {
             answered.callback().accept(verdict);
         }
     }
 
-    /** Ends a round of sending. Another node's release may make room for a pending request, so that is asked for again. */
+    /** Ends a round of sending. Another node's release may make room for a pending request, so its verdict is asked for again. */
     private void sendLater(long pauseNanos) {
         synchronized (this) {
             sending = false;
             if (next != null) {
                 next.cancel();
             }
-            next = pending.isEmpty() && started.isEmpty() && released.isEmpty()
+            next = pending.isEmpty() && !hasNews()
                     ? null
                     : node.mailContext().scheduler().timeouts().schedule(pauseNanos, () -> add(() -> {}));
         }

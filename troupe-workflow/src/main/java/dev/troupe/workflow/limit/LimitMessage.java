@@ -16,16 +16,20 @@ public sealed interface LimitMessage {
     record Join(String ticket, String key, String workflow, String run) implements LimitMessage {}
 
     /**
-     * A node reports on its permits, and asks for more. It repeats a request until that has a verdict.
+     * A node reports on its permits, and asks for more. It goes on exchanging until each request has a verdict.
      *
+     * @param token from the last answer
      * @param started the permits whose work has begun, so that their share of the rate is free one window from now
      * @param released the permits, and the places in line, that it gives back
+     * @param unused the permits that it gives back with no work begun
      * @param last whether the node is closing, so that each request needs its verdict now
      */
     record Exchange(
             long node,
+            long token,
             List<String> started,
             List<String> released,
+            List<String> unused,
             List<Request> requests,
             boolean last,
             Reply<Verdicts> reply)
@@ -34,9 +38,11 @@ public sealed interface LimitMessage {
     /**
      * The answer to an {@link Exchange}, with the tickets of the requests that have a verdict.
      *
+     * @param token for the next exchange
+     * @param repeat whether the node must send again the open requests of earlier exchanges
      * @param backedUp whether a new request would probably be put in line
      */
-    record Verdicts(List<String> granted, List<String> inLine, boolean backedUp) {}
+    record Verdicts(List<String> granted, List<String> inLine, long token, boolean repeat, boolean backedUp) {}
 
     /** A thread on this node waits in line. The answer comes with the permit. */
     record Acquire(String ticket, String key, long node, Reply<Boolean> reply) implements LimitMessage {}

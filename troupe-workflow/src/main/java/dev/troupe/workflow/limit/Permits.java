@@ -12,9 +12,8 @@ import org.jspecify.annotations.Nullable;
 final class Permits {
     // I1: a permit counts against the rate from its grant until a window after its holder has reported the start.
     //     So however long a grant takes to arrive, no window has more starts than the rate.
-    // I2: in a shared store, starts are stored by the database's clock, since the next owner's may differ from this
-    // one's.
-    //     Each conversion errs towards a later start.
+    // I2: in a shared store, starts are stored by the database's clock, since the next owner's may differ from
+    //     this one's. Each conversion errs towards a later start.
     private final LimitTurn turn;
     private final Map<String, Held> held = new LinkedHashMap<>();
     private final RateWindow starts;
@@ -89,13 +88,15 @@ final class Permits {
         }
     }
 
-    /** Ends a permit, and returns it if it was held. */
+    /** Ends a permit, and returns it if it was held. Unless it is known to be unused, its work counts as started. */
     @Nullable
-    Held release(String ticket) {
+    Held release(String ticket, boolean unused) {
         Held permit = held.remove(ticket);
         if (permit != null) {
             turn.write(turn.tables.release(ticket));
-            if (!permit.started()) {
+            if (!permit.started() && unused) {
+                unstarted--;
+            } else if (!permit.started()) {
                 countStart();
             }
         }

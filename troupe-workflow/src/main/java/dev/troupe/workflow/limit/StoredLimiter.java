@@ -155,6 +155,11 @@ final class StoredLimiter implements Limiter, PermitSource {
     }
 
     @Override
+    public void releaseUnused(String ticket) {
+        client.releaseUnused(ticket);
+    }
+
+    @Override
     public LimitStatus status() {
         return new LimitStatus(limit, tables.countRunning(), tables.countWaiting());
     }

@@ -27,6 +27,9 @@ final class WaitingLine {
     // I1: a key's `used` counts its ready waiters, and those that `poll` has returned and `vacate` has not ended.
     // I2: each row up to `scanned` has been ready, or is in its key's `next`, or is after its key's `readAfter`.
     // I3: at most one page is being read for the scan, and one for each key.
+    /** The most waiters that are taken in as they arrive. They take about 4 MB. */
+    static final int MAX_READY = 10_000;
+
     private static final int PAGE_SIZE = 1000;
     private static final int KEY_PAGE_SIZE = 32;
     private static final String SCAN = "";
@@ -74,7 +77,7 @@ final class WaitingLine {
 
     /** Takes note of a new waiter, whose position is one more than the last. */
     void add(Waiter waiter) {
-        if (scanned == last && ready.size() < PAGE_SIZE) {
+        if (scanned == last && ready.size() < MAX_READY) {
             scan(waiter);
         }
         last = waiter.position();

@@ -93,19 +93,18 @@ final class Attempts {
 
     private void launchOrQueue(Entry entry, StepPlan<?> plan) {
         PermitSource limit = plan.limit();
-        // A request for a permit has a place on this node while it is open, and must leave room for other steps.
-        if (limit == null ? line.isBusy() : line.isHalfFull() || limit.isBackedUp()) {
+        if (line.isBusy() || (limit != null && (line.hasTooManyRequests() || limit.isBackedUp()))) {
             queue(entry, plan);
         } else {
-            launch(entry, plan);
+            launch(entry, plan, false);
         }
     }
 
-    private <R extends @Nullable Object> void launch(Entry entry, StepPlan<R> plan) {
+    private <R extends @Nullable Object> void launch(Entry entry, StepPlan<R> plan, boolean fromLine) {
         if (!run.host.isClosing()) { // or else the run's next owner makes the attempt
             var attempt = new Attempt<R>(run.host, plan, ticket(entry), history, entry, abandoned);
             running.put(entry, attempt);
-            attempt.pipe(run.extension());
+            attempt.pipe(run.extension(), fromLine);
         }
     }
 
@@ -207,7 +206,7 @@ final class Attempts {
             return false;
         }
         run.emit(new RunEvent.Began(run.now(), entry.index(), !entry.isOpen()));
-        launch(entry, plan);
+        launch(entry, plan, true);
         return true;
     }
 

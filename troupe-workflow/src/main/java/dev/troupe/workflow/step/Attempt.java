@@ -29,7 +29,6 @@ import java.util.Queue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -40,8 +39,7 @@ import org.jspecify.annotations.Nullable;
  * @param <R> the step's result
  */
 public final class Attempt<R extends @Nullable Object> implements Callable<Report> {
-    // I1: the place in the line and the permit are given back once, by whoever clears `occupying`.
-    // I2: the thread is interrupted only while the phase is RUNNING.
+    // I1: the thread is interrupted only while the phase is RUNNING.
     private static final long GRACE_NANOS = 1_000_000_000;
     private static final Backoff ENDLESS = Backoff.exponential(Duration.ofMillis(100), Duration.ofMinutes(1));
 
@@ -60,7 +58,7 @@ public final class Attempt<R extends @Nullable Object> implements Callable<Repor
     private final StepPlan<R> plan;
     private final StepLine.Ticket ticket;
     private final String runToken;
-    private final String limitTicket;
+    private final Admission admission;
     private final boolean undo;
     private final boolean resumed;
     private final int number;
@@ -71,8 +69,7 @@ public final class Attempt<R extends @Nullable Object> implements Callable<Repor
     private volatile @Nullable PipedWork pipe;
     private volatile boolean cancelled; // written under this
     private volatile long startNanos;
-    private final AtomicBoolean occupying = new AtomicBoolean(); // it has its place, and its permit if it needs one
-    private volatile @Nullable Ending refusal; // why it has no permit
+
     private @Nullable String offeredBy; // turn owner only
 
     // Guarded by this.
@@ -99,7 +96,7 @@ public final class Attempt<R extends @Nullable Object> implements Callable<Repor
         scheduler = host.mailContext().scheduler();
         undo = entry.undo() == Entry.Undo.RUNNING;
         runToken = history.start().token();
-        limitTicket = history.limitTicket(entry);
+        admission = new Admission(host, plan, ticket, history.limitTicket(entry));
         resumed = entry.isResumed();
         number = entry.attempts();
         failuresBefore = entry.failures();
@@ -107,44 +104,25 @@ public final class Attempt<R extends @Nullable Object> implements Callable<Repor
         result = entry.result();
     }
 
-    /** Has the attempt begin once the turn is stored, and its limit, if it has one, has granted a permit. */
-    public void pipe(TurnExtension turn) {
-        PermitSource limit = plan.limit();
-        pipe = limit == null
-                ? turn.pipeBesideTimers(ticket.key(), this, this::outcome)
-                : turn.pipeBehind(start -> requestPermit(limit, start), ticket.key(), this, this::outcome);
+    /**
+     * Has the attempt begin once the turn is stored, and its limit, if it has one, has granted a permit.
+     *
+     * @param fromLine whether it has waited in its limit's line or its node's
+     */
+    public void pipe(TurnExtension turn, boolean fromLine) {
+        pipe = admission.needsPermit()
+                ? turn.pipeBehind(start -> admission.requestPermit(fromLine, start), ticket.key(), this, this::outcome)
+                : turn.pipeBesideTimers(ticket.key(), this, this::outcome);
     }
 
     private Report outcome(@Nullable Report report, @Nullable Throwable error) {
-        vacate(); // in case its thread could not be started
+        admission.vacate(); // in case its thread could not be started
         return report != null ? report : report(held(requireNonNull(error)));
-    }
-
-    private void requestPermit(PermitSource limit, Runnable start) {
-        if (!host.line().enter(ticket)) {
-            refusal = new Ending.NoRoom();
-            start.run();
-            return;
-        }
-        var request = new PermitSource.Request(limitTicket, plan.limitKey(), host.workflow(), ticket.run());
-        limit.request(request, verdict -> {
-            if (verdict == PermitSource.Verdict.GRANTED) {
-                occupying.set(true);
-            } else {
-                refusal = verdict == PermitSource.Verdict.IN_LINE
-                        ? new Ending.InLine(limit.name())
-                        : new Ending.NoPermit();
-                host.line().release(ticket);
-            }
-            start.run();
-        });
     }
 
     /** Gives up the row that its limit has put in line for it, if there is one. Any thread. */
     public void leaveLimitLine() {
-        if (refusal instanceof Ending.InLine) {
-            requireNonNull(plan.limit()).release(limitTicket);
-        }
+        admission.leaveLimitLine();
     }
 
     /** Notes that a limit has offered it a permit. Turn owner only. */
@@ -204,7 +182,7 @@ public final class Attempt<R extends @Nullable Object> implements Callable<Repor
 
     /** Ends the attempt if it still waits for a permit, or its step allows that. A result that it returns all the same is kept. Any thread. */
     public synchronized void cancelIfInterruptible() {
-        boolean awaitsPermit = phase == Phase.NEW && plan.limit() != null;
+        boolean awaitsPermit = phase == Phase.NEW && admission.needsPermit();
         if (awaitsPermit || (plan.interruptsOnCancel() && (phase == Phase.NEW || phase == Phase.RUNNING))) {
             cancelled = true;
             interrupt();
@@ -215,14 +193,14 @@ public final class Attempt<R extends @Nullable Object> implements Callable<Repor
     public Report call() throws InterruptedException {
         startNanos = scheduler.clock().nanoTime();
         try {
-            Ending refused = refusal;
+            Ending refused = admission.refusal();
             if (requireNonNull(pipe).isCancelled()) {
                 leaveLimitLine();
                 throw new InterruptedException("Nobody waits for this attempt");
             }
             return refused != null ? report(refused) : performGuarded();
         } finally {
-            vacate();
+            admission.vacate();
         }
     }
 
@@ -239,28 +217,24 @@ public final class Attempt<R extends @Nullable Object> implements Callable<Repor
     }
 
     private Report perform() throws InterruptedException {
-        PermitSource limit = plan.limit();
-        if (limit == null && (cancelled || !host.line().enter(ticket))) {
+        if (!admission.needsPermit() && (cancelled || !admission.enter())) {
             return report(new Ending.NoRoom());
-        }
-        occupying.set(true);
-        if (!begin()) {
+        } else if (!begin()) {
             return report(new Ending.NoPermit());
-        } else if (limit != null) {
-            limit.started(limitTicket);
         }
+        admission.started();
         startNanos = scheduler.clock().nanoTime();
         byte[] value = null;
         Throwable thrown = null;
         boolean performed = false;
         try {
             if (undo) {
-                var _ = withPermit(() -> {
+                var _ = admission.holding(() -> {
                     plan.takeBack(ticket.key(), recordedResult());
                     return true;
                 });
             } else {
-                R returned = this.<R>withPermit(() -> plan.perform(ticket.key()));
+                R returned = admission.<R>holding(() -> plan.perform(ticket.key()));
                 performed = true;
                 value = plan.results().encodeResult(returned, host.references());
             }
@@ -284,11 +258,6 @@ public final class Attempt<R extends @Nullable Object> implements Callable<Repor
         return report(thrown == null ? new Ending.Succeeded(value) : failure(thrown, !performed));
     }
 
-    private <T extends @Nullable Object> T withPermit(Callable<T> code) throws Exception {
-        PermitSource limit = plan.limit();
-        return limit == null ? code.call() : limit.holding(plan.limitKey(), code);
-    }
-
     /** A run may resume before the application has registered the types that its steps ask. */
     private static boolean isOfUnregisteredType(@Nullable Throwable thrown) {
         return thrown != null && Fault.of(thrown).causes().contains(UnregisteredTypeException.class.getName());
@@ -298,16 +267,6 @@ public final class Attempt<R extends @Nullable Object> implements Callable<Repor
         return completed
                 ? Optional.of(new EffectCheck.Done<R>(plan.results().decode(result, host.references())))
                 : Optional.empty();
-    }
-
-    private void vacate() {
-        if (occupying.getAndSet(false)) {
-            host.line().release(ticket);
-            PermitSource limit = plan.limit();
-            if (limit != null) {
-                limit.release(limitTicket);
-            }
-        }
     }
 
     /** Starts the timeout, or returns false if the attempt has been cancelled. */
@@ -330,7 +289,7 @@ public final class Attempt<R extends @Nullable Object> implements Callable<Repor
             requireNonNull(alarm).cancel();
         }
         Thread.interrupted();
-        vacate();
+        admission.vacate();
         return left;
     }
 
@@ -350,7 +309,7 @@ public final class Attempt<R extends @Nullable Object> implements Callable<Repor
             }
             phase = Phase.ABANDONED;
         }
-        vacate();
+        admission.vacate();
         ScopedValue.where(CURRENT, this)
                 .run(() -> abandoned.add(report(failure(interruption(", and ignores the interrupt", null), true))));
         tell(new RunMessage.Wake());

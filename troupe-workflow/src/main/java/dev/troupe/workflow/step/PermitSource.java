@@ -45,4 +45,7 @@ public interface PermitSource {
 
     /** Gives back a ticket's permit, or its place in line. */
     void release(String ticket);
+
+    /** Gives back a permit whose work has not begun, so that it takes nothing from the rate. */
+    void releaseUnused(String ticket);
 }

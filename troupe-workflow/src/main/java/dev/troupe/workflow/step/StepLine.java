@@ -29,6 +29,7 @@ public final class StepLine {
     // I2: `taken` counts the running attempts and the reservations, and `occupants` has the runs of both.
     private static final long CLAIM_NANOS = 5_000_000_000L;
     private static final long MAX_BYTES = Runtime.getRuntime().maxMemory() / 16; // decoded, they take more again
+    private static final int RUN_BYTES = 4096; // in memory, beside its values
 
     /**
      * An attempt's claim to a place.
@@ -57,6 +58,7 @@ public final class StepLine {
     private final Map<String, Occupant> occupants = new HashMap<>();
     private int taken;
     private long takenBytes;
+    private long requestBytes;
 
     StepLine(
             MailContext mailContext,
@@ -74,9 +76,14 @@ public final class StepLine {
         return taken == places || !waiting.isEmpty();
     }
 
-    /** Returns whether at least half of the places are taken, or a new attempt would have to wait. */
-    public synchronized boolean isHalfFull() {
-        return taken >= places - places / 2 || !waiting.isEmpty();
+    /** Returns whether so many runs wait in memory for a permit that further ones should wait in the store. */
+    public synchronized boolean hasTooManyRequests() {
+        return requestBytes >= MAX_BYTES / 2;
+    }
+
+    /** Counts a request for a permit in, with 1, or out, with -1. */
+    synchronized void countRequest(Ticket ticket, int sign) {
+        requestBytes += sign * (ticket.bytes() + RUN_BYTES);
     }
 
     /** Returns how many tickets wait. */
@@ -120,7 +127,7 @@ public final class StepLine {
         return true;
     }
 
-    /** Gives back the place that {@link #enter} took. */
+    /** Gives back the place that {@link #enter}  took. */
     void release(Ticket ticket) {
         change(() -> vacate(ticket));
     }

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.RepeatedTest;
 
 /** The front of a line, against a table in memory whose pages arrive late and in any order. */
 class WaitingLineTest {
-    private static final int WAITERS = 6000;
+    private static final int WAITERS = 2 * WaitingLine.MAX_READY;
     private static final int PER_KEY = 2;
 
     private final long seed = Long.getLong("seed", System.nanoTime());
