@@ -24,13 +24,13 @@ import org.jspecify.annotations.Nullable;
 public final class Cell<T> extends ControlledActor<T> {
     // I1: at most one thread is in a turn: the one whose activation owns the mailbox (G1).
     // I2: an actor with mail or a raised signal is queued, running or suspended, or is about to be queued by the
-    //     sender. A raiser sets its bit and then looks for an idle mailbox; the owner goes idle and then looks for
-    // bits.
+    //     sender. A raiser sets its bit and then looks for an idle mailbox; the owner goes idle and then looks
+    //     for bits.
     // I3: the owner reads `signals` before every turn, so control goes ahead of mail (G8).
     // I4: a suspended actor keeps its mailbox but has no activation. Whoever clears SUSPENDED makes one.
     // I5: if the runtime fails in an activation, it notes the last envelope taken, and resume() goes on from there
-    //     (G11). Nothing between taking an envelope and its turn, or after giving up the mailbox, fails for lack of
-    // memory.
+    //     (G11). Nothing between taking an envelope and its turn, or after giving up the mailbox, fails for
+    //     lack of memory.
     private static final int TURNS_BEFORE_A_BATCH = 4;
     private static final int TURNS_PER_BATCH = 512;
     private static final int STEPS_OF_A_RESTART = 4;

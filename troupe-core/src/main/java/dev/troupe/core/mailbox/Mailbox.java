@@ -40,14 +40,13 @@ import org.jspecify.annotations.Nullable;
 public abstract class Mailbox<T> extends LocalActor<T> implements Task.Owner {
     // I1: whoever moves the tail away from null has made the one activation that owns the mailbox, until it goes idle.
     // I2: envelopes are numbered from 0 in each such busy period; tail.sequence - taken of them wait.
-    // I3: `taken` is 0 while the tail is null. The owner resets it while the tail is GOING_IDLE, which senders wait
-    // out.
+    // I3: `taken` is 0 while the tail is null. The owner resets it while the tail is GOING_IDLE, which senders
+    //     wait out.
     // I4: an End tail is final.
     // I5: a sender's stack may overflow at any call. The catch blocks after a compare-and-set therefore finish its job,
     //     or leave it to MailContext.startPendingActivations, without calling anything.
     // I6: whoever moves the tail away from `this` is the owner, or a sender who then leaves the loose envelope's
-    // successor
-    //     in `progress`. No batch begins before the owner has collected that.
+    //     successor in `progress`. No batch begins before the owner has collected that.
     private static final VarHandle TAIL = Handles.field(Mailbox.class, "tail", Object.class);
     private static final VarHandle PROGRESS = Handles.field(Mailbox.class, "progress", Object.class);
     private static final VarHandle TAKEN = Handles.field(Mailbox.class, "taken", int.class);
@@ -145,11 +144,16 @@ public abstract class Mailbox<T> extends LocalActor<T> implements Task.Owner {
 
     /**
      * Senders that take turns on the tail each pay for a cache miss, so one that keeps losing lets the other go on. It
-     * waits only as far as the actor has other mail to get on with. Asks, timers and pipes come singly, so they first
-     * retry.
+     * waits only as far as the actor has other mail to get on with. Asks, timers and pipes come singly, so they first retry.
+     * A platform thread that streams also offers its core, which the actor may be waiting for.
      */
     private static void backOffAfterCollision(Envelope envelope, int collisions, int backlog) {
-        int round = envelope instanceof Ask<?> || envelope instanceof DeferredEnvelope ? collisions - 1 : collisions;
+        boolean single = envelope instanceof Ask<?> || envelope instanceof DeferredEnvelope;
+        if (!single && backlog > FIRST_BACKOFF_SPINS && !Thread.currentThread().isVirtual()) {
+            Thread.yield();
+            return;
+        }
+        int round = single ? collisions - 1 : collisions;
         for (int i = round < 0 ? 0 : Math.min(backlog, FIRST_BACKOFF_SPINS) << Math.min(round, 3); i > 0; i--) {
             Thread.onSpinWait();
         }

@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 final class TaskQueue {
     // I1: a segment's slots are filled in order, and never become null again. It gets a successor only when it is full.
     // I2: the tasks are those from slot `taken` of `head` onwards. A segment that `head` has left links to itself.
-    // I3: `tail` and `added` are only hints: a segment that is or was in the queue, and a slot up to its first free
-    // one.
+    // I3: `tail` and `added` are only hints: a segment that is or was in the queue, and a slot up to its first
+    //     free one.
     private static final int SLOTS = 256; // 1 kB, so that making a segment costs a task next to nothing
     private static final VarHandle HEAD = Handles.field(TaskQueue.class, "head", Segment.class);
     private static final VarHandle SLOT = MethodHandles.arrayElementVarHandle(Object[].class);

@@ -339,7 +339,8 @@ public final class ThreadContext extends Padded implements TaskRunner.ThreadStat
         if (runner != null) {
             runner.releasePlace();
         }
-        if (scheduler.spin(wait)) {
+        // A sender that spins for room would take each place as it frees, and the mailbox's cache line with it.
+        if (!(wait instanceof Wait.ForRoom) && scheduler.spin(wait)) {
             return Wait.Outcome.OVER;
         }
         wait.beforePark();
