@@ -26,7 +26,7 @@ final class WorkSpinner {
     private static final long LONGEST_BATCH_WAIT_NANOS = 300_000;
 
     private final WorkerScheduler scheduler;
-    private boolean wokeVirtual;
+    private boolean coreWanted; // by a thread to which the worker has passed work
     private boolean wokePlatform;
     private long burst; // tasks from the inbox since the worker last waited for a batch or parked
     private long burstStart;
@@ -36,11 +36,13 @@ final class WorkSpinner {
     }
 
     void woke(Thread other) {
-        wokeVirtual |= other.isVirtual();
+        coreWanted |= other.isVirtual();
         wokePlatform |= !other.isVirtual();
     }
 
-    void tookFromInbox() {
+    void passedWorkOn() { coreWanted = true; }
+
+ void tookFromInbox() {
         if (burst++ == 0) {
             burstStart = System.nanoTime();
         }
@@ -51,12 +53,14 @@ final class WorkSpinner {
     }
 
     void wasWoken() {
-        wokeVirtual = false;
+        coreWanted = false;
     }
 
-    /** A virtual thread that the worker has woken is queued on the worker's own carrier, and must not be kept waiting. */
+    /** A virtual thread that the worker has woken is queued on the worker's own carrier, and must not be kept waiting.
+ * Nor must a thread that finishes the work which the worker has passed on.
+ */
     boolean maySpin() {
-        return !wokeVirtual && scheduler.maySpin();
+        return !coreWanted && scheduler.maySpin();
     }
 
     /** Spins until any queue has a task, and returns false if none has in time. Only the one searching worker calls it. */

@@ -413,6 +413,9 @@ final class Worker extends TaskRunner {
     }
 
     @Override
+ public void passedWorkOn() { spinner.passedWorkOn(); }
+
+ @Override
     public boolean awaitMoreMail() {
         if (!spinner.maySpin() || place == null || slot.task != null || scheduler.hasWork()) {
             return false;

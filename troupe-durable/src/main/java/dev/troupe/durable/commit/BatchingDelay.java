@@ -8,10 +8,10 @@ import java.util.function.LongSupplier;
  *
  * <p>Without it, busy callers split into two groups that take turns, and every call waits for two round trips. The wait
  * ends when about as much is queued as was open at the last commit, so a single caller never waits. It also ends when
- * nothing more arrives. It is skipped where commits are so fast that the writer's idle time would cost more.
+ * nothing more arrives. It lasts at most half of an empty commit.
  */
 final class BatchingDelay {
-    private static final long FAR_NANOS = 2_000_000; // a commit to a local disk takes 0.1 to 1 ms
+    
     private static final int FEWEST_UNITS = 8; // the few units of one workflow would only wait for each other
     private static final int LOOKS_PER_ROUND_TRIP = 32;
     private static final int QUIET_LOOKS = 3;
@@ -31,7 +31,7 @@ final class BatchingDelay {
     void committed(int units, long nanos) {
         roundTripNanos = roundTripNanos == 0 ? nanos : Math.min(nanos, roundTripNanos + roundTripNanos / 256);
         long open = openBytes.getAsLong();
-        expectedBytes = roundTripNanos < FAR_NANOS || units < FEWEST_UNITS
+        expectedBytes =  units < FEWEST_UNITS
                 ? 0
                 : Math.min(open - open / 16, Committer.BATCH_BYTES);
         endNanos = scheduler.timeouts().nanoTime() + roundTripNanos / 2;

@@ -258,7 +258,10 @@ public final class ThreadContext extends Padded implements TaskRunner.ThreadStat
         return mailContext == system ? runner : null;
     }
 
-    void woke(Thread other) {
+    /** Says that other threads finish what this turn began, as a store does. The worker then leaves them its core. */
+ public void passedWorkOn() { if (runner != null) { runner.passedWorkOn(); } }
+
+ void woke(Thread other) {
         if (runner != null) {
             runner.woke(other);
         }
