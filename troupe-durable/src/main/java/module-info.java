@@ -18,6 +18,7 @@ module dev.troupe.durable {
     exports dev.troupe.durable.records;
     exports dev.troupe.durable.codec to
             dev.troupe.cluster,
+            dev.troupe.inspector,
             dev.troupe.testkit,
             dev.troupe.workflow;
     exports dev.troupe.durable.memory to

@@ -45,8 +45,8 @@ final class SpringTransactions implements BeanPostProcessor, TransactionExecutio
                 || !TransactionSynchronizationManager.isSynchronizationActive()) {
             return;
         }
-        // Beginning has suspended all that was bound outside a transaction, so a connection that is not known is its
-        // own.
+        // Beginning has suspended all that was bound outside a transaction, so a connection that is not known
+        // is its own.
         TransactionSynchronizationManager.getResourceMap().forEach((key, resource) -> {
             if (resource instanceof ConnectionHolder holder
                     && begun().stream().noneMatch(outer -> outer.holder.equals(holder))) {

@@ -100,7 +100,7 @@ public final class Table {
     }
 
     private static String times(double ratio) {
-        return Unit.threeDigits(ratio) + "x";
+        return Double.isFinite(ratio) ? Unit.threeDigits(ratio) + "x" : ""; // a figure of 0 gives no ratio
     }
 
     private static String align(List<List<String>> lines) {

@@ -13,8 +13,8 @@ final class NetworkSpinner implements SelectStrategy {
     private static final long LONGEST_NANOS =
             100_000; // measured, one round trip at a time: 17k a second, against 6k to 9k
 
-    // A thread that yields to a busy one waits out that one's time slice, where a sleeping thread would be woken at
-    // once.
+    // A thread that yields to a busy one waits out that one's time slice, where a sleeping thread would be
+    // woken at once.
     private static final long CROWDED_NANOS = 1_000_000;
     private static final int REST_FACTOR = 20;
     private static final long LONGEST_REST_NANOS = 1_000_000_000;

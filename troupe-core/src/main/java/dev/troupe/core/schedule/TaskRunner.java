@@ -80,8 +80,8 @@ public abstract class TaskRunner extends Padded {
     /** The running task has unparked a thread. */
     public void woke(Thread thread) {}
 
- /** Other threads finish what the running task began, so spinning for more work would only slow them. */
- public void passedWorkOn() {}
+    /** Other threads finish what the running task began, so spinning for more work would only slow them. */
+    public void passedWorkOn() {}
 
     /** The running task has caught up with a stream of mail. Returns true after giving the sender time to get ahead. */
     public boolean awaitMoreMail() {

@@ -40,9 +40,11 @@ final class WorkSpinner {
         wokePlatform |= !other.isVirtual();
     }
 
-    void passedWorkOn() { coreWanted = true; }
+    void passedWorkOn() {
+        coreWanted = true;
+    }
 
- void tookFromInbox() {
+    void tookFromInbox() {
         if (burst++ == 0) {
             burstStart = System.nanoTime();
         }
@@ -57,8 +59,8 @@ final class WorkSpinner {
     }
 
     /** A virtual thread that the worker has woken is queued on the worker's own carrier, and must not be kept waiting.
- * Nor must a thread that finishes the work which the worker has passed on.
- */
+     * Nor must a thread that finishes the work which the worker has passed on.
+     */
     boolean maySpin() {
         return !coreWanted && scheduler.maySpin();
     }

@@ -413,9 +413,11 @@ final class Worker extends TaskRunner {
     }
 
     @Override
- public void passedWorkOn() { spinner.passedWorkOn(); }
+    public void passedWorkOn() {
+        spinner.passedWorkOn();
+    }
 
- @Override
+    @Override
     public boolean awaitMoreMail() {
         if (!spinner.maySpin() || place == null || slot.task != null || scheduler.hasWork()) {
             return false;

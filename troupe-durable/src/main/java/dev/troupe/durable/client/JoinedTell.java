@@ -25,8 +25,8 @@ final class JoinedTell {
             } else if (!to.router.placement().awaitOwnAsks(to.address, context)) {
                 throw new StoreException("The sender's earlier ask has not reached " + to.path());
             }
-            // On SQLite a wait could never end. The writer has those messages now, so it stores them before it moves
-            // this.
+            // On SQLite a wait could never end. The writer has those messages now, so it stores them before
+            // it moves this.
             var _ = UnstoredBulk.of(to.node).awaitOwn(to.address, null, 0);
             transaction.send(to.encode(envelope));
             return true;

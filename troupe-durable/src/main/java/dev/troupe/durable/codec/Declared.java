@@ -15,15 +15,16 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** A type as a field declares it, with every variable and wildcard resolved. What is not known is {@code Object}. */
-record Declared(Class<?> raw, List<Declared> arguments) {
+public record Declared(Class<?> raw, List<Declared> arguments) {
     private static final Declared UNKNOWN = of(Object.class);
 
-    static Declared of(Class<?> raw) {
+    /** Returns a class with no type arguments. */
+    public static Declared of(Class<?> raw) {
         return new Declared(raw, List.of());
     }
 
     /** Resolves a type that is written where these variables are in scope. */
-    static Declared of(Type type, Map<Type, Declared> variables) {
+    public static Declared of(Type type, Map<Type, Declared> variables) {
         return switch (type) {
             case Class<?> plain -> of(plain);
             case ParameterizedType generic -> {
@@ -58,12 +59,13 @@ record Declared(Class<?> raw, List<Declared> arguments) {
                 : argument;
     }
 
-    Declared argument(int index) {
+    /** Returns a type argument. */
+    public Declared argument(int index) {
         return index < arguments.size() ? arguments.get(index) : UNKNOWN;
     }
 
     /** Returns the values of the class's own type variables. */
-    Map<Type, Declared> variables() {
+    public Map<Type, Declared> variables() {
         Map<Type, Declared> variables = new HashMap<>();
         Type[] parameters = raw.getTypeParameters();
         for (int i = 0; i < parameters.length; i++) {
@@ -73,7 +75,7 @@ record Declared(Class<?> raw, List<Declared> arguments) {
     }
 
     /** Returns a direct subtype with this type's arguments carried down: {@code Ok<String>} for a {@code Result<String>}. */
-    Declared narrowTo(Class<?> subtype) {
+    public Declared narrowTo(Class<?> subtype) {
         Map<Type, Declared> variables = new HashMap<>();
         for (Type parent : subtype.getGenericInterfaces()) {
             match(parent, variables);

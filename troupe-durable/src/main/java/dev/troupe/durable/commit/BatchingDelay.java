@@ -11,7 +11,7 @@ import java.util.function.LongSupplier;
  * nothing more arrives. It lasts at most half of an empty commit.
  */
 final class BatchingDelay {
-    
+
     private static final int FEWEST_UNITS = 8; // the few units of one workflow would only wait for each other
     private static final int LOOKS_PER_ROUND_TRIP = 32;
     private static final int QUIET_LOOKS = 3;
@@ -31,9 +31,7 @@ final class BatchingDelay {
     void committed(int units, long nanos) {
         roundTripNanos = roundTripNanos == 0 ? nanos : Math.min(nanos, roundTripNanos + roundTripNanos / 256);
         long open = openBytes.getAsLong();
-        expectedBytes =  units < FEWEST_UNITS
-                ? 0
-                : Math.min(open - open / 16, Committer.BATCH_BYTES);
+        expectedBytes = units < FEWEST_UNITS ? 0 : Math.min(open - open / 16, Committer.BATCH_BYTES);
         endNanos = scheduler.timeouts().nanoTime() + roundTripNanos / 2;
     }
 

@@ -194,7 +194,7 @@ public final class Entity implements Recipient {
         }
         boolean emitted = turn.effects.eventCount() > 0;
         submit(turn.effects);
- thread.passedWorkOn();
+        thread.passedWorkOn();
         try {
             afterSubmit(deleting, emitted);
         } catch (RuntimeException | Error e) {

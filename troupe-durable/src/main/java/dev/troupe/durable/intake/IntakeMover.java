@@ -198,8 +198,8 @@ final class IntakeMover {
         gathering = transactionsFound > 1;
         if (gathering) {
             scheduler.park(Math.min((transactionsFound - 1) * GATHER_NANOS_PER_TRANSACTION, LONGEST_GATHER_NANOS));
-        } else if (!wasGathering) { // a send during the gathering did not wake the mover, so it then looks again at
-            // once
+        } else if (!wasGathering) {
+            // A send during a gathering did not wake the mover, so after one it looks again at once.
             long quietNanos = scheduler.timeouts().nanoTime() - lastSendNanos;
             scheduler.park(
                     unmoved.anyOpen()

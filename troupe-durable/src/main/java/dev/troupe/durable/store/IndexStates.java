@@ -77,8 +77,10 @@ public final class IndexStates {
 
     /** Adds the indexes that the store does not know. They are complete if the type has no entity. */
     public static void create(Database database, String type, List<String> indexes) {
-        for (String name : indexes) {
+        if (!indexes.isEmpty()) {
             forgetDeadHosts(database);
+        }
+        for (String name : indexes) {
             database.session(session -> session.update("""
         INSERT INTO troupe_index_state (type, name, epoch, filled_to, complete)
         SELECT ?, ?, 0, '', CASE WHEN EXISTS (SELECT 1 FROM troupe_entity WHERE type = ?) THEN 0 ELSE 1 END

@@ -1,5 +1,6 @@
 package dev.troupe.inspector.action;
 
+import dev.troupe.durable.codec.Declared;
 import dev.troupe.inspector.view.RequestRefusedException;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
@@ -35,7 +36,7 @@ final class JsonBinder {
     private JsonBinder() {}
 
     /** Returns the value, or refuses the request and names the field that does not fit. */
-    static Object bind(@Nullable Object json, DeclaredType type, String field) {
+    static Object bind(@Nullable Object json, Declared type, String field) {
         Class<?> raw = type.raw();
         if (json == null) {
             return Optional.ofNullable(EMPTY.get(raw)).orElseThrow(() -> misfit(field, "is missing"));
@@ -55,20 +56,32 @@ final class JsonBinder {
         return value;
     }
 
-    private static @Nullable Object bindOrNull(@Nullable Object json, DeclaredType type, String field) {
+    private static @Nullable Object bindOrNull(@Nullable Object json, Declared type, String field) {
         boolean isNull = json == null && !type.raw().isPrimitive() && !EMPTY.containsKey(type.raw());
         return isNull ? null : bind(json, type, field);
     }
 
-    private static List<Enum<?>> constants(DeclaredType type) {
-        return type.cases().stream()
+    /** Returns the records and enums that a value of a type can be. */
+    private static List<Declared> cases(Declared type) {
+        Class<?> raw = type.raw();
+        if (raw.isRecord() || raw.isEnum()) {
+            return List.of(type);
+        }
+        Stream<Class<?>> subtypes = raw.isSealed() ? Stream.of(raw.getPermittedSubclasses()) : Stream.empty();
+        return subtypes.flatMap(subtype -> cases(type.narrowTo(subtype)).stream())
+                .distinct()
+                .toList();
+    }
+
+    private static List<Enum<?>> constants(Declared type) {
+        return cases(type).stream()
                 .filter(each -> each.raw().isEnum())
                 .flatMap(each -> Arrays.stream(each.raw().getEnumConstants()))
                 .<Enum<?>>map(constant -> (Enum<?>) constant)
                 .toList();
     }
 
-    private static Object constant(String text, DeclaredType type, String field) {
+    private static Object constant(String text, Declared type, String field) {
         List<Enum<?>> all = constants(type);
         List<Enum<?>> named = all.stream()
                 .filter(each -> each.name().equals(text) || qualified(each).equals(text))
@@ -88,7 +101,7 @@ final class JsonBinder {
         return constant.getDeclaringClass().getSimpleName() + "." + constant.name();
     }
 
-    private static @Nullable Object collection(List<?> items, DeclaredType type, String field) {
+    private static @Nullable Object collection(List<?> items, Declared type, String field) {
         Collection<@Nullable Object> values = Collection.class.isAssignableFrom(type.raw()) ? empty(type) : null;
         for (int i = 0; values != null && i < items.size(); i++) {
             String at = field + "[" + i + "]";
@@ -98,7 +111,7 @@ final class JsonBinder {
         return values;
     }
 
-    private static @Nullable Object map(Object json, DeclaredType type, String field) {
+    private static @Nullable Object map(Object json, Declared type, String field) {
         Map<@Nullable Object, @Nullable Object> values = empty(type);
         if (values != null && json instanceof Map<?, ?> object) {
             object.forEach((key, value) -> put(
@@ -121,7 +134,7 @@ final class JsonBinder {
             Map<@Nullable Object, @Nullable Object> values,
             @Nullable Object jsonKey,
             @Nullable Object jsonValue,
-            DeclaredType type,
+            Declared type,
             String field) {
         Object key = bindOrNull(jsonKey, type.argument(0), field);
         Object value = bindOrNull(jsonValue, type.argument(1), field);
@@ -142,7 +155,7 @@ final class JsonBinder {
 
     /** Returns an empty collection or map of a type, or null if a stored record cannot hold that type. */
     @SuppressWarnings({"unchecked", "rawtypes", "JdkObsolete", "TypeParameterUnusedInFormals"}) // known by reflection
-    private static <C> @Nullable C empty(DeclaredType type) {
+    private static <C> @Nullable C empty(Declared type) {
         Class<?> raw = type.raw();
         if (raw == EnumSet.class || raw == EnumMap.class) {
             Class keys = type.argument(0).raw();
@@ -160,9 +173,9 @@ final class JsonBinder {
                 .orElse(null);
     }
 
-    private static @Nullable Object object(Map<?, ?> json, DeclaredType declared, String field) {
-        List<DeclaredType> records =
-                declared.cases().stream().filter(each -> each.raw().isRecord()).toList();
+    private static @Nullable Object object(Map<?, ?> json, Declared declared, String field) {
+        List<Declared> records =
+                cases(declared).stream().filter(each -> each.raw().isRecord()).toList();
         if (records.isEmpty()) {
             return null;
         }
@@ -174,7 +187,7 @@ final class JsonBinder {
         if (chosen < 0) {
             throw misfit(field + "." + SUBTYPE, "must be one of " + subtypes);
         }
-        DeclaredType type = records.get(chosen);
+        Declared type = records.get(chosen);
         RecordComponent[] components = type.raw().getRecordComponents();
         List<String> names =
                 Arrays.stream(components).map(RecordComponent::getName).toList();
@@ -186,7 +199,7 @@ final class JsonBinder {
         @Nullable Object[] values = new Object[components.length];
         for (int i = 0; i < values.length; i++) {
             String name = names.get(i);
-            DeclaredType ofField = type.resolve(components[i].getGenericType());
+            Declared ofField = Declared.of(components[i].getGenericType(), type.variables());
             values[i] = json.containsKey(name)
                     ? bindOrNull(json.get(name), ofField, field + "." + name)
                     : bind(null, ofField, field + "." + name);

@@ -3,6 +3,7 @@ package dev.troupe.inspector.action;
 import static dev.troupe.core.spi.log.Paths.quote;
 
 import dev.troupe.ActorSystem;
+import dev.troupe.durable.codec.Declared;
 import dev.troupe.inspector.action.Actions.Action;
 import dev.troupe.inspector.view.RequestParameters;
 import dev.troupe.inspector.view.RequestRefusedException;
@@ -126,7 +127,7 @@ record WorkflowActions(ActorSystem system) {
                     "That run is not open, or has not asked for the signal " + quote(name)
                             + ", so its record is not known. It has asked for " + new TreeSet<>(types.keySet()) + ".");
         }
-        Object value = JsonBinder.bind(request.fields().get("value"), DeclaredType.of(type), "value");
+        Object value = JsonBinder.bind(request.fields().get("value"), Declared.of(type), "value");
         return one(request, "signal " + quote(name) + " to ", run -> run.signal(name, value));
     }
 

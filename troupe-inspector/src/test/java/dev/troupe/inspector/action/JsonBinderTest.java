@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.troupe.durable.codec.Declared;
 import java.net.URI;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -52,7 +53,7 @@ class JsonBinderTest {
 
     private static Object bind(Class<?> type, String json) {
         var request = ActionRequest.parse(json.replace('\'', '"').getBytes(UTF_8));
-        return JsonBinder.bind(request.fields(), DeclaredType.of(type), "value");
+        return JsonBinder.bind(request.fields(), Declared.of(type), "value");
     }
 
     @Test

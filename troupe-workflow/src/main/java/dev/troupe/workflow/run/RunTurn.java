@@ -138,16 +138,20 @@ final class RunTurn {
      * Whatever the turn answers after that is ignored.
      */
     void deferToNewerRelease(Reply<?> reply, Throwable cause) {
-        if (extension().offerToNewerRelease(cause) && reply instanceof Ask<?> ask) {
-            ask.abort(AskException.Reason.STOPPED, "The run is moving to a node with a newer release", cause);
+        if (extension().offerToNewerRelease(cause)) {
+            askAgain(reply, "The run is moving to a node with a newer release", cause);
         }
     }
 
     /** Like {@link #deferToNewerRelease}, but the caller also asks again while no node has such a release. */
     void awaitNewerRelease(Reply<?> reply, Throwable cause) {
         var _ = extension().offerToNewerRelease(cause);
+        askAgain(reply, "The run waits for a newer release: " + cause.getMessage(), cause);
+    }
+
+    private static void askAgain(Reply<?> reply, String why, Throwable cause) {
         if (reply instanceof Ask<?> ask) {
-            ask.abort(AskException.Reason.STOPPED, "The run waits for a newer release: " + cause.getMessage(), cause);
+            ask.abort(AskException.Reason.STOPPED, why, cause);
         }
     }
 }

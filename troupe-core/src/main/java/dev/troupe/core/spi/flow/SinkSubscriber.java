@@ -20,9 +20,9 @@ import org.slf4j.LoggerFactory;
  * @param <T> the items
  */
 public final class SinkSubscriber<T> implements Feed<T> {
-    // I1: at most one thread drains, and only it calls the sink and the subscription, so those calls are serial. The
-    // one
-    // exception is a cancel while that thread is in the sink, after which it makes no call to the subscription.
+    // I1: at most one thread drains, and only it calls the sink and the subscription, so those calls are serial.
+    //     The one exception is a cancel while that thread is in the sink, after which it makes no call to the
+    //     subscription.
     private static final Logger log = LoggerFactory.getLogger(Feed.class);
     private static final int PREFETCH = 256;
     private static final int REQUEST_BATCH = PREFETCH / 2;

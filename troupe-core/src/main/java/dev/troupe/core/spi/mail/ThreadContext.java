@@ -259,9 +259,13 @@ public final class ThreadContext extends Padded implements TaskRunner.ThreadStat
     }
 
     /** Says that other threads finish what this turn began, as a store does. The worker then leaves them its core. */
- public void passedWorkOn() { if (runner != null) { runner.passedWorkOn(); } }
+    public void passedWorkOn() {
+        if (runner != null) {
+            runner.passedWorkOn();
+        }
+    }
 
- void woke(Thread other) {
+    void woke(Thread other) {
         if (runner != null) {
             runner.woke(other);
         }
