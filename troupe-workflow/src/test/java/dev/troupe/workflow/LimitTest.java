@@ -136,7 +136,7 @@ class LimitTest extends BothStoresTestBase {
         });
         Run<String> run = flows.start("run", "");
         await().until(() -> gate.getQueueLength() == 2);
-        awaitCounts(limiter, 2, 0);
+        awaitCounts(limiter, 2, 38);
 
         gate.release(40);
 

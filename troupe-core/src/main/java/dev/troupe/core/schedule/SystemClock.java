@@ -101,6 +101,7 @@ final class SystemClock implements Clock {
         for (int slot = 0; slot < intake.length(); slot += SLOTS_PER_STRIPE) {
             abandon(intake.getAndSet(slot, null));
         }
+        abandon(unsorted);
         sorted.forEach(SystemClock::abandon);
         sorted.clear();
     }

@@ -312,9 +312,7 @@ public final class WorkerScheduler implements TaskScheduler {
 
     @Override
     public boolean spin(BooleanSupplier over) {
-        if (!someoneWaits) {
-            someoneWaits = true;
-        }
+        noteWait();
         if (Thread.currentThread().isVirtual() || !maySpin()) {
             return false;
         }
@@ -330,7 +328,14 @@ public final class WorkerScheduler implements TaskScheduler {
 
     @Override
     public void parkUntimed(UntimedWait self, BooleanSupplier over) {
+        noteWait();
         self.parkUntimed(monitor, over);
+    }
+
+    private void noteWait() {
+        if (!someoneWaits) {
+            someoneWaits = true;
+        }
     }
 
     @Override

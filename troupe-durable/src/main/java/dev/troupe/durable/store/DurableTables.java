@@ -43,6 +43,7 @@ final class DurableTables {
 
     // A node of 0.1.0 checks the format only when it opens the store, and not when it joins again. It gives no value
     // for the new column, so the constraint refuses it. For the same reason this step fails while such a node is alive.
+    // The workflow module replaces troupe_id_pin, whose column must therefore have the collation of a stored text.
     private static final String FORMAT_2 = """
             DELETE FROM troupe_node WHERE NOT {shared} OR (beat_at + lease_ms < {now} AND {started} + lease_ms < {now});
             ALTER TABLE troupe_node ADD COLUMN format bigint NOT NULL DEFAULT 1
@@ -50,7 +51,8 @@ final class DurableTables {
             CREATE TABLE troupe_unclean_exit (in_a_row bigint NOT NULL, last_commit bigint NOT NULL);
             INSERT INTO troupe_unclean_exit VALUES (0, 0);
             ALTER TABLE troupe_message_id ADD COLUMN scope {text} DEFAULT 'format-1';
-            CREATE VIEW troupe_id_pin AS SELECT 'format-1' AS scope FROM troupe_format WHERE module = 'workflow';
+            CREATE VIEW troupe_id_pin AS
+              SELECT replace(module, module, 'format-1') AS scope FROM troupe_format WHERE module = 'workflow';
             CREATE TABLE troupe_intake (
               sender bigint, id bigint, node bigint NOT NULL, txn bigint NOT NULL, type {text} NOT NULL,
               entity {text} NOT NULL, token {bytes} NOT NULL, digest {bytes} NOT NULL, data {bytes} NOT NULL,

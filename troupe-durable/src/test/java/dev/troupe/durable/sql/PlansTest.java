@@ -44,6 +44,10 @@ class PlansTest {
                     if (SCAN.matcher(plan.get(i)).find()
                             && (i + 1 == plan.size() || !plan.get(i + 1).contains("Index Cond"))) {
                         scans.add(name + ": " + plan.get(i).strip());
+                    } else if (plan.get(i).matches(".*Scan.* on troupe_receipt.*")
+                            && !plan.get(i + 1).contains("(n = ")) {
+                        scans.add(name + " reads all receipts of a node: "
+                                + plan.get(i + 1).strip());
                     }
                 }
             });

@@ -143,9 +143,7 @@ final class LimitClient implements BackgroundWork {
         List<String> returns;
         long lastToken;
         synchronized (this) {
-            // A ticket may be given back and then asked for again, and the entity must hear of that in this order.
-            boolean behind = Math.max(released.size(), unused.size()) > MAX_BATCH;
-            requests = unsent.values().stream().limit(behind ? 0 : MAX_BATCH).toList();
+            requests = unsent.values().stream().limit(MAX_BATCH).toList();
             starts = front(started);
             releases = front(released);
             returns = front(unused);

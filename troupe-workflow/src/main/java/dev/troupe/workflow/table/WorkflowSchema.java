@@ -39,8 +39,8 @@ public final class WorkflowSchema {
               name {text}, number bigint, latest bigint NOT NULL, starts bigint NOT NULL, PRIMARY KEY (name, number)) {clustered};
             UPDATE troupe_run SET scope = 'format-1' WHERE state NOT IN ('COMPLETED', 'FAILED', 'CANCELLED');
             CREATE INDEX troupe_run_scope ON troupe_run (scope) WHERE scope IS NOT NULL;
-            DROP VIEW troupe_id_pin;
-            CREATE VIEW troupe_id_pin AS SELECT scope FROM troupe_run WHERE scope IS NOT NULL""";
+            {unless replaced} DROP VIEW troupe_id_pin;
+            CREATE {or replace} VIEW troupe_id_pin AS SELECT scope FROM troupe_run WHERE scope IS NOT NULL""";
 
     /** The migration steps. A step that has been released never changes. */
     public static final List<String> STEPS = List.of(FORMAT_1, FORMAT_2);
