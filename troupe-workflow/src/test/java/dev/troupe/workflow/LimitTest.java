@@ -145,6 +145,7 @@ class LimitTest extends BothStoresTestBase {
     }
 
     @Test
+    @SuppressWarnings("ThreadPriorityCheck") // it lets the steps overlap
     void w7ABurstLargerThanOneExchangeRunsEachStepOnceWithinTheLimit() {
         Limiter limiter = Limiter.register(durable, Limit.named("burst").concurrent(50));
         var running = new AtomicInteger();

@@ -147,6 +147,7 @@ public abstract class Mailbox<T> extends LocalActor<T> implements Task.Owner {
      * waits only as far as the actor has other mail to get on with. Asks, timers and pipes come singly, so they first retry.
      * A platform thread that streams also offers its core, which the actor may be waiting for.
      */
+    @SuppressWarnings("ThreadPriorityCheck") // only speed depends on the yield
     private static void backOffAfterCollision(Envelope envelope, int collisions, int backlog) {
         boolean single = envelope instanceof Ask<?> || envelope instanceof DeferredEnvelope;
         if (!single && backlog > FIRST_BACKOFF_SPINS && !Thread.currentThread().isVirtual()) {
