@@ -57,6 +57,7 @@ class InterleavingTest extends WithDiaries {
         }));
         diaries = durable.entities(type);
         diary.on("keep", (_, reply) -> kept.set(reply));
+        read("first"); // waits for the commit that registers the type, which must not meet a test's fault
     }
 
     @Test
