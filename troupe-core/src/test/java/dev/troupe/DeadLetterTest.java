@@ -13,7 +13,9 @@ import dev.troupe.fixture.Step.StashOnce;
 import dev.troupe.fixture.WithSystem;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -124,6 +126,43 @@ class DeadLetterTest extends WithSystem {
                 .containsExactly(IntStream.range(19_000, 20_000).boxed().toArray());
         logs.await("/user/gone", "STOPPED");
         assertThat(logs.with("/user/gone")).hasSizeLessThan(1_000);
+    }
+
+    @Test
+    void theLatestAreKeptInOrderWhicheverThreadsSentThem() throws InterruptedException {
+        Pid<Object> pid = stopped();
+        var random = new Random(1);
+        int sent = 0;
+
+        for (int round = 0; round < 300; round++) {
+            int from = sent;
+            int to = from + 1 + random.nextInt(round % 10 == 0 ? 1500 : 60);
+            Thread.startVirtualThread(() -> IntStream.range(from, to).forEach(pid::tell))
+                    .join();
+            sent = to;
+
+            assertThat(system.deadLetters().count()).isEqualTo(sent);
+            assertThat(system.deadLetters().recent().stream()
+                            .map(DeadLetter::message)
+                            .toList())
+                    .isEqualTo(IntStream.range(Math.max(0, sent - 1000), sent)
+                            .boxed()
+                            .toList());
+        }
+    }
+
+    @Test
+    void lettersFromManyThreadsAtOnceAreAllCounted() {
+        Pid<Object> pid = stopped();
+
+        try (var threads = Executors.newFixedThreadPool(20)) {
+            for (int thread = 0; thread < 20; thread++) {
+                threads.execute(() -> IntStream.range(0, 5_000).forEach(pid::tell));
+            }
+        }
+
+        assertThat(system.deadLetters().count()).isEqualTo(100_000);
+        assertThat(system.deadLetters().recent()).hasSize(1000);
     }
 
     @Test

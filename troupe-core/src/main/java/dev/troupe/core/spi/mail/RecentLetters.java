@@ -1,6 +1,7 @@
 package dev.troupe.core.spi.mail;
 
 import dev.troupe.DeadLetter;
+import dev.troupe.core.schedule.Stripes;
 import dev.troupe.core.spi.log.Redacted;
 import dev.troupe.core.spi.trace.Trace;
 import java.lang.ref.Reference;
@@ -8,24 +9,30 @@ import java.lang.ref.SoftReference;
 import java.lang.ref.WeakReference;
 import java.time.Instant;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The latest dead letters and the count of all. They form a list from the newest back, so that one compare-and-set adds
- * and counts a letter; a lock took a quarter of the time of actors that crash side by side.
+ * The latest dead letters and the count of all. Each stripe of threads fills a page of its own, so actors that crash
+ * side by side meet only once a page. A reader puts the letters in order by the time of their adding.
  */
 final class RecentLetters {
-    // I1: entries are numbered from 1, and one whose number is a multiple of STEP is a mark.
-    // I2: whoever adds a mark cuts the list at the mark KEPT before it, so at most KEPT + STEP letters are held. Only a
-    //     reader that later letters overtake can meet a cut, and then it returns fewer.
+    // I1: a page is a list from its newest entry back. It is open or filed, and moves only under the lock.
+    // I2: of the pages that are filed after another, only the first of each stripe can hold an older letter than that
+    //     one does. So when a page is dropped, at least KEPT later letters remain.
 
     private static final int KEPT = 1000;
-    private static final int STEP = 50;
+    private static final int PAGE = 50;
+    private static final Stripes STRIPES = new Stripes(8); // each one may hold two more pages in memory
+    private static final int SLOTS_PER_STRIPE = 32; // 128 bytes, so that no two stripes share a cache line
 
-    private final AtomicReference<@Nullable Entry> newest = new AtomicReference<>();
+    private final AtomicReferenceArray<@Nullable Entry> open =
+            new AtomicReferenceArray<>(STRIPES.count() * SLOTS_PER_STRIPE);
+    private final @Nullable Entry[] filed = new Entry[KEPT / PAGE + STRIPES.count()]; // a ring
+    private long pagesFiled;
 
     /**
      * A letter without the text of its trace, which is costly and seldom read. It keeps a message or a cause alive only
@@ -46,10 +53,10 @@ final class RecentLetters {
         private final @Nullable Object cause; // or a Loose one
         private final Instant at;
 
-        // Set before it is added. After that the links are only cleared.
-        private long number;
+        // Set before it is added.
+        private int number; // on its page, from 1
+        private long addedNanos;
         private @Nullable Entry older;
-        private @Nullable Entry olderMark;
 
         private record Loose(Reference<Object> original, Object substitute) {}
 
@@ -93,40 +100,61 @@ final class RecentLetters {
     }
 
     void add(Entry entry) {
-        Entry last;
-        do {
-            last = newest.get();
+        int slot = STRIPES.current() * SLOTS_PER_STRIPE;
+        while (true) {
+            Entry last = open.get(slot);
+            if (last != null && last.number == PAGE) {
+                file(slot, last);
+                continue;
+            }
             entry.older = last;
             entry.number = last == null ? 1 : last.number + 1;
-            entry.olderMark = last == null || last.number % STEP == 0 ? last : last.olderMark;
-        } while (!newest.compareAndSet(last, entry));
-        if (entry.number % STEP == 0) {
-            cutBehind(entry);
+            entry.addedNanos = System.nanoTime(); // the system's clock may stand still
+            if (open.compareAndSet(slot, last, entry)) {
+                return;
+            }
         }
     }
 
-    private static void cutBehind(Entry mark) {
-        Entry end = mark;
-        for (int steps = 0; steps < KEPT / STEP && end != null; steps++) {
-            end = end.olderMark;
-        }
-        if (end != null) {
-            end.older = null;
-            end.olderMark = null;
+    private synchronized void file(int slot, Entry page) {
+        if (open.compareAndSet(slot, page, null)) {
+            filed[(int) (pagesFiled++ % filed.length)] = page;
         }
     }
 
-    long count() {
-        Entry last = newest.get();
-        return last == null ? 0 : last.number;
+    synchronized long count() {
+        long count = pagesFiled * PAGE;
+        for (int slot = 0; slot < open.length(); slot += SLOTS_PER_STRIPE) {
+            Entry last = open.get(slot);
+            count += last == null ? 0 : last.number;
+        }
+        return count;
     }
 
     /** Returns the latest letters, oldest first. */
     List<DeadLetter> letters() {
         var entries = new ArrayDeque<Entry>();
-        for (Entry entry = newest.get(); entry != null && entries.size() < KEPT; entry = entry.older) {
-            entries.addFirst(entry);
+        for (Entry page : pages().reversed()) {
+            for (Entry entry = page; entry != null; entry = entry.older) {
+                entries.addFirst(entry);
+            }
         }
-        return entries.stream().map(Entry::letter).toList();
+        return entries.stream()
+                .sorted((a, b) -> Long.signum(a.addedNanos - b.addedNanos))
+                .skip(Math.max(0, entries.size() - KEPT))
+                .map(Entry::letter)
+                .toList();
+    }
+
+    /** Returns the pages, those of each stripe in their order. */
+    private synchronized List<@Nullable Entry> pages() {
+        var pages = new ArrayList<@Nullable Entry>();
+        for (int i = 0; i < filed.length; i++) {
+            pages.add(filed[(int) ((pagesFiled + i) % filed.length)]);
+        }
+        for (int slot = 0; slot < open.length(); slot += SLOTS_PER_STRIPE) {
+            pages.add(open.get(slot));
+        }
+        return pages;
     }
 }
