@@ -165,7 +165,7 @@ class LeakTest extends WithSystem {
         done(system.stop(gone));
         var first = new WeakReference<>(sendNew(gone));
 
-        for (int i = 0; i < 1050; i++) {
+        for (int i = 0; i < 1450; i++) {
             sendNew(gone);
         }
 

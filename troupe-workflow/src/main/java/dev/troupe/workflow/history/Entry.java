@@ -41,7 +41,7 @@ public final class Entry {
     boolean paused; // its next attempt waits for an operator
     boolean resumed;
     long firstOffset;
-    int limitJoins; // how often it has joined the line of a limit by a stored message
+    int limitTickets; // how often it has taken a new ticket for a limit
 
     @Nullable
     String awaitedLimit;
@@ -237,7 +237,7 @@ public final class Entry {
 
     void awaitLimit(String limit) {
         awaitedLimit = limit;
-        limitJoins++;
+        limitTickets++;
     }
 
     void defer(String limit) {

@@ -26,6 +26,7 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -45,15 +46,22 @@ final class StoredLimiter implements Limiter, PermitSource {
     private final DurablePid<LimitMessage> entity;
     private final LimitTables tables;
     private final LimitClient client;
+    private final AtomicInteger waitingCalls; // of all limits on this node
     private final long reportDelayNanos;
     private final Map<String, Clock.Alarm> startReports = new ConcurrentHashMap<>();
 
-    StoredLimiter(DurableExtension node, Limit limit, DurablePid<LimitMessage> entity, LimitClient client) {
+    StoredLimiter(
+            DurableExtension node,
+            Limit limit,
+            DurablePid<LimitMessage> entity,
+            LimitClient client,
+            AtomicInteger waitingCalls) {
         this.node = node;
         this.limit = limit;
         this.entity = entity;
         tables = new LimitTables(limit.name(), node.reads());
         this.client = client;
+        this.waitingCalls = waitingCalls;
         reportDelayNanos = limit.rate()
                 .map(rate -> Math.min(rate.window().toNanos() / 50, MAX_REPORT_DELAY_NANOS))
                 .orElse(MAX_REPORT_DELAY_NANOS);
@@ -88,10 +96,7 @@ final class StoredLimiter implements Limiter, PermitSource {
         refuseDeadlock(key);
         String ticket = Trace.random(node.mailContext().scheduler().random()).id();
         try {
-            var _ = FailoverAsk.<LimitMessage, Boolean>ask(
-                    entity,
-                    reply -> new LimitMessage.Acquire(ticket, key, node.lease().node(), reply),
-                    FOREVER);
+            acquire(ticket, key);
             started(ticket);
             return holding(key, work);
         } catch (RuntimeException e) {
@@ -103,6 +108,18 @@ final class StoredLimiter implements Limiter, PermitSource {
             throw new CompletionException(e);
         } finally {
             release(ticket); // also after a wait that was given up, which may be in line or have been granted
+        }
+    }
+
+    private void acquire(String ticket, String key) {
+        waitingCalls.incrementAndGet();
+        try {
+            var _ = FailoverAsk.<LimitMessage, Boolean>ask(
+                    entity,
+                    reply -> new LimitMessage.Acquire(ticket, key, node.lease().node(), reply),
+                    FOREVER);
+        } finally {
+            waitingCalls.decrementAndGet();
         }
     }
 

@@ -196,7 +196,19 @@ final class Attempts {
         } else if (attempt != null) {
             attempt.markOfferedBy(limit); // the offer may have overtaken the attempt's report that it is in line
         }
+        if (entry != null && mayDeadlock(entry)) {
+            run.emit(new RunEvent.Forfeited(run.now(), entry.index()));
+            return false;
+        }
         return entry != null && has(entry) && history.divergence() == null;
+    }
+
+    /** The steps that hold the places may be waiting, in {@code Limiter.call}, for the permit that this one reserves. */
+    private boolean mayDeadlock(Entry entry) {
+        return entry.isInLine()
+                && line.isStalled()
+                && !line.hasReserved(history.key(entry))
+                && NodeLimiters.hasWaitingCalls(run.host.node());
     }
 
     private boolean launchFromLine(Entry entry) {
@@ -283,8 +295,13 @@ final class Attempts {
         // A shutdown may be what failed an attempt, or may have refused an undo's tell. So those stay open.
         boolean closing = run.host.isClosing();
         switch (report.ending()) {
-            case Ending.NoRoom _, Ending.NoPermit _ when givenUp -> run.emit(new RunEvent.Dropped(now, call, true));
+            case Ending.NoRoom _, Ending.UnusedPermit _, Ending.NoPermit _
+            when givenUp -> run.emit(new RunEvent.Dropped(now, call, true));
             case Ending.NoRoom _ -> queue(entry, null);
+            case Ending.UnusedPermit _ -> {
+                run.emit(new RunEvent.Forfeited(now, call));
+                queue(entry, null);
+            }
             case Ending.NoPermit _ ->
                 queue(entry, run.replay().call(call) instanceof Call.Work(StepPlan<?> plan) ? plan : null);
             case Ending.Succeeded(byte[] result)

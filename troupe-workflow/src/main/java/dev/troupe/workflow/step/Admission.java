@@ -61,7 +61,7 @@ final class Admission {
             } else if (placed || line.enter(ticket)) {
                 admitted.set(true);
             } else {
-                refusal = new Ending.NoPermit(); // it joins the line under a new ticket, which no late message can name
+                refusal = new Ending.UnusedPermit();
                 source.releaseUnused(limitTicket);
             }
             then.run();

@@ -28,6 +28,7 @@ public final class StepLine {
     // I1: the first waiting ticket does not fit.
     // I2: `taken` counts the running attempts and the reservations, and `occupants` has the runs of both.
     private static final long CLAIM_NANOS = 5_000_000_000L;
+    private static final long STALLED_NANOS = 2_000_000_000L;
     private static final long MAX_BYTES = Runtime.getRuntime().maxMemory() / 16; // decoded, they take more again
     private static final int RUN_BYTES = 4096; // in memory, beside its values
 
@@ -59,6 +60,7 @@ public final class StepLine {
     private int taken;
     private long takenBytes;
     private long requestBytes;
+    private long lastTakenNanos;
 
     StepLine(
             MailContext mailContext,
@@ -74,6 +76,11 @@ public final class StepLine {
     /** Returns whether a new attempt would have to wait. */
     public synchronized boolean isBusy() {
         return taken == places || !waiting.isEmpty();
+    }
+
+    /** Returns whether tickets wait, and no attempt has got a place for two seconds. */
+    public synchronized boolean isStalled() {
+        return !waiting.isEmpty() && mailContext.scheduler().timeouts().nanoTime() - lastTakenNanos > STALLED_NANOS;
     }
 
     /** Returns whether so many runs wait in memory for a permit that further ones should wait in the store. */
@@ -180,6 +187,7 @@ public final class StepLine {
 
     private void occupy(Ticket ticket) {
         taken++;
+        lastTakenNanos = mailContext.scheduler().timeouts().nanoTime();
         Occupant occupant = occupants.computeIfAbsent(ticket.run(), _ -> new Occupant(ticket.bytes()));
         if (occupant.places++ == 0) {
             takenBytes += occupant.bytes;

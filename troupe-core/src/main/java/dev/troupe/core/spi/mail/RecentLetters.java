@@ -16,8 +16,8 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The latest dead letters and the count of all. Each stripe of threads fills a page of its own, so actors that crash
- * side by side meet only once a page. A reader puts the letters in order by the time of their adding.
+ * The latest dead letters and the count of all. Each stripe of threads fills a page of its own, so two stripes
+ * meet only once a page. A reader puts the letters in order by the time of their adding.
  */
 final class RecentLetters {
     // I1: a page is a list from its newest entry back. It is open or filed, and moves only under the lock.
