@@ -46,8 +46,6 @@ final class Traffic {
                 var response = node.api().post(path, body, "Idempotency-Key", key);
                 if (DEFINITE.contains(response.status())) {
                     return response;
-                } else if (response.status() == 408) {
-                    throw new IOException("The server timed out a kept connection just as the request began");
                 } else if (response.status() != 503) {
                     throw new IllegalStateException(node.name() + " answered " + response);
                 } else if (!mayFail && mustSucceed && !node.leaving().get()) {

@@ -12,12 +12,13 @@ import java.util.concurrent.Executors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.StringNode;
 
 /** Blocking calls to one HTTP server. Any thread may use it. */
 public final class JsonClient implements AutoCloseable {
-    private static final Duration TIMEOUT = Duration.ofSeconds(60);
+    static final Duration TIMEOUT = Duration.ofSeconds(60);
 
-    /** What the server answered. */
+    /** What the server answered. A body that is not JSON, such as an error page, is one string. */
     public record Response(int status, JsonNode body) {
         /** Returns the body as a record, or throws unless the status is 2xx. */
         public <T> T as(Class<T> type) throws IOException {
@@ -68,7 +69,10 @@ public final class JsonClient implements AutoCloseable {
     }
 
     private Response send(HttpRequest.Builder request) throws IOException, InterruptedException {
-        HttpResponse<byte[]> response = http.send(request.build(), BodyHandlers.ofByteArray());
-        return new Response(response.statusCode(), JsonMapper.shared().readTree(response.body()));
+        HttpResponse<String> response = http.send(request.build(), BodyHandlers.ofString());
+        boolean json = response.headers().firstValue("Content-Type").orElse("").startsWith("application/json");
+        return new Response(
+                response.statusCode(),
+                json ? JsonMapper.shared().readTree(response.body()) : StringNode.valueOf(response.body()));
     }
 }

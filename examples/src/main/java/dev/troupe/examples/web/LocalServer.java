@@ -9,6 +9,7 @@ import io.javalin.http.ForbiddenResponse;
 import io.javalin.http.HttpResponseException;
 import io.javalin.json.JavalinJackson3;
 import java.net.URI;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -21,6 +22,11 @@ import tools.jackson.databind.json.JsonMapper;
 /** An HTTP server on loopback. Each request has a virtual thread, so a handler may block in an ask. */
 public final class LocalServer implements AutoCloseable {
     private static final String HOST = "127.0.0.1";
+
+    // Jetty's default is 30 s, as is an ask's timeout. An answer that is written as the two expire is lost or cut
+    // short.
+    private static final Duration IDLE_TIMEOUT = Duration.ofMinutes(2);
+
     private static final JsonMapper STRICT = JsonMapper.builder()
             .enable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
             .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
@@ -41,6 +47,7 @@ public final class LocalServer implements AutoCloseable {
                 connector.setHost(HOST);
                 connector.setPort(port);
                 connector.setAcceptQueueSize(4096);
+                connector.setIdleTimeout(IDLE_TIMEOUT.toMillis());
                 return connector;
             });
             config.routes
