@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -26,8 +27,8 @@ import tools.jackson.databind.node.ObjectNode;
 import tools.jackson.dataformat.cbor.CBORMapper;
 
 /**
- * Every release must resume the runs in {@code format-1} (W1), which hold each kind of event and of stored message. Those
- * files never change: a new format gets a new directory.
+ * Every release must resume the runs in {@code format-1} (W1), which hold each kind of event and of stored message, and
+ * read the events that format 2 adds. Those files never change: a new format gets a new directory.
  */
 class FormatTest extends WorkflowTestBase {
     record Hold(String reference) {}
@@ -79,6 +80,29 @@ class FormatTest extends WorkflowTestBase {
         assertThat(Durable.verify(store(), orders.type(), parcels.type())).isEmpty();
     }
 
+    @Test
+    void theEventsOfFormat2KeepEveryField() throws IOException {
+        Codec<RunEvent> codec = Codec.forData(RunEvent.class, DurablePid.class);
+        for (Line line : lines("format-2/events.txt")) {
+            byte[] stored = cbor(JsonMapper.shared().readTree(line.json()));
+            byte[] again = codec.encode(
+                    decode(codec, line), DurableExtension.of(durable).references());
+
+            assertThat(CBORMapper.shared().readTree(again))
+                    .isEqualTo(CBORMapper.shared().readTree(stored));
+        }
+    }
+
+    @Test
+    void everyKindOfEventIsPinnedByAFormat() throws IOException {
+        Codec<RunEvent> codec = Codec.forData(RunEvent.class, DurablePid.class);
+
+        assertThat(Stream.concat(lines("format-1/runs.txt").stream(), lines("format-2/events.txt").stream()))
+                .filteredOn(line -> line.kind().equals("event"))
+                .<Class<?>>extracting(line -> decode(codec, line).getClass())
+                .contains(RunEvent.class.getPermittedSubclasses());
+    }
+
     private static String key(char token, int call) {
         return String.valueOf(token).repeat(32) + "-00000" + call;
     }
@@ -89,13 +113,8 @@ class FormatTest extends WorkflowTestBase {
 
     /** The tables of entities have a format and a test of their own, so the records go in through a stand-in actor. */
     private void storeRuns() throws IOException {
-        lines = text("runs.txt")
-                .lines()
-                .filter(line -> !line.isEmpty() && !line.startsWith("#"))
-                .map(line -> line.split(" ", 4))
-                .map(words -> new Line(words[0], words[1], words[2], words[3]))
-                .toList();
-        for (String statement : text("table.sql").strip().split(";\\s*", 0)) {
+        lines = lines("format-1/runs.txt");
+        for (String statement : text("format-1/table.sql").strip().split(";\\s*", 0)) {
             DurableExtension.of(durable).database().session(session -> session.update(statement));
         }
         for (String workflow : List.of("order", "parcel")) {
@@ -173,8 +192,17 @@ class FormatTest extends WorkflowTestBase {
         return json;
     }
 
+    private List<Line> lines(String file) throws IOException {
+        return text(file)
+                .lines()
+                .filter(line -> !line.isEmpty() && !line.startsWith("#"))
+                .map(line -> line.split(" ", 4))
+                .map(words -> new Line(words[0], words[1], words[2], words[3]))
+                .toList();
+    }
+
     private String text(String file) throws IOException {
-        try (var in = getClass().getResourceAsStream("/format-1/" + file)) {
+        try (var in = getClass().getResourceAsStream("/" + file)) {
             return new String(in.readAllBytes(), UTF_8);
         }
     }
