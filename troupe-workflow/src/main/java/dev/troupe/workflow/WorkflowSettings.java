@@ -53,7 +53,8 @@ public final class WorkflowSettings {
 
     /**
      * Sets how many of the workflow's steps and undos may run at once on one node: 1,000 by default. The others wait in
-     * line, where they hold no thread and their timeouts have not begun.
+     * line, where they hold no thread and their timeouts have not begun. A {@link Limit} none of whose steps is running
+     * may start one beyond this number, since the others may be waiting for that limit.
      *
      * @throws IllegalArgumentException unless it is positive
      */

@@ -119,34 +119,6 @@ class LimitTest extends BothStoresTestBase {
         assertThat(flows.get("k1").result(PATIENCE)).isEqualTo("free");
     }
 
-    /** The step in the only place needs the only permit, which is reserved for a step that needs the place. */
-    @Test
-    void w7AStepThatWaitsForAPlaceKeepsNoPermitFromTheCallThatHoldsThePlace() {
-        Limiter limiter = Limiter.register(durable, Limit.named("one").concurrent(1));
-        Workflows<String, String> flows = register(WorkflowSettings.defaults().maxConcurrentSteps(1), (flow, input) -> {
-            if (input.equals("limited")) {
-                flow.run(Step.of("limited", _ -> effects.add("limited")).limit(limiter));
-            } else {
-                flow.run(Step.of("calling", _ -> {
-                    gate.acquire();
-                    limiter.call(() -> effects.add("call"));
-                }));
-            }
-            return "done";
-        });
-        Run<String> calling = flows.start("calling", "calling");
-        await().until(gate::hasQueuedThreads);
-        List<String> limited = start(flows, "limited", 50);
-        awaitCounts(limiter, 0, 50);
-
-        gate.release();
-
-        assertThat(calling.result(PATIENCE)).isEqualTo("done");
-        limited.forEach(id -> flows.get(id).result(PATIENCE));
-        assertThat(effects).startsWith("call").hasSize(51);
-        awaitCounts(limiter, 0, 0);
-    }
-
     /** The steps are granted permits faster than they get places, so most of them give a permit back unused. */
     @Test
     void w7PermitsThatFindNoPlaceTakeNothingFromTheRate() {
@@ -164,7 +136,7 @@ class LimitTest extends BothStoresTestBase {
         });
         Run<String> run = flows.start("run", "");
         await().until(() -> gate.getQueueLength() == 2);
-        awaitCounts(limiter, 2, 0);
+        awaitCounts(limiter, 2, 38);
 
         gate.release(40);
 

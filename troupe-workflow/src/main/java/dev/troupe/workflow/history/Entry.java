@@ -41,10 +41,13 @@ public final class Entry {
     boolean paused; // its next attempt waits for an operator
     boolean resumed;
     long firstOffset;
-    int limitTickets; // how often it has taken a new ticket for a limit
+    int limitJoins; // how often it has joined the line of a limit by a stored message
 
     @Nullable
     String awaitedLimit;
+
+    @Nullable
+    String offeredLimit;
 
     int attempts;
     int undoAttempts;
@@ -115,6 +118,11 @@ public final class Entry {
     /** Returns the name of the limit in whose line its open attempt waits, if it does. */
     public @Nullable String awaitedLimit() {
         return awaitedLimit;
+    }
+
+    /** Returns the name of the limit that has offered its open attempt a permit, if one has. */
+    public @Nullable String offeredLimit() {
+        return offeredLimit;
     }
 
     /** Returns whether the attempt before the open one was cut short, and so may be what killed the process. */
@@ -222,6 +230,7 @@ public final class Entry {
             return;
         }
         resumed = isAttempting();
+        offeredLimit = null;
         beginSpan(at, ofUndo);
         paused = false;
         if (ofUndo) {
@@ -237,12 +246,17 @@ public final class Entry {
 
     void awaitLimit(String limit) {
         awaitedLimit = limit;
-        limitTickets++;
+        limitJoins++;
     }
 
     void defer(String limit) {
         awaitedLimit = limit;
         inLine = true;
+    }
+
+    void offer() {
+        offeredLimit = awaitedLimit;
+        awaitedLimit = null;
     }
 
     void succeed(RunEvent.Done done) {

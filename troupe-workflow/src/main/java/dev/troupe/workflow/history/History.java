@@ -90,8 +90,7 @@ public final class History {
             case RunEvent.Queued queued -> update(queued.call(), entry -> entry.inLine = true);
             case RunEvent.Limited limited -> update(limited.call(), entry -> entry.awaitLimit(limited.limit()));
             case RunEvent.Deferred deferred -> update(deferred.call(), entry -> entry.defer(deferred.limit()));
-            case RunEvent.Offered offered -> update(offered.call(), entry -> entry.awaitedLimit = null);
-            case RunEvent.Forfeited forfeited -> update(forfeited.call(), entry -> entry.limitTickets++);
+            case RunEvent.Offered offered -> update(offered.call(), Entry::offer);
             case RunEvent.Began began -> update(began.call(), entry -> entry.begin(at, began.undo()));
             case RunEvent.Done done -> {
                 update(done.call(), entry -> entry.succeed(done));
@@ -369,7 +368,7 @@ public final class History {
 
     /** Returns the ticket under which a step waits for a permit of its limit, or holds one. Each wait has its own. */
     public String limitTicket(Entry entry) {
-        return key(entry) + "." + entry.attempts + "-" + entry.undoAttempts + "-" + entry.limitTickets;
+        return key(entry) + "." + entry.attempts + "-" + entry.undoAttempts + "-" + entry.limitJoins;
     }
 
     /** Returns the step whose latest ticket this is, if there is one. */

@@ -66,9 +66,6 @@ public sealed interface RunEvent {
     /** The attempt's turn in its limit's line has come. It is still in line, for a place on its node. */
     record Offered(long at, int call) implements RunEvent {}
 
-    /** The attempt has given up a permit for want of a place. When it has one, it asks again under a new ticket. */
-    record Forfeited(long at, int call) implements RunEvent {}
-
     /** Another attempt of a step, or one of its undo, may begin. One that was open was cut short. */
     record Began(long at, int call, boolean undo) implements RunEvent {}
 

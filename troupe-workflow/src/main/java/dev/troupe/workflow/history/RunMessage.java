@@ -106,9 +106,6 @@ public sealed interface RunMessage {
         /** It did not begin, since too many others are running. */
         record NoRoom() implements Ending {}
 
-        /** Like {@link NoRoom}, after it has got a permit and given that back. */
-        record UnusedPermit() implements Ending {}
-
         /** It did not begin, since this limit has put it in line. */
         record InLine(String limit) implements Ending {}
 

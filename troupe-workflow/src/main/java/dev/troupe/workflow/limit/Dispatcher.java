@@ -9,9 +9,11 @@ import dev.troupe.workflow.limit.LimitMessage.Rules;
 import dev.troupe.workflow.limit.LimitMessage.Verdicts;
 import dev.troupe.workflow.limit.LimitTables.Held;
 import dev.troupe.workflow.step.PermitSource.Request;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.SequencedSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +23,9 @@ import org.jspecify.annotations.Nullable;
  * <p>A call, and a step whose node has one of the open {@link Requests} for it, get their permits directly. Any other step's run
  * may be on disk, so its permit is first reserved and offered, and then requested by the node that has loaded the run. Either
  * way a permit belongs to a node, and ends with that node.
+ *
+ * <p>A step that has a permit may wait for a call, while the steps in line wait for its place. So a nested call goes ahead of
+ * the line, and so do other calls once an offer is overdue. They may take a reserved permit, whose step keeps its position.
  */
 final class Dispatcher {
     // I1: a permit is stored before its holder hears of it, since replies wait for the commit (W7).
@@ -36,7 +41,8 @@ final class Dispatcher {
     private final Permits permits;
     private final Offers offers;
     private final Requests requests;
-    private final Map<String, Acquire> calls = new HashMap<>();
+    private final Map<String, Acquire> calls = new LinkedHashMap<>();
+    private final SequencedSet<String> ahead = new LinkedHashSet<>(); // tickets of calls
     private WaitingLine line;
     private boolean rescanWanted;
     private boolean checkingNodes;
@@ -82,7 +88,11 @@ final class Dispatcher {
         if (permits.confirm(call.ticket(), call.node())) {
             call.reply().send(true);
         } else if (!call.reply().isDone() && calls.put(call.ticket(), call) == null) {
-            enqueue(call.ticket(), call.key(), "", "");
+            if (call.nested()) {
+                ahead.add(call.ticket());
+            } else {
+                enqueue(call.ticket(), call.key(), "", "");
+            }
         }
     }
 
@@ -105,7 +115,10 @@ final class Dispatcher {
     private void receive(Request request, long node) {
         String ticket = request.ticket();
         Waiter offered = offers.remove(ticket);
-        if (offered != null) {
+        if (offered != null && !permits.hasRoom(0)) { // a call has taken it, or the rules have changed
+            requests.store(requests.add(offered, node));
+            line.putBack(offered);
+        } else if (offered != null) {
             turn.write(turn.tables.dequeue(ticket));
             grant(offered, node);
             requests.granted(ticket, node);
@@ -157,6 +170,11 @@ final class Dispatcher {
 
     void tick() {
         armed = History.NEVER;
+        if (offers.isAnyOverdue()) {
+            calls.values().stream()
+                    .filter(call -> !line.isLimited(call.key()))
+                    .forEach(call -> ahead.add(call.ticket()));
+        }
         offers.repeat();
         if (!permits.isEmpty() && !checkingNodes) {
             checkingNodes = true;
@@ -216,6 +234,9 @@ final class Dispatcher {
     }
 
     private void admitAll() {
+        while (isAdmitting() && !ahead.isEmpty() && permits.hasRoom(0)) {
+            admitAhead(calls.get(ahead.removeFirst()));
+        }
         for (Waiter next;
                 isAdmitting()
                         && offers.size() < Offers.MAX_OPEN
@@ -224,6 +245,17 @@ final class Dispatcher {
             if (!admit(next)) {
                 line.vacate(next.key());
             }
+        }
+    }
+
+    /** A call whose key is busy waits for that key like any other. */
+    private void admitAhead(@Nullable Acquire call) {
+        if (call == null) {
+            return;
+        } else if (!line.occupy(call.key())) {
+            enqueue(call.ticket(), call.key(), "", "");
+        } else if (!admit(new Waiter(call.ticket(), 0, call.key(), "", "", turn.now()))) {
+            line.vacate(call.key());
         }
     }
 
@@ -262,7 +294,7 @@ final class Dispatcher {
         boolean busy = !permits.isEmpty() || offers.needsTicks() || line.isReading() || turn.node.isClosing();
         long due = Math.min(
                 busy ? turn.now() + TICK_MICROS : History.NEVER,
-                line.hasReady() ? permits.nextExpiry() : History.NEVER);
+                line.hasReady() || !ahead.isEmpty() ? permits.nextExpiry() : History.NEVER);
         if (due < armed) {
             armed = due;
             turn.ctx().at(TIMER, Micros.instant(due), new LimitMessage.Tick());

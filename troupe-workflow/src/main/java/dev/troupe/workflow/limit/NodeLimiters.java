@@ -21,14 +21,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicInteger;
 
 /** The limits that are registered on one node of one store. Any thread may call it. */
 public final class NodeLimiters extends NodeService {
     private final EntityType<LimitMessage> type;
     private final Map<String, Limiter> limiters = new LinkedHashMap<>(); // guarded by this
     private final Map<String, LimitClient> clients = new ConcurrentHashMap<>(); // a client outlasts a change of rules
-    private final AtomicInteger waitingCalls = new AtomicInteger();
 
     private NodeLimiters(DurableExtension node) {
         super(node);
@@ -50,11 +48,7 @@ public final class NodeLimiters extends NodeService {
             throw new StoreException("The limit " + Paths.quote(limit.name()) + " could not be stored");
         }
         var limiter = new StoredLimiter(
-                node,
-                limit,
-                entity,
-                all.clients.computeIfAbsent(limit.name(), _ -> new LimitClient(node, entity)),
-                all.waitingCalls);
+                node, limit, entity, all.clients.computeIfAbsent(limit.name(), _ -> new LimitClient(node, entity)));
         all.put(limiter);
         HostedType host = node.hosts().stream()
                 .filter(type -> type.name().equals(LimitActor.TYPE))
@@ -83,11 +77,6 @@ public final class NodeLimiters extends NodeService {
         return openOn(system, NodeLimiters.class)
                 .flatMap(all -> all.limiters().stream())
                 .toList();
-    }
-
-    /** Returns whether any {@link Limiter#call} on this node waits for its permit. */
-    public static boolean hasWaitingCalls(DurableExtension node) {
-        return of(node, NodeLimiters.class, NodeLimiters::new).waitingCalls.get() > 0;
     }
 
     /** Returns the address of a limit, which need not be registered on this node. */

@@ -118,6 +118,11 @@ final class Offers {
         run(waiter.workflow(), waiter.run()).tell(new RunMessage.Missed(turn.name, waiter.ticket()));
     }
 
+    /** Returns whether a step has accepted an offer seconds ago, and still has no place from which to claim it. */
+    boolean isAnyOverdue() {
+        return open.values().stream().anyMatch(offer -> offer.repeatAt <= turn.now());
+    }
+
     /** Asks again about the offers that have not been claimed, and about the workflows that are out of reach. */
     void repeat() {
         open.values().stream().filter(offer -> offer.repeatAt <= turn.now()).forEach(this::send);

@@ -26,7 +26,6 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -46,22 +45,15 @@ final class StoredLimiter implements Limiter, PermitSource {
     private final DurablePid<LimitMessage> entity;
     private final LimitTables tables;
     private final LimitClient client;
-    private final AtomicInteger waitingCalls; // of all limits on this node
     private final long reportDelayNanos;
     private final Map<String, Clock.Alarm> startReports = new ConcurrentHashMap<>();
 
-    StoredLimiter(
-            DurableExtension node,
-            Limit limit,
-            DurablePid<LimitMessage> entity,
-            LimitClient client,
-            AtomicInteger waitingCalls) {
+    StoredLimiter(DurableExtension node, Limit limit, DurablePid<LimitMessage> entity, LimitClient client) {
         this.node = node;
         this.limit = limit;
         this.entity = entity;
         tables = new LimitTables(limit.name(), node.reads());
         this.client = client;
-        this.waitingCalls = waitingCalls;
         reportDelayNanos = limit.rate()
                 .map(rate -> Math.min(rate.window().toNanos() / 50, MAX_REPORT_DELAY_NANOS))
                 .orElse(MAX_REPORT_DELAY_NANOS);
@@ -93,10 +85,14 @@ final class StoredLimiter implements Limiter, PermitSource {
             throw Misuse.state("A durable turn or a workflow's method cannot wait for the limit " + Paths.quote(name())
                     + ". Call it in piped work, or use Step.limit.");
         }
-        refuseDeadlock(key);
+        List<String> held = heldKeys();
+        refuseDeadlock(held, key);
         String ticket = Trace.random(node.mailContext().scheduler().random()).id();
         try {
-            acquire(ticket, key);
+            var _ = FailoverAsk.<LimitMessage, Boolean>ask(
+                    entity,
+                    reply -> new LimitMessage.Acquire(ticket, key, node.lease().node(), !held.isEmpty(), reply),
+                    FOREVER);
             started(ticket);
             return holding(key, work);
         } catch (RuntimeException e) {
@@ -111,18 +107,6 @@ final class StoredLimiter implements Limiter, PermitSource {
         }
     }
 
-    private void acquire(String ticket, String key) {
-        waitingCalls.incrementAndGet();
-        try {
-            var _ = FailoverAsk.<LimitMessage, Boolean>ask(
-                    entity,
-                    reply -> new LimitMessage.Acquire(ticket, key, node.lease().node(), reply),
-                    FOREVER);
-        } finally {
-            waitingCalls.decrementAndGet();
-        }
-    }
-
     @Override
     public <R extends @Nullable Object> R holding(String key, Callable<R> work) throws Exception {
         List<Holding> held = Stream.concat(HOLDINGS.orElse(List.of()).stream(), Stream.of(new Holding(entity, key)))
@@ -130,11 +114,14 @@ final class StoredLimiter implements Limiter, PermitSource {
         return ScopedValue.where(HOLDINGS, held).call(work::call);
     }
 
-    private void refuseDeadlock(String key) {
-        List<String> keys = HOLDINGS.orElse(List.of()).stream()
+    private List<String> heldKeys() {
+        return HOLDINGS.orElse(List.of()).stream()
                 .filter(held -> held.limit().equals(entity))
                 .map(Holding::key)
                 .toList();
+    }
+
+    private void refuseDeadlock(List<String> keys, String key) {
         int withKey = key.isEmpty() ? 0 : Collections.frequency(keys, key);
         if (keys.size() >= limit.concurrent().orElse(Integer.MAX_VALUE)
                 || withKey >= limit.concurrentPerKey().orElse(Integer.MAX_VALUE)) {

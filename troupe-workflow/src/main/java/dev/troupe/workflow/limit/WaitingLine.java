@@ -24,7 +24,8 @@ import org.jspecify.annotations.Nullable;
  * the scan first passed it.
  */
 final class WaitingLine {
-    // I1: a key's `used` counts its ready waiters, and those that `poll` has returned and `vacate` has not ended.
+    // I1: a key's `used` counts its ready waiters, and the places that `poll` or `occupy` has given and
+    //     `vacate` has not freed.
     // I2: each row up to `scanned` has been ready, or is in its key's `next`, or is after its key's `readAfter`.
     // I3: at most one page is being read for the scan, and one for each key.
     /** The most waiters that are taken in as they arrive. They take about 4 MB. */
@@ -87,6 +88,23 @@ final class WaitingLine {
     @Nullable
     Waiter poll() {
         return ready.poll();
+    }
+
+    /** Makes a waiter that {@link #poll} has returned ready again, at its old position. */
+    void putBack(Waiter waiter) {
+        ready.add(waiter);
+    }
+
+    /** Takes a place of a key out of turn, and returns whether there was one. {@link #vacate} frees it. */
+    boolean occupy(String name) {
+        if (isLimited(name)) {
+            Key key = keys.computeIfAbsent(name, _ -> new Key());
+            if (key.used >= perKey) {
+                return false;
+            }
+            key.used++;
+        }
+        return true;
     }
 
     boolean hasReady() {

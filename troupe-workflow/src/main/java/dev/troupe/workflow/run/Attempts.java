@@ -102,7 +102,9 @@ final class Attempts {
 
     private <R extends @Nullable Object> void launch(Entry entry, StepPlan<R> plan, boolean fromLine) {
         if (!run.host.isClosing()) { // or else the run's next owner makes the attempt
-            var attempt = new Attempt<R>(run.host, plan, ticket(entry), history, entry, abandoned);
+            PermitSource limit = plan.limit();
+            StepLine.Ticket ticket = ticket(entry, limit == null ? null : limit.name());
+            var attempt = new Attempt<R>(run.host, plan, ticket, history, entry, abandoned);
             running.put(entry, attempt);
             attempt.pipe(run.extension(), fromLine);
         }
@@ -141,7 +143,7 @@ final class Attempts {
     }
 
     private void joinLine(Entry entry) {
-        StepLine.Ticket ticket = ticket(entry);
+        StepLine.Ticket ticket = ticket(entry, entry.offeredLimit());
         run.extension().afterCommit(() -> line.join(ticket));
     }
 
@@ -164,8 +166,8 @@ final class Attempts {
         running.values().forEach(attempt -> run.extension().afterCommit(attempt::leaveLimitLine));
     }
 
-    private StepLine.Ticket ticket(Entry entry) {
-        return new StepLine.Ticket(history.key(entry), run.id(), history.input().length + history.bytes());
+    private StepLine.Ticket ticket(Entry entry, @Nullable String limit) {
+        return new StepLine.Ticket(history.key(entry), run.id(), history.input().length + history.bytes(), limit);
     }
 
     /** Starts the attempt for which the line has reserved a place, and returns whether it did. */
@@ -196,19 +198,7 @@ final class Attempts {
         } else if (attempt != null) {
             attempt.markOfferedBy(limit); // the offer may have overtaken the attempt's report that it is in line
         }
-        if (entry != null && mayDeadlock(entry)) {
-            run.emit(new RunEvent.Forfeited(run.now(), entry.index()));
-            return false;
-        }
         return entry != null && has(entry) && history.divergence() == null;
-    }
-
-    /** The steps that hold the places may be waiting, in {@code Limiter.call}, for the permit that this one reserves. */
-    private boolean mayDeadlock(Entry entry) {
-        return entry.isInLine()
-                && line.isStalled()
-                && !line.hasReserved(history.key(entry))
-                && NodeLimiters.hasWaitingCalls(run.host.node());
     }
 
     private boolean launchFromLine(Entry entry) {
@@ -295,13 +285,8 @@ final class Attempts {
         // A shutdown may be what failed an attempt, or may have refused an undo's tell. So those stay open.
         boolean closing = run.host.isClosing();
         switch (report.ending()) {
-            case Ending.NoRoom _, Ending.UnusedPermit _, Ending.NoPermit _
-            when givenUp -> run.emit(new RunEvent.Dropped(now, call, true));
+            case Ending.NoRoom _, Ending.NoPermit _ when givenUp -> run.emit(new RunEvent.Dropped(now, call, true));
             case Ending.NoRoom _ -> queue(entry, null);
-            case Ending.UnusedPermit _ -> {
-                run.emit(new RunEvent.Forfeited(now, call));
-                queue(entry, null);
-            }
             case Ending.NoPermit _ ->
                 queue(entry, run.replay().call(call) instanceof Call.Work(StepPlan<?> plan) ? plan : null);
             case Ending.Succeeded(byte[] result)

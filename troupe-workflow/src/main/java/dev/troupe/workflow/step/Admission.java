@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.troupe.workflow.history.RunMessage.Ending;
 import java.util.concurrent.Callable;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +20,7 @@ final class Admission {
     private final @Nullable PermitSource limit;
     private final String limitKey;
     private final String limitTicket;
-    private final AtomicBoolean admitted = new AtomicBoolean();
+    private final AtomicReference<StepLine.@Nullable Place> admitted = new AtomicReference<>();
     private volatile @Nullable Ending refusal;
 
     Admission(StepHost host, StepPlan<?> plan, StepLine.Ticket ticket, String limitTicket) {
@@ -43,7 +43,8 @@ final class Admission {
      */
     void requestPermit(boolean placed, Runnable then) {
         PermitSource source = requireNonNull(limit);
-        if (placed && !line.enter(ticket)) {
+        StepLine.Place first = placed ? line.enter(ticket) : null;
+        if (placed && first == null) {
             refusal = new Ending.NoRoom();
             then.run();
             return;
@@ -55,13 +56,13 @@ final class Admission {
                 refusal = verdict == PermitSource.Verdict.IN_LINE
                         ? new Ending.InLine(source.name())
                         : new Ending.NoPermit();
-                if (placed) {
-                    line.release(ticket);
+                if (first != null) {
+                    line.release(first);
                 }
-            } else if (placed || line.enter(ticket)) {
-                admitted.set(true);
-            } else {
-                refusal = new Ending.UnusedPermit();
+            } else if (first != null) {
+                admitted.set(first);
+            } else if (!enter()) {
+                refusal = new Ending.NoPermit(); // it joins the line under a new ticket, which no late message can name
                 source.releaseUnused(limitTicket);
             }
             then.run();
@@ -74,10 +75,11 @@ final class Admission {
         return refusal;
     }
 
-    /** Takes a place for a step with no limit, and returns whether there was one. */
+    /** Takes a place, and returns whether there was one. */
     boolean enter() {
-        admitted.set(line.enter(ticket));
-        return admitted.get();
+        StepLine.Place place = line.enter(ticket);
+        admitted.set(place);
+        return place != null;
     }
 
     /** Tells the limit that the work is about to begin. */
@@ -101,8 +103,9 @@ final class Admission {
 
     /** Gives back the place and the permit, if it has them. */
     void vacate() {
-        if (admitted.getAndSet(false)) {
-            line.release(ticket);
+        StepLine.Place place = admitted.getAndSet(null);
+        if (place != null) {
+            line.release(place);
             if (limit != null) {
                 limit.release(limitTicket);
             }

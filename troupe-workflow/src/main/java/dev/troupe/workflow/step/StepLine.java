@@ -14,6 +14,7 @@ import java.util.Objects;
 import java.util.SequencedMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Limits how many attempts of one workflow run at once on one node, and admits the others in order of arrival.
@@ -23,12 +24,16 @@ import java.util.function.Function;
  * which of its attempts wait, and the run joins again whenever it is loaded or its timer fires.
  *
  * <p>A run cannot leave memory while an attempt runs, so the size of those runs is limited too.
+ *
+ * <p>An attempt may wait here with a permit of its limit reserved, and the attempts that hold the places may be waiting for
+ * that permit. So a limit none of whose attempts has a place gets an extra place, and its permits keep moving.
  */
 public final class StepLine {
     // I1: the first waiting ticket does not fit.
-    // I2: `taken` counts the running attempts and the reservations, and `occupants` has the runs of both.
+    // I2: `taken` counts the running attempts and the reservations, and `occupants` has the runs of both. Extra places
+    //     are in neither.
+    // I3: a limit that has a waiting ticket has a place.
     private static final long CLAIM_NANOS = 5_000_000_000L;
-    private static final long STALLED_NANOS = 2_000_000_000L;
     private static final long MAX_BYTES = Runtime.getRuntime().maxMemory() / 16; // decoded, they take more again
     private static final int RUN_BYTES = 4096; // in memory, beside its values
 
@@ -36,8 +41,18 @@ public final class StepLine {
      * An attempt's claim to a place.
      *
      * @param bytes the size of its run
+     * @param limit the name of the limit whose permit it has, or has been offered
      */
-    public record Ticket(String key, String run, long bytes) {}
+    public record Ticket(
+            String key, String run, long bytes, @Nullable String limit) {}
+
+    /** A place that an attempt has, or that is reserved for it. */
+    record Place(Ticket ticket, boolean extra) {}
+
+    private static final class LimitShare {
+        private final SequencedMap<String, Ticket> waiting = new LinkedHashMap<>();
+        private int places;
+    }
 
     private static final class Occupant {
         private final long bytes;
@@ -55,12 +70,12 @@ public final class StepLine {
 
     // Guarded by this.
     private final SequencedMap<String, Ticket> waiting = new LinkedHashMap<>();
-    private final Map<String, Ticket> reserved = new HashMap<>();
+    private final Map<String, Place> reserved = new HashMap<>();
+    private final Map<String, LimitShare> limits = new LinkedHashMap<>();
     private final Map<String, Occupant> occupants = new HashMap<>();
     private int taken;
     private long takenBytes;
     private long requestBytes;
-    private long lastTakenNanos;
 
     StepLine(
             MailContext mailContext,
@@ -76,11 +91,6 @@ public final class StepLine {
     /** Returns whether a new attempt would have to wait. */
     public synchronized boolean isBusy() {
         return taken == places || !waiting.isEmpty();
-    }
-
-    /** Returns whether tickets wait, and no attempt has got a place for two seconds. */
-    public synchronized boolean isStalled() {
-        return !waiting.isEmpty() && mailContext.scheduler().timeouts().nanoTime() - lastTakenNanos > STALLED_NANOS;
     }
 
     /** Returns whether so many runs wait in memory for a permit that further ones should wait in the store. */
@@ -106,8 +116,10 @@ public final class StepLine {
     /** Puts a ticket at the end of the line, unless its key is here already. It does not block. */
     public void join(Ticket ticket) {
         change(() -> {
-            if (!reserved.containsKey(ticket.key())) {
-                waiting.putIfAbsent(ticket.key(), ticket);
+            if (!reserved.containsKey(ticket.key())
+                    && waiting.putIfAbsent(ticket.key(), ticket) == null
+                    && ticket.limit() != null) {
+                share(ticket.limit()).waiting.put(ticket.key(), ticket);
             }
         });
     }
@@ -115,46 +127,62 @@ public final class StepLine {
     /** Takes a key out of the line, and frees the place that is reserved for it. It does not block. */
     public void leave(String key) {
         change(() -> {
-            waiting.remove(key);
-            Ticket ticket = reserved.remove(key);
-            if (ticket != null) {
-                vacate(ticket);
+            stopWaiting(key);
+            Place place = reserved.remove(key);
+            if (place != null) {
+                vacate(place);
             }
         });
     }
 
-    /** Takes the place that is reserved for the ticket's key, or a free one. Returns false if there is neither. */
-    synchronized boolean enter(Ticket ticket) {
-        if (reserved.remove(ticket.key()) != null) {
-            return true;
-        } else if (!waiting.isEmpty() || !fits(ticket)) {
-            return false;
-        }
-        occupy(ticket);
-        return true;
+    /** Takes the place that is reserved for the ticket's key, or a free one. Returns null if there is neither. */
+    synchronized @Nullable Place enter(Ticket ticket) {
+        Place place = reserved.remove(ticket.key());
+        return place == null && waiting.isEmpty() && fits(ticket) ? occupy(ticket, false) : place;
     }
 
-    /** Gives back the place that {@link #enter}  took. */
-    void release(Ticket ticket) {
-        change(() -> vacate(ticket));
+    /** Gives back a place that {@link #enter} took. */
+    void release(Place place) {
+        change(() -> vacate(place));
     }
 
     private void change(Runnable underLock) {
-        List<Ticket> admitted = new ArrayList<>(0);
+        List<Place> admitted = new ArrayList<>(0);
         synchronized (this) {
             underLock.run();
             while (!waiting.isEmpty() && fits(waiting.firstEntry().getValue()) && !closing.getAsBoolean()) {
-                Ticket ticket = waiting.pollFirstEntry().getValue();
-                occupy(ticket);
-                reserved.put(ticket.key(), ticket);
-                admitted.add(ticket);
+                admitted.add(reserve(waiting.firstEntry().getValue(), false));
+            }
+            for (LimitShare share : limits.values()) {
+                if (share.places == 0 && !share.waiting.isEmpty() && !closing.getAsBoolean()) {
+                    admitted.add(reserve(share.waiting.firstEntry().getValue(), true));
+                }
             }
         }
-        admitted.forEach(ticket -> mailContext.fork(() -> admit(ticket)));
+        admitted.forEach(place -> mailContext.fork(() -> admit(place)));
+    }
+
+    private Place reserve(Ticket ticket, boolean extra) {
+        stopWaiting(ticket.key());
+        Place place = occupy(ticket, extra);
+        reserved.put(ticket.key(), place);
+        return place;
+    }
+
+    private void stopWaiting(String key) {
+        Ticket ticket = waiting.remove(key);
+        if (ticket != null && ticket.limit() != null) {
+            share(ticket.limit()).waiting.remove(key);
+        }
+    }
+
+    private LimitShare share(String limit) {
+        return limits.computeIfAbsent(limit, _ -> new LimitShare());
     }
 
     /** Offers a reserved place to its run. The reservation lapses unless the attempt soon claims it. */
-    private void admit(Ticket ticket) {
+    private void admit(Place place) {
+        Ticket ticket = place.ticket();
         boolean accepted = false;
         try {
             accepted = runs.apply(ticket.run()).<Answer>ask(reply -> new RunMessage.Admit(ticket.key(), reply))
@@ -163,19 +191,19 @@ public final class StepLine {
             // The run joins again when its timer fires.
         } finally {
             if (accepted) {
-                var _ = mailContext.scheduler().timeouts().schedule(CLAIM_NANOS, () -> lapse(ticket));
+                var _ = mailContext.scheduler().timeouts().schedule(CLAIM_NANOS, () -> lapse(place));
             } else {
-                lapse(ticket);
+                lapse(place);
             }
         }
     }
 
-    @SuppressWarnings("ReferenceEquality") // a later reservation for the same key has an equal ticket
-    private void lapse(Ticket ticket) {
+    @SuppressWarnings("ReferenceEquality") // a later reservation for the same key has an equal place
+    private void lapse(Place place) {
         change(() -> {
-            if (reserved.get(ticket.key()) == ticket) {
-                reserved.remove(ticket.key());
-                vacate(ticket);
+            if (reserved.get(place.ticket().key()) == place) {
+                reserved.remove(place.ticket().key());
+                vacate(place);
             }
         });
     }
@@ -185,21 +213,32 @@ public final class StepLine {
                 && (taken == 0 || takenBytes + ticket.bytes() <= MAX_BYTES || occupants.containsKey(ticket.run()));
     }
 
-    private void occupy(Ticket ticket) {
-        taken++;
-        lastTakenNanos = mailContext.scheduler().timeouts().nanoTime();
-        Occupant occupant = occupants.computeIfAbsent(ticket.run(), _ -> new Occupant(ticket.bytes()));
-        if (occupant.places++ == 0) {
-            takenBytes += occupant.bytes;
+    private Place occupy(Ticket ticket, boolean extra) {
+        if (ticket.limit() != null) {
+            share(ticket.limit()).places++;
         }
+        if (!extra) {
+            taken++;
+            Occupant occupant = occupants.computeIfAbsent(ticket.run(), _ -> new Occupant(ticket.bytes()));
+            if (occupant.places++ == 0) {
+                takenBytes += occupant.bytes;
+            }
+        }
+        return new Place(ticket, extra);
     }
 
-    private void vacate(Ticket ticket) {
-        taken--;
-        Occupant occupant = Objects.requireNonNull(occupants.get(ticket.run()));
-        if (--occupant.places == 0) {
-            occupants.remove(ticket.run());
-            takenBytes -= occupant.bytes;
+    private void vacate(Place place) {
+        Ticket ticket = place.ticket();
+        if (ticket.limit() != null) {
+            share(ticket.limit()).places--;
+        }
+        if (!place.extra()) {
+            taken--;
+            Occupant occupant = Objects.requireNonNull(occupants.get(ticket.run()));
+            if (--occupant.places == 0) {
+                occupants.remove(ticket.run());
+                takenBytes -= occupant.bytes;
+            }
         }
     }
 }

@@ -1,0 +1,162 @@
+package dev.troupe.testkit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.troupe.workflow.Limit;
+import dev.troupe.workflow.LimitStatus;
+import dev.troupe.workflow.Limiter;
+import dev.troupe.workflow.Step;
+import dev.troupe.workflow.WorkflowSettings;
+import dev.troupe.workflow.Workflows;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.stream.IntStream;
+
+/** Steps that need both a permit and one of the places of {@code maxConcurrentSteps} (W7). All times are virtual. */
+class SimulatedLimitPlacesTest {
+    private static final Duration WORK = Duration.ofMillis(20);
+    private static final Duration PATIENCE = Duration.ofMinutes(5);
+    private static final Duration NO_STALLS = Duration.ofSeconds(10);
+
+    private record App(Limiter limiter, Workflows<String, String> flows) {}
+
+    /** The most that were inside at once, and when each entered. */
+    private static final class Gauge {
+        private final Simulation simulation;
+        private final List<Instant> starts = new ArrayList<>();
+        private int inside;
+        private int most;
+
+        Gauge(Simulation simulation) {
+            this.simulation = simulation;
+        }
+
+        String spend(Duration time) throws InterruptedException {
+            starts.add(simulation.clock().instant());
+            most = Math.max(most, ++inside);
+            simulation.sleep(time);
+            inside--;
+            return "spent";
+        }
+    }
+
+    /** Each run makes the one step that the function gives for its input. */
+    private static SimulatedCluster<App> cluster(
+            Simulation simulation, int nodes, Limit limit, int places, BiFunction<Limiter, String, Step<String>> step) {
+        return SimulatedCluster.start(simulation, nodes, (_, node) -> {
+            Limiter limiter = Limiter.register(node.durable(), limit);
+            return new App(
+                    limiter,
+                    Workflows.register(
+                            node.durable(),
+                            "flow",
+                            String.class,
+                            String.class,
+                            (flow, input) -> flow.run(step.apply(limiter, input).timeout(Duration.ofDays(1))),
+                            WorkflowSettings.defaults().maxConcurrentSteps(places)));
+        });
+    }
+
+    /** Starts runs with these inputs in turn, and returns how long they all took. */
+    private static Duration run(Simulation simulation, SimulatedCluster<App> cluster, int runs, String... inputs) {
+        Instant start = simulation.clock().instant();
+        IntStream.range(0, runs)
+                .forEach(i -> cluster.run(app -> app.flows().start("run-" + i, inputs[i % inputs.length])));
+        IntStream.range(0, runs)
+                .forEach(i -> cluster.run(app -> app.flows().get("run-" + i).result(PATIENCE)));
+        Duration took = Duration.between(start, simulation.clock().instant());
+        simulation.advance(Duration.ofSeconds(2));
+        assertThat(cluster.<LimitStatus>call(app -> app.limiter().status()))
+                .extracting(LimitStatus::running, LimitStatus::waiting)
+                .containsExactly(0L, 0L);
+        return took;
+    }
+
+    @SimulatedTest(schedules = 3)
+    void w7StepsThatCallALimitAndStepsThatHaveItNeverStallEachOther(Simulation simulation) {
+        var permits = new Gauge(simulation);
+        var cluster = cluster(
+                simulation,
+                2,
+                Limit.named("bank").concurrent(2),
+                1,
+                (limiter, input) -> input.equals("limited")
+                        ? Step.of("work", String.class, _ -> permits.spend(WORK))
+                                .limit(limiter)
+                        : Step.of("work", String.class, _ -> limiter.call(() -> permits.spend(WORK))));
+
+        assertThat(run(simulation, cluster, 40, "calling", "limited")).isLessThan(NO_STALLS);
+        assertThat(permits.most).isBetween(1, 2);
+    }
+
+    @SimulatedTest(schedules = 2)
+    void w7ALimitHasOneExtraPlaceAndOnlyWhileOtherStepsHoldAllTheRest(Simulation simulation) {
+        var beside = new Gauge(simulation);
+        var alone = new Gauge(simulation);
+        var cluster = cluster(simulation, 1, Limit.named("bank").concurrent(10), 2, (limiter, input) -> switch (input) {
+            case "slow" -> Step.of("work", String.class, _ -> beside.spend(Duration.ofMinutes(1)));
+            case "beside" ->
+                Step.of("work", String.class, _ -> beside.spend(Duration.ofSeconds(1)))
+                        .limit(limiter);
+            default ->
+                Step.of("work", String.class, _ -> alone.spend(Duration.ofSeconds(1)))
+                        .limit(limiter);
+        });
+        List.of("a", "b").forEach(id -> cluster.run(app -> app.flows().start(id, "slow")));
+        simulation.advance(Duration.ofSeconds(1));
+
+        assertThat(run(simulation, cluster, 10, "beside")).isLessThan(Duration.ofSeconds(30));
+        simulation.advance(Duration.ofMinutes(1));
+        IntStream.range(0, 10).forEach(i -> cluster.run(app -> app.flows().start("alone-" + i, "alone")));
+        simulation.advance(Duration.ofSeconds(30));
+
+        assertThat(beside.most).isEqualTo(3);
+        assertThat(alone.starts).hasSize(10);
+        assertThat(alone.most).isEqualTo(2);
+    }
+
+    @SimulatedTest(schedules = 3)
+    void w7ANestedCallGoesAheadOfTheStepsThatWaitForItsPlaceAndKeepsTheRate(Simulation simulation) {
+        var permits = new Gauge(simulation);
+        Duration window = Duration.ofMillis(500);
+        var cluster = cluster(
+                simulation,
+                2,
+                Limit.named("bank").rate(6, window),
+                2,
+                (limiter, _) -> Step.of("work", String.class, _ -> {
+                            permits.spend(WORK);
+                            return limiter.call(() -> permits.spend(WORK));
+                        })
+                        .limit(limiter));
+
+        assertThat(run(simulation, cluster, 30, "")).isLessThan(NO_STALLS);
+        for (int i = 6; i < permits.starts.size(); i++) {
+            assertThat(Duration.between(permits.starts.get(i - 6), permits.starts.get(i)))
+                    .isGreaterThanOrEqualTo(window);
+        }
+    }
+
+    @SimulatedTest(schedules = 2)
+    void w7AStepWithAPermitMayWaitForACallOnAnotherThread(Simulation simulation) {
+        var permits = new Gauge(simulation);
+        var cluster = cluster(
+                simulation,
+                1,
+                Limit.named("bank").concurrent(3),
+                1,
+                (limiter, _) -> Step.of("work", String.class, _ -> {
+                            permits.spend(Duration.ofSeconds(1));
+                            simulation.concurrently(() -> limiter.call(() -> permits.spend(WORK)));
+                            return "called";
+                        })
+                        .limit(limiter));
+
+        run(simulation, cluster, 6, "");
+
+        assertThat(permits.starts).hasSize(12);
+    }
+}
