@@ -68,7 +68,7 @@ class SimulatedLimitPlacesTest {
         IntStream.range(0, runs)
                 .forEach(i -> cluster.run(app -> app.flows().get("run-" + i).result(PATIENCE)));
         Duration took = Duration.between(start, simulation.clock().instant());
-        simulation.advance(Duration.ofSeconds(2));
+        simulation.advance(Duration.ofMinutes(1));
         assertThat(cluster.<LimitStatus>call(app -> app.limiter().status()))
                 .extracting(LimitStatus::running, LimitStatus::waiting)
                 .containsExactly(0L, 0L);
@@ -109,7 +109,6 @@ class SimulatedLimitPlacesTest {
         simulation.advance(Duration.ofSeconds(1));
 
         assertThat(run(simulation, cluster, 10, "beside")).isLessThan(Duration.ofSeconds(30));
-        simulation.advance(Duration.ofMinutes(1));
         IntStream.range(0, 10).forEach(i -> cluster.run(app -> app.flows().start("alone-" + i, "alone")));
         simulation.advance(Duration.ofSeconds(30));
 
@@ -119,7 +118,7 @@ class SimulatedLimitPlacesTest {
     }
 
     @SimulatedTest(schedules = 3)
-    void w7ANestedCallGoesAheadOfTheStepsThatWaitForItsPlaceAndKeepsTheRate(Simulation simulation) {
+    void w7ANestedCallBorrowsFromTheStepsThatWaitForItsPlaceAndKeepsTheRate(Simulation simulation) {
         var permits = new Gauge(simulation);
         Duration window = Duration.ofMillis(500);
         var cluster = cluster(
@@ -133,7 +132,7 @@ class SimulatedLimitPlacesTest {
                         })
                         .limit(limiter));
 
-        assertThat(run(simulation, cluster, 30, "")).isLessThan(NO_STALLS);
+        assertThat(run(simulation, cluster, 30, "")).isLessThan(Duration.ofSeconds(30));
         for (int i = 6; i < permits.starts.size(); i++) {
             assertThat(Duration.between(permits.starts.get(i - 6), permits.starts.get(i)))
                     .isGreaterThanOrEqualTo(window);
@@ -158,5 +157,91 @@ class SimulatedLimitPlacesTest {
         run(simulation, cluster, 6, "");
 
         assertThat(permits.starts).hasSize(12);
+    }
+
+    @SimulatedTest(schedules = 2)
+    void w7CallsBorrowAKeyThatOnlyAWaitingStepHasAndTheStepsKeepTheirOrder(Simulation simulation) {
+        var withKey = new Gauge(simulation);
+        var order = new ArrayList<String>();
+        var cluster = cluster(
+                simulation,
+                1,
+                Limit.named("bank").concurrent(3).concurrentPerKey(1),
+                2,
+                (limiter, input) -> switch (input) {
+                    case "calling" ->
+                        Step.of("work", String.class, _ -> {
+                                    simulation.sleep(Duration.ofSeconds(1));
+                                    IntStream.range(0, 20)
+                                            .forEach(_ ->
+                                                    limiter.call("key", () -> withKey.spend(Duration.ofMillis(200))));
+                                    return "called";
+                                })
+                                .limit(limiter);
+                    case "plain" ->
+                        Step.of("work", String.class, _ -> new Gauge(simulation).spend(Duration.ofSeconds(4)));
+                    default ->
+                        Step.of("work", String.class, _ -> {
+                                    order.add(input);
+                                    return withKey.spend(Duration.ofMillis(500));
+                                })
+                                .limit(limiter, "key");
+                });
+        List.of("calling", "plain").forEach(id -> cluster.run(app -> app.flows().start(id, id)));
+        simulation.advance(Duration.ofMillis(500));
+
+        run(simulation, cluster, 3, "a", "b", "c");
+
+        assertThat(cluster.<String>call(app -> app.flows().get("calling").result(PATIENCE)))
+                .isEqualTo("called");
+        assertThat(order).containsExactly("a", "b", "c");
+        assertThat(withKey.most).isOne();
+    }
+
+    @SimulatedTest(schedules = 2)
+    void w7NestedCallsKeepTheirTurnWhileThereArePlaces(Simulation simulation) {
+        var calls = new Gauge(simulation);
+        var callsBefore = new ArrayList<Integer>();
+        var cluster = cluster(
+                simulation,
+                1,
+                Limit.named("bank").concurrent(2),
+                10,
+                (limiter, input) -> Step.of("work", String.class, _ -> {
+                            if (input.equals("calling")) {
+                                IntStream.range(0, 20)
+                                        .forEach(_ -> limiter.call(() -> calls.spend(Duration.ofSeconds(2))));
+                            } else {
+                                callsBefore.add(calls.starts.size());
+                            }
+                            return "done";
+                        })
+                        .limit(limiter));
+        cluster.run(app -> app.flows().start("calling", "calling"));
+        simulation.advance(Duration.ofMillis(500));
+
+        run(simulation, cluster, 3, "waiting");
+
+        assertThat(callsBefore).containsExactly(1, 1, 1);
+    }
+
+    @SimulatedTest(schedules = 2)
+    void w7WithItsExtraPlaceALimitStillRunsNoMoreStepsThanThereArePlaces(Simulation simulation) {
+        var limited = new Gauge(simulation);
+        var cluster = cluster(
+                simulation,
+                1,
+                Limit.named("bank").concurrent(5),
+                1,
+                (limiter, input) -> input.equals("plain")
+                        ? Step.of("work", String.class, _ -> new Gauge(simulation).spend(Duration.ofSeconds(3)))
+                        : Step.of("work", String.class, _ -> limited.spend(Duration.ofSeconds(5)))
+                                .limit(limiter));
+        cluster.run(app -> app.flows().start("plain", "plain"));
+        simulation.advance(Duration.ofMillis(500));
+
+        run(simulation, cluster, 3, "limited");
+
+        assertThat(limited.most).isOne();
     }
 }

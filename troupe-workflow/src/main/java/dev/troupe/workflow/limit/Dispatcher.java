@@ -10,10 +10,8 @@ import dev.troupe.workflow.limit.LimitMessage.Verdicts;
 import dev.troupe.workflow.limit.LimitTables.Held;
 import dev.troupe.workflow.step.PermitSource.Request;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.SequencedSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,8 +22,8 @@ import org.jspecify.annotations.Nullable;
  * may be on disk, so its permit is first reserved and offered, and then requested by the node that has loaded the run. Either
  * way a permit belongs to a node, and ends with that node.
  *
- * <p>A step that has a permit may wait for a call, while the steps in line wait for its place. So a nested call goes ahead of
- * the line, and so do other calls once an offer is overdue. They may take a reserved permit, whose step keeps its position.
+ * <p>A step may wait for a call, while the steps ahead of that call wait for its place on the node. So the permits of overdue
+ * offers are lent to calls. A step that then finds its permit gone keeps its position.
  */
 final class Dispatcher {
     // I1: a permit is stored before its holder hears of it, since replies wait for the commit (W7).
@@ -42,7 +40,6 @@ final class Dispatcher {
     private final Offers offers;
     private final Requests requests;
     private final Map<String, Acquire> calls = new LinkedHashMap<>();
-    private final SequencedSet<String> ahead = new LinkedHashSet<>(); // tickets of calls
     private WaitingLine line;
     private boolean rescanWanted;
     private boolean checkingNodes;
@@ -88,11 +85,7 @@ final class Dispatcher {
         if (permits.confirm(call.ticket(), call.node())) {
             call.reply().send(true);
         } else if (!call.reply().isDone() && calls.put(call.ticket(), call) == null) {
-            if (call.nested()) {
-                ahead.add(call.ticket());
-            } else {
-                enqueue(call.ticket(), call.key(), "", "");
-            }
+            enqueue(call.ticket(), call.key(), "", "");
         }
     }
 
@@ -115,7 +108,7 @@ final class Dispatcher {
     private void receive(Request request, long node) {
         String ticket = request.ticket();
         Waiter offered = offers.remove(ticket);
-        if (offered != null && !permits.hasRoom(0)) { // a call has taken it, or the rules have changed
+        if (offered != null && (!permits.hasRoom(0) || line.isOverbooked(offered.key()))) {
             requests.store(requests.add(offered, node));
             line.putBack(offered);
         } else if (offered != null) {
@@ -170,11 +163,6 @@ final class Dispatcher {
 
     void tick() {
         armed = History.NEVER;
-        if (offers.isAnyOverdue()) {
-            calls.values().stream()
-                    .filter(call -> !line.isLimited(call.key()))
-                    .forEach(call -> ahead.add(call.ticket()));
-        }
         offers.repeat();
         if (!permits.isEmpty() && !checkingNodes) {
             checkingNodes = true;
@@ -234,8 +222,8 @@ final class Dispatcher {
     }
 
     private void admitAll() {
-        while (isAdmitting() && !ahead.isEmpty() && permits.hasRoom(0)) {
-            admitAhead(calls.get(ahead.removeFirst()));
+        if (isAdmitting() && !calls.isEmpty()) {
+            lendToCalls(offers.countOverdue());
         }
         for (Waiter next;
                 isAdmitting()
@@ -248,14 +236,21 @@ final class Dispatcher {
         }
     }
 
-    /** A call whose key is busy waits for that key like any other. */
-    private void admitAhead(@Nullable Acquire call) {
-        if (call == null) {
+    /** A call that is served here leaves its waiter in memory, which is found to be gone when its turn comes. */
+    private void lendToCalls(int overdue) {
+        if (overdue == 0 || !permits.hasRoom(offers.size() - overdue)) {
             return;
-        } else if (!line.occupy(call.key())) {
-            enqueue(call.ticket(), call.key(), "", "");
-        } else if (!admit(new Waiter(call.ticket(), 0, call.key(), "", "", turn.now()))) {
-            line.vacate(call.key());
+        }
+        for (Acquire call : List.copyOf(calls.values())) {
+            String key = call.key();
+            if (!permits.hasRoom(offers.size() - overdue)) {
+                return;
+            } else if (!line.isLimited(key)
+                    || permits.countWithKey(key) < turn.rules().perKey()) {
+                if (admit(new Waiter(call.ticket(), 0, key, "", "", turn.now()))) {
+                    line.occupy(key);
+                }
+            }
         }
     }
 
@@ -294,7 +289,7 @@ final class Dispatcher {
         boolean busy = !permits.isEmpty() || offers.needsTicks() || line.isReading() || turn.node.isClosing();
         long due = Math.min(
                 busy ? turn.now() + TICK_MICROS : History.NEVER,
-                line.hasReady() || !ahead.isEmpty() ? permits.nextExpiry() : History.NEVER);
+                line.hasReady() ? permits.nextExpiry() : History.NEVER);
         if (due < armed) {
             armed = due;
             turn.ctx().at(TIMER, Micros.instant(due), new LimitMessage.Tick());

@@ -44,13 +44,8 @@ public sealed interface LimitMessage {
      */
     record Verdicts(List<String> granted, List<String> inLine, long token, boolean repeat, boolean backedUp) {}
 
-    /**
-     * A thread on this node waits in line. The answer comes with the permit.
-     *
-     * @param nested whether the thread holds a permit of this limit already
-     */
-    record Acquire(String ticket, String key, long node, boolean nested, Reply<Boolean> reply)
-            implements LimitMessage {}
+    /** A thread on this node waits in line. The answer comes with the permit. */
+    record Acquire(String ticket, String key, long node, Reply<Boolean> reply) implements LimitMessage {}
 
     /** A run takes an attempt out of the line. */
     record Leave(String ticket) implements LimitMessage {}

@@ -30,11 +30,13 @@ final class Offers {
 
     private static final Duration TIMEOUT = DurableExtension.DEFAULT_LEASE.multipliedBy(2); // outlasts a failover
     private static final long REPEAT_MICROS = 3_000_000;
+    private static final long OVERDUE_MICROS = 1_000_000; // a step that has a place claims within two commits
     private static final Codec<Object> RUN_MESSAGES = runMessages();
 
     private static final class Offer {
         private final Waiter waiter;
         private long repeatAt = History.NEVER; // while the run is being asked
+        private long overdueAt = History.NEVER; // until the run has first accepted
 
         Offer(Waiter waiter) {
             this.waiter = waiter;
@@ -56,6 +58,13 @@ final class Offers {
 
     int size() {
         return open.size();
+    }
+
+    /** Returns how many offers have been accepted and then left unclaimed, as they are by a step that has no place. */
+    int countOverdue() {
+        return (int) open.values().stream()
+                .filter(offer -> offer.overdueAt <= turn.now())
+                .count();
     }
 
     List<Waiter> waiters() {
@@ -99,6 +108,7 @@ final class Offers {
         switch (ended.outcome()) {
             case ACCEPTED -> {
                 offer.repeatAt = turn.now() + REPEAT_MICROS;
+                offer.overdueAt = Math.min(offer.overdueAt, turn.now() + OVERDUE_MICROS);
                 return null;
             }
             case DECLINED -> turn.write(turn.tables.dequeue(waiter.ticket()));
@@ -116,11 +126,6 @@ final class Offers {
     private void sendBack(Waiter waiter) {
         turn.write(turn.tables.dequeue(waiter.ticket()));
         run(waiter.workflow(), waiter.run()).tell(new RunMessage.Missed(turn.name, waiter.ticket()));
-    }
-
-    /** Returns whether a step has accepted an offer seconds ago, and still has no place from which to claim it. */
-    boolean isAnyOverdue() {
-        return open.values().stream().anyMatch(offer -> offer.repeatAt <= turn.now());
     }
 
     /** Asks again about the offers that have not been claimed, and about the workflows that are out of reach. */

@@ -3,6 +3,7 @@ package dev.troupe.workflow.limit;
 import dev.troupe.workflow.history.History;
 import dev.troupe.workflow.limit.LimitMessage.Rules;
 import dev.troupe.workflow.limit.LimitTables.Held;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +17,7 @@ final class Permits {
     //     this one's. Each conversion errs towards a later start.
     private final LimitTurn turn;
     private final Map<String, Held> held = new LinkedHashMap<>();
+    private final Map<String, Integer> heldByKey = new HashMap<>();
     private final RateWindow starts;
     private final ClockOffset offset;
     private int unstarted;
@@ -32,6 +34,7 @@ final class Permits {
 
     private void add(Held permit) {
         held.put(permit.ticket(), permit);
+        heldByKey.merge(permit.key(), 1, Integer::sum);
         unstarted += permit.started() ? 0 : 1;
     }
 
@@ -41,6 +44,10 @@ final class Permits {
         starts.expire(turn.now(), rules.windowMicros()).forEach(group -> turn.write(turn.tables.drop(group)));
         return (rules.concurrent() == 0 || held.size() + reserved < rules.concurrent())
                 && (rules.rate() == 0 || starts.count() + unstarted + reserved < rules.rate());
+    }
+
+    int countWithKey(String key) {
+        return heldByKey.getOrDefault(key, 0);
     }
 
     /** Returns when the rate next has more room, or {@link History#NEVER}. */
@@ -93,6 +100,7 @@ final class Permits {
     Held release(String ticket, boolean unused) {
         Held permit = held.remove(ticket);
         if (permit != null) {
+            heldByKey.computeIfPresent(permit.key(), (_, count) -> count == 1 ? null : count - 1);
             turn.write(turn.tables.release(ticket));
             if (!permit.started() && unused) {
                 unstarted--;

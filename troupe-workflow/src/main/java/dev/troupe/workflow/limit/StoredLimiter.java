@@ -85,13 +85,12 @@ final class StoredLimiter implements Limiter, PermitSource {
             throw Misuse.state("A durable turn or a workflow's method cannot wait for the limit " + Paths.quote(name())
                     + ". Call it in piped work, or use Step.limit.");
         }
-        List<String> held = heldKeys();
-        refuseDeadlock(held, key);
+        refuseDeadlock(key);
         String ticket = Trace.random(node.mailContext().scheduler().random()).id();
         try {
             var _ = FailoverAsk.<LimitMessage, Boolean>ask(
                     entity,
-                    reply -> new LimitMessage.Acquire(ticket, key, node.lease().node(), !held.isEmpty(), reply),
+                    reply -> new LimitMessage.Acquire(ticket, key, node.lease().node(), reply),
                     FOREVER);
             started(ticket);
             return holding(key, work);
@@ -114,14 +113,11 @@ final class StoredLimiter implements Limiter, PermitSource {
         return ScopedValue.where(HOLDINGS, held).call(work::call);
     }
 
-    private List<String> heldKeys() {
-        return HOLDINGS.orElse(List.of()).stream()
+    private void refuseDeadlock(String key) {
+        List<String> keys = HOLDINGS.orElse(List.of()).stream()
                 .filter(held -> held.limit().equals(entity))
                 .map(Holding::key)
                 .toList();
-    }
-
-    private void refuseDeadlock(List<String> keys, String key) {
         int withKey = key.isEmpty() ? 0 : Collections.frequency(keys, key);
         if (keys.size() >= limit.concurrent().orElse(Integer.MAX_VALUE)
                 || withKey >= limit.concurrentPerKey().orElse(Integer.MAX_VALUE)) {

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class WaitingLine {
     // I1: a key's `used` counts its ready waiters, and the places that `poll` or `occupy` has given and
-    //     `vacate` has not freed.
+    //     `vacate` or `putBack` has not freed.
     // I2: each row up to `scanned` has been ready, or is in its key's `next`, or is after its key's `readAfter`.
     // I3: at most one page is being read for the scan, and one for each key.
     /** The most waiters that are taken in as they arrive. They take about 4 MB. */
@@ -69,7 +69,7 @@ final class WaitingLine {
     WaitingLine(int perKey, long last, Collection<String> occupied) {
         this.perKey = perKey;
         this.last = last;
-        occupied.stream().filter(this::isLimited).forEach(key -> keys.computeIfAbsent(key, _ -> new Key()).used++);
+        occupied.forEach(this::occupy);
     }
 
     long lastPosition() {
@@ -87,24 +87,35 @@ final class WaitingLine {
     /** Removes the first waiter whose key has room. Call {@link #vacate} when it no longer needs that. */
     @Nullable
     Waiter poll() {
-        return ready.poll();
-    }
-
-    /** Makes a waiter that {@link #poll} has returned ready again, at its old position. */
-    void putBack(Waiter waiter) {
-        ready.add(waiter);
-    }
-
-    /** Takes a place of a key out of turn, and returns whether there was one. {@link #vacate} frees it. */
-    boolean occupy(String name) {
-        if (isLimited(name)) {
-            Key key = keys.computeIfAbsent(name, _ -> new Key());
-            if (key.used >= perKey) {
-                return false;
-            }
-            key.used++;
+        Waiter first;
+        while ((first = ready.poll()) != null && isOverbooked(first.key())) {
+            putBack(first);
         }
-        return true;
+        return first;
+    }
+
+    /** Returns a waiter that {@link #poll} has removed to the front of the line, or to that of its key. */
+    void putBack(Waiter waiter) {
+        Key key = keys.get(waiter.key());
+        if (key == null) {
+            ready.add(waiter);
+        } else {
+            key.next.addFirst(waiter);
+            vacate(waiter.key());
+        }
+    }
+
+    /** Takes a place of a key out of turn, even one that a waiter has. {@link #vacate} frees it. */
+    void occupy(String name) {
+        if (isLimited(name)) {
+            keys.computeIfAbsent(name, _ -> new Key()).used++;
+        }
+    }
+
+    /** Returns whether more places of a key are taken than it has, so that a waiter must give its own back. */
+    boolean isOverbooked(String name) {
+        Key key = keys.get(name);
+        return key != null && key.used > perKey;
     }
 
     boolean hasReady() {

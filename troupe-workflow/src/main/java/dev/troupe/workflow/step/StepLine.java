@@ -32,7 +32,7 @@ public final class StepLine {
     // I1: the first waiting ticket does not fit.
     // I2: `taken` counts the running attempts and the reservations, and `occupants` has the runs of both. Extra places
     //     are in neither.
-    // I3: a limit that has a waiting ticket has a place.
+    // I3: a limit that has a waiting ticket has a place. With its extra one, it never has more than `places`.
     private static final long CLAIM_NANOS = 5_000_000_000L;
     private static final long MAX_BYTES = Runtime.getRuntime().maxMemory() / 16; // decoded, they take more again
     private static final int RUN_BYTES = 4096; // in memory, beside its values
@@ -210,6 +210,7 @@ public final class StepLine {
 
     private boolean fits(Ticket ticket) {
         return taken < places
+                && (ticket.limit() == null || share(ticket.limit()).places < places)
                 && (taken == 0 || takenBytes + ticket.bytes() <= MAX_BYTES || occupants.containsKey(ticket.run()));
     }
 
