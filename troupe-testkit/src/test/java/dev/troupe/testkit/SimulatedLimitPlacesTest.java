@@ -244,4 +244,83 @@ class SimulatedLimitPlacesTest {
 
         assertThat(limited.most).isOne();
     }
+
+    @SimulatedTest(schedules = 2)
+    void w7StepsWhoseKeyWasLentRunInTheirOrder(Simulation simulation) {
+        var order = new ArrayList<String>();
+        var cluster = cluster(
+                simulation,
+                1,
+                Limit.named("bank").concurrentPerKey(3),
+                1,
+                (limiter, input) -> input.equals("slow")
+                        ? Step.of("work", String.class, _ -> new Gauge(simulation).spend(Duration.ofSeconds(8)))
+                                .limit(limiter)
+                        : Step.of("work", String.class, _ -> {
+                                    order.add(input);
+                                    return input;
+                                })
+                                .limit(limiter, "key"));
+        List<String> waiting = List.of("a", "b", "c");
+        for (String id : List.of("slow", "a", "b", "c")) {
+            cluster.run(app -> app.flows().start(id, id));
+            simulation.advance(Duration.ofMillis(500));
+        }
+
+        Simulation.Client caller = () -> cluster.run(app ->
+                app.limiter().call("key", () -> new Gauge(simulation).spend(Duration.ofSeconds(20))));
+        simulation.concurrently(caller, caller, caller);
+        waiting.forEach(id -> cluster.run(app -> app.flows().get(id).result(PATIENCE)));
+
+        assertThat(order).isEqualTo(waiting);
+    }
+
+    /** One workflow's offer stays overdue for an hour, while callers keep coming. Another workflow has places. */
+    private static void assertThatBorrowersLeaveRoom(Simulation simulation, Limit limit) {
+        var cluster = cluster(
+                simulation,
+                1,
+                limit,
+                1,
+                (limiter, key) -> Step.of("work", String.class, _ -> new Gauge(simulation).spend(Duration.ofHours(1)))
+                        .limit(limiter, key));
+        List.of("running", "overdue")
+                .forEach(id -> cluster.run(app -> app.flows().start(id, id)));
+        Limiter limiter = cluster.call(App::limiter);
+        Workflows<String, String> others = Workflows.register(
+                cluster.node(1).cluster().durable(),
+                "other",
+                String.class,
+                String.class,
+                (flow, key) ->
+                        flow.run(Step.of("work", String.class, _ -> "ran").limit(limiter, key)));
+        Instant end = simulation.clock().instant().plusSeconds(20);
+        Simulation.Client caller = () -> {
+            while (simulation.clock().instant().isBefore(end)) {
+                cluster.run(app ->
+                        app.limiter().call("key", () -> new Gauge(simulation).spend(Duration.ofMillis(700))));
+            }
+        };
+
+        simulation.concurrently(caller, caller, caller, caller, caller, () -> {
+            simulation.sleep(Duration.ofSeconds(5));
+            assertThat(cluster.<String>call(_ -> others.start("other", "key").result(NO_STALLS)))
+                    .isEqualTo("ran");
+        });
+    }
+
+    @SimulatedTest(schedules = 2)
+    void w7CallsThatBorrowLeaveTheRestOfTheConcurrencyToTheLine(Simulation simulation) {
+        assertThatBorrowersLeaveRoom(simulation, Limit.named("bank").concurrent(4));
+    }
+
+    @SimulatedTest(schedules = 2)
+    void w7CallsThatBorrowLeaveTheRestOfTheRateToTheLine(Simulation simulation) {
+        assertThatBorrowersLeaveRoom(simulation, Limit.named("bank").rate(4, Duration.ofSeconds(1)));
+    }
+
+    @SimulatedTest(schedules = 2)
+    void w7CallsThatBorrowLeaveTheRestOfTheKeysToTheLine(Simulation simulation) {
+        assertThatBorrowersLeaveRoom(simulation, Limit.named("bank").concurrentPerKey(1));
+    }
 }

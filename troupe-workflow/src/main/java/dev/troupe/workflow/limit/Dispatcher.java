@@ -9,6 +9,7 @@ import dev.troupe.workflow.limit.LimitMessage.Rules;
 import dev.troupe.workflow.limit.LimitMessage.Verdicts;
 import dev.troupe.workflow.limit.LimitTables.Held;
 import dev.troupe.workflow.step.PermitSource.Request;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,6 +40,7 @@ final class Dispatcher {
     private final Permits permits;
     private final Offers offers;
     private final Requests requests;
+    private final Loans loans;
     private final Map<String, Acquire> calls = new LinkedHashMap<>();
     private WaitingLine line;
     private boolean rescanWanted;
@@ -52,6 +54,7 @@ final class Dispatcher {
         permits = new Permits(turn);
         offers = new Offers(turn);
         requests = new Requests(turn);
+        loans = new Loans(turn);
         line = unreadLine(turn, turn.tables.lastPosition(), permits, offers);
         for (WaitingLine.Page page : line.wantedPages()) {
             line.accept(page.key(), page.upTo(), turn.tables.read(page));
@@ -145,6 +148,7 @@ final class Dispatcher {
     private void release(String ticket, boolean unused) {
         Held permit = permits.release(ticket, unused);
         if (permit != null) {
+            loans.release(ticket);
             line.vacate(permit.key());
         } else {
             leave(ticket);
@@ -222,33 +226,44 @@ final class Dispatcher {
     }
 
     private void admitAll() {
-        if (isAdmitting() && !calls.isEmpty()) {
-            lendToCalls(offers.countOverdue());
-        }
         for (Waiter next;
                 isAdmitting()
                         && offers.size() < Offers.MAX_OPEN
-                        && permits.hasRoom(offers.size())
+                        && hasRoomForLine()
                         && (next = line.poll()) != null; ) {
             if (!admit(next)) {
                 line.vacate(next.key());
             }
         }
+        if (isAdmitting() && !calls.isEmpty()) {
+            lendToCalls();
+        }
     }
 
-    /** A call that is served here leaves its waiter in memory, which is found to be gone when its turn comes. */
-    private void lendToCalls(int overdue) {
-        if (overdue == 0 || !permits.hasRoom(offers.size() - overdue)) {
+    private boolean hasRoomForLine() {
+        int held = loans.countHeld();
+        int started = loans.countInWindow();
+        int overdue =
+                held + started == 0 ? 0 : offers.size() - offers.timelyKeys().size();
+        return permits.hasRoom(offers.size() - Math.min(held, overdue), offers.size() - Math.min(started, overdue));
+    }
+
+    /** Gives calls the room that the line has left. Their waiters stay in memory, and are found to be gone at their turn. */
+    private void lendToCalls() {
+        List<String> timely = offers.timelyKeys();
+        if (timely.size() == offers.size() || !permits.hasRoom(timely.size())) {
             return;
         }
         for (Acquire call : List.copyOf(calls.values())) {
             String key = call.key();
-            if (!permits.hasRoom(offers.size() - overdue)) {
-                return;
-            } else if (!line.isLimited(key)
-                    || permits.countWithKey(key) < turn.rules().perKey()) {
-                if (admit(new Waiter(call.ticket(), 0, key, "", "", turn.now()))) {
-                    line.occupy(key);
+            boolean keyHasRoom = !line.isLimited(key)
+                    || permits.countWithKey(key) + Collections.frequency(timely, key)
+                            < turn.rules().perKey();
+            if (keyHasRoom && admit(new Waiter(call.ticket(), 0, key, "", "", turn.now()))) {
+                line.occupy(key);
+                loans.add(call.ticket());
+                if (!permits.hasRoom(timely.size())) {
+                    return;
                 }
             }
         }

@@ -60,11 +60,12 @@ final class Offers {
         return open.size();
     }
 
-    /** Returns how many offers have been accepted and then left unclaimed, as they are by a step that has no place. */
-    int countOverdue() {
-        return (int) open.values().stream()
-                .filter(offer -> offer.overdueAt <= turn.now())
-                .count();
+    /** Returns the keys of the offers that are not overdue. An overdue one was accepted, but its step has found no place. */
+    List<String> timelyKeys() {
+        return open.values().stream()
+                .filter(offer -> offer.overdueAt > turn.now())
+                .map(offer -> offer.waiter.key())
+                .toList();
     }
 
     List<Waiter> waiters() {

@@ -40,10 +40,15 @@ final class Permits {
 
     /** Returns whether another permit fits beside so many that are reserved. */
     boolean hasRoom(int reserved) {
+        return hasRoom(reserved, reserved);
+    }
+
+    /** The same, with one number of reservations for the concurrency and one for the rate. */
+    boolean hasRoom(int reserved, int reservedStarts) {
         Rules rules = turn.rules();
         starts.expire(turn.now(), rules.windowMicros()).forEach(group -> turn.write(turn.tables.drop(group)));
         return (rules.concurrent() == 0 || held.size() + reserved < rules.concurrent())
-                && (rules.rate() == 0 || starts.count() + unstarted + reserved < rules.rate());
+                && (rules.rate() == 0 || starts.count() + unstarted + reservedStarts < rules.rate());
     }
 
     int countWithKey(String key) {

@@ -1,10 +1,8 @@
 package dev.troupe.workflow.limit;
 
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -34,12 +32,13 @@ final class WaitingLine {
     private static final int PAGE_SIZE = 1000;
     private static final int KEY_PAGE_SIZE = 32;
     private static final String SCAN = "";
+    private static final Comparator<Waiter> BY_POSITION = Comparator.comparingLong(Waiter::position);
 
     /** Rows to read: of one key, or with an empty key, of all. */
     record Page(String key, long after, long upTo, int size) {}
 
     private static final class Key {
-        private final Deque<Waiter> next = new ArrayDeque<>(0);
+        private final Queue<Waiter> next = new PriorityQueue<>(1, BY_POSITION);
         private int used;
         private long readAfter; // rows of the key up to here have been taken in
         private long lastPassed; // the last that is only in the table
@@ -51,7 +50,7 @@ final class WaitingLine {
     }
 
     private final int perKey;
-    private final Queue<Waiter> ready = new PriorityQueue<>(Comparator.comparingLong(Waiter::position));
+    private final Queue<Waiter> ready = new PriorityQueue<>(BY_POSITION);
     private final Map<String, Key> keys = new HashMap<>();
     private final Set<String> keysToRead = new LinkedHashSet<>();
     private long last;
@@ -94,13 +93,13 @@ final class WaitingLine {
         return first;
     }
 
-    /** Returns a waiter that {@link #poll} has removed to the front of the line, or to that of its key. */
+    /** Returns a waiter that {@link #poll} has removed to its position. */
     void putBack(Waiter waiter) {
         Key key = keys.get(waiter.key());
         if (key == null) {
             ready.add(waiter);
         } else {
-            key.next.addFirst(waiter);
+            key.next.add(waiter);
             vacate(waiter.key());
         }
     }
@@ -192,7 +191,7 @@ final class WaitingLine {
 
     private void promote(String name, Key key) {
         for (; key.used < perKey && !key.next.isEmpty(); key.used++) {
-            ready.add(key.next.removeFirst());
+            ready.add(key.next.remove());
         }
         if (key.hasUnreadRows() && !key.reading && key.next.size() < KEY_PAGE_SIZE / 2) {
             key.reading = true;
