@@ -7,6 +7,7 @@ import dev.troupe.durable.DurableEntities;
 import dev.troupe.durable.EntityType;
 import dev.troupe.examples.web.LocalServer;
 import io.javalin.config.RoutesConfig;
+import io.javalin.http.ServiceUnavailableResponse;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Random;
@@ -68,7 +69,10 @@ final class Document implements DurableActor<Document.Message, Document.Written,
         }
     }
 
-    /** Half of the documents arrive as stored mail, and half as asks. */
+    /**
+     * Half of the documents arrive as stored mail, and half as asks. The writer's thread reads each back, since only its own
+     * asks are sure to follow its tell (G2). From then on, every node must find the document.
+     */
     static void addRoutes(RoutesConfig routes, DurableEntities<Message> documents) {
         routes.post("/documents/write", http -> {
             Spec spec = LocalServer.body(http, Spec.class);
@@ -76,13 +80,17 @@ final class Document implements DurableActor<Document.Message, Document.Written,
             boolean taken = spec.number() % 2 == 0
                     ? document.tell(new Store(contentOf(spec)))
                     : document.<Boolean>ask(done -> new Write(contentOf(spec), done));
-            http.status(taken ? 200 : 503).json(taken);
+            if (!taken) {
+                throw new ServiceUnavailableResponse("The document is not stored");
+            }
+            http.json(read(documents, spec));
         });
-        routes.post("/documents/check", http -> {
-            Spec spec = LocalServer.body(http, Spec.class);
-            State state = documents.get(idOf(spec)).ask(Read::new);
-            http.json(new Found(state.writes(), Arrays.equals(state.content(), contentOf(spec))));
-        });
+        routes.post("/documents/check", http -> http.json(read(documents, LocalServer.body(http, Spec.class))));
+    }
+
+    private static Found read(DurableEntities<Message> documents, Spec spec) {
+        State state = documents.get(idOf(spec)).ask(Read::new);
+        return new Found(state.writes(), Arrays.equals(state.content(), contentOf(spec)));
     }
 
     private static String idOf(Spec spec) {

@@ -41,9 +41,10 @@ final class DocumentTraffic implements AutoCloseable {
                 int number = next.getAndIncrement();
                 var spec = new Document.Spec(
                         number, number % LARGEST_EVERY == 0 ? LARGEST_BYTES : random.nextInt(USUAL_BYTES));
-                traffic.post(random.nextInt(Fleet.NODES), 1, "/documents/write", spec, "unused");
+                expectIntact("/documents/write", spec, random.nextInt(Fleet.NODES));
                 written.add(spec);
-                check(written.get(random.nextInt(written.size())), random.nextInt(Fleet.NODES));
+                expectIntact(
+                        "/documents/check", written.get(random.nextInt(written.size())), random.nextInt(Fleet.NODES));
                 Thread.sleep(pause);
             }
         } catch (IOException | RuntimeException e) {
@@ -53,10 +54,10 @@ final class DocumentTraffic implements AutoCloseable {
         }
     }
 
-    private void check(Document.Spec spec, int node) throws IOException, InterruptedException {
-        var found = traffic.post(node, 1, "/documents/check", spec, "unused").as(Document.Found.class);
+    private void expectIntact(String path, Document.Spec spec, int node) throws IOException, InterruptedException {
+        var found = traffic.post(node, 1, path, spec, "unused").as(Document.Found.class);
         if (!found.equals(new Document.Found(1, true))) {
-            violations.accept(spec + " was written once, but holds " + found);
+            violations.accept(spec + " was written once, but " + path + " found " + found);
         }
     }
 
@@ -67,7 +68,7 @@ final class DocumentTraffic implements AutoCloseable {
             client.join();
         }
         for (Document.Spec spec : written) {
-            check(spec, spec.number());
+            expectIntact("/documents/check", spec, spec.number());
         }
     }
 
