@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Grants the permits of a {@link Limit} to steps and to plain code, across all nodes of a store (W7). Permits go by
- * arrival, and those of a dead node come back.
+ * arrival, except that a call may borrow one from a step that has no place to run. Those of a dead node come back.
  *
  * <!-- given: Durable durable; WorkflowContext flow; String customer; String charge(String key); String quote(); -->
  * {@snippet :

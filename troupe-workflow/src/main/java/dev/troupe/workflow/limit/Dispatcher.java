@@ -226,10 +226,13 @@ final class Dispatcher {
     }
 
     private void admitAll() {
+        int overdue = loans.isEmpty() ? 0 : offers.size() - offers.timelyKeys().size();
+        int lentPermits = Math.min(loans.countHeld(), overdue);
+        int lentStarts = Math.min(loans.countInWindow(), overdue);
         for (Waiter next;
                 isAdmitting()
                         && offers.size() < Offers.MAX_OPEN
-                        && hasRoomForLine()
+                        && permits.hasRoom(offers.size() - lentPermits, offers.size() - lentStarts)
                         && (next = line.poll()) != null; ) {
             if (!admit(next)) {
                 line.vacate(next.key());
@@ -238,14 +241,6 @@ final class Dispatcher {
         if (isAdmitting() && !calls.isEmpty()) {
             lendToCalls();
         }
-    }
-
-    private boolean hasRoomForLine() {
-        int held = loans.countHeld();
-        int started = loans.countInWindow();
-        int overdue =
-                held + started == 0 ? 0 : offers.size() - offers.timelyKeys().size();
-        return permits.hasRoom(offers.size() - Math.min(held, overdue), offers.size() - Math.min(started, overdue));
     }
 
     /** Gives calls the room that the line has left. Their waiters stay in memory, and are found to be gone at their turn. */

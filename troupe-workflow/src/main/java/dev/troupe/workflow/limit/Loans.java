@@ -27,6 +27,10 @@ final class Loans {
         held.remove(ticket);
     }
 
+    boolean isEmpty() {
+        return held.isEmpty() && countInWindow() == 0;
+    }
+
     int countHeld() {
         return held.size();
     }
