@@ -41,6 +41,10 @@ class SimulatedLimitPlacesTest {
             inside--;
             return "spent";
         }
+
+        Step<String> step(Duration time) {
+            return Step.of("work", String.class, _ -> spend(time));
+        }
     }
 
     /** Each run makes the one step that the function gives for its input. */
@@ -84,8 +88,7 @@ class SimulatedLimitPlacesTest {
                 Limit.named("bank").concurrent(2),
                 1,
                 (limiter, input) -> input.equals("limited")
-                        ? Step.of("work", String.class, _ -> permits.spend(WORK))
-                                .limit(limiter)
+                        ? permits.step(WORK).limit(limiter)
                         : Step.of("work", String.class, _ -> limiter.call(() -> permits.spend(WORK))));
 
         assertThat(run(simulation, cluster, 40, "calling", "limited")).isLessThan(NO_STALLS);
@@ -97,13 +100,9 @@ class SimulatedLimitPlacesTest {
         var beside = new Gauge(simulation);
         var alone = new Gauge(simulation);
         var cluster = cluster(simulation, 1, Limit.named("bank").concurrent(10), 2, (limiter, input) -> switch (input) {
-            case "slow" -> Step.of("work", String.class, _ -> beside.spend(Duration.ofMinutes(1)));
-            case "beside" ->
-                Step.of("work", String.class, _ -> beside.spend(Duration.ofSeconds(1)))
-                        .limit(limiter);
-            default ->
-                Step.of("work", String.class, _ -> alone.spend(Duration.ofSeconds(1)))
-                        .limit(limiter);
+            case "slow" -> beside.step(Duration.ofMinutes(1));
+            case "beside" -> beside.step(Duration.ofSeconds(1)).limit(limiter);
+            default -> alone.step(Duration.ofSeconds(1)).limit(limiter);
         });
         List.of("a", "b").forEach(id -> cluster.run(app -> app.flows().start(id, "slow")));
         simulation.advance(Duration.ofSeconds(1));
@@ -178,8 +177,7 @@ class SimulatedLimitPlacesTest {
                                     return "called";
                                 })
                                 .limit(limiter);
-                    case "plain" ->
-                        Step.of("work", String.class, _ -> new Gauge(simulation).spend(Duration.ofSeconds(4)));
+                    case "plain" -> new Gauge(simulation).step(Duration.ofSeconds(4));
                     default ->
                         Step.of("work", String.class, _ -> {
                                     order.add(input);
@@ -234,9 +232,8 @@ class SimulatedLimitPlacesTest {
                 Limit.named("bank").concurrent(5),
                 1,
                 (limiter, input) -> input.equals("plain")
-                        ? Step.of("work", String.class, _ -> new Gauge(simulation).spend(Duration.ofSeconds(3)))
-                        : Step.of("work", String.class, _ -> limited.spend(Duration.ofSeconds(5)))
-                                .limit(limiter));
+                        ? new Gauge(simulation).step(Duration.ofSeconds(3))
+                        : limited.step(Duration.ofSeconds(5)).limit(limiter));
         cluster.run(app -> app.flows().start("plain", "plain"));
         simulation.advance(Duration.ofMillis(500));
 
@@ -254,8 +251,7 @@ class SimulatedLimitPlacesTest {
                 Limit.named("bank").concurrentPerKey(3),
                 1,
                 (limiter, input) -> input.equals("slow")
-                        ? Step.of("work", String.class, _ -> new Gauge(simulation).spend(Duration.ofSeconds(8)))
-                                .limit(limiter)
+                        ? new Gauge(simulation).step(Duration.ofSeconds(8)).limit(limiter)
                         : Step.of("work", String.class, _ -> {
                                     order.add(input);
                                     return input;
@@ -282,8 +278,8 @@ class SimulatedLimitPlacesTest {
                 1,
                 limit,
                 1,
-                (limiter, key) -> Step.of("work", String.class, _ -> new Gauge(simulation).spend(Duration.ofHours(1)))
-                        .limit(limiter, key));
+                (limiter, key) ->
+                        new Gauge(simulation).step(Duration.ofHours(1)).limit(limiter, key));
         List.of("running", "overdue")
                 .forEach(id -> cluster.run(app -> app.flows().start(id, id)));
         Limiter limiter = cluster.call(App::limiter);

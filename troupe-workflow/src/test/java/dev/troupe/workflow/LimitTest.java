@@ -119,6 +119,41 @@ class LimitTest extends BothStoresTestBase {
         assertThat(flows.get("k1").result(PATIENCE)).isEqualTo("free");
     }
 
+    /** The step in the only place needs the only permit, and fifty steps that need the place are ahead of it in line. */
+    @Test
+    void w7StepsThatWaitForAPlaceKeepNoPermitFromTheCallThatHoldsThePlace() {
+        Limiter limiter = Limiter.register(durable, Limit.named("one").concurrent(1));
+        var inLine = new Semaphore(0);
+        Workflows<String, String> flows = register(WorkflowSettings.defaults().maxConcurrentSteps(1), (flow, input) -> {
+            if (input.equals("limited")) {
+                flow.run(Step.of("limited", _ -> {
+                            gate.acquire();
+                            effects.add("limited");
+                        })
+                        .limit(limiter));
+            } else {
+                flow.run(Step.of("calling", _ -> {
+                    inLine.acquire();
+                    limiter.call(() -> effects.add("call"));
+                }));
+            }
+            return "done";
+        });
+        Run<String> calling = flows.start("calling", "calling");
+        await().until(inLine::hasQueuedThreads);
+        List<String> limited = start(flows, "limited", 50);
+        awaitCounts(limiter, 1, 49);
+        inLine.release();
+        awaitCounts(limiter, 1, 50);
+
+        gate.release(50);
+
+        assertThat(calling.result(PATIENCE)).isEqualTo("done");
+        limited.forEach(id -> flows.get(id).result(PATIENCE));
+        assertThat(effects).containsOnlyOnce("call").hasSize(51);
+        awaitCounts(limiter, 0, 0);
+    }
+
     /** The steps are granted permits faster than they get places, so most of them give a permit back unused. */
     @Test
     void w7PermitsThatFindNoPlaceTakeNothingFromTheRate() {
